@@ -1,0 +1,74 @@
+//! Starts a request's loads when it has nothing else to do, rather than after a delay.
+//!
+//! With a delay, a long list splits into a number of batches that depends on the machine's speed, and a
+//! subscription pays the delay for every event.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake, Waker};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::future::{BoxFuture, FutureObj};
+use futures_util::stream::FuturesUnordered;
+use futures_util::task::{AtomicWaker, Spawn, SpawnError};
+use parking_lot::Mutex;
+
+#[derive(Clone, Default)]
+pub struct Dispatcher(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    waiting: Mutex<Vec<FutureObj<'static, ()>>>,
+    /// The request can go on without any load.
+    woken: AtomicBool,
+    task: AtomicWaker,
+}
+
+impl Dispatcher {
+    /// Loads run in the request's own task, so all their answers are out before it asks for the next level.
+    pub async fn drive<T>(&self, request: impl Future<Output = T>) -> T {
+        let (mut request, mut loads) = (pin!(request), FuturesUnordered::new());
+        let (shared, waker) = (&self.0, Waker::from(self.0.clone()));
+        poll_fn(|task| {
+            shared.task.register(task.waker());
+            loop {
+                while let Poll::Ready(Some(())) = loads.poll_next_unpin(task) {}
+                shared.woken.store(false, Ordering::SeqCst);
+                let answer = request.as_mut().poll(&mut Context::from_waker(&waker));
+                let mut waiting = shared.waiting.lock();
+                if answer.is_ready() || shared.woken.load(Ordering::SeqCst) || !loads.is_empty() || waiting.is_empty() {
+                    // After a failed field there may be loads that nobody awaits. The loader counts on their running.
+                    if answer.is_ready() {
+                        waiting.drain(..).chain(std::mem::take(&mut loads)).for_each(|load| drop(tokio::spawn(load)));
+                    }
+                    return answer;
+                }
+                loads.extend(waiting.drain(..));
+            }
+        })
+        .await
+    }
+}
+
+impl Wake for Shared {
+    fn wake(self: Arc<Self>) {
+        self.woken.store(true, Ordering::SeqCst);
+        self.task.wake();
+    }
+}
+
+impl Spawn for Dispatcher {
+    fn spawn_obj(&self, load: FutureObj<'static, ()>) -> Result<(), SpawnError> {
+        self.0.waiting.lock().push(load);
+        Ok(())
+    }
+}
+
+impl async_graphql::runtime::Timer for Dispatcher {
+    fn delay(&self, _: Duration) -> BoxFuture<'static, ()> {
+        Box::pin(async {})
+    }
+}

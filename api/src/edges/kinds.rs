@@ -1,0 +1,54 @@
+//! Each kind of edge, and the one storage call that loads it for many.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esl::EslState;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::{Item, PriceChange};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::{Backlog, EslKey, EslRecord, LinkKey, LinkRecord, Result, Slice, StoreScope, StoredImage};
+
+use super::Edge;
+
+macro_rules! edges {
+    ($($name:ident { $($argument:ident: $type:ty),* }: $from:ty => $to:ty = |$store:ident, $keys:pat_param| $load:expr;)*) => {$(
+        #[derive(Clone, PartialEq, Eq, Hash)]
+        pub struct $name { $(pub $argument: $type),* }
+
+        impl Edge for $name {
+            type From = $from;
+            type To = $to;
+
+            async fn load(&self, $store: &StoreScope, $keys: &[$from]) -> Result<HashMap<$from, $to>> {
+                let Self { $($argument),* } = self.clone();
+                Ok(HashMap::from_iter($load))
+            }
+        }
+    )*};
+}
+
+edges! {
+    ItemById {}: ItemId => Arc<Item> = |store, ids| store.items(ids).await?;
+    ItemsWithCode {}: String => Vec<ItemId> = |store, codes| store.items_with_codes(codes).await?;
+    PriceHistory { from: Moment, first: usize }: ItemId => Slice<PriceChange> =
+        |store, ids| store.price_histories(ids, from, first).await?;
+    LinksOfItem { after: Option<EslKey>, first: usize }: ItemId => Slice<Arc<LinkRecord>> =
+        |store, ids| store.links_of_items(ids, after, first).await?;
+    LinkByKey {}: LinkKey => Arc<LinkRecord> =
+        |store, keys| store.links(keys).await?.into_iter().map(|link| (link.key, link));
+    EslByKey {}: EslKey => Arc<EslRecord> =
+        |store, keys| store.esls(keys).await?.into_iter().map(|record| (record.key, record));
+    EslByBarcode {}: Barcode => Arc<EslRecord> =
+        |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter().map(|record| (record.esl.barcode.clone(), record));
+    ImageOfEsl { page: usize }: EslKey => StoredImage =
+        |store, keys| store.images(keys, page).await?.into_iter().map(|image| (image.esl, image));
+
+    ItemsOfStore { after: String, first: usize }: () => Slice<(ItemId, Arc<Item>)> =
+        |store, _| [((), store.list_items(&after, first).await?)];
+    EslsOfStore { state: Option<EslState>, after: Option<EslKey>, first: usize }: () => Slice<Arc<EslRecord>> =
+        |store, _| [((), store.list_esls(state, after, first).await?)];
+    EslCount { state: Option<EslState> }: () => usize = |store, _| [((), store.count_esls(state).await?)];
+    BacklogOfStore {}: () => Backlog = |store, _| [((), store.backlog().await?)];
+}

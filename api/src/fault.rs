@@ -1,0 +1,96 @@
+//! Why a field has no answer, as a stable code and a message that shows nothing internal.
+
+use async_graphql::{ErrorExtensionValues, Response, ServerError};
+use shelfgraph_domain::refusal::Refusal;
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// A mutation gives this as a `UserError`.
+    Refused(Refusal),
+    InvalidRequest(String),
+    Unauthenticated,
+    Forbidden(String),
+    CursorExpired,
+    Unavailable,
+    Internal,
+}
+
+impl Fault {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Refused(refusal) => refusal.code.into(),
+            Self::InvalidRequest(_) => "INVALID_REQUEST",
+            Self::Unauthenticated => "UNAUTHENTICATED",
+            Self::Forbidden(_) => "FORBIDDEN",
+            Self::CursorExpired => "CURSOR_EXPIRED",
+            Self::Unavailable => "UNAVAILABLE",
+            Self::Internal => "INTERNAL",
+        }
+    }
+
+    pub fn message(&self) -> &str {
+        match self {
+            Self::Refused(Refusal { message, .. }) | Self::InvalidRequest(message) | Self::Forbidden(message) => {
+                message
+            }
+            Self::Unauthenticated => "send a valid API key, as the header Authorization: Bearer KEY",
+            Self::CursorExpired => {
+                "this cursor cannot be resumed; read the ESLs again and go on from their eventCursor"
+            }
+            Self::Unavailable => "the database is unavailable; send the same request again shortly",
+            Self::Internal => "the server failed; its log has the cause",
+        }
+    }
+
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
+        tracing::error!(%cause, "a request failed");
+        Self::Internal
+    }
+
+    pub fn extensions(&self) -> ErrorExtensionValues {
+        let mut extensions = ErrorExtensionValues::default();
+        extensions.set("code", self.code());
+        if matches!(self, Self::Unavailable) {
+            extensions.set("retryable", true);
+        }
+        extensions
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<shelfgraph_storage::Error> for Fault {
+    fn from(error: shelfgraph_storage::Error) -> Self {
+        if !error.is_passing() {
+            return Self::internal(error);
+        }
+        tracing::warn!(%error, "a request failed");
+        Self::Unavailable
+    }
+}
+
+impl From<Fault> for async_graphql::Error {
+    fn from(fault: Fault) -> Self {
+        Self { extensions: Some(fault.extensions()), ..Self::new(fault.message()) }
+    }
+}
+
+impl From<Fault> for Response {
+    fn from(fault: Fault) -> Self {
+        Self::from_errors(vec![ServerError {
+            extensions: Some(fault.extensions()),
+            ..ServerError::new(fault.message(), None)
+        }])
+    }
+}
+
+/// In this form a failure makes only its own field null, and not the object that has the field.
+pub async fn nullable<T>(answer: impl Future<Output = Result<Option<T>>>) -> Option<Result<T>> {
+    answer.await.transpose()
+}

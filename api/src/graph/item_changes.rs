@@ -1,0 +1,141 @@
+//! Creating, changing and deleting items.
+
+use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+use shelfgraph_domain::Patch;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::{ItemId, OfferId};
+use shelfgraph_domain::item::{ItemPatch, Occasion, Offer};
+use shelfgraph_domain::refusal::{At, Checked, each};
+use shelfgraph_domain::time::{Moment, Period};
+use shelfgraph_storage::StoreScope;
+
+use super::items::Item;
+use super::payloads::{BatchPayload, attempt_rows, batch, rows};
+use super::scalars::{DateTime, Decimal, Json, StoreTime, list_patch, optional, patch, properties};
+use crate::fault::Result;
+use crate::session::Session;
+
+#[derive(InputObject)]
+pub struct ItemInput {
+    item_id: ID,
+    name: MaybeUndefined<String>,
+    /// The regular price.
+    price: MaybeUndefined<Decimal>,
+    /// The code to print. A wrong one is kept, and shows as a problem on the ESLs that would print it.
+    gtin: MaybeUndefined<String>,
+    /// Other codes that identify it to a scanner.
+    codes: MaybeUndefined<Vec<String>>,
+    /// The net content, in `unit`.
+    quantity: MaybeUndefined<Decimal>,
+    /// mg, g, kg, ml, cl, dl, l, mm, cm, m, m2, m3 or piece give a unit price. Any other is only kept.
+    unit: MaybeUndefined<String>,
+    /// Stands in for the one that would be worked out, until the shopper's price changes without it.
+    unit_price: MaybeUndefined<Decimal>,
+    /// Stands in for the one that would be worked out, until the shopper's price changes without it.
+    prior_price: MaybeUndefined<Decimal>,
+    /// Merged key by key, and null removes a key. Rules read them as item.KEY, so no key may be a field's name.
+    properties: MaybeUndefined<Json>,
+    /// Replaces all the item's offers. Of those that are open, the one that started last wins.
+    offers: MaybeUndefined<Vec<OfferInput>>,
+}
+
+#[derive(InputObject)]
+struct OfferInput {
+    id: ID,
+    price: Option<Decimal>,
+    properties: Option<Json>,
+    from: Option<StoreTime>,
+    /// The first moment at which it no longer holds.
+    until: Option<StoreTime>,
+}
+
+impl ItemInput {
+    pub fn parse(self) -> Checked<ItemPatch> {
+        Ok(ItemPatch {
+            item_id: ItemId::parse(self.item_id).at("itemId")?,
+            name: self.name.into(),
+            price: patch(self.price).at("price")?,
+            gtin: self.gtin.into(),
+            codes: list_patch(self.codes),
+            quantity: patch(self.quantity).at("quantity")?,
+            unit: self.unit.into(),
+            unit_price: patch(self.unit_price).at("unitPrice")?,
+            prior_price: patch(self.prior_price).at("priorPrice")?,
+            properties: Patch::from(self.properties)
+                .map(|json| json.map(properties).transpose())
+                .transpose()
+                .at("properties")?,
+            offers: list_patch(self.offers).map(|offers| each(offers, OfferInput::parse)).transpose().at("offers")?,
+        })
+    }
+}
+
+impl OfferInput {
+    fn parse(self) -> Checked<Offer> {
+        Ok(Offer {
+            id: OfferId::parse(self.id).at("id")?,
+            price: optional(self.price).at("price")?,
+            properties: self.properties.map(properties).transpose().at("properties")?.unwrap_or_default(),
+            period: Period { from: optional(self.from).at("from")?, until: optional(self.until).at("until")? },
+        })
+    }
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+struct ItemsPayload {
+    #[graphql(flatten)]
+    batch: BatchPayload,
+    #[graphql(skip)]
+    accepted: Option<(StoreScope, Vec<ItemId>)>,
+}
+
+#[ComplexObject]
+impl ItemsPayload {
+    /// Those of the rows that were accepted, in the order of the rows.
+    async fn items(&self, ctx: &Context<'_>) -> Result<Vec<Item>> {
+        let Some((store, ids)) = &self.accepted else { return Ok(Vec::new()) };
+        Item::find_all(ctx, store, ids.clone()).await
+    }
+}
+
+#[derive(Default)]
+pub struct ItemMutations;
+
+#[Object]
+impl ItemMutations {
+    /// Creates items, or merges the given fields into them.
+    async fn items_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        items: Vec<ItemInput>,
+        #[graphql(
+            desc = "When the rows were true. A field that was set as of a later time is kept, and reported as STALE."
+        )]
+        as_of: Option<DateTime>,
+        #[graphql(
+            default,
+            desc = "Accepts a price of zero, or one that changes fifty-fold. Those are otherwise PRICE_SUSPECT."
+        )]
+        force: bool,
+    ) -> Result<ItemsPayload> {
+        let mut found = None;
+        let set = async {
+            let store = found.insert(Session::of(ctx).store(Action::EditItems, &store_id).await?);
+            let occasion = Occasion { as_of: optional(as_of).at("asOf")?, force }.check(Moment::now())?;
+            Ok(store.set_items(rows("items", items, ItemInput::parse)?, occasion).await?)
+        };
+        let (ids, batch) = attempt_rows("items", set).await?;
+        Ok(ItemsPayload { batch, accepted: found.map(|store| (store, ids)) })
+    }
+
+    /// Their ESLs stay linked and show no price, with the problem ITEM_MISSING, until the item is created again.
+    async fn items_delete(&self, ctx: &Context<'_>, store_id: ID, item_ids: Vec<ID>) -> Result<BatchPayload> {
+        let delete = async {
+            let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
+            Ok(store.delete_items(rows("itemIds", item_ids, ItemId::parse)?).await?)
+        };
+        batch("itemIds", delete).await
+    }
+}

@@ -1,0 +1,161 @@
+//! Items, as they are read.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+use futures_util::future::try_join_all;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::{self, ItemView, Properties};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::StoreScope;
+
+use super::links::Link;
+use super::paging::{Connection, page};
+use super::scalars::{DateTime, Decimal, Json, StoreTime};
+use super::stores::Store;
+use crate::edges::{ItemById, LinksOfItem, PriceHistory};
+use crate::fault::Result;
+use crate::session::Session;
+
+pub struct Item {
+    store: StoreScope,
+    id: ItemId,
+    item: Arc<item::Item>,
+    /// All its fields are of one moment.
+    now: Moment,
+}
+
+/// While it is open, its price and properties lie over the item's own.
+#[derive(SimpleObject)]
+struct Offer {
+    /// Unique within the item only.
+    offer_id: ID,
+    price: Option<Decimal>,
+    properties: Json<Properties>,
+    from: Option<StoreTime>,
+    until: Option<StoreTime>,
+}
+
+/// What the shopper paid from one moment on.
+#[derive(SimpleObject)]
+pub struct PriceChange {
+    since: DateTime,
+    /// Null while the item had no price, or was deleted.
+    price: Option<Decimal>,
+}
+
+impl Item {
+    pub fn new(store: &StoreScope, id: ItemId, item: Arc<item::Item>) -> Self {
+        Self { store: store.clone(), id, item, now: Moment::now() }
+    }
+
+    pub async fn find(ctx: &Context<'_>, store: &StoreScope, id: ItemId) -> Result<Option<Self>> {
+        Ok(Session::of(ctx).edges.follow(store, ItemById {}, id.clone()).await?.map(|item| Self::new(store, id, item)))
+    }
+
+    pub async fn find_all(ctx: &Context<'_>, store: &StoreScope, ids: Vec<ItemId>) -> Result<Vec<Self>> {
+        Ok(try_join_all(ids.into_iter().map(|id| Self::find(ctx, store, id))).await?.into_iter().flatten().collect())
+    }
+
+    fn view(&self) -> ItemView<'_> {
+        self.item.view(self.now, &self.store.store)
+    }
+}
+
+#[Object]
+impl Item {
+    /// t/{tenant}/s/{store}/items/{itemId}
+    async fn id(&self, ctx: &Context<'_>) -> ID {
+        Session::of(ctx).id(&self.store, "items", &self.id)
+    }
+
+    async fn item_id(&self) -> ID {
+        self.id.as_str().into()
+    }
+
+    async fn store(&self) -> Store {
+        Store(self.store.clone())
+    }
+
+    async fn name(&self) -> Option<&str> {
+        self.item.fields.name.as_deref()
+    }
+
+    /// The price of an open offer, or else the regular one.
+    async fn price(&self) -> Option<Decimal> {
+        self.view().price.map(Into::into)
+    }
+
+    async fn regular_price(&self) -> Option<Decimal> {
+        self.item.fields.price.map(Into::into)
+    }
+
+    /// The lowest price of the 30 days before the present one began, once the history reaches that far.
+    async fn prior_price(&self) -> Option<Decimal> {
+        self.view().prior_price.map(Into::into)
+    }
+
+    /// The price of one `baseUnit`, rounded half up to the currency's decimals.
+    async fn unit_price(&self) -> Option<Decimal> {
+        self.view().unit_price.map(Into::into)
+    }
+
+    /// kg, l, m, m², m³ or piece. Null if `unit` is not one that is known.
+    async fn base_unit(&self) -> Option<&str> {
+        self.view().base_unit
+    }
+
+    async fn quantity(&self) -> Option<Decimal> {
+        self.item.fields.quantity.map(Into::into)
+    }
+
+    async fn unit(&self) -> Option<&str> {
+        self.item.fields.unit.as_deref()
+    }
+
+    async fn gtin(&self) -> Option<&str> {
+        self.item.fields.gtin.as_deref()
+    }
+
+    async fn codes(&self) -> &[String] {
+        &self.item.fields.codes
+    }
+
+    /// With those of open offers laid over them.
+    async fn properties(&self) -> Json<Properties> {
+        self.view().properties.into_owned().into()
+    }
+
+    async fn offers(&self) -> Vec<Offer> {
+        let offer = |offer: &item::Offer| Offer {
+            offer_id: offer.id.as_str().into(),
+            price: offer.price.map(Into::into),
+            properties: offer.properties.clone().into(),
+            from: offer.period.from.map(Into::into),
+            until: offer.period.until.map(Into::into),
+        };
+        self.item.fields.offers.iter().map(offer).collect()
+    }
+
+    /// Every change of `price`, newest first.
+    async fn price_history(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<PriceChange>> {
+        let (first, from) = page(first, after)?;
+        let edge = PriceHistory { from: Moment(from.unwrap_or(i64::MAX)), first };
+        let history = Session::of(ctx).edges.follow(&self.store, edge, self.id.clone()).await?.unwrap_or_default();
+        let node =
+            |change: item::PriceChange| PriceChange { since: change.since.into(), price: change.price.map(Into::into) };
+        Ok(Connection::of(history, |change| change.previous.unwrap_or_default().0, node))
+    }
+
+    /// The links that hold it, active or not.
+    async fn links(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Link>> {
+        let (first, after) = page(first, after)?;
+        let links = Session::of(ctx).edges.follow(&self.store, LinksOfItem { after, first }, self.id.clone()).await?;
+        Ok(Connection::of(links.unwrap_or_default(), |link| link.esl, |link| Link::new(&self.store, link, None)))
+    }
+}

@@ -1,0 +1,121 @@
+//! Linking and unlinking.
+
+use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+use futures_util::future::try_join_all;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::gtin;
+use shelfgraph_domain::id::{DesignId, EslTypeId, ItemId};
+use shelfgraph_domain::link::{ItemReference, LinkPatch};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
+use shelfgraph_storage::{LinkKey, StoreScope};
+
+use super::links::{Link, RenderSystem};
+use super::payloads::{BatchPayload, attempt_rows, batch, rows};
+use super::scalars::{list_patch, patch};
+use crate::fault::Result;
+use crate::session::Session;
+
+#[derive(InputObject)]
+struct LinkInput {
+    barcode: String,
+    /// A new ESL needs it, unless its barcode tells its type.
+    esl_type_id: Option<ID>,
+    /// Replacing all of a link's items also clears its forced design and makes it active, unless those are given.
+    items: MaybeUndefined<Vec<LinkedItemInput>>,
+    /// A new link has STUDIO unless it says.
+    system: Option<RenderSystem>,
+    location: MaybeUndefined<String>,
+    department: MaybeUndefined<String>,
+    /// A link that has one may have no items.
+    forced_design_id: MaybeUndefined<ID>,
+    active: Option<bool>,
+    /// Takes the ESL from another store. Without it, that is refused as ESL_IN_OTHER_STORE.
+    #[graphql(name = "move", default)]
+    take_from_other_store: bool,
+}
+
+/// Give either `itemId` or `code`.
+#[derive(InputObject)]
+struct LinkedItemInput {
+    item_id: Option<ID>,
+    /// A GTIN or other code. One that several items have is refused as AMBIGUOUS_CODE.
+    code: Option<String>,
+    #[graphql(default = 1)]
+    facings: i32,
+}
+
+impl LinkInput {
+    fn parse(self) -> Checked<LinkPatch> {
+        Ok(LinkPatch {
+            barcode: Barcode::parse(&self.barcode).at("barcode")?,
+            esl_type: self.esl_type_id.map(EslTypeId::parse).transpose().at("eslTypeId")?,
+            items: list_patch(self.items).map(|items| each(items, LinkedItemInput::parse)).transpose().at("items")?,
+            system: self.system.map(Into::into),
+            location: self.location.into(),
+            department: self.department.into(),
+            forced_design: patch(self.forced_design_id.map_value(DesignId::parse)).at("forcedDesignId")?,
+            active: self.active,
+            take_from_other_store: self.take_from_other_store,
+        })
+    }
+}
+
+impl LinkedItemInput {
+    fn parse(self) -> Checked<(ItemReference, u16)> {
+        let reference = match (self.item_id, self.code) {
+            (Some(id), None) => ItemReference::Id(ItemId::parse(id).at("itemId")?),
+            (None, Some(code)) => ItemReference::Code(gtin::comparable(&code)),
+            _ => return Err(Refusal::invalid("give either an itemId or a code")),
+        };
+        Ok((reference, within(self.facings, 1..=u16::MAX).at("facings")?))
+    }
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+struct LinksPayload {
+    #[graphql(flatten)]
+    batch: BatchPayload,
+    #[graphql(skip)]
+    accepted: Option<(StoreScope, Vec<Option<LinkKey>>)>,
+}
+
+#[ComplexObject]
+impl LinksPayload {
+    /// Those of the rows that were accepted, in the order of the rows.
+    async fn links(&self, ctx: &Context<'_>) -> Result<Vec<Link>> {
+        let Some((store, keys)) = &self.accepted else { return Ok(Vec::new()) };
+        Ok(try_join_all(keys.iter().flatten().map(|&key| Link::find(ctx, store, key)))
+            .await?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+}
+
+#[derive(Default)]
+pub struct LinkMutations;
+
+#[Object]
+impl LinkMutations {
+    /// Registers and links each ESL in one step, or patches the link that it has. Its items must exist.
+    async fn links_set(&self, ctx: &Context<'_>, store_id: ID, links: Vec<LinkInput>) -> Result<LinksPayload> {
+        let (session, mut found) = (Session::of(ctx), None);
+        let set = async {
+            let store = found.insert(session.store(Action::Link, &store_id).await?);
+            Ok(store.set_links(rows("links", links, LinkInput::parse)?, &session.caller.grant).await?)
+        };
+        let (keys, batch) = attempt_rows("links", set).await?;
+        Ok(LinksPayload { batch, accepted: found.map(|store| (store, keys)) })
+    }
+
+    /// The ESLs stay in the store, and are blanked.
+    async fn links_delete(&self, ctx: &Context<'_>, store_id: ID, barcodes: Vec<String>) -> Result<BatchPayload> {
+        let delete = async {
+            let store = Session::of(ctx).store(Action::Link, &store_id).await?;
+            Ok(store.delete_links(rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?).await?)
+        };
+        batch("barcodes", delete).await
+    }
+}

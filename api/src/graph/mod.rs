@@ -1,0 +1,57 @@
+//! The schema: a module for each part of the graph. A resolver parses, calls one function and shapes the answer.
+
+mod designs;
+mod esl_types;
+mod esls;
+mod events;
+mod gateways;
+mod item_changes;
+mod items;
+mod keys;
+mod link_changes;
+mod links;
+mod paging;
+mod payloads;
+mod preview;
+mod scalars;
+mod scenarios;
+mod stores;
+
+use async_graphql::MergedObject;
+
+pub use self::paging::DEFAULT_PAGE;
+
+pub type Schema = async_graphql::Schema<Query, Mutation, events::Subscription>;
+
+/// The tenant is never an argument: it comes from the key.
+#[derive(Default, MergedObject)]
+pub struct Query(
+    stores::StoreQueries,
+    links::LinkQueries,
+    esl_types::EslTypeQueries,
+    designs::DesignQueries,
+    scenarios::PackQueries,
+    preview::PreviewQueries,
+);
+
+/// An input field that is left out keeps its value, and null clears it. Rows without a mistake are applied.
+#[derive(Default, MergedObject)]
+pub struct Mutation(
+    keys::KeyMutations,
+    stores::StoreMutations,
+    esl_types::EslTypeMutations,
+    item_changes::ItemMutations,
+    link_changes::LinkMutations,
+    designs::DesignMutations,
+    scenarios::PackMutations,
+    gateways::GatewayMutations,
+);
+
+pub fn schema() -> Schema {
+    Schema::new(Query::default(), Mutation::default(), events::Subscription)
+}
+
+/// The schema in GraphQL's own notation.
+pub fn schema_text() -> String {
+    schema().sdl()
+}

@@ -1,0 +1,63 @@
+//! Connections: lists that can grow.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use async_graphql::{OutputType, SimpleObject};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{Checked, Refusal, at_most, quoted};
+use shelfgraph_storage::Slice;
+
+use super::designs::DesignVersion;
+use super::items::{Item, PriceChange};
+use super::links::Link;
+use super::stores::Store;
+
+pub const DEFAULT_PAGE: usize = 100;
+
+#[derive(SimpleObject)]
+pub struct PageInfo {
+    has_next_page: bool,
+    /// Give it as `after` for the next page.
+    end_cursor: Option<String>,
+}
+
+#[derive(SimpleObject)]
+#[graphql(concrete(name = "StoreConnection", params(Store)))]
+#[graphql(concrete(name = "ItemConnection", params(Item)))]
+#[graphql(concrete(name = "LinkConnection", params(Link)))]
+#[graphql(concrete(name = "PriceChangeConnection", params(PriceChange)))]
+#[graphql(concrete(name = "DesignVersionConnection", params(DesignVersion)))]
+pub struct Connection<Node: OutputType> {
+    pub nodes: Vec<Node>,
+    pub page_info: PageInfo,
+}
+
+impl<Node: OutputType> Connection<Node> {
+    pub fn of<Row, Place: Display>(
+        slice: Slice<Row>,
+        place: impl Fn(&Row) -> Place,
+        node: impl FnMut(Row) -> Node,
+    ) -> Self {
+        let end_cursor = slice.rows.last().map(|last| URL_SAFE_NO_PAD.encode(place(last).to_string()));
+        Self {
+            page_info: PageInfo { has_next_page: slice.has_more, end_cursor },
+            nodes: slice.rows.into_iter().map(node).collect(),
+        }
+    }
+}
+
+/// Reads the arguments `first` and `after`.
+pub fn page<Place: FromStr>(first: Option<i32>, after: Option<String>) -> Checked<(usize, Option<Place>)> {
+    let first =
+        first.map_or(Ok(DEFAULT_PAGE), usize::try_from).map_err(|_| Refusal::invalid("first cannot be negative"))?;
+    at_most(first, limits::PAGE_ROWS, "rows in one page")?;
+    let place = |cursor: String| {
+        let text = URL_SAFE_NO_PAD.decode(&cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let place = text.filter(|text| !text.contains(char::is_control)).and_then(|text| text.parse().ok());
+        place.ok_or_else(|| Refusal::invalid(format!("{} is not an endCursor of this list", quoted(&cursor))))
+    };
+    Ok((first, after.map(place).transpose()?))
+}

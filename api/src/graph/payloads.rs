@@ -1,0 +1,66 @@
+//! What mutations answer with.
+
+use async_graphql::SimpleObject;
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most};
+use shelfgraph_storage::Applied;
+
+use crate::fault::{Fault, Result};
+
+/// A mistake in the arguments.
+#[derive(SimpleObject)]
+pub struct UserError {
+    /// Stable, such as ITEM_NOT_FOUND, INVALID_VALUE or TOO_LARGE.
+    code: &'static str,
+    message: String,
+    /// The way to it from the mutation's arguments, such as ["links", "3", "items", "0", "itemId"].
+    path: Vec<String>,
+}
+
+#[derive(SimpleObject)]
+pub struct BatchPayload {
+    /// Rows that were already as asked do not count.
+    changed: usize,
+    user_errors: Vec<UserError>,
+}
+
+impl From<Refusal> for UserError {
+    fn from(Refusal { code, message, path }: Refusal) -> Self {
+        Self { code: code.into(), message, path }
+    }
+}
+
+/// Turns a refusal into data, and leaves every other fault an error.
+pub async fn attempt<T>(mutation: impl Future<Output = Result<T>>) -> Result<(Option<T>, Vec<UserError>)> {
+    match mutation.await {
+        Ok(value) => Ok((Some(value), Vec::new())),
+        Err(Fault::Refused(refusal)) => Ok((None, vec![refusal.into()])),
+        Err(fault) => Err(fault),
+    }
+}
+
+/// The rows of the list `argument`, each parsed or refused by itself.
+pub fn rows<Input, Row>(
+    argument: &str,
+    inputs: Vec<Input>,
+    parse: impl FnMut(Input) -> Checked<Row>,
+) -> Checked<Vec<Checked<Row>>> {
+    at_most(inputs.len(), limits::MUTATION_ROWS, "rows in one mutation").at(argument)?;
+    Ok(inputs.into_iter().map(parse).collect())
+}
+
+/// [`attempt`], for a mutation of the rows in the list `argument`.
+pub async fn attempt_rows<T>(
+    argument: &str,
+    mutation: impl Future<Output = Result<Applied<T>>>,
+) -> Result<(Vec<T>, BatchPayload)> {
+    let (applied, mut user_errors) = attempt(mutation).await?;
+    let Applied { accepted, changed, mut refusals } = applied.unwrap_or_default();
+    refusals.sort_by_cached_key(|refusal| refusal.path.first().and_then(|index| index.parse::<usize>().ok()));
+    user_errors.extend(refusals.into_iter().map(|refusal| refusal.at(argument).into()));
+    Ok((accepted.into_values().collect(), BatchPayload { changed, user_errors }))
+}
+
+pub async fn batch<T>(argument: &str, mutation: impl Future<Output = Result<Applied<T>>>) -> Result<BatchPayload> {
+    Ok(attempt_rows(argument, mutation).await?.1)
+}

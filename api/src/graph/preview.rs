@@ -1,0 +1,126 @@
+//! Draws a label without storing or sending it.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::label::{Label, Refreshed};
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::limits;
+use shelfgraph_domain::link::{Link, LinkedItem};
+use shelfgraph_domain::pass::Specimen;
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each, within};
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::StoreScope;
+
+use super::esls::Problem;
+use super::item_changes::ItemInput;
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, Json, optional};
+use crate::fault::{Fault, Result};
+use crate::session::Session;
+
+/// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.
+#[derive(InputObject)]
+struct PreviewInput {
+    store_id: ID,
+    barcode: Option<String>,
+    esl_type_id: Option<ID>,
+    items: Option<Vec<ItemInput>>,
+    /// A design to use instead of the one that the scenarios choose.
+    document: Option<Json>,
+    /// The moment for which offers and scenarios are worked out. Now, if left out.
+    at: Option<DateTime>,
+    #[graphql(default)]
+    page: i32,
+}
+
+#[derive(Default, SimpleObject)]
+struct Preview {
+    /// In base64. Null for a blank page.
+    png: Option<String>,
+    hash: Option<String>,
+    problems: Vec<Problem>,
+    user_errors: Vec<UserError>,
+}
+
+#[derive(Default)]
+pub struct PreviewQueries;
+
+#[Object]
+impl PreviewQueries {
+    /// Gives the very pixels that an ESL would get. Nothing is stored or sent.
+    async fn preview(&self, ctx: &Context<'_>, input: PreviewInput) -> Result<Preview> {
+        let in_input = |fault| match fault {
+            Fault::Refused(refusal) => Fault::Refused(refusal.at("input")),
+            other => other,
+        };
+        let (preview, user_errors) =
+            attempt(async { preview(Session::of(ctx), input).await.map_err(in_input) }).await?;
+        Ok(Preview { user_errors, ..preview.unwrap_or_default() })
+    }
+}
+
+async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> {
+    let store = session.store(Action::Read, &input.store_id).await?;
+    let specimen = match (input.barcode.take(), input.esl_type_id.take(), input.items.take()) {
+        (Some(barcode), None, None) => registered(&store, &barcode).await?,
+        (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items)?,
+        _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
+    };
+    let (library, renderer) = (session.library().await?, session.server.renderer.clone());
+    let drawing = tokio::task::spawn_blocking(move || draw(&renderer, &store.store, &library, &specimen, input));
+    Ok(drawing.await.map_err(Fault::internal)??)
+}
+
+async fn registered(store: &StoreScope, barcode: &str) -> Result<Specimen> {
+    let barcode = Barcode::parse(barcode).at("barcode")?;
+    let unknown = || Refusal::new(Code::EslNotFound, format!("this store has no ESL {barcode}")).at("barcode");
+    Ok(store.specimen(&barcode).await?.ok_or_else(unknown)?)
+}
+
+fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Specimen> {
+    at_most(inputs.len(), limits::LINK_ITEMS, "items on one ESL").at("items")?;
+    let now = Moment::now();
+    let make = |input: ItemInput| {
+        let patch = input.parse()?;
+        let linked = LinkedItem { item_id: patch.item_id.clone(), facings: 1 };
+        Ok((linked, patch.apply(None, Occasion { as_of: None, force: true }, now, &store.zone)?.item.map(Arc::new)))
+    };
+    let (linked, items) = each(inputs, make).at("items")?.into_iter().unzip();
+    let link = Some(Link { items: linked, ..Link::new("", now) });
+    Ok(Specimen { esl_type: EslTypeId::parse(esl_type).at("eslTypeId")?, department: None, link, items })
+}
+
+fn draw(
+    renderer: &Renderer,
+    store: &Store,
+    library: &Library,
+    specimen: &Specimen,
+    input: PreviewInput,
+) -> Checked<Preview> {
+    let (now, never_drawn) = (optional(input.at).at("at")?.unwrap_or_else(Moment::now), Label::default());
+    let inputs = specimen.inputs(store, library, &never_drawn, now).at("eslTypeId")?;
+    let page = within(input.page, 0..=inputs.esl_type.pages - 1).at("page")?;
+    let document = input.document.map(|json| shelfgraph_render::accept(json.0)).transpose().at("document")?;
+    document.iter().try_for_each(|document| document.check_size(inputs.esl_type)).at("document")?;
+    let Refreshed { label, images } =
+        renderer.refresh(&inputs, library, document.as_ref().map_or(DesignChoice::ByRules, DesignChoice::Given));
+    Ok(Preview {
+        png: images
+            .into_iter()
+            .find(|&(number, _)| number == page)
+            .and_then(|(_, png)| png)
+            .map(|png| STANDARD.encode(png)),
+        hash: label.image(page.into()).map(|image| image.hash.to_string()),
+        problems: label.problems.iter().map(Into::into).collect(),
+        user_errors: Vec::new(),
+    })
+}

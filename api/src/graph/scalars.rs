@@ -1,0 +1,74 @@
+//! Scalars. Each keeps a caller's mistake as its value, so that it refuses one row and not the request.
+
+use async_graphql::{InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
+use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::{Patch, money, time};
+
+pub type Json<T = serde_json::Value> = async_graphql::Json<T>;
+
+macro_rules! scalars {
+    ($($(#[$doc:meta])* $name:ident($type:ty) { $($form:pat => $parse:expr),* })*) => {$(
+        #[derive(Clone)]
+        pub struct $name(Checked<$type>);
+
+        $(#[$doc])*
+        #[Scalar]
+        impl ScalarType for $name {
+            fn parse(value: Value) -> InputValueResult<Self> {
+                match &value {
+                    $($form => Ok(Self($parse)),)*
+                    _ => Err(InputValueError::expected_type(value)),
+                }
+            }
+
+            fn to_value(&self) -> Value {
+                self.0.as_ref().map_or(Value::Null, |value| value.to_string().into())
+            }
+        }
+
+        impl From<$type> for $name {
+            fn from(value: $type) -> Self {
+                Self(Ok(value))
+            }
+        }
+
+        impl From<$name> for Checked<$type> {
+            fn from(scalar: $name) -> Self {
+                scalar.0
+            }
+        }
+    )*};
+}
+
+scalars! {
+    /// An exact decimal, given back as a string. Send a string, or a JSON number of at most 15 digits.
+    Decimal(money::Decimal) {
+        Value::String(text) => money::parse_decimal(text),
+        Value::Number(number) => money::decimal_of_number(number)
+    }
+    /// A moment in RFC 3339, such as 2027-01-31T08:00:00Z.
+    DateTime(time::Moment) { Value::String(text) => time::Moment::parse(text) }
+    /// A moment in RFC 3339. Without an offset, each store reads it on its own clock.
+    StoreTime(time::StoreTime) { Value::String(text) => time::StoreTime::parse(text) }
+}
+
+pub fn optional<T>(scalar: Option<impl Into<Checked<T>>>) -> Checked<Option<T>> {
+    scalar.map(Into::into).transpose()
+}
+
+pub fn patch<T>(scalar: MaybeUndefined<impl Into<Checked<T>>>) -> Checked<Patch<T>> {
+    Patch::from(scalar).map(optional).transpose()
+}
+
+/// A list cannot be null, so null empties it.
+pub fn list_patch<T>(list: MaybeUndefined<Vec<T>>) -> Option<Vec<T>> {
+    Patch::from(list).map(Option::unwrap_or_default)
+}
+
+pub fn properties(json: Json) -> Checked<Properties> {
+    match json.0 {
+        serde_json::Value::Object(properties) => Ok(properties),
+        _ => Err(Refusal::invalid("properties must be a JSON object")),
+    }
+}

@@ -1,0 +1,13 @@
+//! The GraphQL API, and the few other things that are served over HTTP.
+
+mod edges;
+mod fault;
+mod graph;
+mod http;
+mod request;
+mod server;
+mod session;
+
+pub use self::graph::schema_text;
+pub use self::http::{operator_routes, routes};
+pub use self::server::Server;

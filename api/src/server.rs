@@ -1,0 +1,48 @@
+//! What every request shares.
+
+use std::sync::Arc;
+
+use metrics_exporter_prometheus::PrometheusHandle;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::Storage;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::graph::{self, Schema};
+
+pub struct Server {
+    pub(crate) storage: Storage,
+    pub(crate) renderer: Arc<Renderer>,
+    pub(crate) metrics: PrometheusHandle,
+    pub(crate) stop: CancellationToken,
+    pub(crate) schema: Schema,
+    pub(crate) image_key: [u8; 32],
+    pub(crate) requests: TaskTracker,
+}
+
+impl Server {
+    /// `stop` ends subscriptions and waiting claims.
+    pub fn new(
+        storage: Storage,
+        renderer: Arc<Renderer>,
+        metrics: PrometheusHandle,
+        stop: CancellationToken,
+    ) -> Arc<Self> {
+        let image_key = blake3::derive_key("shelfgraph image URLs", storage.signing_secret().as_bytes());
+        Arc::new(Self {
+            storage,
+            renderer,
+            metrics,
+            stop,
+            schema: graph::schema(),
+            image_key,
+            requests: TaskTracker::new(),
+        })
+    }
+
+    /// Waits for the requests that are running, also for those whose clients have left.
+    pub async fn drained(&self) {
+        self.requests.close();
+        self.requests.wait().await;
+    }
+}

@@ -1,0 +1,82 @@
+//! Who is asking, what they may do, and the loader of their request.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
+use shelfgraph_storage::{Caller, StoreScope, TenantScope};
+use tokio_util::sync::CancellationToken;
+
+use crate::Server;
+use crate::edges::Edges;
+use crate::fault::{Fault, Result};
+
+pub struct Session {
+    pub server: Arc<Server>,
+    pub caller: Caller,
+    pub edges: Edges,
+    /// The client has gone, or the server is stopping.
+    pub abandoned: CancellationToken,
+}
+
+impl Server {
+    /// `authorization` is the value of that header.
+    pub(crate) async fn authenticate(&self, authorization: Option<&str>) -> Result<Caller> {
+        let (scheme, key) =
+            authorization.and_then(|value| value.trim().split_once(' ')).ok_or(Fault::Unauthenticated)?;
+        self.storage
+            .authenticate(key.trim())
+            .await?
+            .filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or(Fault::Unauthenticated)
+    }
+}
+
+impl Session {
+    pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {
+        ctx.data_unchecked()
+    }
+
+    /// Every root field starts here or at [`Self::store`].
+    pub fn tenant(&self, action: Action) -> Result<&TenantScope> {
+        if !self.caller.grant.allows(action) {
+            return Err(Fault::Forbidden(format!("this key may not {action}")));
+        }
+        Ok(&self.caller.tenant)
+    }
+
+    pub async fn library(&self) -> Result<Arc<Library>> {
+        self.tenant(Action::Read)?;
+        self.edges.library().await
+    }
+
+    pub fn check_covers(&self, store: &str) -> Result<()> {
+        if !self.caller.grant.covers(store) {
+            return Err(Fault::Forbidden(format!("this key does not cover the store {}", quoted(store))));
+        }
+        Ok(())
+    }
+
+    pub async fn find_store(&self, action: Action, id: &str) -> Result<Option<StoreScope>> {
+        let tenant = self.tenant(action)?;
+        self.check_covers(id)?;
+        match StoreId::parse(id) {
+            Ok(id) => Ok(tenant.store(&id).await?),
+            Err(_) => Ok(None),
+        }
+    }
+
+    pub async fn store(&self, action: Action, id: &ID) -> Result<StoreScope> {
+        let unknown =
+            || Refusal::new(Code::StoreNotFound, format!("there is no store {}; create it with storeSet", quoted(id)));
+        Ok(self.find_store(action, id).await?.ok_or_else(|| unknown().at("storeId"))?)
+    }
+
+    /// `t/{tenant}/s/{store}/{kind}/{name}`
+    pub fn id(&self, store: &StoreScope, kind: &str, name: impl std::fmt::Display) -> ID {
+        format!("t/{}/s/{}/{kind}/{name}", self.caller.tenant.id, store.store.settings.id).into()
+    }
+}

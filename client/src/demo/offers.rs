@@ -1,0 +1,53 @@
+//! Puts a few of the first items on offer, and keeps taking them off and on again.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_pricefile::Item;
+
+use super::STORE;
+use crate::Client;
+
+const PROMOTED: usize = 9;
+const PACE: Duration = Duration::from_secs(2);
+
+/// Each item, and whether it is on offer now.
+pub struct Promotions<'a>(Vec<(&'a Item, bool)>);
+
+impl<'a> Promotions<'a> {
+    /// The very first item is left alone, for the user to change.
+    pub async fn start(client: &Client, items: &'a [Item]) -> Result<Self> {
+        let mut promotions = Self(items.iter().skip(1).step_by(3).take(PROMOTED).map(|item| (item, false)).collect());
+        for promotion in
+            promotions.0.iter_mut().enumerate().filter(|(number, _)| number % 4 != 2).map(|(_, promotion)| promotion)
+        {
+            switch(client, promotion).await?;
+        }
+        Ok(promotions)
+    }
+
+    pub async fn keep_changing(&mut self, client: &Client) -> Result<()> {
+        for turn in 0.. {
+            tokio::time::sleep(PACE).await;
+            // Each in turn is switched and switched back, so that most stay as they were.
+            if let Some(promotion) = (turn / 2_usize).checked_rem(self.0.len()).map(|index| &mut self.0[index]) {
+                switch(client, promotion).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn switch(client: &Client, (item, on_offer): &mut (&Item, bool)) -> Result<()> {
+    *on_offer = !*on_offer;
+    let reduced = (item.price * Decimal::new(75, 2)).round_dp(item.price.scale());
+    // A store that is a minute old has no 30 days of history, so the prior price is given.
+    let change = match on_offer {
+        true => json!({ "itemId": item.id, "offers": [{ "id": "demo", "price": reduced }], "priorPrice": item.price }),
+        false => json!({ "itemId": item.id, "offers": [] }),
+    };
+    let mutation = "mutation($store: ID!, $item: ItemInput!) { itemsSet(storeId: $store, items: [$item]) { changed } }";
+    client.change(mutation, json!({ "store": STORE, "item": change })).await
+}

@@ -1,0 +1,6 @@
+//! What talks to a Shelfgraph server. It speaks GraphQL, and cannot see the database.
+
+mod client;
+pub mod demo;
+
+pub use self::client::Client;

@@ -1,0 +1,158 @@
+use proptest::prelude::*;
+
+use super::*;
+
+const TURN: Turn = Turn { priority: Priority::ChangedLook, since: Moment(0) };
+
+fn frame(number: u8) -> Frame {
+    Frame::of(Hash(number.into()), Rotation::NONE)
+}
+
+fn second(number: u64) -> Moment {
+    Moment(0) + Duration::from_secs(number)
+}
+
+fn send(delivery: &mut Delivery, number: u8) -> u32 {
+    delivery.want(&[frame(number)], TURN);
+    delivery.hand_out(1, second(60))[0].sequence
+}
+
+fn shown(delivery: &mut Delivery, sequence: u32) -> Receipt {
+    delivery.receive(0, sequence, Outcome::Shown, None, second(1))
+}
+
+#[test]
+fn a_repeated_receipt_changes_nothing_however_late() {
+    let mut delivery = Delivery::default();
+    for number in [1, 2] {
+        let sequence = send(&mut delivery, number);
+        assert_eq!(shown(&mut delivery, sequence), Receipt::Delivered(TURN.since));
+    }
+    let before = delivery.clone();
+    assert_eq!(
+        [1, 2, 3].map(|sequence| shown(&mut delivery, sequence)),
+        [Receipt::Noted, Receipt::Noted, Receipt::NeverSent]
+    );
+    assert_eq!(delivery, before);
+}
+
+#[test]
+fn a_receipt_counts_after_its_lease_if_nothing_went_since() {
+    let mut delivery = Delivery::default();
+    let sequence = send(&mut delivery, 1);
+    delivery.tick(second(90));
+    assert_eq!(delivery.state(), EslState::Failed);
+    shown(&mut delivery, sequence);
+    assert_eq!((delivery.state(), delivery.turn()), (EslState::Ok, None));
+}
+
+#[test]
+fn retries_come_after_a_second_and_then_ever_more_slowly() {
+    let mut delivery = Delivery::default();
+    let waits = [(); 11].map(|()| {
+        let sequence = send(&mut delivery, 1);
+        delivery.receive(0, sequence, Outcome::Failed, None, second(0));
+        let retry = delivery.next_tick().unwrap();
+        assert_eq!(delivery.turn(), None);
+        delivery.tick(retry);
+        retry.since(second(0)).as_secs()
+    });
+    assert_eq!(waits, [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]);
+}
+
+#[derive(Clone, Debug)]
+enum Event {
+    Want(u8),
+    Claim,
+    /// The frame that is out reaches the glass.
+    Land,
+    /// One of the receipts so far arrives, perhaps not for the first time.
+    Receive(prop::sample::Index),
+    Fail,
+    Wait(u64),
+    Reboot,
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    prop_oneof![
+        3 => (0..3_u8).prop_map(Event::Want),
+        4 => Just(Event::Claim),
+        4 => Just(Event::Land),
+        4 => any::<prop::sample::Index>().prop_map(Event::Receive),
+        1 => Just(Event::Fail),
+        2 => (1..20_u64).prop_map(Event::Wait),
+        1 => Just(Event::Reboot),
+    ]
+}
+
+/// One page of real glass behind a gateway that keeps the protocol, over a network that does not.
+#[derive(Default)]
+struct World {
+    delivery: Delivery,
+    now: Moment,
+    wanted: Option<Frame>,
+    glass: Option<Frame>,
+    held: Option<(HandOut, Moment)>,
+    receipts: Vec<u32>,
+    last_sequence: u32,
+}
+
+impl World {
+    fn step(&mut self, event: Event) {
+        self.held.take_if(|(_, until)| *until <= self.now);
+        match event {
+            Event::Want(number) => {
+                self.wanted = Some(frame(number));
+                self.delivery.want(&[frame(number)], TURN);
+            }
+            Event::Claim => {
+                let until = self.now + Duration::from_secs(10);
+                for out in self.delivery.hand_out(1, until) {
+                    assert!(self.held.is_none(), "two transmissions of one page are out");
+                    assert!(out.sequence > self.last_sequence && Some(out.frame) == self.wanted);
+                    (self.held, self.last_sequence) = (Some((out, until)), out.sequence);
+                }
+            }
+            Event::Land => {
+                if let Some((out, _)) = self.held.take() {
+                    self.glass = Some(out.frame);
+                    self.receipts.push(out.sequence);
+                }
+            }
+            Event::Receive(which) if !self.receipts.is_empty() => {
+                self.delivery.receive(0, *which.get(&self.receipts), Outcome::Shown, None, self.now);
+            }
+            Event::Receive(_) => {}
+            Event::Fail => {
+                if let Some((out, _)) = self.held.take() {
+                    self.delivery.receive(0, out.sequence, Outcome::Failed, None, self.now);
+                }
+            }
+            Event::Wait(seconds) => {
+                self.now = self.now + Duration::from_secs(seconds);
+                self.delivery.tick(self.now);
+            }
+            Event::Reboot => {
+                (self.glass, self.held) = (None, None);
+                self.delivery.lose_images(self.now);
+            }
+        }
+        let is_ok = self.delivery.state() == EslState::Ok;
+        assert!(!is_ok || self.glass == self.wanted, "OK, but not shown");
+        assert_eq!(is_ok, self.delivery.turn().is_none() && self.delivery.next_tick().is_none(), "forgotten");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn ok_means_shown_and_the_glass_converges(events in prop::collection::vec(event(), 0..80)) {
+        let mut world = World::default();
+        for event in events.into_iter().chain([Event::Wait(1000), Event::Claim, Event::Land]) {
+            world.step(event);
+        }
+        world.delivery.receive(0, world.last_sequence, Outcome::Shown, None, world.now);
+        prop_assert_eq!((world.delivery.state(), world.glass), (EslState::Ok, world.wanted));
+    }
+}

@@ -1,0 +1,89 @@
+//! The evaluator: chooses the design that an ESL shows.
+
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+
+use crate::expression::Scope;
+use crate::library::{Design, Library};
+use crate::link::{Link, RenderSystem};
+use crate::pack::{Pack, Scenario};
+use crate::problem::{Problem, ProblemCode};
+use crate::time::{Moment, earliest};
+
+#[derive(Debug, Default)]
+pub struct Evaluation<'a> {
+    pub design: Option<&'a Arc<Design>>,
+    /// `None` for a forced design.
+    pub scenario: Option<&'a Scenario>,
+    pub problems: Vec<Problem>,
+    /// When a scenario that was looked at next opens or closes.
+    pub next_change: Option<Moment>,
+}
+
+pub fn evaluate<'a>(link: &Link, scope: &Scope, library: &'a Library, now: Moment, zone: &TimeZone) -> Evaluation<'a> {
+    let esl_type = scope.facts().device;
+    let mut evaluation = Evaluation::default();
+    let cause = match (link.system, &link.forced_design, &library.pack) {
+        (RenderSystem::Ecc, ..) => format!("the ESL type {} has no ECC model; link with STUDIO", esl_type.id),
+        (_, Some(forced), _) => {
+            evaluation.design = library.designs.get(forced).filter(|design| design.suits(esl_type));
+            format!(
+                "the forced design {forced} does not suit the ESL type {}; publish it for that type, or clear it",
+                esl_type.id
+            )
+        }
+        (_, None, Some(pack)) => {
+            Walk { pack, scope, library, now, zone }.first_match(&pack.roots, &mut evaluation);
+            if evaluation.design.is_some() {
+                return evaluation;
+            }
+            format!("no matching scenario has a design for the ESL type {}; add one to the pack", esl_type.id)
+        }
+        (_, None, None) => return evaluation,
+    };
+    if evaluation.design.is_none() {
+        evaluation.problems.push(Problem::new(ProblemCode::NoDesign, cause));
+    }
+    evaluation
+}
+
+struct Walk<'a, 'b, 'facts> {
+    pack: &'a Pack,
+    library: &'a Library,
+    scope: &'b Scope<'facts>,
+    now: Moment,
+    zone: &'b TimeZone,
+}
+
+impl<'a> Walk<'a, '_, '_> {
+    /// Depth first, children before their parent. A match with no design for the type lets the search go on.
+    fn first_match(&self, siblings: &[usize], found: &mut Evaluation<'a>) -> bool {
+        siblings.iter().map(|&index| &self.pack.scenarios[index]).any(|scenario| {
+            self.matches(scenario, found)
+                && (self.first_match(&scenario.children, found) || self.choose(scenario, found))
+        })
+    }
+
+    fn matches(&self, scenario: &Scenario, found: &mut Evaluation) -> bool {
+        found.next_change = earliest(found.next_change, scenario.period.next_change(self.now, self.zone));
+        scenario.period.is_open(self.now, self.zone)
+            && scenario.condition.as_ref().is_none_or(|condition| {
+                condition.holds(self.scope).unwrap_or_else(|error| {
+                    let message = format!(
+                        "the condition of the scenario {} failed: {error}; mend the rule or the item",
+                        scenario.id
+                    );
+                    found.problems.push(Problem::new(ProblemCode::RuleFailed, message));
+                    false
+                })
+            })
+    }
+
+    fn choose(&self, scenario: &'a Scenario, found: &mut Evaluation<'a>) -> bool {
+        let mut designs = scenario.designs.iter().filter_map(|id| self.library.designs.get(id));
+        found.design = designs.find(|design| design.suits(self.scope.facts().device));
+        found.scenario = found.design.map(|_| scenario);
+        found.design.is_some()
+    }
+}

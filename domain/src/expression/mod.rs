@@ -1,0 +1,120 @@
+//! CEL expressions over an ESL's facts. Nothing outside this module knows the `cel` crate.
+
+mod amount;
+mod path;
+mod scope;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
+
+pub use self::amount::{Amount, AmountError};
+use self::path::Path;
+pub use self::scope::Scope;
+use self::survey::Survey;
+use crate::facts::{Fact, PRICE_FIELDS};
+use crate::limits;
+
+static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut env = Env::stdlib();
+    env.add_extension(extensions::strings).expect("the string functions are declared once");
+    env.set_options(RuntimeOptions::default().with_max_iterations(limits::EXPRESSION_STEPS));
+    Arc::new(env)
+});
+
+/// Why an expression was refused or failed, in words for its author.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ExpressionError(String);
+
+type Outcome<T> = Result<T, ExpressionError>;
+
+#[derive(Debug)]
+pub struct Expression {
+    tree: IdedExpr,
+    survey: Survey,
+    /// Most bindings are a plain `item.name` or `has(item.brand)`, which need no interpreter.
+    shortcut: Option<Shortcut>,
+}
+
+#[derive(Debug)]
+enum Shortcut {
+    Read(Path),
+    Has(Path),
+}
+
+impl Expression {
+    pub fn compile(source: &str) -> Outcome<Self> {
+        Self::of_tree(parse(source)?)
+    }
+
+    fn of_tree(mut tree: IdedExpr) -> Outcome<Self> {
+        let shortcut = Path::read_by(&tree).map(Shortcut::Read).or_else(|| Path::tested_by(&tree).map(Shortcut::Has));
+        let survey = Survey::of(&mut tree)?;
+        Ok(Self { tree, survey, shortcut })
+    }
+
+    /// Whether it gives the same value for every ESL.
+    pub fn is_constant(&self) -> bool {
+        self.survey.variables.is_empty()
+    }
+
+    pub fn reads_a_price(&self) -> bool {
+        self.survey.read.iter().any(|path| PRICE_FIELDS.iter().any(|field| path.item_field() == Some(field)))
+    }
+
+    /// False if it names a missing property.
+    pub fn holds(&self, scope: &Scope) -> Outcome<bool> {
+        if let Some(Shortcut::Has(path)) = &self.shortcut {
+            return Ok(path.find(scope.facts()).is_ok());
+        }
+        match self.run(scope)? {
+            None => Ok(false),
+            Some(Value::Bool(truth)) => Ok(truth),
+            Some(other) => Err(ExpressionError(format!("it gives a {}, not true or false", other.type_of()))),
+        }
+    }
+
+    /// `None` if it names a missing property.
+    pub fn text<'a>(&self, scope: &Scope<'a>) -> Outcome<Option<Cow<'a, str>>> {
+        if let Some(Shortcut::Read(path)) = &self.shortcut {
+            match path.find(scope.facts()) {
+                Err(_) => return Ok(None),
+                Ok(Fact::Text(text)) => return Ok(Some(text.into())),
+                Ok(Fact::Decimal(exact)) => return Ok(Some(exact.to_string().into())),
+                Ok(_) => {}
+            }
+        }
+        let text = self.run(scope)?.map(|value| match value {
+            Value::String(text) => Ok(Arc::unwrap_or_clone(text)),
+            Value::Int(number) => Ok(number.to_string()),
+            Value::UInt(number) => Ok(number.to_string()),
+            Value::Float(number) => Ok(number.to_string()),
+            Value::Bool(truth) => Ok(truth.to_string()),
+            other => Err(ExpressionError(format!("it gives a {}, not text", other.type_of()))),
+        });
+        Ok(text.transpose()?.map(Cow::Owned))
+    }
+
+    fn run(&self, scope: &Scope) -> Outcome<Option<Value>> {
+        if self.survey.names_something_missing(scope.facts()) {
+            return Ok(None);
+        }
+        scope.run(&self.tree, &self.survey.variables)
+    }
+}
+
+fn parse(source: &str) -> Outcome<IdedExpr> {
+    if source.len() > limits::EXPRESSION_BYTES {
+        let limit = limits::EXPRESSION_BYTES;
+        return Err(ExpressionError(format!("it has {} bytes, over the limit of {limit}", source.len())));
+    }
+    ENV.parser().max_recursion_depth(limits::EXPRESSION_DEPTH).parse(source).map_err(|failure| {
+        let cause = failure.errors.first().map(|error| format!(" at column {}: {}", error.pos.1, error.msg));
+        ExpressionError(format!("it does not parse{}", cause.unwrap_or_default()))
+    })
+}

@@ -1,0 +1,112 @@
+//! Walks an expression once, when it is compiled, to learn what it names.
+
+use cel::IdedExpr;
+use cel::common::ast::{CallExpr, EntryExpr, Expr, SelectExpr, operators};
+
+use super::path::{Dead, Path, literal_step};
+use super::{ENV, ExpressionError, Outcome};
+use crate::facts::{Facts, VARIABLES};
+
+const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
+
+#[derive(Debug, Default)]
+pub(super) struct Survey {
+    pub variables: Vec<&'static str>,
+    pub read: Vec<Path>,
+    tested: Vec<Path>,
+}
+
+impl Survey {
+    pub fn of(tree: &mut IdedExpr) -> Outcome<Self> {
+        let mut survey = Self::default();
+        survey.visit(tree, &mut Vec::new())?;
+        Ok(survey)
+    }
+
+    /// Asked before the interpreter runs, whose `||` would hide a missing property.
+    pub fn names_something_missing(&self, facts: &Facts) -> bool {
+        self.read.iter().any(|path| match path.find(facts) {
+            Err(Dead::Missing(at)) => !self.tested.iter().any(|tested| tested.0.starts_with(&path.0[..=at])),
+            _ => false,
+        })
+    }
+
+    /// `bound` holds the variables of the macros that `tree` is inside.
+    fn visit(&mut self, tree: &mut IdedExpr, bound: &mut Vec<String>) -> Outcome<()> {
+        if let Some(path) = Path::read_by(tree) {
+            if self.note_variable(path.variable(), bound)? {
+                self.read.push(path);
+            }
+            return Ok(());
+        }
+        if let Some(path) = Path::tested_by(tree) {
+            if self.note_variable(path.variable(), bound)? {
+                self.tested.push(path);
+            }
+            test_each_step(tree);
+            return Ok(());
+        }
+        match &mut tree.expr {
+            Expr::Call(call) => self.visit_call(call, bound),
+            Expr::Select(select) => self.visit(&mut select.operand, bound),
+            Expr::List(list) => list.elements.iter_mut().try_for_each(|element| self.visit(element, bound)),
+            Expr::Map(map) => map.entries.iter_mut().try_for_each(|entry| match &mut entry.expr {
+                EntryExpr::MapEntry(entry) => {
+                    self.visit(&mut entry.key, bound).and(self.visit(&mut entry.value, bound))
+                }
+                EntryExpr::StructField(field) => self.visit(&mut field.value, bound),
+            }),
+            Expr::Comprehension(each) => {
+                self.visit(&mut each.iter_range, bound)?;
+                self.visit(&mut each.accu_init, bound)?;
+                let outer = bound.len();
+                bound.extend([each.iter_var.clone(), each.accu_var.clone()].into_iter().chain(each.iter_var2.clone()));
+                for part in [&mut each.loop_cond, &mut each.loop_step, &mut each.result] {
+                    self.visit(part, bound)?;
+                }
+                bound.truncate(outer);
+                Ok(())
+            }
+            Expr::Struct(unknown) => Err(ExpressionError(format!("there is no type {}", unknown.type_name))),
+            Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => Ok(()),
+        }
+    }
+
+    fn visit_call(&mut self, call: &mut CallExpr, bound: &mut Vec<String>) -> Outcome<()> {
+        let name = call.func_name.as_str();
+        let namespaced = matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
+            if ENV.function(&format!("{space}.{name}")).is_some());
+        let is_operator = name.contains(|c: char| !c.is_alphanumeric() && c != '_');
+        if !(namespaced || is_operator || ENV.function(name).is_some()) {
+            return Err(ExpressionError(format!("there is no function {name}()")));
+        }
+        if let (operators::IN, [key, record]) = (name, call.args.as_slice()) {
+            self.tested.extend(literal_step(key).and_then(|step| Path::after(record, step)));
+        }
+        let target = call.target.as_deref_mut().filter(|_| !namespaced);
+        target.into_iter().chain(&mut call.args).try_for_each(|part| self.visit(part, bound))
+    }
+
+    /// Whether `name` is one of the facts, rather than a type or a macro's own variable.
+    fn note_variable(&mut self, name: &str, bound: &[String]) -> Outcome<bool> {
+        if bound.iter().any(|own| own == name) || TYPE_NAMES.contains(&name) {
+            return Ok(false);
+        }
+        let unknown = || ExpressionError(format!("there is no variable {name}; use one of {}", VARIABLES.join(", ")));
+        let variable = VARIABLES.into_iter().find(|&known| known == name).ok_or_else(unknown)?;
+        if !self.variables.contains(&variable) {
+            self.variables.push(variable);
+        }
+        Ok(true)
+    }
+}
+
+/// Makes `has(a.b.c)` mean `has(a.b) && has(a.b.c)`. In plain CEL it is an error when `a.b` is missing.
+fn test_each_step(test: &mut IdedExpr) {
+    let Expr::Select(SelectExpr { operand, .. }) = &test.expr else { return };
+    let Expr::Select(parent) = &operand.expr else { return };
+    let mut parent = IdedExpr { id: operand.id, expr: Expr::Select(SelectExpr { test: true, ..parent.clone() }) };
+    test_each_step(&mut parent);
+    let args = vec![parent, test.clone()];
+    test.expr = Expr::Call(CallExpr { func_name: operators::LOGICAL_AND.into(), target: None, args });
+}

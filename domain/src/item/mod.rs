@@ -1,0 +1,129 @@
+//! What a store sells, and at what price.
+
+mod patch;
+mod price_record;
+mod unit;
+mod view;
+
+use std::collections::BTreeMap;
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+pub use self::patch::{ItemPatch, Merged, Occasion};
+pub use self::price_record::PriceChange;
+use self::price_record::PriceRecord;
+pub use self::view::ItemView;
+use crate::gtin;
+use crate::id::{OfferId, check_id};
+use crate::money::Decimal;
+use crate::time::{Moment, Period};
+
+pub type Properties = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Item {
+    pub fields: ItemFields,
+    /// When each field or property was last set, to tell a late message from a new one.
+    set_at: BTreeMap<String, Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deleted_at: Option<Moment>,
+    prices: PriceRecord,
+}
+
+/// What callers have said of an item.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ItemFields {
+    pub name: Option<String>,
+    pub price: Option<Decimal>,
+    pub gtin: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<String>,
+    pub quantity: Option<Decimal>,
+    pub unit: Option<String>,
+    pub unit_price: Option<Decimal>,
+    pub prior_price: Option<Decimal>,
+    #[serde(skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<Offer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub id: OfferId,
+    pub price: Option<Decimal>,
+    pub properties: Properties,
+    pub period: Period,
+}
+
+impl Item {
+    /// Every code that a scanner may read, as they are compared.
+    pub fn scannable_codes(&self) -> Vec<String> {
+        let mut codes: Vec<_> =
+            self.fields.gtin.iter().chain(&self.fields.codes).map(|code| gtin::comparable(code)).collect();
+        // A GTIN is stored as it was sent, so that a bad one does not hold up a price.
+        codes.retain(|code| check_id(code).is_ok());
+        codes.sort();
+        codes.dedup();
+        codes
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.deleted_at.is_some()
+    }
+
+    /// When the newest entry of the price history began.
+    pub fn last_price_change(&self) -> Option<Moment> {
+        self.prices.since()
+    }
+
+    /// Forgets everything but the price history, which goes on if the item returns.
+    pub fn deleted(&self, now: Moment, zone: &TimeZone) -> Merged {
+        if self.is_deleted() {
+            return Merged::default();
+        }
+        let mut item = self.clone();
+        let mut price_changes = item.catch_up(now, zone);
+        let mut item = Self { deleted_at: Some(now), prices: item.prices, ..Self::default() };
+        price_changes.extend(item.record_price(now, zone));
+        Merged { item: Some(item), changed: true, price_changes, stale: Vec::new() }
+    }
+
+    /// Records the changes of price that offers have made by themselves since the item was last written.
+    pub fn catch_up(&mut self, now: Moment, zone: &TimeZone) -> Vec<PriceChange> {
+        let mut changes = Vec::new();
+        while let Some(moment) = self.fields.next_change(self.prices.checked_at(), zone).filter(|&next| next <= now) {
+            changes.extend(self.record_price(moment, zone));
+        }
+        changes
+    }
+
+    fn record_price(&mut self, now: Moment, zone: &TimeZone) -> Option<PriceChange> {
+        let change = self.prices.record(self.fields.price_at(now, zone), now)?;
+        // These were given for the price that has just ended.
+        self.fields.unit_price = None;
+        self.fields.prior_price = None;
+        Some(change)
+    }
+}
+
+impl ItemFields {
+    /// In the order in which they lie over the item: the latest start is last.
+    fn open_offers(&self, now: Moment, zone: &TimeZone) -> Vec<&Offer> {
+        let mut open: Vec<_> = self.offers.iter().filter(|offer| offer.period.is_open(now, zone)).collect();
+        open.sort_by_key(|offer| offer.period.start(zone));
+        open
+    }
+
+    fn price_at(&self, now: Moment, zone: &TimeZone) -> Option<Decimal> {
+        self.open_offers(now, zone).iter().rev().find_map(|offer| offer.price).or(self.price)
+    }
+
+    fn next_change(&self, now: Moment, zone: &TimeZone) -> Option<Moment> {
+        self.offers.iter().filter_map(|offer| offer.period.next_change(now, zone)).min()
+    }
+}

@@ -1,0 +1,45 @@
+//! An item as a shopper meets it at one moment, with its open offers laid over it.
+
+use std::borrow::Cow;
+
+use super::{Item, ItemFields, Properties, unit};
+use crate::money::Decimal;
+use crate::store::Store;
+use crate::time::Moment;
+
+#[derive(Clone, Debug)]
+pub struct ItemView<'a> {
+    pub fields: &'a ItemFields,
+    pub price: Option<Decimal>,
+    pub prior_price: Option<Decimal>,
+    pub unit_price: Option<Decimal>,
+    pub base_unit: Option<&'static str>,
+    pub properties: Cow<'a, Properties>,
+    pub next_change: Option<Moment>,
+}
+
+impl Item {
+    pub fn view(&self, now: Moment, store: &Store) -> ItemView<'_> {
+        let (fields, zone) = (&self.fields, &store.zone);
+        let mut present = Cow::Borrowed(self);
+        if !fields.offers.is_empty() {
+            present.to_mut().catch_up(now, zone);
+        }
+        let mut properties = Cow::Borrowed(&fields.properties);
+        for offer in fields.open_offers(now, zone) {
+            properties.to_mut().extend(offer.properties.clone());
+        }
+        let price = fields.price_at(now, zone);
+        let base = fields.unit.as_deref().and_then(unit::base_of);
+        let worked_out = || unit::unit_price(price?, fields.quantity?, base?.1, store.money.decimals());
+        ItemView {
+            fields,
+            price,
+            prior_price: present.fields.prior_price.or(present.prices.prior_price()),
+            unit_price: present.fields.unit_price.or_else(worked_out),
+            base_unit: base.map(|(name, _)| name),
+            properties,
+            next_change: fields.next_change(now, zone),
+        }
+    }
+}

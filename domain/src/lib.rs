@@ -1,0 +1,34 @@
+//! Shelfgraph's rules. Nothing here does I/O or reads the clock unasked.
+
+pub mod access;
+pub mod barcode;
+pub mod delivery;
+pub mod esl;
+pub mod esl_type;
+pub mod evaluate;
+pub mod expression;
+pub mod facts;
+pub mod gtin;
+pub mod id;
+pub mod item;
+pub mod label;
+pub mod library;
+pub mod limits;
+pub mod link;
+pub mod money;
+pub mod pack;
+pub mod pass;
+pub mod pricer;
+pub mod problem;
+pub mod refusal;
+pub mod store;
+pub mod time;
+
+/// A field of a change: `None` keeps the value, and `Some(None)` clears it.
+pub type Patch<T> = Option<Option<T>>;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

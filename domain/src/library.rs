@@ -1,0 +1,98 @@
+//! What all of a tenant's stores share: ESL types, designs and the pack, as of one version.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::esl_type::EslType;
+use crate::id::{DesignId, EslTypeId};
+use crate::pack::Pack;
+use crate::pricer;
+use crate::refusal::{At, Checked, Code, Refusal, each, quoted};
+use crate::time::Moment;
+
+#[derive(Debug)]
+pub struct Library {
+    pub version: i64,
+    pub esl_types: BTreeMap<EslTypeId, EslType>,
+    /// The present version of each.
+    pub designs: BTreeMap<DesignId, Arc<Design>>,
+    pub pack: Option<Arc<Pack>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Design {
+    pub id: DesignId,
+    pub version: i64,
+    pub document: DesignDocument,
+    pub esl_types: Vec<EslTypeId>,
+    pub author: String,
+    pub published_at: Moment,
+}
+
+/// A document that the renderer has accepted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DesignDocument {
+    pub json: String,
+    /// Of `json`: what is prepared from it is cached under this.
+    pub digest: crate::label::Hash,
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Library {
+    /// The tenant's own types override the built-in ones.
+    pub fn new(version: i64, esl_types: Vec<EslType>, designs: Vec<Design>, pack: Option<Pack>) -> Self {
+        Self {
+            version,
+            esl_types: pricer::built_in_types().chain(esl_types).map(|each| (each.id.clone(), each)).collect(),
+            designs: designs.into_iter().map(|design| (design.id.clone(), Arc::new(design))).collect(),
+            pack: pack.map(Arc::new),
+        }
+    }
+
+    pub fn esl_type(&self, id: &EslTypeId) -> Checked<&EslType> {
+        self.esl_types.get(id).ok_or_else(|| {
+            let message = format!("there is no ESL type {}; create it with eslTypeSet", quoted(id.as_str()));
+            Refusal::new(Code::EslTypeNotFound, message)
+        })
+    }
+
+    pub fn design(&self, id: &DesignId) -> Checked<&Arc<Design>> {
+        self.designs.get(id).ok_or_else(|| {
+            let message = format!("there is no design {}; publish it with designPublish", quoted(id.as_str()));
+            Refusal::new(Code::DesignNotFound, message)
+        })
+    }
+
+    pub fn check_design_types(&self, document: &DesignDocument, esl_types: &[EslTypeId]) -> Checked<()> {
+        if esl_types.is_empty() {
+            return Err(Refusal::invalid("a design needs at least one ESL type").at("eslTypeIds"));
+        }
+        each(esl_types, |id| document.check_size(self.esl_type(id)?)).at("eslTypeIds").map(drop)
+    }
+}
+
+impl Design {
+    /// A type can be resized after a design was published for it.
+    pub fn suits(&self, esl_type: &EslType) -> bool {
+        self.esl_types.contains(&esl_type.id) && self.document.fits(esl_type)
+    }
+}
+
+impl DesignDocument {
+    fn fits(&self, esl_type: &EslType) -> bool {
+        (self.width, self.height) == (esl_type.panel.width, esl_type.panel.height)
+    }
+
+    pub fn check_size(&self, esl_type: &EslType) -> Checked<()> {
+        if self.fits(esl_type) {
+            return Ok(());
+        }
+        let (Self { width, height, .. }, EslType { id, panel, .. }) = (self, esl_type);
+        let message =
+            format!("the design is {width} × {height}, but the type {id} is {} × {}", panel.width, panel.height);
+        Err(Refusal::new(Code::InvalidDesign, message))
+    }
+}

@@ -1,0 +1,164 @@
+//! Which items an ESL shows.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Patch;
+use crate::barcode::Barcode;
+use crate::esl::Esl;
+use crate::id::{DesignId, EslTypeId, ItemId};
+use crate::library::Library;
+use crate::limits;
+use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
+use crate::time::Moment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LinkStatus {
+    Active,
+    Inactive,
+    Deleted,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RenderSystem {
+    #[default]
+    Studio,
+    Ecc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LinkedItem {
+    pub item_id: ItemId,
+    pub facings: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub items: Vec<LinkedItem>,
+    pub status: LinkStatus,
+    pub system: RenderSystem,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forced_design: Option<DesignId>,
+    pub author: String,
+    pub created_at: Moment,
+}
+
+impl Link {
+    pub fn new(author: &str, now: Moment) -> Self {
+        Self {
+            items: Vec::new(),
+            status: LinkStatus::Active,
+            system: RenderSystem::default(),
+            location: None,
+            forced_design: None,
+            author: author.to_owned(),
+            created_at: now,
+        }
+    }
+
+    pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
+        self.items.iter().map(|linked| &linked.item_id)
+    }
+
+    fn holds(&self, id: &ItemId) -> bool {
+        self.item_ids().any(|held| held == id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ItemReference {
+    Id(ItemId),
+    /// As [`crate::gtin::comparable`] gives it.
+    Code(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct LinkPatch {
+    pub barcode: Barcode,
+    pub esl_type: Option<EslTypeId>,
+    /// Each with its facings.
+    pub items: Option<Vec<(ItemReference, u16)>>,
+    pub system: Option<RenderSystem>,
+    pub location: Patch<String>,
+    pub department: Patch<String>,
+    pub forced_design: Patch<DesignId>,
+    pub active: Option<bool>,
+    pub take_from_other_store: bool,
+}
+
+/// The items of a store that each reference matches.
+pub type ItemMatches = std::collections::HashMap<ItemReference, Vec<ItemId>>;
+
+impl LinkPatch {
+    /// The ESL and its link as they are to be. `link` is the present one, or a new one.
+    pub fn apply(
+        &self,
+        esl: Option<&Esl>,
+        mut link: Link,
+        matches: &ItemMatches,
+        library: &Library,
+    ) -> Checked<(Esl, Link)> {
+        let mut esl = Esl::register(&self.barcode, self.esl_type.as_ref(), esl, library)?;
+        if let Some(references) = &self.items {
+            let items = find_items(references, &link, matches).at("items")?;
+            if !items.is_empty() && !items.iter().any(|linked| link.holds(&linked.item_id)) {
+                // The ESL is being reused, so what was decided for its earlier items ends with them.
+                link.forced_design = None;
+                link.status = LinkStatus::Active;
+            }
+            link.items = items;
+        }
+        if let Some(design) = &self.forced_design {
+            design.as_ref().map(|id| library.design(id)).transpose().at("forcedDesignId")?;
+            link.forced_design.clone_from(design);
+        }
+        if let Some(active) = self.active {
+            link.status = if active { LinkStatus::Active } else { LinkStatus::Inactive };
+        }
+        link.system = self.system.unwrap_or(link.system);
+        set_text(&mut link.location, &self.location).at("location")?;
+        set_text(&mut esl.details.department, &self.department).at("department")?;
+        if link.items.is_empty() && link.forced_design.is_none() {
+            return Err(Refusal::invalid("a link needs an item or a forced design").at("items"));
+        }
+        Ok((esl, link))
+    }
+}
+
+fn set_text(field: &mut Option<String>, patch: &Patch<String>) -> Checked<()> {
+    if let Some(text) = patch {
+        text.as_deref().map_or(Ok(()), short_text)?;
+        field.clone_from(text);
+    }
+    Ok(())
+}
+
+fn find_items(references: &[(ItemReference, u16)], link: &Link, matches: &ItemMatches) -> Checked<Vec<LinkedItem>> {
+    at_most(references.len(), limits::LINK_ITEMS, "items on one ESL")?;
+    let mut seen = Vec::new();
+    each(references, |(reference, facings)| {
+        let item_id = match (reference, matches.get(reference).map_or(&[][..], Vec::as_slice)) {
+            (_, [only]) => only,
+            // A deleted item stays on its link, so the link can still be patched.
+            (ItemReference::Id(id), _) if link.holds(id) => id,
+            (ItemReference::Id(id), _) => {
+                let message = format!("this store has no item {}; create it with itemsSet first", quoted(id.as_str()));
+                return Err(Refusal::new(Code::ItemNotFound, message).at("itemId"));
+            }
+            (ItemReference::Code(code), []) => {
+                let message = format!("no item of this store has the code {}", quoted(code));
+                return Err(Refusal::new(Code::ItemNotFound, message).at("code"));
+            }
+            (ItemReference::Code(code), [first, second, ..]) => {
+                let message = format!("the items {first} and {second} both have the code {code}; give an itemId");
+                return Err(Refusal::new(Code::AmbiguousCode, message).at("code"));
+            }
+        };
+        if seen.contains(&item_id) {
+            return Err(Refusal::invalid(format!("the item {item_id} is listed twice; use facings")));
+        }
+        seen.push(item_id);
+        Ok(LinkedItem { item_id: item_id.clone(), facings: *facings })
+    })
+}

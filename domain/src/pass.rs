@@ -1,0 +1,178 @@
+//! One pass over an ESL: what it reads, and whether its outcome may be committed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::esl_type::EslType;
+use crate::facts::{Facts, ItemFacts};
+use crate::id::{EslTypeId, ItemId};
+use crate::item::Item;
+use crate::label::Label;
+use crate::library::Library;
+use crate::link::{Link, LinkStatus};
+use crate::refusal::Checked;
+use crate::store::Store;
+use crate::time::Moment;
+
+/// A change of up to this many ESLs is taken for a person who is waiting at the shelf.
+pub const URGENT_ESLS: usize = 100;
+
+/// How long an ESL whose inputs never rest may go without a new image.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::FromRepr,
+    strum::IntoStaticStr,
+    strum::Display,
+)]
+#[strum(serialize_all = "lowercase")]
+#[repr(i64)]
+pub enum Lane {
+    Urgent = 0,
+    Bulk = 1,
+}
+
+impl Lane {
+    pub const ALL: [Self; 2] = [Self::Urgent, Self::Bulk];
+
+    pub fn for_size(esls: usize) -> Self {
+        if esls <= URGENT_ESLS { Self::Urgent } else { Self::Bulk }
+    }
+}
+
+/// An ESL's own share of the inputs.
+#[derive(Debug)]
+pub struct Specimen {
+    pub esl_type: EslTypeId,
+    pub department: Option<String>,
+    pub link: Option<Link>,
+    /// One for each of the link's items; `None` while it is deleted.
+    pub items: Vec<Option<Arc<Item>>>,
+}
+
+impl Specimen {
+    pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
+        self.link.iter().flat_map(Link::item_ids)
+    }
+
+    pub fn take_items_from(&mut self, items: &HashMap<ItemId, Arc<Item>>) {
+        self.items = self.item_ids().map(|id| items.get(id).filter(|item| !item.is_deleted()).cloned()).collect();
+    }
+
+    pub fn inputs<'a>(
+        &'a self,
+        store: &'a Store,
+        library: &'a Library,
+        previous: &'a Label,
+        now: Moment,
+    ) -> Checked<EslInputs<'a>> {
+        let (department, link) = (self.department.as_deref(), self.link.as_ref());
+        Ok(EslInputs {
+            store,
+            esl_type: library.esl_type(&self.esl_type)?,
+            department,
+            link,
+            items: &self.items,
+            previous,
+            now,
+        })
+    }
+}
+
+/// Everything that one ESL's images depend on, besides the library.
+#[derive(Clone, Copy, Debug)]
+pub struct EslInputs<'a> {
+    pub store: &'a Store,
+    pub esl_type: &'a EslType,
+    pub department: Option<&'a str>,
+    pub link: Option<&'a Link>,
+    /// One for each of the link's items; `None` while it is deleted.
+    pub items: &'a [Option<Arc<Item>>],
+    pub previous: &'a Label,
+    pub now: Moment,
+}
+
+impl<'a> EslInputs<'a> {
+    pub fn active_link(&self) -> Option<&'a Link> {
+        self.link.filter(|link| link.status == LinkStatus::Active)
+    }
+
+    pub fn facts(&self, link: &'a Link) -> Facts<'a> {
+        let items = link.items.iter().zip(self.items).map(|(linked, item)| ItemFacts {
+            id: &linked.item_id,
+            facings: linked.facings,
+            view: item.as_ref().map(|item| item.view(self.now, self.store)),
+        });
+        Facts {
+            items: items.collect(),
+            location: link.location.as_deref(),
+            department: self.department,
+            device: self.esl_type,
+            store: &self.store.settings,
+        }
+    }
+}
+
+/// The two numbers that a pass reads with its inputs, and reads again when it commits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fence {
+    /// Rises with each change to the inputs.
+    pub generation: i64,
+    /// Rises with each commit.
+    pub pass: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Commit,
+    CommitAndStayDue,
+    Drop,
+}
+
+impl Fence {
+    /// `waited` is how long the ESL has been due without a commit.
+    pub fn judge(self, present: Self, waited: Duration) -> Verdict {
+        if self.pass != present.pass {
+            Verdict::Drop
+        } else if self.generation == present.generation {
+            Verdict::Commit
+        } else if waited >= PATIENCE {
+            Verdict::CommitAndStayDue
+        } else {
+            Verdict::Drop
+        }
+    }
+}
+
+/// How to treat an ESL, by how many passes over it were begun and never ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caution {
+    None,
+    /// It shared a batch with whatever killed those processes.
+    RunAlone,
+    /// It killed processes all by itself.
+    BuiltInLayoutOnly,
+}
+
+impl Caution {
+    pub fn after(attempts: i64) -> Self {
+        match attempts {
+            ..2 => Self::None,
+            2..4 => Self::RunAlone,
+            4.. => Self::BuiltInLayoutOnly,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A shop: its language, money, clock and kind of gateway.
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use crate::id::StoreId;
+use crate::money::MoneyFormat;
+use crate::refusal::{At, Checked, Refusal, quoted, short_text};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GatewayKind {
+    #[default]
+    Remote,
+    Simulator,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoreSettings {
+    pub id: StoreId,
+    pub name: String,
+    pub locale: String,
+    pub currency: String,
+    pub time_zone: String,
+    pub gateway: GatewayKind,
+}
+
+#[derive(Clone, Debug)]
+pub struct StorePatch {
+    pub id: StoreId,
+    pub name: Option<String>,
+    pub locale: Option<String>,
+    pub currency: Option<String>,
+    pub time_zone: Option<String>,
+    pub gateway: Option<GatewayKind>,
+}
+
+impl StorePatch {
+    pub fn apply(self, present: Option<&StoreSettings>) -> Checked<Store> {
+        let needed = |given: Option<String>, kept: Option<&String>, field: &str| {
+            let missing = || Refusal::invalid(format!("a new store needs its {field}")).at(field);
+            given.or_else(|| kept.cloned()).ok_or_else(missing)
+        };
+        let name = self.name.or_else(|| present.map(|store| store.name.clone()));
+        let settings = StoreSettings {
+            name: name.unwrap_or_else(|| self.id.to_string()),
+            locale: needed(self.locale, present.map(|store| &store.locale), "locale")?,
+            currency: needed(self.currency, present.map(|store| &store.currency), "currency")?.to_uppercase(),
+            time_zone: needed(self.time_zone, present.map(|store| &store.time_zone), "timeZone")?,
+            gateway: self.gateway.or(present.map(|store| store.gateway)).unwrap_or_default(),
+            id: self.id,
+        };
+        short_text(&settings.name).at("name")?;
+        Store::new(settings)
+    }
+}
+
+/// Settings, with the clock and the money format that they name.
+#[derive(Debug)]
+pub struct Store {
+    pub settings: StoreSettings,
+    pub zone: TimeZone,
+    pub money: MoneyFormat,
+}
+
+impl Store {
+    pub fn new(settings: StoreSettings) -> Checked<Self> {
+        let name = &settings.time_zone;
+        let unknown = || Refusal::invalid(format!("{} is not an IANA time zone such as Europe/Berlin", quoted(name)));
+        Ok(Self {
+            zone: TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).ok_or_else(unknown).at("timeZone")?,
+            money: MoneyFormat::new(&settings.locale, &settings.currency)?,
+            settings,
+        })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn in_berlin() -> Self {
+        let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
+        StorePatch { id: StoreId::known("s"), name: None, locale, currency, time_zone, gateway: None }
+            .apply(None)
+            .unwrap()
+    }
+}

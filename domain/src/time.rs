@@ -1,0 +1,161 @@
+//! Moments, and times on a store's wall clock.
+
+use std::fmt;
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::{Timestamp, civil};
+use serde::{Deserialize, Serialize};
+
+use crate::refusal::{Checked, Refusal, quoted};
+
+/// Microseconds since 1970, in UTC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Moment(pub i64);
+
+impl Moment {
+    pub fn now() -> Self {
+        Timestamp::now().into()
+    }
+
+    pub fn parse(text: &str) -> Checked<Self> {
+        let refusal = |_| Refusal::invalid(format!("{} is not a time such as 2027-01-31T08:00:00Z", quoted(text)));
+        text.parse::<Timestamp>().map(Self::from).map_err(refusal)
+    }
+
+    /// Zero if `earlier` is not.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+    }
+}
+
+impl From<Timestamp> for Moment {
+    fn from(timestamp: Timestamp) -> Self {
+        Self(timestamp.as_microsecond())
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX).fmt(f)
+    }
+}
+
+fn micros(duration: Duration) -> i64 {
+    duration.as_micros().try_into().unwrap_or(i64::MAX)
+}
+
+impl Add<Duration> for Moment {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0.saturating_add(micros(duration)))
+    }
+}
+
+impl Sub<Duration> for Moment {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(micros(duration)))
+    }
+}
+
+pub fn earliest(a: Option<Moment>, b: Option<Moment>) -> Option<Moment> {
+    a.into_iter().chain(b).min()
+}
+
+/// One moment everywhere, or a time that each store reads on its own clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoreTime {
+    Fixed(Moment),
+    Local(civil::DateTime),
+}
+
+impl StoreTime {
+    pub fn parse(text: &str) -> Checked<Self> {
+        Moment::parse(text).map(Self::Fixed).or_else(|refusal| text.parse().map(Self::Local).map_err(|_| refusal))
+    }
+
+    /// A time that a clock change skips is the moment of that change, so later times are never earlier moments.
+    pub fn in_zone(self, zone: &TimeZone) -> Moment {
+        let local = match self {
+            Self::Fixed(moment) => return moment,
+            Self::Local(local) => zone.to_ambiguous_timestamp(local),
+        };
+        let skipped = matches!(local.offset(), AmbiguousOffset::Gap { .. });
+        let Ok(earlier) = local.earlier() else {
+            return Moment(if local.datetime().year() > 0 { i64::MAX } else { i64::MIN });
+        };
+        let change = skipped.then(|| zone.following(earlier).next()).flatten();
+        change.map_or(earlier, |change| change.timestamp()).into()
+    }
+}
+
+impl fmt::Display for StoreTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(moment) => moment.fmt(f),
+            Self::Local(local) => local.fmt(f),
+        }
+    }
+}
+
+/// When an offer or a scenario holds. `until` is exclusive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Period {
+    pub from: Option<StoreTime>,
+    pub until: Option<StoreTime>,
+}
+
+impl Period {
+    pub fn check(&self, zone: &TimeZone) -> Checked<()> {
+        match (self.from, self.until) {
+            (Some(from), Some(until)) if until.in_zone(zone) <= from.in_zone(zone) => {
+                Err(Refusal::invalid(format!("the end, {until}, is not after the start, {from}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn start(&self, zone: &TimeZone) -> Option<Moment> {
+        self.from.map(|from| from.in_zone(zone))
+    }
+
+    pub fn is_open(&self, now: Moment, zone: &TimeZone) -> bool {
+        self.start(zone).is_none_or(|start| start <= now) && self.until.is_none_or(|until| now < until.in_zone(zone))
+    }
+
+    pub fn next_change(&self, now: Moment, zone: &TimeZone) -> Option<Moment> {
+        self.from.iter().chain(&self.until).map(|time| time.in_zone(zone)).filter(|&moment| moment > now).min()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn in_berlin(text: &str) -> String {
+        StoreTime::parse(text).unwrap().in_zone(&TimeZone::get("Europe/Berlin").unwrap()).to_string()
+    }
+
+    #[test]
+    fn a_time_is_read_on_the_stores_clock_unless_it_has_an_offset() {
+        assert_eq!(in_berlin("2027-01-10T08:00:00"), "2027-01-10T07:00:00Z");
+        assert_eq!(in_berlin("2027-01-10T08:00:00-05:00"), "2027-01-10T13:00:00Z");
+    }
+
+    #[test]
+    fn a_skipped_time_moves_forward_and_a_repeated_one_is_the_first() {
+        assert_eq!(in_berlin("2027-03-28T02:30:00"), "2027-03-28T01:00:00Z");
+        assert_eq!(in_berlin("2027-10-31T02:30:00"), "2027-10-31T00:30:00Z");
+    }
+
+    #[test]
+    fn the_end_of_time_is_never_reached() {
+        let open_ended = Period { from: None, until: StoreTime::parse("9999-12-31T23:59:59").ok() };
+        assert!(open_ended.is_open(Moment::now(), &TimeZone::UTC));
+    }
+}

@@ -1,0 +1,147 @@
+//! Pixels, packed as an indexed PNG packs them, so that encoding converts nothing.
+
+use std::ops::Range;
+
+use shelfgraph_domain::esl_type::{Color, Panel};
+use shelfgraph_domain::label::Hash;
+
+const WHITE: u8 = 0;
+const BLACK: u8 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Area {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Area {
+    pub fn right(self) -> i32 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> i32 {
+        self.y + self.height
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    panel: Panel,
+    /// Bits a pixel: 1, 2 or 4.
+    depth: usize,
+    stride: usize,
+    bytes: Vec<u8>,
+}
+
+impl Canvas {
+    pub fn white(panel: &Panel) -> Self {
+        let depth = match panel.colors.len() {
+            ..=2 => 1,
+            3..=4 => 2,
+            5.. => 4,
+        };
+        let stride = (usize::from(panel.width) * depth).div_ceil(8);
+        Self { panel: panel.clone(), depth, stride, bytes: vec![WHITE; stride * usize::from(panel.height)] }
+    }
+
+    pub fn panel(&self) -> &Panel {
+        &self.panel
+    }
+
+    pub fn depth(&self) -> u8 {
+        self.depth as u8
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn hash(&self) -> Hash {
+        let colors = self.panel.colors.iter().fold(0, |set, &color| set | 1 << color as u8);
+        let shape = u64::from(self.panel.width) << 32 | u64::from(self.panel.height) << 16 | colors;
+        Hash(xxhash_rust::xxh3::xxh3_128_with_seed(&self.bytes, shape))
+    }
+
+    /// A colour that the panel lacks becomes black. `clip` must lie on the canvas.
+    pub fn pen(&mut self, color: Color, clip: Area) -> Pen<'_> {
+        let index = self.panel.colors.iter().position(|&had| had == color).map_or(BLACK, |index| index as u8);
+        Pen { ink: self.repeated(index), clip, beneath: None, canvas: self }
+    }
+
+    /// A byte whose pixels all have one colour.
+    fn repeated(&self, index: u8) -> u8 {
+        index * (u8::MAX / ((1 << self.depth) - 1))
+    }
+}
+
+/// Paints in one colour, and never outside its clip.
+pub struct Pen<'a> {
+    canvas: &'a mut Canvas,
+    clip: Area,
+    ink: u8,
+    /// The clip's rows as the pen found them.
+    beneath: Option<Vec<u8>>,
+}
+
+impl Pen<'_> {
+    /// Where the ground has the pen's own colour, it paints in one that stands out.
+    #[must_use]
+    pub fn always_visible(mut self) -> Self {
+        let rows = self.clip.y as usize * self.canvas.stride..self.clip.bottom() as usize * self.canvas.stride;
+        self.beneath = Some(self.canvas.bytes[rows].to_vec());
+        self
+    }
+
+    pub fn fill(&mut self, area: Area) {
+        for y in area.y..area.bottom() {
+            self.span(y, area.x..area.right());
+        }
+    }
+
+    #[inline]
+    pub fn span(&mut self, y: i32, xs: Range<i32>) {
+        let (start, end) = (xs.start.max(self.clip.x), xs.end.min(self.clip.right()));
+        if start >= end || y < self.clip.y || y >= self.clip.bottom() {
+            return;
+        }
+        let Canvas { depth, stride, .. } = *self.canvas;
+        let (first_bit, last_bit) = (start as usize * depth, end as usize * depth - 1);
+        let (first, last) = (y as usize * stride + first_bit / 8, y as usize * stride + last_bit / 8);
+        let mut mask = u8::MAX >> (first_bit % 8);
+        for at in first..=last {
+            if at == last {
+                mask &= u8::MAX << (7 - last_bit % 8);
+            }
+            let ink = match &self.beneath {
+                Some(beneath) => self.ink_over(beneath[at - self.clip.y as usize * stride]),
+                None => self.ink,
+            };
+            let byte = &mut self.canvas.bytes[at];
+            *byte = *byte & !mask | ink & mask;
+            mask = u8::MAX;
+        }
+    }
+
+    fn ink_over(&self, ground: u8) -> u8 {
+        let bits = ground ^ self.ink;
+        let (differs, black) = match self.canvas.depth {
+            1 => (bits, 0xff),
+            2 => (((bits | bits >> 1) & 0x55) * 3, 0x55),
+            _ => (((bits | bits >> 1 | bits >> 2) & 0x11) * 15, 0x11),
+        };
+        let contrast = if self.ink == WHITE { black } else { WHITE };
+        self.ink & differs | contrast & !differs
+    }
+}

@@ -1,0 +1,84 @@
+//! Indexed PNGs: of a canvas, and turned for the panel that will show them.
+
+use std::io::Cursor;
+
+use png::{BitDepth, ColorType, Compression, Filter};
+use shelfgraph_domain::esl_type::{Color, Panel, Rotation};
+
+use crate::canvas::Canvas;
+
+#[derive(Debug, thiserror::Error)]
+#[error("a stored image cannot be read: {0}")]
+pub struct BrokenImage(#[from] png::DecodingError);
+
+fn rgb(color: Color) -> [u8; 3] {
+    match color {
+        Color::White => [255, 255, 255],
+        Color::Black => [0, 0, 0],
+        Color::Red => [255, 0, 0],
+        Color::Yellow => [255, 255, 0],
+        Color::Orange => [255, 128, 0],
+        Color::Green => [0, 255, 0],
+        Color::Blue => [0, 0, 255],
+    }
+}
+
+impl Canvas {
+    pub fn png(&self) -> Vec<u8> {
+        let Panel { width, height, colors } = self.panel();
+        let palette: Vec<u8> = colors.iter().flat_map(|&color| rgb(color)).collect();
+        let depth = BitDepth::from_u8(self.depth()).unwrap_or(BitDepth::Four);
+        encode([*width, *height].map(usize::from), depth, &palette, self.bytes())
+    }
+}
+
+pub fn blank_png(panel: &Panel, turn: Rotation) -> Vec<u8> {
+    let [width, height] = turned_size([panel.width, panel.height], turn);
+    Canvas::white(&Panel { width, height, colors: panel.colors.clone() }).png()
+}
+
+pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> {
+    if turn.is_none() {
+        return Ok(png);
+    }
+    let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
+    let mut source = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let layout = reader.next_frame(&mut source)?;
+    let (width, height, depth) = (layout.width as usize, layout.height as usize, layout.bit_depth as usize);
+    let size = turned_size([width, height], turn);
+    let stride = (size[0] * depth).div_ceil(8);
+    let shift = |x: usize| 8 - depth - x * depth % 8;
+    let mut turned = vec![0; stride * size[1]];
+    for (y, row) in source.chunks_exact(layout.line_size).enumerate() {
+        for x in (0..width).filter(|x| row[x * depth / 8] != 0) {
+            let index = row[x * depth / 8] >> shift(x) & (u8::MAX >> (8 - depth));
+            let (to_x, to_y) = match turn.degrees() {
+                90 => (height - 1 - y, x),
+                180 => (width - 1 - x, height - 1 - y),
+                _ => (y, width - 1 - x),
+            };
+            turned[to_y * stride + to_x * depth / 8] |= index << shift(to_x);
+        }
+    }
+    Ok(encode(size, layout.bit_depth, reader.info().palette.as_deref().unwrap_or_default(), &turned))
+}
+
+fn turned_size<T>([width, height]: [T; 2], turn: Rotation) -> [T; 2] {
+    if turn.degrees() % 180 == 0 { [width, height] } else { [height, width] }
+}
+
+fn encode([width, height]: [usize; 2], depth: BitDepth, palette: &[u8], rows: &[u8]) -> Vec<u8> {
+    let mut png = Vec::with_capacity(rows.len() / 4);
+    let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
+    encoder.set_color(ColorType::Indexed);
+    encoder.set_depth(depth);
+    encoder.set_palette(palette);
+    // The fast deflater packs only runs of zeros, and `Up` makes zeros of whatever repeats the row above.
+    encoder.set_compression(Compression::Fast);
+    encoder.set_filter(Filter::Up);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(rows).and_then(|()| writer.finish()))
+        .expect("the rows have the size of the header, and a Vec takes any write");
+    png
+}

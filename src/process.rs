@@ -1,0 +1,95 @@
+//! A running process: its listener and workers, and how they stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::serve::ListenerExt;
+use shelfgraph_api::Server;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::{Backend, Stage, Storage};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::telemetry;
+
+/// Whatever is unfinished by then is safe in the database, and the next start takes it up.
+const TIME_TO_STOP: Duration = Duration::from_secs(8);
+
+pub struct Process {
+    pub storage: Storage,
+    renderer: Arc<Renderer>,
+    server: Arc<Server>,
+    stop: CancellationToken,
+    parts: TaskTracker,
+}
+
+pub async fn listen(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}; choose another with --listen"))
+}
+
+impl Process {
+    pub async fn start(backend: &Backend, log_level: &str) -> Result<Self> {
+        let (metrics, stop) = (telemetry::start(log_level)?, stop_on_signal()?);
+        let (storage, renderer) = (Storage::open(backend).await?, Arc::<Renderer>::default());
+        let server = Server::new(storage.clone(), renderer.clone(), metrics, stop.clone());
+        Ok(Self { storage, renderer, server, stop, parts: TaskTracker::new() })
+    }
+
+    /// Returns the URL.
+    pub fn serve(&mut self, listener: TcpListener, routes: fn(&Arc<Server>) -> Router) -> Result<String> {
+        let url = format!("http://{}", listener.local_addr()?);
+        let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes(&self.server));
+        self.parts.spawn(serving.with_graceful_shutdown(self.stop.clone().cancelled_owned()).into_future());
+        tracing::info!("listening on {url}");
+        Ok(url)
+    }
+
+    pub fn work(&mut self, stages: Vec<Stage>) {
+        tracing::info!(?stages, "working");
+        self.parts.spawn(shelfgraph_workers::run(
+            self.storage.clone(),
+            self.renderer.clone(),
+            stages,
+            self.stop.clone(),
+        ));
+    }
+
+    /// Runs until a signal comes or `job` ends, and then lets the requests and passes that have begun finish.
+    pub async fn run(self, job: impl Future<Output = Result<()>>) -> Result<()> {
+        let outcome = self.stop.run_until_cancelled(job).await.unwrap_or(Ok(()));
+        self.stop.cancel();
+        self.parts.close();
+        let finish = async {
+            self.parts.wait().await;
+            self.server.drained().await;
+            self.storage.close().await
+        };
+        match tokio::time::timeout(TIME_TO_STOP, finish).await {
+            Ok(closed) => closed.map(|()| tracing::info!("stopped"))?,
+            Err(_) => tracing::warn!("stopped with work unfinished; it is kept"),
+        }
+        outcome
+    }
+}
+
+fn stop_on_signal() -> Result<CancellationToken> {
+    #[cfg(unix)]
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut terminate = tokio::signal::windows::ctrl_close()?;
+    let stop = CancellationToken::new();
+    let guard = stop.clone().drop_guard();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        }
+        drop(guard);
+    });
+    Ok(stop)
+}

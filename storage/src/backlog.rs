@@ -1,0 +1,69 @@
+//! Whether work is unfinished, and for the operator how much.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
+
+use crate::database::params;
+use crate::{Result, Storage, StoreKey, StoreScope, TenantScope};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Backlog {
+    pub rendered: bool,
+    pub delivered: bool,
+}
+
+/// Counts over all tenants.
+#[derive(Debug)]
+pub struct Census {
+    /// Due ESLs, and the oldest change that one is due for.
+    pub due: BTreeMap<Lane, (usize, Moment)>,
+    pub wide_changes: usize,
+    pub awaiting_hand_out: usize,
+    pub problems: BTreeMap<String, usize>,
+}
+
+impl TenantScope {
+    pub async fn backlog(&self) -> Result<Backlog> {
+        self.storage.backlog(self.key.stores()).await
+    }
+}
+
+impl StoreScope {
+    pub async fn backlog(&self) -> Result<Backlog> {
+        self.storage.backlog(self.key..=self.key).await
+    }
+}
+
+impl Storage {
+    /// One statement, so that work which moves from one stage to the next is seen in one of them.
+    async fn backlog(&self, stores: RangeInclusive<StoreKey>) -> Result<Backlog> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
+                       OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
+                       OR EXISTS (SELECT 1 FROM store t WHERE store BETWEEN $1 AND $2 AND (SELECT MIN(refresh_at)
+                                  FROM esl_status WHERE store = t.store AND refresh_at IS NOT NULL) <= $4),
+                       EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL)
+                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL)";
+        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now()];
+        let (drawing, sending): (bool, bool) =
+            self.database.read().one(sql, params, |row| Ok((row.get()?, row.get()?))).await?;
+        Ok(Backlog { rendered: !drawing, delivered: !drawing && !sending })
+    }
+
+    pub async fn census(&self) -> Result<Census> {
+        let read = self.database.read();
+        let sql = "SELECT lane, COUNT(*), MIN(since) FROM due GROUP BY lane";
+        let due = read.all(sql, params![], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
+        let sql = "SELECT (SELECT COUNT(*) FROM wide_change), (SELECT COUNT(*) FROM esl_status WHERE turn IS NOT NULL)";
+        let (wide_changes, awaiting_hand_out) = read.one(sql, params![], |row| Ok((row.get()?, row.get()?))).await?;
+        let sql = "SELECT problems, COUNT(*) FROM esl_status WHERE problems IS NOT NULL GROUP BY problems";
+        let combinations: Vec<(String, usize)> = read.all(sql, params![], |row| Ok((row.get()?, row.get()?))).await?;
+        let mut problems = BTreeMap::new();
+        for (codes, esls) in combinations {
+            codes.split(' ').for_each(|code| *problems.entry(code.to_owned()).or_default() += esls);
+        }
+        Ok(Census { due, wide_changes, awaiting_hand_out, problems })
+    }
+}

@@ -1,0 +1,56 @@
+//! Connections and transactions, on either database.
+
+mod connection;
+mod gate;
+mod open;
+mod values;
+
+use std::fs::File;
+
+use sea_orm::{AccessMode, DatabaseConnection, DbBackend, IsolationLevel, SqliteTransactionMode, TransactionOptions};
+use shelfgraph_domain::pass::Lane;
+
+pub(crate) use self::connection::Connection;
+use self::gate::Gate;
+pub(crate) use self::values::{Columns, Json, Param, params};
+use crate::{Result, TenantKey};
+
+pub(crate) struct Database {
+    readers: DatabaseConnection,
+    /// On SQLite one connection; on PostgreSQL the same pool.
+    writer: DatabaseConnection,
+    gate: Gate,
+    _only_user: Option<File>,
+}
+
+impl Database {
+    /// Each statement sees the database at a moment of its own.
+    pub fn read(&self) -> Connection {
+        Connection::pooled(self.readers.clone())
+    }
+
+    /// All statements see the database at one moment.
+    pub async fn snapshot(&self) -> Result<Connection> {
+        let mut options = TransactionOptions::default();
+        if self.readers.get_database_backend() == DbBackend::Postgres {
+            options.isolation_level = Some(IsolationLevel::RepeatableRead);
+            options.access_mode = Some(AccessMode::ReadOnly);
+        }
+        Connection::begin(&self.readers, options, None).await
+    }
+
+    pub async fn write(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
+        let pass = self.gate.enter(tenant, lane).await;
+        let options = TransactionOptions {
+            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
+            ..Default::default()
+        };
+        Connection::begin(&self.writer, options, Some(pass)).await
+    }
+
+    /// The writer goes last, so that SQLite folds its log into the database file.
+    pub async fn close(&self) -> Result<()> {
+        self.readers.close_by_ref().await?;
+        Ok(self.writer.close_by_ref().await?)
+    }
+}

@@ -1,0 +1,99 @@
+//! Opens each kind of database with the settings that Shelfgraph needs, and migrates it.
+
+use std::fs::{File, TryLockError};
+use std::time::Duration;
+
+use sea_orm::sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
+use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbBackend, TransactionTrait};
+use shelfgraph_migrations::{Migrator, MigratorTrait};
+
+use super::Database;
+use super::gate::Gate;
+use crate::OpenError;
+
+const SQLITE_READERS: u32 = 6;
+const POSTGRES_CONNECTIONS: u32 = 16;
+const POSTGRES_WRITERS: usize = 12;
+const CACHED_STATEMENTS: usize = 256;
+
+impl Database {
+    pub async fn open_sqlite(path: &str) -> Result<Self, OpenError> {
+        let only_user = lock(path)?;
+        let pool = |connections, cache_kib: i32, read_only| {
+            let (mut options, path) = (options("sqlite://", connections), path.to_owned());
+            options.map_sqlx_sqlite_opts(move |sqlite| {
+                sqlite
+                    .filename(&path)
+                    .create_if_missing(true)
+                    .page_size(8192)
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    .pragma("wal_autocheckpoint", "4096")
+                    .pragma("journal_size_limit", (64 << 20).to_string())
+                    .pragma("cache_size", (-cache_kib).to_string())
+                    .pragma("temp_store", "memory")
+                    .pragma("query_only", if read_only { "on" } else { "off" })
+                    .statement_cache_capacity(CACHED_STATEMENTS)
+                    .row_buffer_size(1024)
+            });
+            sea_orm::Database::connect(options)
+        };
+        let writer = pool(1, 24 << 10, false).await?;
+        migrate(&writer).await?;
+        let readers = pool(SQLITE_READERS, 2 << 10, true).await?;
+        Ok(Self { readers, writer, gate: Gate::new(1), _only_user: Some(only_user) })
+    }
+
+    pub async fn open_postgres(url: &str) -> Result<Self, OpenError> {
+        let mut options = options(url, POSTGRES_CONNECTIONS);
+        options.acquire_timeout(Duration::from_secs(3)).test_before_acquire_if_idle_for(Duration::from_secs(1));
+        options.map_sqlx_postgres_opts(|postgres| {
+            postgres.application_name("shelfgraph").statement_cache_capacity(CACHED_STATEMENTS).options([
+                // A stalled process must not keep its store's lock.
+                ("idle_in_transaction_session_timeout", "5s"),
+                // Every statement is written for an index, and tables fill and drain faster than their statistics.
+                ("enable_seqscan", "off"),
+                ("enable_bitmapscan", "off"),
+                ("enable_hashjoin", "off"),
+                ("enable_mergejoin", "off"),
+                ("enable_material", "off"),
+                ("plan_cache_mode", "force_generic_plan"),
+                ("jit", "off"),
+                ("client_min_messages", "warning"),
+            ])
+        });
+        let pool = sea_orm::Database::connect(options).await?;
+        migrate(&pool).await?;
+        Ok(Self { readers: pool.clone(), writer: pool, gate: Gate::new(POSTGRES_WRITERS), _only_user: None })
+    }
+}
+
+fn options(url: &str, connections: u32) -> ConnectOptions {
+    let mut options = ConnectOptions::new(url);
+    options.max_connections(connections).sqlx_logging(false).test_before_acquire(false);
+    options
+}
+
+/// A second process would not hear of the first one's work. SQLite's own locks are on the database file.
+fn lock(path: &str) -> Result<File, OpenError> {
+    let file = File::create(format!("{path}.lock")).map_err(|error| OpenError::File(path.to_owned(), error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(OpenError::InUse(path.to_owned())),
+        Err(TryLockError::Error(error)) => Err(OpenError::File(path.to_owned(), error)),
+    }
+}
+
+async fn migrate(pool: &DatabaseConnection) -> Result<(), OpenError> {
+    let transaction = pool.begin().await?;
+    if pool.get_database_backend() == DbBackend::Postgres {
+        transaction.execute_unprepared("SELECT pg_advisory_xact_lock(hashtext('shelfgraph migrations'))").await?;
+    }
+    let known = Migrator::migrations();
+    let mut applied = Migrator::get_migration_models(&transaction).await?.into_iter();
+    if let Some(newer) = applied.find(|applied| known.iter().all(|known| known.name() != applied.version)) {
+        return Err(OpenError::FromNewerVersion(newer.version));
+    }
+    Migrator::up(&transaction, None).await?;
+    Ok(transaction.commit().await?)
+}

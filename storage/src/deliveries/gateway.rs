@@ -1,0 +1,93 @@
+//! What a store's own gateway asks for: claim, renew and acknowledge.
+
+use std::time::Duration;
+
+use shelfgraph_domain::delivery::{Outcome, Receipt};
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
+
+use super::transmission::never_sent;
+use super::{Deliveries, Transmission, TransmissionId};
+use crate::database::params;
+use crate::rows::CHUNK;
+use crate::{Applied, Result, StoreScope};
+
+impl StoreScope {
+    /// Waits for frames until `give_up` is ready.
+    pub async fn claim(
+        &self,
+        most: usize,
+        lease: Duration,
+        give_up: impl Future,
+    ) -> Result<Checked<Vec<Transmission>>> {
+        let mut changes = self.storage.signals.listen(self.key);
+        let mut give_up = std::pin::pin!(give_up);
+        loop {
+            changes.mark_unchanged();
+            let sql = "SELECT simulated, EXISTS (SELECT 1 FROM esl_status WHERE store = $1 AND turn IS NOT NULL) FROM store WHERE store = $1";
+            let (simulated, any_ready) =
+                self.storage.database.read().one(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
+            if simulated {
+                let message = "this store's frames go to the simulator; set its gateway to REMOTE with storeSet";
+                return Ok(Err(Refusal::new(Code::StoreIsSimulated, message).at("storeId")));
+            }
+            if any_ready {
+                let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(most)).await?;
+                let transmissions = deliveries.hand_out(Lane::Bulk, most, deliveries.now() + lease).await?;
+                deliveries.commit().await?;
+                if !transmissions.is_empty() {
+                    return Ok(Ok(transmissions));
+                }
+            }
+            tokio::select! {
+                biased;
+                _ = &mut give_up => return Ok(Ok(Vec::new())),
+                _ = changes.changed() => {}
+            }
+        }
+    }
+
+    pub async fn renew(&self, ids: Vec<Checked<TransmissionId>>, lease: Duration) -> Result<Applied<()>> {
+        let renew = |deliveries: &mut Deliveries, id: &TransmissionId| {
+            let now = deliveries.now();
+            let delivery = deliveries.delivery_of(*id).ok_or_else(|| never_sent(&id.to_string()))?;
+            let lost = || Refusal::new(Code::LeaseLost, format!("the lease on {id} has ended; withdraw its frame"));
+            delivery.renew(id.page, id.sequence, now, now + lease).then_some(true).ok_or_else(lost)
+        };
+        self.answer(ids, |id| *id, renew).await
+    }
+
+    pub async fn acknowledge(
+        &self,
+        receipts: Vec<Checked<(TransmissionId, Outcome, Option<String>)>>,
+    ) -> Result<Applied<()>> {
+        let receive = |deliveries: &mut Deliveries,
+                       (id, outcome, detail): &(TransmissionId, Outcome, Option<String>)| {
+            let before = deliveries.delivery_of(*id).cloned();
+            match deliveries.receive(*id, *outcome, detail.as_deref()) {
+                Receipt::NeverSent => Err(never_sent(&id.to_string()).at("transmissionId")),
+                Receipt::Delivered(_) | Receipt::Noted => Ok(deliveries.delivery_of(*id).cloned() != before),
+            }
+        };
+        self.answer(receipts, |(id, ..)| *id, receive).await
+    }
+
+    async fn answer<Row>(
+        &self,
+        rows: Vec<Checked<Row>>,
+        id_of: impl Fn(&Row) -> TransmissionId,
+        apply: impl Fn(&mut Deliveries, &Row) -> Checked<bool>,
+    ) -> Result<Applied<()>> {
+        let mut applied = Applied::default();
+        let rows = applied.admit(rows);
+        for chunk in rows.chunks(CHUNK) {
+            let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(rows.len())).await?;
+            deliveries.hold_esls(chunk.iter().map(|(_, row)| id_of(row).esl).collect()).await?;
+            for (index, row) in chunk {
+                applied.note(*index, apply(&mut deliveries, row).map(|changed| ((), changed)));
+            }
+            deliveries.commit().await?;
+        }
+        Ok(applied)
+    }
+}

@@ -1,0 +1,33 @@
+//! Marks ESLs as due for a pass, in the transaction of the change that makes them so.
+
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
+
+use crate::database::params;
+use crate::write::StoreWrite;
+use crate::{EslKey, Result, StoreKey, Task};
+
+/// A store's ESLs are shared out among workers in blocks of this many keys.
+pub(crate) const BLOCK: i64 = 512;
+
+pub(crate) fn label_task(store: StoreKey, lane: Lane, esl: EslKey) -> Task {
+    Task::Label(store, lane, esl.0 / BLOCK)
+}
+
+impl StoreWrite {
+    /// A mark that is already there keeps its age, and its lane if that is the urgent one.
+    pub async fn mark_due(&mut self, mut esls: Vec<EslKey>, lane: Lane, since: Moment) -> Result<()> {
+        esls.sort();
+        esls.dedup();
+        let sql = "INSERT INTO due (store, esl, generation, lane, since) {rows}
+                   ON CONFLICT (store, esl) DO UPDATE SET generation = excluded.generation,
+                       lane = CASE WHEN excluded.lane < due.lane THEN excluded.lane ELSE due.lane END";
+        let (store, generation) = (self.store, self.clock());
+        self.sql.insert(sql, esls.iter().map(|&esl| params![store, esl, generation, lane, since])).await?;
+        for block in esls.chunk_by(|a, b| a.0 / BLOCK == b.0 / BLOCK) {
+            self.then_offer(label_task(store, lane, block[0]));
+        }
+        tracing::debug!(%store, generation, %lane, %since, esls = esls.len(), "marked due");
+        Ok(())
+    }
+}

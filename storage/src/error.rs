@@ -1,0 +1,66 @@
+//! What can go wrong that is not the caller's mistake.
+
+use sea_orm::{DbErr, SqlErr};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the database failed: {0}")]
+    Database(DbErr),
+    #[error("the database did not answer in time")]
+    Timeout,
+    #[error("another writer got there first")]
+    Conflict,
+    #[error("a stored record cannot be read: {0}")]
+    Unreadable(String),
+    #[error("the system gave no random numbers: {0}")]
+    NoRandomness(getrandom::Error),
+}
+
+impl Error {
+    /// Whether the same call may succeed later.
+    pub fn is_passing(&self) -> bool {
+        !matches!(self, Self::Unreadable(_))
+    }
+
+    pub fn unreadable(cause: impl ToString) -> Self {
+        Self::Unreadable(cause.to_string())
+    }
+}
+
+impl From<DbErr> for Error {
+    fn from(error: DbErr) -> Self {
+        match error.sql_err() {
+            Some(SqlErr::UniqueConstraintViolation(_)) => Self::Conflict,
+            _ => Self::Database(error),
+        }
+    }
+}
+
+/// Why a process cannot start. No message holds a URL, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("--database must start with sqlite:// or postgres://")]
+    UnknownScheme,
+    #[error("--redis needs a postgres:// database: SQLite serves one process, which has its own queue")]
+    RedisWithoutPostgres,
+    #[error("a postgres:// database needs --redis, through which processes share out work and wake each other")]
+    PostgresWithoutRedis,
+    #[error("--redis cannot be used: {0}")]
+    Redis(redis::RedisError),
+    #[error("cannot open the database {0}: {1}")]
+    File(String, std::io::Error),
+    #[error("another Shelfgraph is using {0}; several processes need PostgreSQL and Redis")]
+    InUse(String),
+    #[error("the database was written by a newer Shelfgraph (it has the migration {0}); upgrade this one")]
+    FromNewerVersion(String),
+    #[error(transparent)]
+    Database(#[from] Error),
+}
+
+impl From<DbErr> for OpenError {
+    fn from(error: DbErr) -> Self {
+        Self::Database(error.into())
+    }
+}

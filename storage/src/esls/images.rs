@@ -1,0 +1,43 @@
+//! Reads stored images, each with the description that belongs to those very pixels.
+
+use std::sync::Arc;
+
+use shelfgraph_domain::label::{Label, Page};
+
+use crate::database::{Param, params};
+use crate::{EslKey, Result, Storage, StoreKey, StoreScope};
+
+#[derive(Clone, Debug)]
+pub struct StoredImage {
+    pub esl: EslKey,
+    pub page: Page,
+    pub png: Arc<[u8]>,
+}
+
+impl StoreScope {
+    pub async fn images(&self, esls: &[EslKey], page: usize) -> Result<Vec<StoredImage>> {
+        self.storage.images(self.key, esls, page).await
+    }
+}
+
+impl Storage {
+    /// For a signed URL, whose signature stands in for a key.
+    pub async fn signed_image(&self, store: StoreKey, esl: EslKey, page: usize) -> Result<Option<StoredImage>> {
+        Ok(self.images(store, &[esl], page).await?.pop())
+    }
+
+    async fn images(&self, store: StoreKey, esls: &[EslKey], page: usize) -> Result<Vec<StoredImage>> {
+        let sql = "SELECT i.esl, (SELECT s.label FROM esl_status s WHERE s.store = i.store AND s.esl = i.esl), i.png
+                   FROM image i WHERE i.store = $1 AND i.esl = ANY($2) AND i.page = $3";
+        let read = self.database.read();
+        read.all(sql, params![store, Param::from_iter(esls.iter().copied()), page], |row| {
+            let (esl, label) = (row.get()?, row.json::<Label>()?);
+            Ok(StoredImage {
+                esl,
+                page: label.pages.get(page).cloned().unwrap_or_default(),
+                png: row.get::<Vec<u8>>()?.into(),
+            })
+        })
+        .await
+    }
+}

@@ -1,0 +1,12 @@
+//! A store's ESLs and their links.
+
+mod images;
+mod links;
+mod read;
+mod registry;
+mod reports;
+
+pub use self::images::StoredImage;
+pub(crate) use self::read::select_esls;
+pub use self::read::{EslRecord, LinkRecord};
+pub use self::reports::EslReport;

@@ -1,0 +1,81 @@
+//! How far a subscriber has read. Each store has its own clock, so it holds a position for each.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::{EslKey, EslRecord, StoreKey, TenantKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Position {
+    pub stamp: i64,
+    pub esl: EslKey,
+}
+
+impl Position {
+    const LAST_ESL: EslKey = EslKey(i64::MAX);
+
+    pub fn at(record: &EslRecord) -> Self {
+        Self { stamp: record.stamp, esl: record.key }
+    }
+
+    /// Past everything that was stamped with `clock`.
+    pub fn after(clock: i64) -> Self {
+        Self { stamp: clock, esl: Self::LAST_ESL }
+    }
+}
+
+/// Written as the tenant, then `_number.stamp` or `_number.stamp.esl` for each store, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cursor {
+    tenant: TenantKey,
+    positions: BTreeMap<StoreKey, Position>,
+}
+
+impl Cursor {
+    pub(super) fn at_clocks(tenant: TenantKey, clocks: &[(StoreKey, i64)]) -> Self {
+        Self { tenant, positions: clocks.iter().map(|&(store, clock)| (store, Position::after(clock))).collect() }
+    }
+
+    /// A store that it does not know is read from the start.
+    pub(super) fn position(&self, store: StoreKey) -> Position {
+        self.positions.get(&store).copied().unwrap_or(Position::after(0))
+    }
+
+    #[must_use]
+    pub(super) fn moved(mut self, store: StoreKey, position: Position) -> Self {
+        self.positions.insert(store, position);
+        self
+    }
+
+    /// One that is ahead of a clock was given before a backup was restored.
+    pub(super) fn could_come_from(&self, tenant: TenantKey, clocks: &[(StoreKey, i64)]) -> bool {
+        self.tenant == tenant && clocks.iter().all(|&(store, clock)| self.position(store).stamp <= clock)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let number = |digits: &str| i64::from_str_radix(digits, 16).ok().filter(|number| (0..1 << 48).contains(number));
+        let mut parts = text.split('_');
+        let tenant = TenantKey(number(parts.next()?).filter(|&key| key < 1 << 32)?);
+        let position = |part: &str| {
+            let mut numbers = part.split('.');
+            let store = StoreKey(tenant.stores().start().0 + number(numbers.next()?)?);
+            let stamp = number(numbers.next()?)?;
+            let esl = numbers.next().map_or(Some(Position::LAST_ESL), |esl| number(esl).map(EslKey))?;
+            Some((store, Position { stamp, esl }))
+        };
+        Some(Self { tenant, positions: parts.map(position).collect::<Option<_>>()? })
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:x}", self.tenant.0)?;
+        for (store, position) in &self.positions {
+            write!(f, "_{:x}.{:x}", store.0 - self.tenant.stores().start().0, position.stamp)?;
+            if position.esl != Position::LAST_ESL {
+                write!(f, ".{:x}", position.esl.0)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Follows changes to ESLs by reading the database at the subscriber's own pace.
+
+mod cursor;
+mod round;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::barcode::Barcode;
+use tokio::sync::watch;
+
+pub use self::cursor::Cursor;
+use self::cursor::Position;
+pub(crate) use self::round::Round;
+use crate::database::params;
+use crate::esls::select_esls;
+use crate::{EslRecord, Result, StoreKey, StoreScope, TenantScope};
+
+const PAGE: usize = 500;
+
+#[derive(Clone, Default)]
+pub struct FeedFilter {
+    /// `None` is every store that the key covers.
+    pub store: Option<StoreScope>,
+    pub barcode: Option<Barcode>,
+}
+
+pub struct Event {
+    pub store: StoreScope,
+    pub esl: Arc<EslRecord>,
+    before: Arc<Cursor>,
+}
+
+impl Event {
+    pub fn cursor(&self) -> Cursor {
+        Cursor::clone(&self.before).moved(self.store.key, Position::at(&self.esl))
+    }
+}
+
+/// Holds at most one page, however far behind it is.
+pub struct Feed {
+    tenant: TenantScope,
+    grant: Grant,
+    filter: FeedFilter,
+    cursor: Cursor,
+    changes: watch::Receiver<Arc<Round>>,
+    round: Arc<Round>,
+    /// The stores that may have more in this round, each with a clock up to which the round reads all.
+    behind: VecDeque<(StoreKey, i64)>,
+    /// `None` for a store that the key does not cover.
+    stores: HashMap<StoreKey, Option<StoreScope>>,
+}
+
+impl TenantScope {
+    /// Starts now, or after a cursor. `None` if the cursor is not from this database as it now is.
+    pub async fn feed(&self, grant: &Grant, filter: FeedFilter, after: Option<Cursor>) -> Result<Option<Feed>> {
+        let key = filter.store.as_ref().map_or(*self.key.stores().start(), |store| store.key);
+        let mut changes = self.storage.signals.listen(key);
+        changes.mark_changed();
+        let clocks = self.clocks(&filter).await?;
+        let cursor = match after {
+            Some(cursor) if cursor.could_come_from(self.key, &clocks) => cursor,
+            Some(_) => return Ok(None),
+            None => Cursor::at_clocks(self.key, &clocks),
+        };
+        let (tenant, grant) = (self.clone(), grant.clone());
+        Ok(Some(Feed {
+            tenant,
+            grant,
+            filter,
+            cursor,
+            changes,
+            round: Arc::default(),
+            behind: VecDeque::new(),
+            stores: HashMap::new(),
+        }))
+    }
+
+    async fn clocks(&self, filter: &FeedFilter) -> Result<Vec<(StoreKey, i64)>> {
+        let (first, last) =
+            filter.store.as_ref().map_or(self.key.stores().into_inner(), |store| (store.key, store.key));
+        let sql = "SELECT store, clock FROM store WHERE store BETWEEN $1 AND $2";
+        self.storage.database.read().all(sql, params![first, last], |row| Ok((row.get()?, row.get()?))).await
+    }
+}
+
+impl StoreScope {
+    /// Goes on from the moment at which this store was read.
+    pub fn event_cursor(&self) -> Cursor {
+        Cursor::at_clocks(self.key.tenant(), &[(self.key, self.clock)])
+    }
+}
+
+impl Feed {
+    /// Waits for the next events. After an error it can be called again, and misses nothing.
+    pub async fn next(&mut self) -> Result<Vec<Event>> {
+        loop {
+            let Some(&(key, clock)) = self.behind.front() else {
+                self.next_round().await?;
+                continue;
+            };
+            let events = self.read(key, clock).await?;
+            self.behind.pop_front();
+            if events.len() == PAGE {
+                self.behind.push_back((key, clock));
+            }
+            if !events.is_empty() {
+                return Ok(events);
+            }
+        }
+    }
+
+    async fn next_round(&mut self) -> Result<()> {
+        _ = self.changes.changed().await;
+        self.round = self.changes.borrow_and_update().clone();
+        if let Some(store) = &self.filter.store {
+            self.behind.push_back((store.key, 0));
+            return Ok(());
+        }
+        let clocks = self.round.clocks.get_or_try_init(|| self.tenant.clocks(&self.filter)).await;
+        let clocks = clocks.inspect_err(|_| self.changes.mark_changed())?;
+        self.behind
+            .extend(clocks.iter().filter(|&&(store, clock)| self.cursor.position(store) < Position::after(clock)));
+        Ok(())
+    }
+
+    async fn read(&mut self, key: StoreKey, clock: i64) -> Result<Vec<Event>> {
+        let (position, before) = (self.cursor.position(key), Arc::new(self.cursor.clone()));
+        let Some(store) = self.store(key).await? else { return Ok(Vec::new()) };
+        let (read, barcode) = (self.tenant.storage.database.read(), &self.filter.barcode);
+        let page = self.round.page((key, position, barcode.clone()), async {
+            let from = "esl_status s LEFT JOIN esl e ON e.store = s.store AND e.esl = s.esl";
+            let condition =
+                "s.store = $2 AND stamp > 0 AND (s.stamp, s.esl) > ($3, $4) AND ($5 IS NULL OR e.barcode = $5)
+                             ORDER BY s.stamp, s.esl LIMIT $6";
+            let params = params![key, position.stamp, position.esl, barcode.as_ref().map(Barcode::to_string), PAGE];
+            select_esls(&read, from, condition, params).await
+        });
+        let page = page.await?;
+        let reached = page.last().map_or(position, |last| Position::at(last));
+        // A commit's rows appear together, so a page with room to spare has the whole of its last one.
+        let reached = if page.len() < PAGE && (clock > 0 || !page.is_empty()) {
+            Position::after(reached.stamp.max(clock))
+        } else {
+            reached
+        };
+        self.cursor = Cursor::clone(&before).moved(key, reached);
+        Ok(page.into_iter().map(|esl| Event { store: store.clone(), esl, before: before.clone() }).collect())
+    }
+
+    async fn store(&mut self, key: StoreKey) -> Result<Option<StoreScope>> {
+        if !self.stores.contains_key(&key) {
+            let store = self.tenant.store_by_key(key).await?;
+            self.stores.insert(key, store.filter(|store| self.grant.covers(store.store.settings.id.as_str())));
+        }
+        Ok(self.stores[&key].clone())
+    }
+}

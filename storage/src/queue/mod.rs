@@ -1,0 +1,175 @@
+//! Hands out work. A task only says where to look, so one that is lost or repeated does no harm.
+//!
+//! Both kinds of queue keep three rules: a task waits at most once, it is not handed out while it is running,
+//! and tenants take turns.
+
+mod local;
+mod redis;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::pass::Lane;
+
+use self::local::LocalQueue;
+use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
+use crate::signals::{Signal, Signals};
+use crate::{StoreKey, TenantKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Task {
+    /// Pass over the due ESLs in one block of keys.
+    Label(StoreKey, Lane, i64),
+    Transmit(StoreKey, Lane),
+    /// Spread the tenant's wide changes.
+    Spread(TenantKey),
+    Timers(StoreKey),
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Stage {
+    Label,
+    Transmit,
+    FanOut,
+}
+
+/// Each has consumers of its own, so urgent work never waits behind bulk work and bulk work never starves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stream {
+    pub stage: Stage,
+    pub lane: Lane,
+}
+
+impl Stage {
+    pub const ALL: [Self; 3] = [Self::Label, Self::Transmit, Self::FanOut];
+    pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
+}
+
+impl Task {
+    fn stream(self) -> Stream {
+        let (stage, lane) = match self {
+            Self::Label(_, lane, _) => (Stage::Label, lane),
+            Self::Transmit(_, lane) => (Stage::Transmit, lane),
+            Self::Spread(_) => (Stage::FanOut, Lane::Bulk),
+            Self::Timers(_) => (Stage::FanOut, Lane::Urgent),
+        };
+        Stream { stage, lane }
+    }
+
+    fn tenant(self) -> TenantKey {
+        match self {
+            Self::Label(store, ..) | Self::Transmit(store, _) | Self::Timers(store) => store.tenant(),
+            Self::Spread(tenant) => tenant,
+        }
+    }
+}
+
+pub(crate) enum Queue {
+    Local(Arc<LocalQueue>),
+    Redis(Arc<RedisQueue>),
+}
+
+impl Queue {
+    pub fn local() -> Self {
+        Self::Local(Arc::default())
+    }
+
+    pub async fn redis(url: &str, deployment: &str, signals: Arc<Signals>) -> ::redis::RedisResult<Self> {
+        RedisQueue::connect(url, deployment, signals).await.map(Self::Redis)
+    }
+
+    /// Never waits and never fails: the sweep makes up for what does not arrive.
+    pub fn offer(&self, tasks: impl IntoIterator<Item = Task>) {
+        match self {
+            Self::Local(queue) => tasks.into_iter().for_each(|task| queue.offer(task)),
+            Self::Redis(queue) => queue.offer(tasks.into_iter().collect()),
+        }
+    }
+
+    /// To the other processes.
+    pub fn broadcast(&self, signal: Signal) {
+        if let Self::Redis(queue) = self {
+            queue.broadcast(signal);
+        }
+    }
+
+    pub fn consumer(&self, stream: Stream) -> Consumer {
+        Consumer(match self {
+            Self::Local(queue) => Source::Local(queue.clone(), stream),
+            Self::Redis(queue) => Source::Redis(RedisConsumer::new(queue.clone(), stream)),
+        })
+    }
+
+    pub fn sweep_interval(&self) -> Duration {
+        match self {
+            Self::Local(_) => Duration::from_secs(30),
+            Self::Redis(_) => redis::SWEEP_INTERVAL,
+        }
+    }
+
+    pub async fn is_own_turn_to_sweep(&self) -> bool {
+        match self {
+            Self::Local(_) => true,
+            Self::Redis(queue) => queue.take_turn_to_sweep().await,
+        }
+    }
+}
+
+pub struct Consumer(Source);
+
+enum Source {
+    Local(Arc<LocalQueue>, Stream),
+    Redis(RedisConsumer),
+}
+
+pub struct Ticket {
+    pub task: Task,
+    /// A consumer took it before and fell silent.
+    pub reclaimed: bool,
+    origin: Origin,
+}
+
+enum Origin {
+    Local(Arc<LocalQueue>),
+    Redis(RedisEntry),
+}
+
+impl Consumer {
+    pub async fn take(&mut self) -> Ticket {
+        match &mut self.0 {
+            Source::Local(queue, stream) => {
+                Ticket { task: queue.take(*stream).await, reclaimed: false, origin: Origin::Local(queue.clone()) }
+            }
+            Source::Redis(consumer) => {
+                let (entry, reclaimed) = consumer.take().await;
+                Ticket { task: entry.task, reclaimed, origin: Origin::Redis(entry) }
+            }
+        }
+    }
+}
+
+impl Ticket {
+    /// Holds the task for as long as `work` runs.
+    pub async fn redeem(self, work: impl Future) {
+        match self.origin {
+            Origin::Local(queue) => {
+                work.await;
+                queue.finish(self.task);
+            }
+            Origin::Redis(entry) => entry.hold_during(work).await,
+        }
+    }
+}

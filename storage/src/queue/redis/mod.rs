@@ -1,0 +1,101 @@
+//! The queue of many processes: Redis Streams for tasks, and a channel for signals.
+
+mod consumer;
+mod relay;
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use redis::aio::{ConnectionManager, ConnectionManagerConfig};
+use redis::{Client, ErrorKind, RedisResult, Script};
+use tokio::sync::mpsc;
+
+pub(super) use self::consumer::{RedisConsumer, RedisEntry};
+use self::relay::Outgoing;
+use super::{Stream, Task};
+use crate::signals::{Signal, Signals};
+
+pub(super) const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(3);
+const OUTBOX: usize = 4096;
+
+static LINE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("line.lua")));
+
+pub(crate) struct RedisQueue {
+    client: Client,
+    /// For every command that does not block.
+    shared: ConnectionManager,
+    prefix: String,
+    outbox: mpsc::Sender<Outgoing>,
+}
+
+impl RedisQueue {
+    /// A Redis that is down is waited for. One that turns this process away is an error.
+    pub async fn connect(url: &str, deployment: &str, signals: Arc<Signals>) -> RedisResult<Arc<Self>> {
+        let client = Client::open(url)?;
+        match client.get_multiplexed_async_connection().await {
+            Ok(mut connection) => redis::cmd("PING").exec_async(&mut connection).await.or_else(unless_refused)?,
+            Err(error) => unless_refused(error)?,
+        }
+        let (outbox, outgoing) = mpsc::channel(OUTBOX);
+        let queue =
+            Arc::new(Self { shared: connection(&client)?, client, prefix: format!("shelfgraph:{deployment}"), outbox });
+        tokio::spawn(relay::send(queue.clone(), outgoing));
+        tokio::spawn(relay::listen(queue.clone(), signals));
+        Ok(queue)
+    }
+
+    pub fn offer(&self, tasks: Vec<Task>) {
+        if !tasks.is_empty() {
+            _ = self.outbox.try_send(Outgoing::Tasks(tasks));
+        }
+    }
+
+    pub fn broadcast(&self, signal: Signal) {
+        _ = self.outbox.try_send(Outgoing::Signal(signal));
+    }
+
+    /// The turn ends a little early, so that a lone worker gets each one.
+    pub async fn take_turn_to_sweep(&self) -> bool {
+        let mut claim = redis::cmd("SET");
+        claim
+            .arg(format!("{}:sweep", self.prefix))
+            .arg(1)
+            .arg("NX")
+            .arg("PX")
+            .arg(SWEEP_INTERVAL.as_millis() as u64 * 9 / 10);
+        claim.query_async(&mut self.shared.clone()).await.unwrap_or(false)
+    }
+
+    /// The braces keep a stream and its bookkeeping on one shard.
+    fn key(&self, stream: Stream, part: &str) -> String {
+        format!("{{{}:{}:{}}}:{part}", self.prefix, stream.stage, stream.lane)
+    }
+
+    /// Runs a step of `line.lua`.
+    async fn step(&self, name: &str, stream: Stream, tasks: &[Task], entry: Option<&str>) -> RedisResult<()> {
+        let mut call = LINE.prepare_invoke();
+        call.key(&["stream", "states", "unread", "waiting"].map(|part| self.key(stream, part))).arg(name);
+        for task in tasks {
+            call.arg(serde_json::to_string(task).unwrap_or_default()).arg(task.tenant().0);
+        }
+        call.arg(entry).invoke_async(&mut self.shared.clone()).await
+    }
+}
+
+fn connection(client: &Client) -> RedisResult<ConnectionManager> {
+    let config = ConnectionManagerConfig::new()
+        .set_number_of_retries(0)
+        .set_connection_timeout(Some(PATIENCE))
+        .set_response_timeout(Some(PATIENCE));
+    ConnectionManager::new_lazy_with_config(client.clone(), config)
+}
+
+fn unless_refused(error: redis::RedisError) -> RedisResult<()> {
+    let is_bad_certificate = error.to_string().contains("certificate");
+    if error.kind() == ErrorKind::AuthenticationFailed || error.code() == Some("NOAUTH") || is_bad_certificate {
+        return Err(error);
+    }
+    tracing::warn!(%error, "Redis is away; changes are accepted, and reach the glass once it is back");
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! Writes an ESL's status row: its label and its delivery, with the columns that are derived from them.
+
+use std::collections::BTreeSet;
+
+use shelfgraph_domain::delivery::{Delivery, Priority, Turn};
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::pass::Lane;
+
+use crate::database::{Json, Param, params};
+use crate::write::StoreWrite;
+use crate::{EslKey, Result, StoreKey, Task};
+
+const PRIORITY_SHIFT: u32 = 60;
+
+/// Every urgent turn comes before this one.
+pub(crate) const FIRST_BULK_TURN: i64 = (Priority::ChangedPrice as i64) << PRIORITY_SHIFT;
+
+pub(crate) struct Status {
+    pub store: StoreKey,
+    pub esl: EslKey,
+    pub pass: i64,
+    pub label: Label,
+    pub delivery: Delivery,
+}
+
+impl StoreWrite {
+    pub async fn save_statuses(&mut self, statuses: &[Status]) -> Result<()> {
+        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, refresh_at, delivery, state, turn, tick_at) {rows}
+                   ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp, pass = excluded.pass,
+                       label = excluded.label, problems = excluded.problems, refresh_at = excluded.refresh_at,
+                       delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
+        let mut rows = Vec::with_capacity(statuses.len());
+        for &Status { store, esl, pass, ref label, ref delivery } in statuses {
+            let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
+            let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
+            let mut row = params![store, esl, self.clock_of(store)?, pass, Json(label), codes, label.next_change];
+            row.extend(self.delivery_columns(delivery));
+            self.then_set_alarm(label.next_change);
+            rows.push(row);
+        }
+        self.sql.insert(sql, rows).await
+    }
+
+    /// Each with its stamp.
+    pub async fn save_deliveries(&mut self, deliveries: &[(EslKey, i64, &Delivery)]) -> Result<()> {
+        let sql = "INSERT INTO esl_status (store, esl, stamp, delivery, state, turn, tick_at) {rows}
+                   ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp,
+                       delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
+        let mut rows = Vec::with_capacity(deliveries.len());
+        for &(esl, stamp, delivery) in deliveries {
+            let mut row = params![self.store, esl, stamp];
+            row.extend(self.delivery_columns(delivery));
+            rows.push(row);
+        }
+        self.sql.insert(sql, rows).await
+    }
+
+    /// Tells subscribers of these ESLs, and changes nothing else.
+    pub async fn stamp(&mut self, esls: &[EslKey]) -> Result<()> {
+        if !esls.is_empty() {
+            let sql = "UPDATE esl_status SET stamp = $3 WHERE store = $1 AND esl = ANY($2)";
+            self.sql.run(sql, params![self.store, Param::from_iter(esls.iter().copied()), self.clock()]).await?;
+            self.then_wake_listeners();
+        }
+        Ok(())
+    }
+
+    fn delivery_columns(&mut self, delivery: &Delivery) -> Vec<Param> {
+        let (turn, tick_at) = (delivery.turn(), delivery.next_tick());
+        if let Some(turn) = turn.filter(|_| self.simulated) {
+            let lane = if turn.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
+            self.then_offer(Task::Transmit(self.store, lane));
+        }
+        self.then_set_alarm(tick_at);
+        self.then_wake_listeners();
+        let place = |Turn { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0;
+        params![Json(delivery), delivery.state(), turn.map(place), tick_at]
+    }
+}

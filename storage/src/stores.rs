@@ -1,0 +1,92 @@
+//! A tenant's stores.
+
+use std::sync::Arc;
+
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::store::{GatewayKind, Store, StorePatch};
+
+use crate::database::{Columns, Json, Param, params};
+use crate::wide::WideChange;
+use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope};
+
+/// One store of one tenant, as it was when it was read.
+#[derive(Clone)]
+pub struct StoreScope {
+    pub(crate) storage: Storage,
+    pub key: StoreKey,
+    pub(crate) clock: i64,
+    pub store: Arc<Store>,
+}
+
+impl TenantScope {
+    pub async fn stores(&self, ids: &[StoreId]) -> Result<Vec<StoreScope>> {
+        self.find_stores("id = ANY($2)", params![self.key, Param::from_iter(ids)]).await
+    }
+
+    pub async fn store(&self, id: &StoreId) -> Result<Option<StoreScope>> {
+        Ok(self.find_stores("id = $2", params![self.key, id]).await?.pop())
+    }
+
+    /// In the order of their ids, and only those in `among` if that is given.
+    pub async fn list_stores(&self, among: Option<&[StoreId]>, after: &str, first: usize) -> Result<Slice<StoreScope>> {
+        let condition = "id > $2 AND ($3 OR id = ANY($4)) ORDER BY id LIMIT $5";
+        let params = params![self.key, after, among.is_none(), Param::from_iter(among.unwrap_or_default()), first + 1];
+        Ok(Slice::cut(self.find_stores(condition, params).await?, first))
+    }
+
+    pub(crate) async fn store_by_key(&self, key: StoreKey) -> Result<Option<StoreScope>> {
+        Ok(self.find_stores("store = $2", params![self.key, key]).await?.pop())
+    }
+
+    async fn find_stores(&self, condition: &str, params: Vec<Param>) -> Result<Vec<StoreScope>> {
+        let sql = format!("SELECT store, clock, record FROM store WHERE tenant = $1 AND {condition}");
+        self.storage.database.read().all(&sql, params, |row| self.scope(row)).await
+    }
+
+    fn scope(&self, row: &mut Columns) -> Result<StoreScope> {
+        Ok(StoreScope {
+            storage: self.storage.clone(),
+            key: row.get()?,
+            clock: row.get()?,
+            store: Arc::new(read_store(row)?),
+        })
+    }
+
+    /// Designs and rules can read any setting, so a change is a wide one over the store.
+    pub async fn set_store(&self, patch: StorePatch) -> Result<Checked<StoreScope>> {
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        write.run("UPDATE tenant SET library_version = library_version WHERE tenant = $1", params![self.key]).await?;
+        let sql = "SELECT store, clock, record FROM store WHERE tenant = $1 AND id = $2";
+        let present = write.first(sql, params![self.key, &patch.id], |row| self.scope(row)).await?;
+        let settings = match patch.apply(present.as_ref().map(|present| &present.store.settings)) {
+            Ok(store) => store.settings,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if let Some(unchanged) = present.as_ref().filter(|present| present.store.settings == settings) {
+            return Ok(Ok(unchanged.clone()));
+        }
+
+        let simulated = settings.gateway == GatewayKind::Simulator;
+        let sql = "INSERT INTO store (store, tenant, id, record, simulated)
+                   VALUES ((SELECT COALESCE(MAX(store), $1) + 1 FROM store WHERE store BETWEEN $1 AND $2), $3, $4, $5, $6)
+                   ON CONFLICT (tenant, id) DO UPDATE SET record = $5, simulated = $6, clock = store.clock + 1
+                   RETURNING store, clock, record";
+        let (first, last) = self.key.stores().into_inner();
+        let params = params![first, last, self.key, &settings.id, Json(&settings), simulated];
+        let stored = write.one(sql, params, |row| self.scope(row)).await?;
+        if present.is_some() {
+            WideChange::over_store(stored.key).mark(&write).await?;
+        }
+        write.commit().await?;
+        if present.is_some() {
+            self.storage.queue.offer([Task::Spread(self.key), Task::Transmit(stored.key, Lane::Bulk)]);
+        }
+        Ok(Ok(stored))
+    }
+}
+
+pub(crate) fn read_store(row: &mut Columns) -> Result<Store> {
+    Store::new(row.json()?).map_err(Error::unreadable)
+}

@@ -1,0 +1,135 @@
+//! Changes that may alter many ESLs, and the passing of time: each is spread into due marks a chunk at a time.
+
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
+
+use crate::database::{Connection, Param, params};
+use crate::due::BLOCK;
+use crate::{EslKey, Result, Storage, StoreKey, Task, TenantKey};
+
+const CHUNK: i64 = 4 * BLOCK;
+
+/// While a tenant has this many due marks, its wide changes wait.
+const LARGE_BACKLOG: usize = 10_000;
+
+/// Lies over the ESLs after `at`, to the end of `last_store`.
+pub(crate) struct WideChange {
+    at: (StoreKey, EslKey),
+    last_store: StoreKey,
+    /// Empty for every type.
+    esl_type: String,
+    since: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    Done,
+    More,
+    Paused,
+}
+
+impl WideChange {
+    pub fn over_store(store: StoreKey) -> Self {
+        Self { at: (store, EslKey(0)), last_store: store, esl_type: String::new(), since: Moment::now() }
+    }
+
+    pub fn over_type(tenant: TenantKey, esl_type: Option<EslTypeId>) -> Self {
+        let (first, last_store) = tenant.stores().into_inner();
+        Self { last_store, esl_type: esl_type.map(|id| id.to_string()).unwrap_or_default(), ..Self::over_store(first) }
+    }
+
+    /// Restarts the same change if it is under way.
+    pub async fn mark(&self, write: &Connection) -> Result<()> {
+        let sql = "INSERT INTO wide_change (tenant, last_store, esl_type, at_store, at_esl, since) VALUES ($1, $2, $3, $4, $5, $6)
+                   ON CONFLICT (tenant, last_store, esl_type) DO UPDATE SET at_store = $4, at_esl = $5";
+        write.run(sql, self.params_with(params![self.since])).await.map(drop)
+    }
+
+    fn params_with(&self, more: Vec<Param>) -> Vec<Param> {
+        let mut params =
+            params![self.last_store.tenant(), self.last_store, self.esl_type.as_str(), self.at.0, self.at.1];
+        params.extend(more);
+        params
+    }
+
+    /// False if it was restarted or advanced since it was read. `None` ends it.
+    async fn advance(&self, write: &Connection, to: Option<(StoreKey, EslKey)>) -> Result<bool> {
+        let fence = "tenant = $1 AND last_store = $2 AND esl_type = $3 AND at_store = $4 AND at_esl = $5";
+        let (sql, more) = match to {
+            Some((store, esl)) => {
+                (format!("UPDATE wide_change SET at_store = $6, at_esl = $7 WHERE {fence}"), params![store, esl])
+            }
+            None => (format!("DELETE FROM wide_change WHERE {fence}"), params![]),
+        };
+        Ok(write.run(&sql, self.params_with(more)).await? == 1)
+    }
+
+    /// The first ESL after `after` that it lies over, whatever its type.
+    async fn next(&self, sql: &Connection, after: (StoreKey, EslKey)) -> Result<Option<(StoreKey, EslKey)>> {
+        let select = "SELECT store, esl FROM esl WHERE (store, esl) > ($1, $2) ORDER BY store, esl LIMIT 1";
+        let next = sql.first(select, params![after.0, after.1], |row| Ok((row.get()?, row.get()?))).await?;
+        Ok(next.filter(|&(store, _)| store <= self.last_store))
+    }
+}
+
+impl Storage {
+    /// Marks one chunk of the tenant's wide change that is furthest behind, so that changes made together travel together.
+    pub async fn spread_wide_change(&self, tenant: TenantKey) -> Result<Spread> {
+        let (read, (first, last)) = (self.database.read(), tenant.stores().into_inner());
+        let sql = "SELECT at_store, at_esl, last_store, esl_type, since,
+                          (SELECT COUNT(*) FROM (SELECT 1 FROM due WHERE store BETWEEN $2 AND $3 LIMIT $4) AS marks)
+                   FROM (SELECT * FROM wide_change WHERE tenant = $1 ORDER BY at_store, at_esl LIMIT 1) AS behind";
+        let found = read.first(sql, params![tenant, first, last, LARGE_BACKLOG], |row| {
+            let change = WideChange {
+                at: (row.get()?, row.get()?),
+                last_store: row.get()?,
+                esl_type: row.get()?,
+                since: row.get()?,
+            };
+            Ok((change, row.get::<usize>()?))
+        });
+        let change = match found.await? {
+            None => return Ok(Spread::Done),
+            Some((_, LARGE_BACKLOG..)) => return Ok(Spread::Paused),
+            Some((change, _)) => change,
+        };
+        let Some((store, start)) = change.next(&read, change.at).await? else {
+            // Nothing may be under it by now, or its end would pass that ESL over.
+            let write = self.database.write(tenant, Lane::Bulk).await?;
+            if change.advance(&write, None).await? && change.next(&write, change.at).await?.is_none() {
+                write.commit().await?;
+            }
+            return Ok(Spread::More);
+        };
+
+        let mut write = self.write(store, Lane::Bulk).await?;
+        let end = EslKey((start.0 / CHUNK + 1) * CHUNK - 1);
+        let sql = "SELECT esl FROM esl WHERE store = $1 AND esl BETWEEN $2 AND $3 AND removed = FALSE AND $4 IN ('', esl_type)";
+        let esls = write.sql.all(sql, params![store, start, end, change.esl_type.as_str()], |row| row.get()).await?;
+        write.mark_due(esls, Lane::Bulk, change.since).await?;
+        let next = change.next(&write.sql, (store, end)).await?;
+        if change.advance(&write.sql, next.map(|(store, esl)| (store, EslKey(esl.0 - 1)))).await? {
+            write.commit().await?;
+        }
+        Ok(Spread::More)
+    }
+
+    /// Turns the store's elapsed timers into due marks.
+    pub async fn spread_timers(&self, store: StoreKey) -> Result<()> {
+        let mut write = self.write(store, Lane::Bulk).await?;
+        let sql =
+            "SELECT esl, refresh_at FROM esl_status WHERE store = $1 AND refresh_at <= $2 ORDER BY refresh_at LIMIT $3";
+        let elapsed: Vec<(EslKey, Moment)> =
+            write.sql.all(sql, params![store, write.now, CHUNK], |row| Ok((row.get()?, row.get()?))).await?;
+        let Some(&(_, since)) = elapsed.first() else { return Ok(()) };
+        let esls: Vec<_> = elapsed.into_iter().map(|(esl, _)| esl).collect();
+        let sql = "UPDATE esl_status SET refresh_at = NULL WHERE store = $1 AND esl = ANY($2)";
+        write.sql.run(sql, params![store, Param::from_iter(esls.iter().copied())]).await?;
+        if esls.len() == CHUNK as usize {
+            write.then_offer(Task::Timers(store));
+        }
+        write.mark_due(esls, Lane::Bulk, since).await?;
+        write.commit().await
+    }
+}

@@ -1,0 +1,103 @@
+//! A transaction that holds a store: one writer at a time, each with a new tick of the store's clock.
+
+use std::collections::BTreeMap;
+
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::{Moment, earliest};
+
+use crate::database::{Connection, params};
+use crate::signals::Signal;
+use crate::{Error, Result, Storage, StoreKey, Task};
+
+pub(crate) struct StoreWrite {
+    storage: Storage,
+    pub sql: Connection,
+    pub store: StoreKey,
+    pub simulated: bool,
+    /// Read with the lock held, so that a store's moments follow the order of its commits.
+    pub now: Moment,
+    clocks: BTreeMap<StoreKey, i64>,
+    /// What others are told once it has committed.
+    tasks: Vec<Task>,
+    stamped: bool,
+    alarm: Option<Moment>,
+}
+
+impl Storage {
+    pub(crate) async fn write(&self, store: StoreKey, lane: Lane) -> Result<StoreWrite> {
+        self.write_with(store, &[], lane).await
+    }
+
+    /// Also holds `others`. All are taken in key order, so that no two writers wait for each other.
+    pub(crate) async fn write_with(&self, store: StoreKey, others: &[StoreKey], lane: Lane) -> Result<StoreWrite> {
+        let sql = self.database.write(store.tenant(), lane).await?;
+        let mut clocks: BTreeMap<_, _> = others.iter().chain([&store]).map(|&key| (key, 0)).collect();
+        let mut simulated = false;
+        for (&key, clock) in &mut clocks {
+            let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated";
+            let (raised, is_simulated) =
+                sql.one(raise, params![key], |row| Ok((row.get()?, row.get::<bool>()?))).await?;
+            *clock = raised;
+            simulated |= is_simulated && key == store;
+        }
+        let storage = self.clone();
+        Ok(StoreWrite {
+            storage,
+            sql,
+            store,
+            simulated,
+            now: Moment::now(),
+            clocks,
+            tasks: Vec::new(),
+            stamped: false,
+            alarm: None,
+        })
+    }
+}
+
+impl StoreWrite {
+    pub fn clock(&self) -> i64 {
+        self.clocks[&self.store]
+    }
+
+    /// A conflict if that store is not held.
+    pub fn clock_of(&self, store: StoreKey) -> Result<i64> {
+        self.clocks.get(&store).copied().ok_or(Error::Conflict)
+    }
+
+    pub fn then_offer(&mut self, task: Task) {
+        if !self.tasks.contains(&task) {
+            self.tasks.push(task);
+        }
+    }
+
+    pub fn then_wake_listeners(&mut self) {
+        self.stamped = true;
+    }
+
+    pub fn then_set_alarm(&mut self, moment: Option<Moment>) {
+        self.alarm = earliest(self.alarm, moment);
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.sql.commit().await?;
+        self.storage.queue.offer(self.tasks);
+        let changed = self.clocks.into_keys().filter(|_| self.stamped).map(Signal::Changed);
+        for signal in changed.chain(self.alarm.map(Signal::Alarm)) {
+            self.storage.signals.receive(signal);
+            self.storage.queue.broadcast(signal);
+        }
+        Ok(())
+    }
+}
+
+/// Runs a transaction again when it lost a race that no lock of its own could prevent.
+pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
+    for _ in 0..4 {
+        match transaction().await {
+            Err(Error::Conflict) => {}
+            outcome => return outcome,
+        }
+    }
+    transaction().await
+}

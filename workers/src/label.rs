@@ -1,0 +1,73 @@
+//! The label worker: takes a block of due ESLs through evaluate, render and merge, and commits once.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use shelfgraph_domain::pass::{Caution, Lane};
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::{Batch, DueEsl, Error, EslKey, Passed, Result, StoreKey};
+
+use crate::{Worker, timed};
+
+/// Counting an attempt costs a commit, so it is done only for work that a dead process may have touched.
+pub struct Suspicion {
+    reclaimed: bool,
+    /// Once for each task, or a database that keeps failing would make every ESL look deadly.
+    counted: HashSet<EslKey>,
+}
+
+impl Suspicion {
+    pub fn new(reclaimed: bool) -> Self {
+        Self { reclaimed, counted: HashSet::new() }
+    }
+}
+
+impl Worker {
+    pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {
+        let Some((batch, due)) = timed("load", self.storage.due_esls(store, lane, block)).await? else { return Ok(()) };
+        let batch = Arc::new(batch);
+        let (together, alone): (Vec<_>, Vec<_>) =
+            due.into_iter().partition(|esl| Caution::after(esl.attempts) == Caution::None);
+        for esls in
+            std::iter::once(together).filter(|esls| !esls.is_empty()).chain(alone.into_iter().map(|esl| vec![esl]))
+        {
+            let is_suspect = |esl: &DueEsl| suspicion.reclaimed || esl.attempts > 0 || esl.since < self.started;
+            if esls.iter().any(|esl| is_suspect(esl) && !suspicion.counted.contains(&esl.key)) {
+                suspicion.counted.extend(esls.iter().map(|esl| esl.key));
+                self.storage.count_attempt(&batch, &esls).await?;
+            }
+            self.pass(&batch, esls).await?;
+        }
+        Ok(())
+    }
+
+    async fn pass(&self, batch: &Arc<Batch>, esls: Vec<DueEsl>) -> Result<()> {
+        let (count, since) = (esls.len(), esls.iter().map(|esl| esl.since).min().unwrap_or(batch.now));
+        let (renderer, shared) = (self.renderer.clone(), batch.clone());
+        let draw = move || esls.iter().map(|esl| refresh(&renderer, &shared, esl)).collect::<Result<Vec<_>>>();
+        let passes = timed("render", tokio::task::spawn_blocking(draw)).await.map_err(Error::unreadable)??;
+        let drawn = passes.iter().map(|pass| pass.refreshed.images.len()).sum::<usize>();
+        let committed = timed("commit", self.storage.commit_passes(batch, passes)).await?;
+        metrics::counter!("shelfgraph_passes_total", "outcome" => "committed").increment(committed as u64);
+        metrics::counter!("shelfgraph_passes_total", "outcome" => "dropped").increment((count - committed) as u64);
+        tracing::debug!(store = %batch.key, %since, esls = count, drawn, committed, "passed");
+        Ok(())
+    }
+}
+
+fn refresh(renderer: &Renderer, batch: &Batch, esl: &DueEsl) -> Result<Passed> {
+    let inputs =
+        esl.specimen.inputs(&batch.store, &batch.library, &esl.previous, batch.now).map_err(Error::unreadable)?;
+    let choice = match Caution::after(esl.attempts) {
+        Caution::BuiltInLayoutOnly => DesignChoice::BuiltInOnly,
+        Caution::None | Caution::RunAlone => DesignChoice::ByRules,
+    };
+    let refreshed = renderer.refresh(&inputs, &batch.library, choice);
+    Ok(Passed {
+        key: esl.key,
+        fence: esl.fence,
+        frames: refreshed.label.frames(inputs.esl_type),
+        price_changed: refreshed.label.prices != esl.previous.prices,
+        refreshed,
+    })
+}

@@ -1,0 +1,99 @@
+//! The consumers of the queue. They meet the API only in the database.
+
+mod fan_out;
+mod label;
+mod timekeeper;
+mod transmit;
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::{Result, Stage, Storage, Stream, Task};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+const FIRST_RETRY: Duration = Duration::from_millis(50);
+const SLOWEST_RETRY: Duration = Duration::from_secs(2);
+
+struct Worker {
+    storage: Storage,
+    renderer: Arc<Renderer>,
+    started: Moment,
+    stop: CancellationToken,
+}
+
+/// Works until `stop`, and then finishes the tasks that it has begun.
+pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
+    let worker = Arc::new(Worker { storage, renderer, started: Moment::now(), stop: stop.clone() });
+    let tasks = TaskTracker::new();
+    for stream in stages.iter().flat_map(|&stage| Lane::ALL.map(|lane| Stream { stage, lane })) {
+        tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
+    }
+    stop.run_until_cancelled(timekeeper::run(&worker.storage)).await;
+    tasks.close();
+    tasks.wait().await;
+}
+
+/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the database.
+fn tasks_at_once(stream: Stream) -> usize {
+    match (stream.stage, stream.lane) {
+        (Stage::Label, Lane::Bulk) => std::thread::available_parallelism().map_or(1, NonZero::get) + 1,
+        _ => 2,
+    }
+}
+
+impl Worker {
+    async fn consume(self: Arc<Self>, stream: Stream, tasks: TaskTracker) {
+        let (mut consumer, room) = (self.storage.consumer(stream), Arc::new(Semaphore::new(tasks_at_once(stream))));
+        while let Ok(place) = room.clone().acquire_owned().await {
+            let ticket = consumer.take().await;
+            let work = self
+                .clone()
+                .persist(ticket.task, ticket.reclaimed)
+                .instrument(tracing::debug_span!("task", task = ?ticket.task));
+            // In a task of its own, so that a panic ends no more than this work.
+            let work = tokio::spawn(work);
+            tasks.spawn(async move {
+                ticket.redeem(work).await;
+                drop(place);
+            });
+        }
+    }
+
+    /// Tries again for as long as the database fails.
+    async fn persist(self: Arc<Self>, task: Task, reclaimed: bool) {
+        let (mut wait, mut suspicion) = (FIRST_RETRY, label::Suspicion::new(reclaimed));
+        while let Err(error) = self.perform(task, &mut suspicion).await {
+            if !error.is_passing() {
+                return tracing::error!(%error, ?task, "a task failed; the next sweep tries it again");
+            }
+            tracing::warn!(%error, ?task, ?wait, "a task failed; trying again");
+            if self.stop.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
+                return;
+            }
+            wait = SLOWEST_RETRY.min(wait * 2);
+        }
+    }
+
+    async fn perform(&self, task: Task, suspicion: &mut label::Suspicion) -> Result<()> {
+        match task {
+            Task::Label(store, lane, block) => self.label(store, lane, block, suspicion).await,
+            Task::Transmit(store, lane) => timed("transmit", transmit::transmit(&self.storage, store, lane)).await,
+            Task::Spread(tenant) => fan_out::spread(&self.storage, tenant).await,
+            Task::Timers(store) => timed("fan-out", self.storage.spread_timers(store)).await,
+        }
+    }
+}
+
+async fn timed<T>(stage: &'static str, work: impl Future<Output = T>) -> T {
+    let start = Instant::now();
+    let outcome = work.await;
+    metrics::histogram!("shelfgraph_stage_seconds", "stage" => stage).record(start.elapsed());
+    outcome
+}
