@@ -97,8 +97,17 @@ fn small_text_is_hinted_so_that_dots_and_counters_survive() {
     let text = element("text", [0, 0, 40, 12], json!({ "value": "item.name", "size": 10 }));
     let lit = marks(png_of(&Shelf::new(json!({ "name": "ä8B," })).draw(&[text])));
     let row = |y| (0..24).map(|x| if lit.contains(&(x, y)) { '#' } else { '.' }).collect::<String>();
-    let expected = [""];
-    assert_eq!((1..11).map(row).collect::<Vec<_>>(), expected, "{:#?}", (1..11).map(row).collect::<Vec<_>>());
+    let expected = [
+        "..#.#...###..####.......",
+        ".......#...#.#...#......",
+        "..###..#...#.#...#......",
+        ".....#..###..####.......",
+        "..####.#...#.#...#......",
+        ".#...#.#...#.#...#......",
+        ".#####..###..####...#...",
+        "....................#...",
+    ];
+    assert_eq!(Vec::from_iter((2..10).map(row)), expected);
 }
 
 #[test]

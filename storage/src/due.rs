@@ -17,6 +17,9 @@ pub(crate) fn label_task(store: StoreKey, lane: Lane, esl: EslKey) -> Task {
 impl StoreWrite {
     /// A mark that is already there keeps its age, and its lane if that is the urgent one.
     pub async fn mark_due(&mut self, mut esls: Vec<EslKey>, lane: Lane, since: Moment) -> Result<()> {
+        if esls.is_empty() {
+            return Ok(());
+        }
         esls.sort();
         esls.dedup();
         let sql = "INSERT INTO due (store, esl, generation, lane, since) {rows}

@@ -96,6 +96,7 @@ impl<E: Edge> Loader<(InStore, E, E::From)> for Reads {
     type Value = E::To;
     type Error = Fault;
 
+    #[expect(clippy::mutable_key_type, reason = "a store is hashed by its key alone")]
     async fn load(&self, keys: &[(InStore, E, E::From)]) -> Result<HashMap<(InStore, E, E::From), E::To>> {
         let mut groups = HashMap::<_, Vec<_>>::new();
         for (store, edge, from) in keys {

@@ -63,6 +63,23 @@ pub struct Merged {
 }
 
 impl ItemPatch {
+    /// It changes nothing.
+    pub fn new(item_id: ItemId) -> Self {
+        Self {
+            item_id,
+            name: None,
+            price: None,
+            gtin: None,
+            codes: None,
+            quantity: None,
+            unit: None,
+            unit_price: None,
+            prior_price: None,
+            properties: None,
+            offers: None,
+        }
+    }
+
     pub fn apply(self, present: Option<&Item>, occasion: Occasion, now: Moment, zone: &TimeZone) -> Checked<Merged> {
         self.check(zone)?;
         let mut item = present.cloned().unwrap_or_default();

@@ -40,13 +40,15 @@ impl Font {
     }
 }
 
+type Plans = HashMap<(Option<Script>, Direction), Arc<ShapePlan>>;
+
 pub(super) struct Face {
     pub shaper: harfrust::Font,
     pub outlines: OutlineGlyphCollection<'static>,
     pub metrics: Metrics,
     pub advances: GlyphMetrics<'static>,
     charmap: Charmap<'static>,
-    plans: RwLock<HashMap<(Option<Script>, Direction), Arc<ShapePlan>>>,
+    plans: RwLock<Plans>,
     strikes: RwLock<HashMap<u16, Arc<Strike>>>,
 }
 

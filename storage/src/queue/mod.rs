@@ -5,6 +5,8 @@
 
 mod local;
 mod redis;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,0 +1,59 @@
+//! The seeded fault test: writers race and a gateway loses frames while everything around them fails.
+//! Afterwards each ESL's glass must equal a fresh drawing of what the writers last said.
+//!
+//! `SHELFGRAPH_TEST_SEEDS=1-100` runs those seeds. A seed fixes what is done, but not how the processes interleave.
+
+mod trade;
+mod weather;
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use self::trade::{ESLS, Trade};
+use self::weather::Weather;
+use crate::harness::{Place, Services, Shop, Site, is_shared};
+
+/// SplitMix64.
+struct Dice(Cell<u64>);
+
+impl Dice {
+    fn new(seed: u64, purpose: u64) -> Self {
+        Self(Cell::new(seed << 8 | purpose))
+    }
+
+    fn below(&self, end: usize) -> usize {
+        self.0.set(self.0.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
+        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ bits >> shift).wrapping_mul(factor);
+        (mix(mix(mix(self.0.get(), 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1) % end as u64) as usize
+    }
+}
+
+#[tokio::test]
+async fn the_glass_converges_on_the_truth() {
+    let seeds = std::env::var("SHELFGRAPH_TEST_SEEDS").unwrap_or("1-2".into());
+    let (first, last) = seeds.split_once('-').unwrap_or((&seeds, &seeds));
+    for seed in first.parse().unwrap()..=last.parse().unwrap() {
+        let wrong = run(seed).await;
+        println!("seed {seed}: {} of {ESLS} ESLs wrong", wrong.len());
+        assert!(wrong.is_empty(), "seed {seed}: these ESLs show the wrong image: {wrong:?}");
+    }
+}
+
+async fn run(seed: u64) -> Vec<String> {
+    let small_disk = std::env::var("SHELFGRAPH_TEST_SMALL_DISK").ok().map(PathBuf::from);
+    let disk = small_disk.clone().unwrap_or_else(std::env::temp_dir);
+    let mut services = if is_shared() { Some(Services::start(&disk).await) } else { None };
+    let mut site = Site::start_at(services.as_ref().map_or_else(|| Place::sqlite_in(&disk), Services::place), 2).await;
+    let shop = Shop::open(&site, "chain", "REMOTE").await;
+    shop.stock(ESLS).await;
+
+    let trade = Trade::new(Shop { api: shop.api.insisting(), ..shop }, seed);
+    let weather = Weather { site: &mut site, services: services.as_mut(), small_disk, dice: Dice::new(seed, 0) };
+    trade.during(weather.strike(&trade.progress)).await;
+
+    assert!(site.processes.iter_mut().all(|process| !process.has_ended()), "seed {seed}: a process died by itself");
+    assert_eq!(trade.shop.read("esls(state: OK) { totalCount }").await, json!({ "totalCount": ESLS }), "seed {seed}");
+    trade.wrong_esls().await
+}

@@ -1,0 +1,136 @@
+//! The racing writers and the lossy gateway, and what they know to be true.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::Dice;
+use crate::harness::{Shop, design};
+
+/// More than one block, so that several workers have a share.
+pub const ESLS: usize = 600;
+
+pub struct Trade {
+    pub shop: Shop,
+    seed: u64,
+    /// From 0 to 1. At 1 the writers stop, and the gateway loses nothing more.
+    pub progress: Cell<f64>,
+    cents: RefCell<Vec<usize>>,
+    /// The item on each ESL.
+    links: RefCell<Vec<Option<usize>>>,
+    mark: Cell<u32>,
+    glass: RefCell<HashMap<String, Value>>,
+}
+
+fn item(number: usize, cents: usize) -> Value {
+    json!({ "itemId": format!("i{number}"), "name": format!("Item {number}"), "price": format!("{}.{:02}", cents / 100, cents % 100) })
+}
+
+impl Trade {
+    pub fn new(shop: Shop, seed: u64) -> Self {
+        let (cents, links) = (vec![200; ESLS].into(), Vec::from_iter((0..ESLS).map(Some)).into());
+        Self { shop, seed, progress: Cell::new(0.0), cents, links, mark: Cell::new(0), glass: RefCell::default() }
+    }
+
+    /// Returns once the weather is over and everything is delivered.
+    pub async fn during(&self, weather: impl Future) {
+        let changes = async {
+            tokio::join!(weather, self.reprice(0), self.reprice(1), self.relink(), self.redesign());
+            self.shop.delivered().await;
+        };
+        tokio::select! {
+            () = changes => {}
+            () = self.gateway() => {}
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        self.progress.get() < 1.0
+    }
+
+    /// Ever fewer are changed, so that each fault is the last thing to happen to some, and nothing later mends them.
+    fn pick(&self, dice: &Dice) -> usize {
+        let in_play = 40 + ((ESLS - 40) as f64 * (1.0 - self.progress.get())) as usize;
+        (in_play - 1 - dice.below(40)) * 7 % ESLS
+    }
+
+    /// Each writer has the odd or the even items to itself, so that it knows their last prices.
+    async fn reprice(&self, half: usize) {
+        let dice = Dice::new(self.seed, 1 + half as u64);
+        while self.is_open() {
+            let picked = BTreeSet::from_iter((0..=dice.below(20)).map(|_| self.pick(&dice) / 2 * 2 + half));
+            // Now and then enough of them for the bulk lane, from among those that will be changed again.
+            let many = (0..ESLS).take(if dice.below(10) == 0 && self.progress.get() < 0.5 { 240 } else { 0 });
+            let change = |number: usize| {
+                self.cents.borrow_mut()[number] = 100 + dice.below(900);
+                item(number, self.cents.borrow()[number])
+            };
+            let numbers = picked.into_iter().chain(many.map(|n| n * 7 % ESLS).filter(|n| n % 2 == half));
+            self.shop.items(numbers.map(change).collect()).await;
+        }
+    }
+
+    async fn relink(&self) {
+        let dice = Dice::new(self.seed, 3);
+        while self.is_open() {
+            let (esl, item) = (self.pick(&dice), (dice.below(5) > 0).then(|| self.pick(&dice)));
+            self.links.borrow_mut()[esl] = item;
+            match item {
+                Some(item) => self.shop.link(&format!("s-{esl}"), &format!("i{item}")).await,
+                None => self.shop.unlink(&format!("s-{esl}")).await,
+            }
+            sleep(Duration::from_millis(20)).await;
+        }
+    }
+
+    /// Only for even seeds, since drawing every ESL again would hide a lost change.
+    async fn redesign(&self) {
+        let dice = Dice::new(self.seed, 4);
+        while self.is_open() && self.seed.is_multiple_of(2) {
+            self.mark.set(dice.below(20) as u32);
+            self.shop.publish("plain", design(self.mark.get())).await;
+            sleep(Duration::from_millis(dice.below(3000) as u64)).await;
+        }
+    }
+
+    async fn gateway(&self) {
+        let dice = Dice::new(self.seed, 5);
+        let is_lost = || self.is_open() && dice.below(12) == 0;
+        loop {
+            let frames = self.shop.claim(200, 1, 2).await;
+            if frames.is_empty() || is_lost() {
+                continue;
+            }
+            for frame in &frames {
+                let before = self.glass.borrow_mut().insert(frame["barcode"].as_str().unwrap().into(), frame.clone());
+                assert!(
+                    before.is_none_or(|before| before["sequence"].as_u64() < frame["sequence"].as_u64()),
+                    "a sequence did not rise"
+                );
+            }
+            if !is_lost() {
+                self.shop.acknowledge(&frames, "SHOWN").await;
+            }
+        }
+    }
+
+    pub async fn wrong_esls(&self) -> Vec<String> {
+        let (links, cents, glass) = (self.links.take(), self.cents.take(), self.glass.take());
+        let blank = json!({ "format": 1, "width": 200, "height": 96, "pages": [{ "elements": [] }] });
+        let mut wrong = Vec::new();
+        for (esl, linked) in links.into_iter().enumerate() {
+            let (document, items) = linked
+                .map_or((blank.clone(), vec![]), |number| (design(self.mark.get()), vec![item(number, cents[number])]));
+            let fresh = self.shop.preview(json!({ "eslTypeId": "t", "document": document, "items": items })).await;
+            let barcode = format!("s-{esl}");
+            // One that was unlinked before its first image was never given any.
+            if glass.get(&barcode).map_or(linked.is_some(), |frame| frame["png"] != fresh["png"]) {
+                wrong.push(barcode);
+            }
+        }
+        wrong
+    }
+}

@@ -1,0 +1,119 @@
+//! What only several processes on PostgreSQL and Redis can show. Without those, these tests are passed over.
+
+use serde_json::json;
+
+use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, is_shared, until};
+
+async fn on_own_services() -> (Services, Site, Shop) {
+    let services = Services::start(&std::env::temp_dir()).await;
+    let site = Site::start_at(services.place(), 1).await;
+    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
+    shop.stock_milk().await;
+    shop.delivered().await;
+    (services, site, shop)
+}
+
+#[tokio::test]
+async fn processes_that_start_together_migrate_once_and_wake_each_other() {
+    if !is_shared() {
+        return;
+    }
+    let place = Place::new().await;
+    let mut second = Process::start(place.serve());
+    let site = Site::start_at(place, 3).await;
+    let here = Shop::open(&site, "chain", "REMOTE").await;
+    let there = Shop { api: Api::new(second.says("listening on").await, &here.api.key), store: "s" };
+
+    let mut feed = there.watch(json!("s"), there.cursor().await).await;
+    let (frame, ()) = tokio::join!(there.next_frame(), here.stock_milk());
+    here.acknowledge(&[frame], "SHOWN").await;
+    assert_eq!(feed.shown(&there.milk_at("1.29").await).await["barcode"], "e1");
+    assert_eq!(Api::new(there.api.url(""), KEY).error("{ backlog { rendered } }").await, None);
+}
+
+#[tokio::test]
+async fn a_worker_does_only_its_stages_and_work_waits_for_the_others() {
+    if !is_shared() {
+        return;
+    }
+    let site = Site::start_at(Place::new().await, 0).await;
+    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
+    shop.stock_milk().await;
+    assert_eq!(shop.state("e1").await, "UPDATING");
+    assert_eq!(site.operator.metric("shelfgraph_backlog_esls{lane=\"urgent\"}").await, Some(1.0));
+
+    let mut drawing =
+        Process::start(site.place.command(&["work", "--only", "label,fan-out", "--listen", "127.0.0.1:0"]));
+    assert_eq!(shop.esl("e1").await["state"], "WAITING");
+    let worker = Api::new(drawing.says("listening on").await, KEY);
+    assert!(worker.metric("shelfgraph_stage_seconds_count{stage=\"render\"}").await.is_some());
+    let _sending = Process::start(site.place.command(&["work", "--only", "transmit"]));
+    shop.delivered().await;
+}
+
+#[tokio::test]
+async fn while_redis_is_away_changes_succeed_and_afterwards_they_catch_up() {
+    if !is_shared() {
+        return;
+    }
+    let (mut services, mut site, shop) = on_own_services().await;
+    let mut feed = shop.watch(json!("s"), shop.cursor().await).await;
+    services.redis.stop("KILL").await;
+    shop.reprice("milk", "2.22").await;
+    site.processes[1].stop("KILL").await;
+    site.start_again(1).await;
+    assert_eq!((shop.state("e1").await, shop.api.fetch("/readyz").await.status().as_u16()), (json!("UPDATING"), 200));
+
+    services.revive().await;
+    feed.shown(&shop.milk_at("2.22").await).await;
+    until("Redis to hold no work", async || {
+        let mut entries = 0;
+        for stream in services.tell_redis::<Vec<String>>(&["KEYS", "*:stream"]).await.unwrap() {
+            entries += services.tell_redis::<usize>(&["XLEN", &stream]).await.unwrap();
+        }
+        (entries == 0).then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn while_the_database_is_away_a_request_is_told_to_try_again_and_a_subscription_waits() {
+    if !is_shared() {
+        return;
+    }
+    let (mut services, _site, shop) = on_own_services().await;
+    let mut feed = shop.watch(json!("s"), shop.cursor().await).await;
+    shop.reprice("milk", "1.11").await;
+    feed.shown(&shop.milk_at("1.11").await).await;
+    services.postgres.stop("QUIT").await;
+    let answer = shop.api.raw("{ backlog { rendered } }", json!({})).await;
+    assert_eq!(answer["errors"][0]["extensions"], json!({ "code": "UNAVAILABLE", "retryable": true }));
+    assert_eq!([shop.api.fetch("/readyz").await.status(), shop.api.fetch("/healthz").await.status()], [503, 200]);
+
+    services.revive().await;
+    let shop = Shop { api: shop.api.insisting(), ..shop };
+    shop.reprice("milk", "2.22").await;
+    feed.shown(&shop.milk_at("2.22").await).await;
+}
+
+#[tokio::test]
+async fn a_wrong_password_is_refused_at_start_and_is_not_shown() {
+    if !is_shared() {
+        return;
+    }
+    let right = Place::new().await;
+    let wrong = |url: &str| {
+        let mut url = reqwest::Url::parse(url).unwrap();
+        url.set_password(Some("not-the-password")).unwrap();
+        url.to_string()
+    };
+    let redis = right.redis.clone().unwrap();
+    for place in
+        [Place::shared(wrong(&right.database), redis.clone()), Place::shared(right.database.clone(), wrong(&redis))]
+    {
+        let mut process = Process::start(place.serve());
+        assert!(!process.ends().await.success());
+        let said = process.output().to_lowercase();
+        assert!(said.contains("password") && !said.contains("not-the-password"), "{said}");
+    }
+}

@@ -1,0 +1,117 @@
+//! Items and their prices.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Shop, codes, in_seconds, until};
+
+async fn history(shop: &Shop) -> Vec<Value> {
+    let (mut prices, mut after) = (Vec::new(), json!(null));
+    loop {
+        let fields = format!(
+            "priceHistory(first: 2, after: {after}) {{ nodes {{ price }} pageInfo {{ endCursor hasNextPage }} }}"
+        );
+        let mut page = shop.item("milk", &fields).await["priceHistory"].take();
+        prices.extend(page["nodes"].as_array().unwrap().iter().map(|node| node["price"].clone()));
+        if page["pageInfo"]["hasNextPage"] == false {
+            return prices;
+        }
+        after = page["pageInfo"]["endCursor"].take();
+    }
+}
+
+#[tokio::test]
+async fn a_bad_row_is_refused_whole_and_the_others_are_applied() {
+    let (_site, shop) = Shop::with_milk().await;
+    let payload = shop
+        .try_items(json!([
+            { "itemId": "milk", "name": "Changed", "price": "1,39" },
+            { "itemId": "milk", "name": "Changed", "price": "129.00" },
+            { "itemId": "milk", "name": "Changed", "price": -1 },
+            { "itemId": "milk", "name": "Changed", "properties": { "price": 1 } },
+            { "itemId": "milk", "name": "Changed", "offers": [{ "id": "o", "price": "0" }] },
+            { "itemId": "nul\u{0}" },
+            { "itemId": "tea", "name": "Tea\u{0}", "price": 19.9 },
+        ]))
+        .await;
+    assert_eq!(
+        codes(&payload),
+        ["INVALID_VALUE", "PRICE_SUSPECT", "INVALID_VALUE", "INVALID_VALUE", "PRICE_SUSPECT", "INVALID_VALUE"]
+    );
+    assert_eq!(payload["userErrors"][4]["path"], json!(["items", "4", "offers", "0", "price"]));
+    let items = json!([{ "name": "Whole milk", "price": "1.29" }, { "name": "Tea\u{0}", "price": "19.9" }]);
+    assert_eq!(shop.read("items { nodes { name price } }").await["nodes"], items);
+
+    shop.attempt(
+        "itemsSet",
+        json!({ "items: [ItemInput!]!": [{ "itemId": "milk", "price": "129.00" }], "force: Boolean!": true }),
+    )
+    .await;
+    assert_eq!(shop.item("milk", "price").await["price"], "129.00");
+}
+
+#[tokio::test]
+async fn a_late_message_keeps_what_is_newer_and_applies_the_rest() {
+    let (_site, shop) = Shop::with_milk().await;
+    let send = async |seconds, item: Value| {
+        shop.attempt("itemsSet", json!({ "items: [ItemInput!]!": [item], "asOf: DateTime": in_seconds(seconds) })).await
+    };
+    send(-900, json!({ "itemId": "tea", "name": "Old", "price": "3.00" })).await;
+    assert_eq!(send(-300, json!({ "itemId": "tea", "price": "3.00" })).await["changed"], 0);
+    assert_eq!(
+        codes(&send(-600, json!({ "itemId": "tea", "name": "New", "price": "2.49", "unitPrice": "24.90" })).await),
+        ["STALE"]
+    );
+    assert_eq!(
+        shop.item("tea", "name price unitPrice").await,
+        json!({ "name": "New", "price": "3.00", "unitPrice": null })
+    );
+    assert_eq!(codes(&send(600, json!({ "itemId": "tea" })).await), ["INVALID_VALUE"]);
+
+    shop.delete_item("tea").await;
+    assert_eq!(codes(&send(-100, json!({ "itemId": "tea", "price": "3.00" })).await), ["STALE"]);
+}
+
+#[tokio::test]
+async fn every_change_of_what_the_shopper_pays_is_recorded() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.items(json!([{ "itemId": "milk", "price": "1.39" }, { "itemId": "milk", "name": "Milk" }, { "itemId": "milk", "price": "1.49" }])).await;
+    shop.delete_item("milk").await;
+    shop.items(json!([{ "itemId": "milk", "price": "1.59", "offers": [{ "id": "brief", "price": "0.99", "until": in_seconds(2) }] }])).await;
+    until("the offer to end", async || (shop.item("milk", "price").await["price"] == "1.59").then_some(())).await;
+    let expected = json!(["1.59", "0.99", null, "1.49", "1.39", "1.29"]);
+    assert_eq!(json!(history(&shop).await), expected);
+    shop.items(json!([{ "itemId": "milk", "offers": [] }])).await;
+    assert_eq!(json!(history(&shop).await), expected);
+}
+
+#[tokio::test]
+async fn an_offer_reaches_the_glass_by_itself_also_after_downtime() {
+    let (mut site, shop) = Shop::with_milk().await;
+    let reduced = shop.milk_at("0.99").await;
+    shop.items(json!([{ "itemId": "milk", "offers": [{ "id": "week", "price": "0.99", "from": in_seconds(2) }] }]))
+        .await;
+    shop.rendered().await;
+    site.stop("KILL").await;
+    site.start_all_again().await;
+    until("the offer", async || (shop.esl("e1").await["image"]["hash"] == reduced["hash"]).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_unit_price_is_worked_out_unless_one_was_given_for_this_price() {
+    let (_site, shop) = Shop::with_milk().await;
+    for (change, expected) in [
+        (json!({ "itemId": "milk", "price": "2.01", "quantity": "2", "unit": "L" }), json!(["1.01", null])),
+        (
+            json!({ "itemId": "milk", "price": "0.89", "unitPrice": "0.44", "priorPrice": "0.95" }),
+            json!(["0.44", "0.95"]),
+        ),
+        (
+            json!({ "itemId": "milk", "quantity": "33", "unit": "cl", "offers": [{ "id": "o", "price": "0.66" }] }),
+            json!(["2.00", null]),
+        ),
+    ] {
+        shop.items(json!([change])).await;
+        let item = shop.item("milk", "unitPrice priorPrice").await;
+        assert_eq!(json!([item["unitPrice"], item["priorPrice"]]), expected);
+    }
+}
