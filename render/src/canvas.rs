@@ -77,7 +77,7 @@ impl Canvas {
     /// A colour that the panel lacks becomes black. `clip` must lie on the canvas.
     pub fn pen(&mut self, color: Color, clip: Area) -> Pen<'_> {
         let index = self.panel.colors.iter().position(|&had| had == color).map_or(BLACK, |index| index as u8);
-        Pen { ink: self.repeated(index), clip, beneath: None, canvas: self }
+        Pen { ink: self.repeated(index), clip, inks: None, canvas: self }
     }
 
     /// A byte whose pixels all have one colour.
@@ -91,16 +91,71 @@ pub struct Pen<'a> {
     canvas: &'a mut Canvas,
     clip: Area,
     ink: u8,
-    /// The clip's rows as the pen found them.
-    beneath: Option<Vec<u8>>,
+    /// What to paint in each byte of the clip's rows, if that is not `ink` everywhere.
+    inks: Option<Vec<u8>>,
+}
+
+/// The bytes that some pixels of one row are in, and which bits of the first and of the last are theirs.
+struct Bytes {
+    first: usize,
+    last: usize,
+    first_mask: u8,
+    last_mask: u8,
+}
+
+impl Canvas {
+    #[inline]
+    fn locate(&self, y: i32, xs: Range<i32>) -> Bytes {
+        let (row, first_bit, last_bit) =
+            (y as usize * self.stride, xs.start as usize * self.depth, xs.end as usize * self.depth - 1);
+        Bytes {
+            first: row + first_bit / 8,
+            last: row + last_bit / 8,
+            first_mask: u8::MAX >> (first_bit % 8),
+            last_mask: u8::MAX << (7 - last_bit % 8),
+        }
+    }
+
+    /// Sets those pixels to the ones that `source` gives for their bytes.
+    #[inline]
+    fn write(&mut self, Bytes { first, last, first_mask, last_mask }: Bytes, source: impl Fn(usize) -> u8) {
+        let blend = |byte: &mut u8, at, mask: u8| *byte = *byte & !mask | source(at) & mask;
+        match &mut self.bytes[first..=last] {
+            [only] => blend(only, first, first_mask & last_mask),
+            [start, middle @ .., end] => {
+                blend(start, first, first_mask);
+                middle.iter_mut().zip(first + 1..).for_each(|(byte, at)| *byte = source(at));
+                blend(end, last, last_mask);
+            }
+            [] => {}
+        }
+    }
+
+    /// Makes every row of the area like its first.
+    pub fn repeat_first_row(&mut self, area: Area) {
+        let top = self.locate(area.y, area.x..area.right());
+        let row = self.bytes[top.first..=top.last].to_vec();
+        for y in area.y + 1..area.bottom() {
+            let bytes = self.locate(y, area.x..area.right());
+            let first = bytes.first;
+            self.write(bytes, |at| row[at - first]);
+        }
+    }
 }
 
 impl Pen<'_> {
     /// Where the ground has the pen's own colour, it paints in one that stands out.
     #[must_use]
     pub fn always_visible(mut self) -> Self {
-        let rows = self.clip.y as usize * self.canvas.stride..self.clip.bottom() as usize * self.canvas.stride;
-        self.beneath = Some(self.canvas.bytes[rows].to_vec());
+        let (canvas, clip) = (&*self.canvas, self.clip);
+        let row = |y| canvas.locate(y, clip.x..clip.right());
+        let clashes = |row: Bytes| {
+            canvas.bytes[row.first..=row.last].iter().fold(0, |any, &ground| any | self.ink_over(ground) ^ self.ink)
+        };
+        if (clip.y..clip.bottom()).any(|y| clashes(row(y)) != 0) {
+            let rows = &canvas.bytes[clip.y as usize * canvas.stride..clip.bottom() as usize * canvas.stride];
+            self.inks = Some(rows.iter().map(|&ground| self.ink_over(ground)).collect());
+        }
         self
     }
 
@@ -112,28 +167,18 @@ impl Pen<'_> {
 
     #[inline]
     pub fn span(&mut self, y: i32, xs: Range<i32>) {
-        let (start, end) = (xs.start.max(self.clip.x), xs.end.min(self.clip.right()));
-        if start >= end || y < self.clip.y || y >= self.clip.bottom() {
+        let xs = xs.start.max(self.clip.x)..xs.end.min(self.clip.right());
+        if xs.is_empty() || y < self.clip.y || y >= self.clip.bottom() {
             return;
         }
-        let Canvas { depth, stride, .. } = *self.canvas;
-        let (first_bit, last_bit) = (start as usize * depth, end as usize * depth - 1);
-        let (first, last) = (y as usize * stride + first_bit / 8, y as usize * stride + last_bit / 8);
-        let mut mask = u8::MAX >> (first_bit % 8);
-        for at in first..=last {
-            if at == last {
-                mask &= u8::MAX << (7 - last_bit % 8);
-            }
-            let ink = match &self.beneath {
-                Some(beneath) => self.ink_over(beneath[at - self.clip.y as usize * stride]),
-                None => self.ink,
-            };
-            let byte = &mut self.canvas.bytes[at];
-            *byte = *byte & !mask | ink & mask;
-            mask = u8::MAX;
+        let (bytes, top) = (self.canvas.locate(y, xs), self.clip.y as usize * self.canvas.stride);
+        match &self.inks {
+            None => self.canvas.write(bytes, |_| self.ink),
+            Some(inks) => self.canvas.write(bytes, |at| inks[at - top]),
         }
     }
 
+    #[inline]
     fn ink_over(&self, ground: u8) -> u8 {
         let bits = ground ^ self.ink;
         let (differs, black) = match self.canvas.depth {

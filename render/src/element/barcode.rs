@@ -50,9 +50,10 @@ impl Barcode {
             return Err(Fault::minor(ProblemCode::DoesNotFit, message));
         }
         let left = area.x + (area.width - modules * module) / 2 + quiet[0] * module;
-        let height = if is_matrix { module } else { area.height };
-        let top = area.y + (area.height - rows.len() as i32 * height) / 2;
-        canvas.pen(Color::White, area).fill(area);
+        // Bars are painted one pixel high, and that row is then repeated.
+        let (height, top) =
+            if is_matrix { (module, area.y + (area.height - rows.len() as i32 * module) / 2) } else { (1, area.y) };
+        canvas.pen(Color::White, area).fill(if is_matrix { area } else { Area { height, ..area } });
         let mut pen = canvas.pen(Color::Black, area);
         for (number, row) in (0..).zip(&rows) {
             let mut x = left;
@@ -63,6 +64,9 @@ impl Barcode {
                 }
                 x += width;
             }
+        }
+        if !is_matrix {
+            canvas.repeat_first_row(area);
         }
         Ok(())
     }
