@@ -42,10 +42,14 @@ impl Storage {
     async fn backlog(&self, stores: RangeInclusive<StoreKey>) -> Result<Backlog> {
         let sql = "SELECT EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
                        OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
-                       OR EXISTS (SELECT 1 FROM store t WHERE store BETWEEN $1 AND $2 AND (SELECT MIN(refresh_at)
-                                  FROM esl_status WHERE store = t.store AND refresh_at IS NOT NULL) <= $4),
-                       EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL)
-                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL)";
+                       OR EXISTS (SELECT 1 FROM store t WHERE store BETWEEN $1 AND $2 AND (
+                           SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $4
+                           ORDER BY refresh_at LIMIT 1) IS NOT NULL),
+                       COALESCE(
+                           (SELECT turn FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL
+                            ORDER BY store, turn LIMIT 1),
+                           (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL
+                            ORDER BY store, tick_at LIMIT 1)) IS NOT NULL";
         let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now()];
         let (drawing, sending): (bool, bool) =
             self.database.read().one(sql, params, |row| Ok((row.get()?, row.get()?))).await?;

@@ -60,9 +60,9 @@ impl Storage {
         let snapshot = self.database.snapshot().await?;
         let sql = "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record, l.record, s.label
                    FROM due d
-                   LEFT JOIN esl e ON e.store = d.store AND e.esl = d.esl
-                   LEFT JOIN esl_status s ON s.store = d.store AND s.esl = d.esl
-                   LEFT JOIN link l ON l.store = d.store AND l.link = e.link
+                   LEFT JOIN esl e ON (e.store = d.store AND e.esl = d.esl)
+                   LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
+                   LEFT JOIN link l ON (l.store = d.store AND l.link = e.link)
                    WHERE d.store = $1 AND d.esl >= $2 AND d.esl < $3 AND d.lane = $4 ORDER BY d.esl";
         let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
             let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
@@ -88,7 +88,7 @@ impl Storage {
     /// Committed before a pass, so that it is still counted if the pass kills the process.
     pub async fn count_attempt(&self, batch: &Batch, esls: &[DueEsl]) -> Result<()> {
         let write = self.write(batch.key, batch.lane).await?;
-        let sql = "UPDATE due SET attempts = attempts + 1 WHERE store = $1 AND esl = ANY($2)";
+        let sql = "UPDATE due SET attempts = attempts + 1 WHERE store = $1 AND esl = EACH($2)";
         write.sql.run(sql, params![batch.key, Param::from_iter(esls.iter().map(|esl| esl.key))]).await?;
         write.commit().await
     }
@@ -132,14 +132,14 @@ impl Storage {
         save_images(&write, images).await?;
         let marks = |esls: Vec<EslKey>| Some(esls).filter(|esls| !esls.is_empty()).map(Param::from_iter);
         if let Some(done) = marks(done) {
-            write.sql.run("DELETE FROM due WHERE store = $1 AND esl = ANY($2)", params![batch.key, done]).await?;
+            write.sql.run("DELETE FROM due WHERE store = $1 AND esl = EACH($2)", params![batch.key, done]).await?;
         }
         if let Some(overtaken) = marks(overtaken) {
-            let sql = "UPDATE due SET attempts = 0, since = $3 WHERE store = $1 AND esl = ANY($2)";
+            let sql = "UPDATE due SET attempts = 0, since = $3 WHERE store = $1 AND esl = EACH($2)";
             write.sql.run(sql, params![batch.key, overtaken, batch.now]).await?;
         }
         if let Some(dropped) = marks(dropped) {
-            let sql = "UPDATE due SET attempts = 0 WHERE store = $1 AND esl = ANY($2) AND attempts > 0";
+            let sql = "UPDATE due SET attempts = 0 WHERE store = $1 AND esl = EACH($2) AND attempts > 0";
             write.sql.run(sql, params![batch.key, dropped]).await?;
         }
         write.commit().await?;
@@ -149,8 +149,8 @@ impl Storage {
 
 async fn present(write: &StoreWrite, passes: &[Passed]) -> Result<HashMap<EslKey, Present>> {
     let sql = "SELECT d.esl, d.generation, s.pass, d.lane, d.since, s.delivery
-               FROM due d LEFT JOIN esl_status s ON s.store = d.store AND s.esl = d.esl
-               WHERE d.store = $1 AND d.esl = ANY($2)";
+               FROM due d LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
+               WHERE d.store = $1 AND d.esl = EACH($2)";
     let keys: Param = passes.iter().map(|pass| pass.key).collect();
     let found = write.sql.all(sql, params![write.store, keys], |row| {
         let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
@@ -168,7 +168,7 @@ async fn save_images(write: &StoreWrite, images: Vec<(EslKey, usize, Option<Vec<
         }
     }
     for (page, esls) in blanked {
-        let sql = "DELETE FROM image WHERE store = $1 AND esl = ANY($2) AND page = $3";
+        let sql = "DELETE FROM image WHERE store = $1 AND esl = EACH($2) AND page = $3";
         write.sql.run(sql, params![write.store, Param::from_iter(esls), page]).await?;
     }
     let sql = "INSERT INTO image (store, esl, page, png) {rows} ON CONFLICT (store, esl, page) DO UPDATE SET png = excluded.png";

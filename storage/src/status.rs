@@ -58,7 +58,7 @@ impl StoreWrite {
     /// Tells subscribers of these ESLs, and changes nothing else.
     pub async fn stamp(&mut self, esls: &[EslKey]) -> Result<()> {
         if !esls.is_empty() {
-            let sql = "UPDATE esl_status SET stamp = $3 WHERE store = $1 AND esl = ANY($2)";
+            let sql = "UPDATE esl_status SET stamp = $3 WHERE store = $1 AND esl = EACH($2)";
             self.sql.run(sql, params![self.store, Param::from_iter(esls.iter().copied()), self.clock()]).await?;
             self.then_wake_listeners();
         }

@@ -22,7 +22,7 @@ pub struct StoreScope {
 
 impl TenantScope {
     pub async fn stores(&self, ids: &[StoreId]) -> Result<Vec<StoreScope>> {
-        self.find_stores("id = ANY($2)", params![self.key, Param::from_iter(ids)]).await
+        self.find_stores("id = EACH($2)", params![self.key, Param::from_iter(ids)]).await
     }
 
     pub async fn store(&self, id: &StoreId) -> Result<Option<StoreScope>> {

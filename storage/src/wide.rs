@@ -124,7 +124,7 @@ impl Storage {
             write.sql.all(sql, params![store, write.now, CHUNK], |row| Ok((row.get()?, row.get()?))).await?;
         let Some(&(_, since)) = elapsed.first() else { return Ok(()) };
         let esls: Vec<_> = elapsed.into_iter().map(|(esl, _)| esl).collect();
-        let sql = "UPDATE esl_status SET refresh_at = NULL WHERE store = $1 AND esl = ANY($2)";
+        let sql = "UPDATE esl_status SET refresh_at = NULL WHERE store = $1 AND esl = EACH($2)";
         write.sql.run(sql, params![store, Param::from_iter(esls.iter().copied())]).await?;
         if esls.len() == CHUNK as usize {
             write.then_offer(Task::Timers(store));

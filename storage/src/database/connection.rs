@@ -1,4 +1,4 @@
-//! Runs SQL that is written once, in PostgreSQL's spelling, on either database.
+//! Runs SQL that is written once on either database.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use sea_orm::{
     TransactionTrait,
 };
 
+use super::dialect;
 use super::gate::Pass;
 use super::values::{Columns, Param};
 use crate::{Error, Result};
@@ -122,18 +123,8 @@ impl Connection {
     }
 
     fn statement(&self, sql: &str, params: Vec<Param>) -> Statement {
-        let mut sql = sql.to_owned();
-        if self.backend == DbBackend::Sqlite {
-            for (number, _) in (1..).zip(&params).filter(|(_, param)| param.is_list()) {
-                sql =
-                    sql.replace(&format!("= ANY(${number})"), &format!("IN (SELECT value FROM json_each(${number}))"));
-            }
-        }
-        Statement::from_sql_and_values(
-            self.backend,
-            sql,
-            params.into_iter().map(|param| param.into_value(self.backend)),
-        )
+        let values = params.into_iter().map(|param| param.into_value(self.backend));
+        Statement::from_sql_and_values(self.backend, dialect::spell(sql, self.backend), values)
     }
 
     fn executor(&self) -> sea_orm::DatabaseExecutor<'_> {

@@ -1,6 +1,7 @@
 //! Connections and transactions, on either database.
 
 mod connection;
+mod dialect;
 mod gate;
 mod open;
 mod values;

@@ -51,12 +51,11 @@ impl Database {
             postgres.application_name("shelfgraph").statement_cache_capacity(CACHED_STATEMENTS).options([
                 // A stalled process must not keep its store's lock.
                 ("idle_in_transaction_session_timeout", "5s"),
-                // Every statement is written for an index, and tables fill and drain faster than their statistics.
+                // Every statement is written for an index, which its ORDER BY names, whatever the statistics say.
                 ("enable_seqscan", "off"),
                 ("enable_bitmapscan", "off"),
-                ("enable_hashjoin", "off"),
-                ("enable_mergejoin", "off"),
-                ("enable_material", "off"),
+                ("enable_sort", "off"),
+                ("enable_incremental_sort", "off"),
                 ("plan_cache_mode", "force_generic_plan"),
                 ("jit", "off"),
                 ("client_min_messages", "warning"),

@@ -16,7 +16,7 @@ macro_rules! params {
 }
 pub(crate) use params;
 
-/// A list is for `= ANY($n)`.
+/// A list is for `= EACH($n)` or `= ANY($n)`.
 pub(crate) enum Param {
     One(Value),
     Integers(Vec<i64>),
@@ -27,19 +27,23 @@ pub(crate) enum Param {
 pub(crate) struct Json<T>(pub T);
 
 impl Param {
-    pub(super) fn is_list(&self) -> bool {
-        !matches!(self, Self::One(_))
-    }
-
     pub(super) fn into_value(self, backend: DbBackend) -> Value {
-        match (self, backend) {
-            (Self::One(value), _) => value,
-            (Self::Integers(list), DbBackend::Sqlite) => json(&list),
-            (Self::Texts(list), DbBackend::Sqlite) => json(&list),
-            (Self::Integers(list), _) => list.into(),
-            (Self::Texts(list), _) => list.into(),
+        match self {
+            Self::One(value) => value,
+            Self::Integers(list) => set(list, backend),
+            Self::Texts(list) => set(list, backend),
         }
     }
+}
+
+/// In key order, and each once.
+fn set<T: Ord + Serialize>(mut list: Vec<T>, backend: DbBackend) -> Value
+where
+    Vec<T>: Into<Value>,
+{
+    list.sort_unstable();
+    list.dedup();
+    if backend == DbBackend::Sqlite { json(&list) } else { list.into() }
 }
 
 fn json(value: &impl Serialize) -> Value {

@@ -76,10 +76,10 @@ impl Deliveries {
             return Ok(Vec::new());
         }
         let (store, esls) = (self.write.store, || handed.iter().map(|&(esl, _)| esl).collect::<Param>());
-        let sql = "SELECT esl, barcode, esl_type FROM esl WHERE store = $1 AND esl = ANY($2)";
+        let sql = "SELECT esl, barcode, esl_type FROM esl WHERE store = $1 AND esl = EACH($2)";
         let names: HashMap<EslKey, (_, _)> =
             self.write.sql.all(sql, params![store, esls()], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
-        let sql = "SELECT esl, page, png FROM image WHERE store = $1 AND esl = ANY($2)";
+        let sql = "SELECT esl, page, png FROM image WHERE store = $1 AND esl = EACH($2)";
         let mut images: HashMap<(EslKey, usize), _> =
             self.write.sql.all(sql, params![store, esls()], |row| Ok(((row.get()?, row.get()?), row.get()?))).await?;
         let transmission = |&(esl, HandOut { page, sequence, frame }): &(EslKey, HandOut)| {
@@ -138,7 +138,7 @@ impl Deliveries {
     }
 
     async fn hold_esls(&mut self, esls: Param) -> Result<()> {
-        self.hold("esl = ANY($2)", params![esls]).await.map(drop)
+        self.hold("esl = EACH($2)", params![esls]).await.map(drop)
     }
 
     /// Returns the keys in the order that `condition` gives. Its parameters count from `$2`.

@@ -28,7 +28,7 @@ impl Storage {
 
     async fn images(&self, store: StoreKey, esls: &[EslKey], page: usize) -> Result<Vec<StoredImage>> {
         let sql = "SELECT i.esl, (SELECT s.label FROM esl_status s WHERE s.store = i.store AND s.esl = i.esl), i.png
-                   FROM image i WHERE i.store = $1 AND i.esl = ANY($2) AND i.page = $3";
+                   FROM image i WHERE i.store = $1 AND i.esl = EACH($2) AND i.page = $3";
         let read = self.database.read();
         read.all(sql, params![store, Param::from_iter(esls.iter().copied()), page], |row| {
             let (esl, label) = (row.get()?, row.json::<Label>()?);

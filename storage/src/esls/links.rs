@@ -62,7 +62,7 @@ impl StoreScope {
         if moving.is_empty() {
             return Ok(Vec::new());
         }
-        let sql = "SELECT store FROM esl WHERE tenant = $1 AND barcode = ANY($2) AND NOT removed";
+        let sql = "SELECT store FROM esl WHERE tenant = $1 AND barcode = EACH($2) AND NOT removed";
         self.storage
             .database
             .read()
@@ -106,7 +106,7 @@ async fn match_items(write: &StoreWrite, rows: &[(usize, LinkPatch)]) -> Result<
             ItemReference::Code(code) => codes.push(code.as_str()),
         }
     }
-    let sql = "SELECT item_id FROM item WHERE store = $1 AND item_id = ANY($2) AND NOT deleted";
+    let sql = "SELECT item_id FROM item WHERE store = $1 AND item_id = EACH($2) AND NOT deleted";
     let by_id = |id: ItemId| (ItemReference::Id(id.clone()), vec![id]);
     let mut matches: ItemMatches =
         write.sql.all(sql, params![write.store, Param::from_iter(ids)], |row| row.get().map(by_id)).await?;

@@ -15,7 +15,7 @@ use crate::database::{Columns, Connection, Param, params};
 use crate::rows::grouped;
 use crate::{EslKey, LinkKey, Result, Slice, StoreScope};
 
-const ESLS: &str = "esl e LEFT JOIN esl_status s ON s.store = e.store AND s.esl = e.esl";
+const ESLS: &str = "esl e LEFT JOIN esl_status s ON (s.store = e.store AND s.esl = e.esl)";
 
 /// `$1` is the present moment, and 3 is `Updating`.
 const STATE: &str = "CASE WHEN s.refresh_at <= $1
@@ -92,7 +92,7 @@ impl StoreScope {
     /// Those that have left the store too.
     pub async fn esls(&self, keys: &[EslKey]) -> Result<Vec<Arc<EslRecord>>> {
         let params = params![self.key, Param::from_iter(keys.iter().copied())];
-        select_esls(&self.storage.database.read(), ESLS, "e.store = $2 AND e.esl = ANY($3)", params).await
+        select_esls(&self.storage.database.read(), ESLS, "e.store = $2 AND e.esl = EACH($3)", params).await
     }
 
     pub async fn esls_by_barcode(&self, barcodes: &[Barcode]) -> Result<Vec<Arc<EslRecord>>> {
@@ -104,7 +104,7 @@ impl StoreScope {
         sql: &Connection,
         barcodes: &[Barcode],
     ) -> Result<Vec<Arc<EslRecord>>> {
-        let condition = "e.tenant = $2 AND e.barcode = ANY($3) AND NOT removed AND e.store + 0 = $4";
+        let condition = "e.tenant = $2 AND e.barcode = EACH($3) AND NOT removed AND e.store + 0 = $4";
         select_esls(sql, ESLS, condition, params![self.key.tenant(), Param::from_iter(barcodes), self.key]).await
     }
 
@@ -137,7 +137,7 @@ impl StoreScope {
 
     /// Deleted ones too.
     pub async fn links(&self, keys: &[LinkKey]) -> Result<Vec<Arc<LinkRecord>>> {
-        let sql = "SELECT link, esl, record FROM link WHERE store = $1 AND link = ANY($2)";
+        let sql = "SELECT link, esl, record FROM link WHERE store = $1 AND link = EACH($2)";
         self.storage
             .database
             .read()
@@ -154,7 +154,7 @@ impl StoreScope {
     ) -> Result<HashMap<ItemId, Slice<Arc<LinkRecord>>>> {
         let sql = "SELECT item_id, link, esl, (SELECT l.record FROM link l WHERE l.store = $1 AND l.link = shown.link)
                    FROM (SELECT item_id, link, esl, ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY esl) AS place
-                         FROM link_item WHERE store = $1 AND item_id = ANY($2) AND esl > $3) AS shown
+                         FROM link_item WHERE store = $1 AND item_id = EACH($2) AND esl > $3) AS shown
                    WHERE place <= $4 ORDER BY esl";
         let params = params![self.key, Param::from_iter(ids), after.unwrap_or(EslKey(0)), first + 1];
         let rows: Vec<(ItemId, _)> =

@@ -38,8 +38,8 @@ pub(super) struct Registry {
 impl Registry {
     pub async fn open(write: StoreWrite, barcodes: Param) -> Result<Self> {
         let sql = "SELECT e.store, (SELECT id FROM store WHERE store = e.store), e.esl, e.barcode, e.esl_type, e.record, e.link, l.record
-                   FROM esl e LEFT JOIN link l ON l.store = e.store AND l.link = e.link
-                   WHERE e.tenant = $1 AND e.barcode = ANY($2) AND NOT removed";
+                   FROM esl e LEFT JOIN link l ON (l.store = e.store AND l.link = e.link)
+                   WHERE e.tenant = $1 AND e.barcode = EACH($2) AND NOT removed";
         let found = write.sql.all(sql, params![write.store.tenant(), barcodes], |row| {
             let entry = Entry {
                 store: row.get()?,
@@ -51,7 +51,8 @@ impl Registry {
             Ok((entry.esl.barcode.clone(), entry))
         });
         let found = found.await?;
-        let sql = "SELECT COALESCE((SELECT MAX(esl) FROM esl WHERE store = $1), 0), COALESCE((SELECT MAX(link) FROM link WHERE store = $1), 0)";
+        let sql = "SELECT COALESCE((SELECT esl FROM esl WHERE store = $1 ORDER BY esl DESC LIMIT 1), 0),
+                          COALESCE((SELECT link FROM link WHERE store = $1 ORDER BY link DESC LIMIT 1), 0)";
         let (last_esl, last_link) =
             write.sql.one(sql, params![write.store], |row| Ok((row.get()?, row.get()?))).await?;
         Ok(Self { write, found, changed: BTreeMap::new(), last_esl, last_link })
@@ -178,7 +179,7 @@ async fn save_entries(write: &StoreWrite, changes: &[(Option<Entry>, Entry)], re
     write.sql.insert(upsert, links).await?;
     if !relinked.is_empty() {
         // The addition keeps the second list out of the index look-up, which would try every pair.
-        let delete = "DELETE FROM link_item WHERE store = $1 AND item_id = ANY($2) AND esl + 0 = ANY($3)";
+        let delete = "DELETE FROM link_item WHERE store = $1 AND item_id = EACH($2) AND esl + 0 = ANY($3)";
         write.sql.run(delete, params![store, Param::from_iter(old_items), Param::from_iter(relinked)]).await?;
     }
     write.sql.insert("INSERT INTO link_item (store, item_id, esl, link) {rows}", shown).await

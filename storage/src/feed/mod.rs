@@ -130,7 +130,7 @@ impl Feed {
         let Some(store) = self.store(key).await? else { return Ok(Vec::new()) };
         let (read, barcode) = (self.tenant.storage.database.read(), &self.filter.barcode);
         let page = self.round.page((key, position, barcode.clone()), async {
-            let from = "esl_status s LEFT JOIN esl e ON e.store = s.store AND e.esl = s.esl";
+            let from = "esl_status s LEFT JOIN esl e ON (e.store = s.store AND e.esl = s.esl)";
             let condition =
                 "s.store = $2 AND stamp > 0 AND (s.stamp, s.esl) > ($3, $4) AND ($5 IS NULL OR e.barcode = $5)
                              ORDER BY s.stamp, s.esl LIMIT $6";

@@ -14,12 +14,12 @@ use crate::{Result, StoreKey};
 
 /// Deleted ones too.
 pub(crate) async fn load<T: From<Item>>(sql: &Connection, store: StoreKey, ids: Param) -> Result<HashMap<ItemId, T>> {
-    let select = "SELECT item_id, record FROM item WHERE store = $1 AND item_id = ANY($2)";
+    let select = "SELECT item_id, record FROM item WHERE store = $1 AND item_id = EACH($2)";
     sql.all(select, params![store, ids], |row| Ok((row.get()?, row.json::<Item>()?.into()))).await
 }
 
 /// The items that have each code.
 pub(crate) async fn by_codes(sql: &Connection, store: StoreKey, codes: Param) -> Result<HashMap<String, Vec<ItemId>>> {
-    let select = "SELECT code, item_id FROM item_code WHERE store = $1 AND code = ANY($2) ORDER BY code, item_id";
+    let select = "SELECT code, item_id FROM item_code WHERE store = $1 AND code = EACH($2) ORDER BY code, item_id";
     sql.all(select, params![store, codes], |row| Ok((row.get()?, row.get()?))).await.map(grouped)
 }

@@ -42,13 +42,13 @@ impl StoreScope {
         let snapshot = self.storage.database.snapshot().await?;
         let items: HashMap<_, Item> = super::load(&snapshot, self.key, ids.iter().collect()).await?;
         let sql = "WITH RECURSIVE entry (item_id, since, price, previous, depth) AS (
-                       SELECT i.item_id, h.since, h.price, h.previous, 0 FROM item i LEFT JOIN price_history h
-                           ON h.store = $1 AND h.item_id = i.item_id
-                           AND h.since = CASE WHEN $3 < i.last_price_change THEN $3 ELSE i.last_price_change END
-                       WHERE i.store = $1 AND i.item_id = ANY($2)
+                       SELECT i.item_id, h.since, h.price, h.previous, 0 FROM item i
+                       LEFT JOIN price_history h ON (h.store = $1 AND h.item_id = i.item_id
+                           AND h.since = CASE WHEN $3 < i.last_price_change THEN $3 ELSE i.last_price_change END)
+                       WHERE i.store = $1 AND i.item_id = EACH($2)
                        UNION ALL
-                       SELECT e.item_id, h.since, h.price, h.previous, e.depth + 1 FROM entry e LEFT JOIN price_history h
-                           ON h.store = $1 AND h.item_id = e.item_id AND h.since = e.previous
+                       SELECT e.item_id, h.since, h.price, h.previous, e.depth + 1 FROM entry e
+                       LEFT JOIN price_history h ON (h.store = $1 AND h.item_id = e.item_id AND h.since = e.previous)
                        WHERE e.previous IS NOT NULL AND e.depth < $4)
                    SELECT item_id, since, price, previous FROM entry WHERE since IS NOT NULL ORDER BY depth";
         let stored: Vec<(ItemId, PriceChange)> = snapshot

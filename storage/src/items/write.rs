@@ -110,7 +110,7 @@ async fn save(write: &StoreWrite, edits: &BTreeMap<ItemId, Edit>, stored: &HashM
     }
     if !old_codes.is_empty() {
         // The concatenation keeps the second list out of the index look-up, which would try every pair.
-        let delete = "DELETE FROM item_code WHERE store = $1 AND code = ANY($2) AND item_id || '' = ANY($3)";
+        let delete = "DELETE FROM item_code WHERE store = $1 AND code = EACH($2) AND item_id || '' = ANY($3)";
         sql.run(delete, params![store, Param::Texts(old_codes), Param::from_iter(recoded)]).await?;
     }
     sql.insert("INSERT INTO item_code (store, code, item_id) {rows}", new_codes).await
@@ -118,6 +118,6 @@ async fn save(write: &StoreWrite, edits: &BTreeMap<ItemId, Edit>, stored: &HashM
 
 async fn showing(write: &StoreWrite, edits: &BTreeMap<ItemId, Edit>) -> Result<Vec<EslKey>> {
     let ids: Param = edits.iter().filter(|(_, edit)| edit.shows).map(|(id, _)| id).collect();
-    let sql = "SELECT esl FROM link_item WHERE store = $1 AND item_id = ANY($2)";
+    let sql = "SELECT esl FROM link_item WHERE store = $1 AND item_id = EACH($2)";
     write.sql.all(sql, params![write.store, ids], |row| row.get()).await
 }

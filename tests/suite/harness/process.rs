@@ -8,7 +8,8 @@ use tempfile::NamedTempFile;
 use super::until;
 
 pub fn shelfgraph(args: &[&str]) -> Command {
-    let mut command = Command::new(std::env::var("SHELFGRAPH_TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_shelfgraph").into()));
+    let mut command =
+        Command::new(std::env::var("SHELFGRAPH_TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_shelfgraph").into()));
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SHELFGRAPH_")) {
         command.env_remove(name);
     }
