@@ -13,7 +13,7 @@ pub enum Role {
     Gateway,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 pub enum Action {
     #[strum(to_string = "read")]
     Read,

@@ -2,17 +2,19 @@
 
 use std::fmt;
 
-use crate::id::check_id;
-use crate::pricer;
-use crate::refusal::{Checked, Code, Refusal};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use crate::id::check_id;
+use crate::refusal::{Checked, Code, Refusal};
+use crate::{pricer, scan};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Barcode(String);
 
 impl Barcode {
-    /// Takes off a scanner's line end, and gives Pricer barcodes and MAC addresses one letter case.
+    /// Takes off a scanner's prefix and line end, and gives Pricer barcodes and MAC addresses one letter case.
     pub fn parse(text: &str) -> Checked<Self> {
-        let text = text.trim();
+        let text = scan::bare(text);
         check_id(text)?;
         let pricer = has_pricer_form(text);
         let text = if pricer || is_mac_address(text) { text.to_ascii_uppercase() } else { text.to_owned() };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::barcode::Barcode;
-use crate::id::EslTypeId;
+use crate::id::{AssetId, EslTypeId};
 use crate::library::Library;
 use crate::pricer;
 use crate::refusal::{At, Checked, Code, Refusal};
@@ -16,14 +16,15 @@ pub struct Esl {
     pub details: EslDetails,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct EslDetails {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub department: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asset: Option<AssetId>,
+    /// On its asset.
+    pub position: Option<i32>,
     pub battery_low: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_seen_at: Option<Moment>,
 }
 

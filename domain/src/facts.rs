@@ -37,6 +37,7 @@ pub struct Facts<'a> {
     pub items: Vec<ItemFacts<'a>>,
     pub location: Option<&'a str>,
     pub department: Option<&'a str>,
+    pub asset: Option<&'a Properties>,
     pub device: &'a EslType,
     pub store: &'a StoreSettings,
 }
@@ -142,6 +143,7 @@ impl<'a> Record<'a> {
             (Self::Item(item), _) => item_field(item.view.as_ref()?, key),
             (Self::Link(facts), "location") => facts.location.map(Fact::Text),
             (Self::Link(facts), "department") => facts.department.map(Fact::Text),
+            (Self::Link(facts), "asset") => facts.asset.map(|asset| Fact::Record(Self::Json(asset))),
             (Self::Link(facts), "facings") => Self::Item(facts.items.first()?).get(key),
             (Self::Device(device), "type") => Some(Fact::Text(device.id.as_str())),
             (Self::Device(device), "width") => Some(Fact::Int(device.panel.width.into())),
@@ -149,6 +151,7 @@ impl<'a> Record<'a> {
             (Self::Device(device), "colors") => Some(Fact::List(List::Colors(&device.panel.colors))),
             (Self::Store(store), "id") => Some(Fact::Text(store.id.as_str())),
             (Self::Store(store), "name") => Some(Fact::Text(&store.name)),
+            (Self::Store(store), "groups") => Some(Fact::List(List::Texts(&store.groups))),
             (Self::Store(store), "locale") => Some(Fact::Text(&store.locale)),
             (Self::Store(store), "currency") => Some(Fact::Text(&store.currency)),
             (Self::Store(store), "timeZone") => Some(Fact::Text(&store.time_zone)),
@@ -161,9 +164,9 @@ impl<'a> Record<'a> {
         let (fields, properties): (&[&str], _) = match self {
             Self::Variables(_) => (&VARIABLES, None),
             Self::Item(item) => (&ITEM_FIELDS, item.view.as_ref().map(|view| &*view.properties)),
-            Self::Link(_) => (&["location", "department", "facings"], None),
+            Self::Link(_) => (&["location", "department", "facings", "asset"], None),
             Self::Device(_) => (&["type", "width", "height", "colors"], None),
-            Self::Store(_) => (&["id", "name", "locale", "currency", "timeZone"], None),
+            Self::Store(_) => (&["id", "name", "groups", "locale", "currency", "timeZone"], None),
             Self::Json(properties) => (&[], Some(properties)),
         };
         let keys = fields.iter().copied().chain(properties.into_iter().flat_map(|map| map.keys().map(String::as_str)));

@@ -6,10 +6,9 @@ pub fn is_valid(code: &str) -> bool {
     has_gtin_form(code) && weighted.map(|(digit, weight)| u32::from(digit - b'0') * weight).sum::<u32>() % 10 == 0
 }
 
-/// The form in which codes are compared: GTINs are padded to 14 digits.
-pub fn comparable(code: &str) -> String {
-    let code = code.trim().replace(char::is_control, "");
-    if has_gtin_form(&code) { format!("{code:0>14}") } else { code }
+/// A GTIN with 14 digits, and any other code as it is.
+pub fn padded(code: &str) -> String {
+    if has_gtin_form(code) { format!("{code:0>14}") } else { code.to_owned() }
 }
 
 fn has_gtin_form(code: &str) -> bool {

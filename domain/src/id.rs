@@ -45,6 +45,8 @@ ids! {
     EslTypeId: check_id,
     DesignId: check_id,
     ScenarioId: check_id,
+    AssetId: check_id,
+    RequestId: check_id,
 }
 
 pub(crate) fn check_id(text: &str) -> Checked<()> {

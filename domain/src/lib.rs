@@ -1,6 +1,7 @@
 //! Shelfgraph's rules. Nothing here does I/O or reads the clock unasked.
 
 pub mod access;
+pub mod asset;
 pub mod barcode;
 pub mod delivery;
 pub mod esl;
@@ -11,6 +12,7 @@ pub mod facts;
 pub mod gtin;
 pub mod id;
 pub mod item;
+pub mod job;
 pub mod label;
 pub mod library;
 pub mod limits;
@@ -21,6 +23,7 @@ pub mod pass;
 pub mod pricer;
 pub mod problem;
 pub mod refusal;
+pub mod scan;
 pub mod store;
 pub mod time;
 

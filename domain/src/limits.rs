@@ -1,5 +1,7 @@
 //! The sizes past which input is refused.
 
+use std::time::Duration;
+
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
@@ -20,6 +22,11 @@ pub const PROPERTIES_BYTES: usize = 64 * KIB;
 pub const ITEM_CODES: usize = 1_000;
 pub const ITEM_OFFERS: usize = 100;
 pub const LINK_ITEMS: usize = 100;
+pub const ASSET_DEPTH: usize = 16;
+pub const STORE_GROUPS: usize = 100;
+
+pub const JOB_ROWS: usize = 10_000_000;
+pub const JOB_RETENTION: Duration = Duration::from_hours(30 * 24);
 
 pub const EXPRESSION_BYTES: usize = 4 * KIB;
 pub const EXPRESSION_DEPTH: u16 = 64;

@@ -1,15 +1,17 @@
 //! Which items an ESL shows.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use crate::Patch;
 use crate::barcode::Barcode;
 use crate::esl::Esl;
-use crate::id::{DesignId, EslTypeId, ItemId};
+use crate::id::{AssetId, DesignId, EslTypeId, ItemId};
 use crate::library::Library;
-use crate::limits;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
 use crate::time::Moment;
+use crate::{asset, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkStatus {
@@ -66,14 +68,15 @@ impl Link {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ItemReference {
     Id(ItemId),
-    /// As [`crate::gtin::comparable`] gives it.
+    /// As [`crate::scan::comparable`] gives it.
     Code(String),
 }
 
-#[derive(Clone, Debug)]
+#[serde_with::apply(Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")])]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinkPatch {
     pub barcode: Barcode,
     pub esl_type: Option<EslTypeId>,
@@ -82,24 +85,56 @@ pub struct LinkPatch {
     pub system: Option<RenderSystem>,
     pub location: Patch<String>,
     pub department: Patch<String>,
+    pub asset: Patch<AssetId>,
+    pub position: Patch<i32>,
     pub forced_design: Patch<DesignId>,
     pub active: Option<bool>,
     pub take_from_other_store: bool,
 }
 
-/// The items of a store that each reference matches.
-pub type ItemMatches = std::collections::HashMap<ItemReference, Vec<ItemId>>;
+/// What a store has of the things that some patches name.
+#[derive(Debug)]
+pub struct Known {
+    pub items: ItemMatches,
+    pub assets: HashSet<AssetId>,
+}
+
+pub type ItemMatches = HashMap<ItemReference, Vec<ItemId>>;
 
 impl LinkPatch {
-    /// The ESL and its link as they are to be. `link` is the present one, or a new one.
+    /// The ESL and its link as they are to be. `blank` is what a new link starts from.
     pub fn apply(
         &self,
         esl: Option<&Esl>,
-        mut link: Link,
-        matches: &ItemMatches,
+        link: Option<Link>,
+        blank: Link,
+        known: &Known,
         library: &Library,
-    ) -> Checked<(Esl, Link)> {
-        let mut esl = Esl::register(&self.barcode, self.esl_type.as_ref(), esl, library)?;
+    ) -> Checked<(Esl, Option<Link>)> {
+        let esl = self.place(Esl::register(&self.barcode, self.esl_type.as_ref(), esl, library)?, known)?;
+        let only_places = self.asset.is_some()
+            && [self.items.is_some(), self.forced_design.is_some(), self.location.is_some(), self.active.is_some()]
+                == [false; 4];
+        let link = link.or((!only_places).then_some(blank));
+        Ok((esl, link.map(|link| self.patch(link, &known.items, library)).transpose()?))
+    }
+
+    fn place(&self, mut esl: Esl, known: &Known) -> Checked<Esl> {
+        let details = &mut esl.details;
+        set_text(&mut details.department, &self.department).at("department")?;
+        if let Some(asset) = self.asset.as_ref().filter(|asset| **asset != details.asset) {
+            asset
+                .iter()
+                .find(|id| !known.assets.contains(id))
+                .map_or(Ok(()), |id| Err(asset::unknown(id)))
+                .at("assetId")?;
+            (details.asset, details.position) = (asset.clone(), None);
+        }
+        details.position = self.position.unwrap_or(details.position);
+        Ok(esl)
+    }
+
+    fn patch(&self, mut link: Link, matches: &ItemMatches, library: &Library) -> Checked<Link> {
         if let Some(references) = &self.items {
             let items = find_items(references, &link, matches).at("items")?;
             if !items.is_empty() && !items.iter().any(|linked| link.holds(&linked.item_id)) {
@@ -118,11 +153,10 @@ impl LinkPatch {
         }
         link.system = self.system.unwrap_or(link.system);
         set_text(&mut link.location, &self.location).at("location")?;
-        set_text(&mut esl.details.department, &self.department).at("department")?;
         if link.items.is_empty() && link.forced_design.is_none() {
             return Err(Refusal::invalid("a link needs an item or a forced design").at("items"));
         }
-        Ok((esl, link))
+        Ok(link)
     }
 }
 

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::esl::EslDetails;
 use crate::esl_type::EslType;
 use crate::facts::{Facts, ItemFacts};
 use crate::id::{EslTypeId, ItemId};
-use crate::item::Item;
+use crate::item::{Item, Properties};
 use crate::label::Label;
 use crate::library::Library;
 use crate::link::{Link, LinkStatus};
@@ -57,7 +58,9 @@ impl Lane {
 #[derive(Debug)]
 pub struct Specimen {
     pub esl_type: EslTypeId,
-    pub department: Option<String>,
+    pub details: EslDetails,
+    /// What rules know of its asset.
+    pub asset: Option<Properties>,
     pub link: Option<Link>,
     /// One for each of the link's items; `None` while it is deleted.
     pub items: Vec<Option<Arc<Item>>>,
@@ -79,11 +82,12 @@ impl Specimen {
         previous: &'a Label,
         now: Moment,
     ) -> Checked<EslInputs<'a>> {
-        let (department, link) = (self.department.as_deref(), self.link.as_ref());
+        let (department, link) = (self.details.department.as_deref(), self.link.as_ref());
         Ok(EslInputs {
             store,
             esl_type: library.esl_type(&self.esl_type)?,
             department,
+            asset: self.asset.as_ref(),
             link,
             items: &self.items,
             previous,
@@ -98,6 +102,7 @@ pub struct EslInputs<'a> {
     pub store: &'a Store,
     pub esl_type: &'a EslType,
     pub department: Option<&'a str>,
+    pub asset: Option<&'a Properties>,
     pub link: Option<&'a Link>,
     /// One for each of the link's items; `None` while it is deleted.
     pub items: &'a [Option<Arc<Item>>],
@@ -120,6 +125,7 @@ impl<'a> EslInputs<'a> {
             items: items.collect(),
             location: link.location.as_deref(),
             department: self.department,
+            asset: self.asset,
             device: self.esl_type,
             store: &self.store.settings,
         }

@@ -3,9 +3,10 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::id::StoreId;
+use crate::id::{StoreId, check_id};
+use crate::limits;
 use crate::money::MoneyFormat;
-use crate::refusal::{At, Checked, Refusal, quoted, short_text};
+use crate::refusal::{At, Checked, Refusal, at_most, each, quoted, short_text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GatewayKind {
@@ -22,6 +23,8 @@ pub struct StoreSettings {
     pub currency: String,
     pub time_zone: String,
     pub gateway: GatewayKind,
+    #[serde(default)]
+    pub groups: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +35,7 @@ pub struct StorePatch {
     pub currency: Option<String>,
     pub time_zone: Option<String>,
     pub gateway: Option<GatewayKind>,
+    pub groups: Option<Vec<String>>,
 }
 
 impl StorePatch {
@@ -47,9 +51,12 @@ impl StorePatch {
             currency: needed(self.currency, present.map(|store| &store.currency), "currency")?.to_uppercase(),
             time_zone: needed(self.time_zone, present.map(|store| &store.time_zone), "timeZone")?,
             gateway: self.gateway.or(present.map(|store| store.gateway)).unwrap_or_default(),
+            groups: self.groups.or_else(|| present.map(|store| store.groups.clone())).unwrap_or_default(),
             id: self.id,
         };
         short_text(&settings.name).at("name")?;
+        at_most(settings.groups.len(), limits::STORE_GROUPS, "groups").at("groups")?;
+        each(&settings.groups, |group| check_id(group)).at("groups")?;
         Store::new(settings)
     }
 }
@@ -76,7 +83,7 @@ impl Store {
     #[cfg(test)]
     pub(crate) fn in_berlin() -> Self {
         let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
-        StorePatch { id: StoreId::known("s"), name: None, locale, currency, time_zone, gateway: None }
+        StorePatch { id: StoreId::known("s"), name: None, locale, currency, time_zone, gateway: None, groups: None }
             .apply(None)
             .unwrap()
     }

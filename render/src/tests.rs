@@ -54,6 +54,7 @@ impl Shelf {
             store: &store,
             esl_type: &esl_type,
             department: None,
+            asset: None,
             link,
             items: &items,
             previous,

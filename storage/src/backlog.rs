@@ -7,7 +7,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use crate::database::params;
-use crate::{Result, Storage, StoreKey, StoreScope, TenantScope};
+use crate::{Result, Storage, StoreKey, StoreScope, TenantKey, TenantScope, jobs};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Backlog {
@@ -25,22 +25,43 @@ pub struct Census {
     pub problems: BTreeMap<String, usize>,
 }
 
+/// While a tenant has this many due marks, its wide changes and jobs wait.
+const LARGE_BACKLOG: usize = 10_000;
+
 impl TenantScope {
     pub async fn backlog(&self) -> Result<Backlog> {
-        self.storage.backlog(self.key.stores()).await
+        self.storage.backlog(self.key.stores(), true).await
     }
 }
 
 impl StoreScope {
+    /// Jobs are asked first, since their work only ever moves on to the marks.
     pub async fn backlog(&self) -> Result<Backlog> {
-        self.storage.backlog(self.key..=self.key).await
+        let jobs = jobs::select(
+            &self.storage.database.read(),
+            self.key.tenant(),
+            "ended_at IS NULL AND NOT dry_run",
+            params![],
+        )
+        .await?;
+        if jobs.iter().any(|job| job.plan.stores.contains(&self.store.settings.id)) {
+            return Ok(Backlog { rendered: false, delivered: false });
+        }
+        self.storage.backlog(self.key..=self.key, false).await
     }
 }
 
 impl Storage {
+    pub(crate) async fn has_large_backlog(&self, tenant: TenantKey) -> Result<bool> {
+        let sql = "SELECT COUNT(*) = $3 FROM (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2 LIMIT $3) AS marks";
+        let (first, last) = tenant.stores().into_inner();
+        self.database.read().one(sql, params![first, last, LARGE_BACKLOG], |row| row.get()).await
+    }
+
     /// One statement, so that work which moves from one stage to the next is seen in one of them.
-    async fn backlog(&self, stores: RangeInclusive<StoreKey>) -> Result<Backlog> {
+    async fn backlog(&self, stores: RangeInclusive<StoreKey>, with_jobs: bool) -> Result<Backlog> {
         let sql = "SELECT EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
+                       OR $5 AND EXISTS (SELECT 1 FROM job WHERE tenant = $3 AND ended_at IS NULL AND NOT dry_run)
                        OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
                        OR EXISTS (SELECT 1 FROM store t WHERE store BETWEEN $1 AND $2 AND (
                            SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $4
@@ -50,7 +71,7 @@ impl Storage {
                             ORDER BY store, turn LIMIT 1),
                            (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL
                             ORDER BY store, tick_at LIMIT 1)) IS NOT NULL";
-        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now()];
+        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now(), with_jobs];
         let (drawing, sending): (bool, bool) =
             self.database.read().one(sql, params, |row| Ok((row.get()?, row.get()?))).await?;
         Ok(Backlog { rendered: !drawing, delivered: !drawing && !sending })

@@ -37,6 +37,8 @@ keys! {
     EslKey,
     /// Counts from 1 in each store.
     LinkKey,
+    /// Counts from 1 in each tenant.
+    JobKey,
 }
 
 impl TenantKey {

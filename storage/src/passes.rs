@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::delivery::{Delivery, Frame, Priority, Turn};
-use shelfgraph_domain::esl::EslDetails;
 use shelfgraph_domain::label::{Label, Refreshed};
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::pass::{Fence, Lane, Specimen, Verdict};
@@ -16,7 +15,7 @@ use crate::due::{BLOCK, label_task};
 use crate::status::Status;
 use crate::stores::read_store;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, Storage, StoreKey, items};
+use crate::{EslKey, Result, Storage, StoreKey, assets, items};
 
 /// What the ESLs of one pass share.
 pub struct Batch {
@@ -67,8 +66,8 @@ impl Storage {
         let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
             let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
             let (since, attempts, esl_type) = (row.get()?, row.get()?, row.get()?);
-            let department = row.json::<EslDetails>()?.department;
-            let specimen = Specimen { esl_type, department, link: row.optional_json()?, items: Vec::new() };
+            let specimen =
+                Specimen { esl_type, details: row.json()?, asset: None, link: row.optional_json()?, items: Vec::new() };
             Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.json()? })
         });
         let mut due: Vec<DueEsl> = due.await?;
@@ -77,6 +76,7 @@ impl Storage {
         }
         let ids = due.iter().flat_map(|esl| esl.specimen.item_ids()).collect();
         let items = items::load(&snapshot, store, ids).await?;
+        assets::tell_specimens(&snapshot, store, due.iter_mut().map(|esl| &mut esl.specimen).collect()).await?;
         let sql = "SELECT s.record, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s WHERE store = $1";
         let (settings, version) = snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?))).await?;
         let library = self.libraries.at(&snapshot, store.tenant(), version).await?;

@@ -3,7 +3,7 @@
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::pass::Specimen;
 
-use crate::{Result, StoreScope, items};
+use crate::{Result, StoreScope, assets, items};
 
 impl StoreScope {
     pub async fn specimen(&self, barcode: &Barcode) -> Result<Option<Specimen>> {
@@ -13,12 +13,14 @@ impl StoreScope {
         };
         let mut specimen = Specimen {
             esl_type: record.esl.esl_type.clone(),
-            department: record.esl.details.department.clone(),
+            details: record.esl.details.clone(),
+            asset: None,
             link: record.link.as_ref().map(|record| record.link.clone()),
             items: Vec::new(),
         };
         let ids = specimen.item_ids().collect();
         specimen.take_items_from(&items::load(&snapshot, self.key, ids).await?);
+        assets::tell_specimens(&snapshot, self.key, vec![&mut specimen]).await?;
         snapshot.commit().await?;
         Ok(Some(specimen))
     }

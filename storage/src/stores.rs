@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::store::{GatewayKind, Store, StorePatch};
+use shelfgraph_domain::store::{GatewayKind, Store, StorePatch, StoreSettings};
 
 use crate::database::{Columns, Json, Param, params};
 use crate::wide::WideChange;
@@ -34,6 +34,14 @@ impl TenantScope {
         let condition = "id > $2 AND ($3 OR id = ANY($4)) ORDER BY id LIMIT $5";
         let params = params![self.key, after, among.is_none(), Param::from_iter(among.unwrap_or_default()), first + 1];
         Ok(Slice::cut(self.find_stores(condition, params).await?, first))
+    }
+
+    pub async fn store_settings(&self) -> Result<Vec<StoreSettings>> {
+        self.storage
+            .database
+            .read()
+            .all("SELECT record FROM store WHERE tenant = $1 ORDER BY id", params![self.key], |row| row.json())
+            .await
     }
 
     pub(crate) async fn store_by_key(&self, key: StoreKey) -> Result<Option<StoreScope>> {

@@ -39,7 +39,7 @@ impl Storage {
         let sql = "SELECT store FROM store t WHERE simulated
                    AND (SELECT turn FROM esl_status WHERE store = t.store AND turn IS NOT NULL ORDER BY turn LIMIT 1) IS NOT NULL";
         let unsent: Vec<_> = read.all(sql, params![], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
-        self.queue.offer([urgent, bulk, wide, unsent].concat());
+        self.queue.offer([urgent, bulk, wide, unsent, self.job_tasks().await?].concat());
         Ok(())
     }
 

@@ -6,12 +6,9 @@ use shelfgraph_domain::time::Moment;
 
 use crate::database::{Connection, Param, params};
 use crate::due::BLOCK;
-use crate::{EslKey, Result, Storage, StoreKey, Task, TenantKey};
+use crate::{EslKey, Progress, Result, Storage, StoreKey, Task, TenantKey};
 
 const CHUNK: i64 = 4 * BLOCK;
-
-/// While a tenant has this many due marks, its wide changes wait.
-const LARGE_BACKLOG: usize = 10_000;
 
 /// Lies over the ESLs after `at`, to the end of `last_store`.
 pub(crate) struct WideChange {
@@ -20,13 +17,6 @@ pub(crate) struct WideChange {
     /// Empty for every type.
     esl_type: String,
     since: Moment,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spread {
-    Done,
-    More,
-    Paused,
 }
 
 impl WideChange {
@@ -75,32 +65,28 @@ impl WideChange {
 
 impl Storage {
     /// Marks one chunk of the tenant's wide change that is furthest behind, so that changes made together travel together.
-    pub async fn spread_wide_change(&self, tenant: TenantKey) -> Result<Spread> {
-        let (read, (first, last)) = (self.database.read(), tenant.stores().into_inner());
-        let sql = "SELECT at_store, at_esl, last_store, esl_type, since,
-                          (SELECT COUNT(*) FROM (SELECT 1 FROM due WHERE store BETWEEN $2 AND $3 LIMIT $4) AS marks)
-                   FROM (SELECT * FROM wide_change WHERE tenant = $1 ORDER BY at_store, at_esl LIMIT 1) AS behind";
-        let found = read.first(sql, params![tenant, first, last, LARGE_BACKLOG], |row| {
-            let change = WideChange {
+    pub async fn spread_wide_change(&self, tenant: TenantKey) -> Result<Progress> {
+        let read = self.database.read();
+        let sql = "SELECT at_store, at_esl, last_store, esl_type, since FROM wide_change WHERE tenant = $1 ORDER BY at_store, at_esl LIMIT 1";
+        let behind = read.first(sql, params![tenant], |row| {
+            Ok(WideChange {
                 at: (row.get()?, row.get()?),
                 last_store: row.get()?,
                 esl_type: row.get()?,
                 since: row.get()?,
-            };
-            Ok((change, row.get::<usize>()?))
+            })
         });
-        let change = match found.await? {
-            None => return Ok(Spread::Done),
-            Some((_, LARGE_BACKLOG..)) => return Ok(Spread::Paused),
-            Some((change, _)) => change,
-        };
+        let Some(change) = behind.await? else { return Ok(Progress::Done) };
+        if self.has_large_backlog(tenant).await? {
+            return Ok(Progress::Paused);
+        }
         let Some((store, start)) = change.next(&read, change.at).await? else {
             // Nothing may be under it by now, or its end would pass that ESL over.
             let write = self.database.write(tenant, Lane::Bulk).await?;
             if change.advance(&write, None).await? && change.next(&write, change.at).await?.is_none() {
                 write.commit().await?;
             }
-            return Ok(Spread::More);
+            return Ok(Progress::More);
         };
 
         let mut write = self.write(store, Lane::Bulk).await?;
@@ -112,7 +98,7 @@ impl Storage {
         if change.advance(&write.sql, next.map(|(store, esl)| (store, EslKey(esl.0 - 1)))).await? {
             write.commit().await?;
         }
-        Ok(Spread::More)
+        Ok(Progress::More)
     }
 
     /// Turns the store's elapsed timers into due marks.

@@ -7,7 +7,7 @@ use shelfgraph_domain::time::{Moment, earliest};
 
 use crate::database::{Connection, params};
 use crate::signals::Signal;
-use crate::{Error, Result, Storage, StoreKey, Task};
+use crate::{Error, Result, Storage, StoreKey, Task, TenantKey};
 
 pub(crate) struct StoreWrite {
     storage: Storage,
@@ -24,6 +24,16 @@ pub(crate) struct StoreWrite {
 }
 
 impl Storage {
+    fn announce(&self, signal: Signal) {
+        self.signals.receive(signal);
+        self.queue.broadcast(signal);
+    }
+
+    /// For a change that belongs to no one store.
+    pub(crate) fn announce_tenant(&self, tenant: TenantKey) {
+        self.announce(Signal::Changed(*tenant.stores().start()));
+    }
+
     pub(crate) async fn write(&self, store: StoreKey, lane: Lane) -> Result<StoreWrite> {
         self.write_with(store, &[], lane).await
     }
@@ -84,8 +94,7 @@ impl StoreWrite {
         self.storage.queue.offer(self.tasks);
         let changed = self.clocks.into_keys().filter(|_| self.stamped).map(Signal::Changed);
         for signal in changed.chain(self.alarm.map(Signal::Alarm)) {
-            self.storage.signals.receive(signal);
-            self.storage.queue.broadcast(signal);
+            self.storage.announce(signal);
         }
         Ok(())
     }

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use crate::harness::{Shop, codes};
 
 const READERS: &str = "ADMIN EDITOR LINKER VIEWER";
+const LINKERS: &str = "ADMIN EDITOR LINKER";
 
 /// Every root field, and the roles that may use it.
-const RULES: [(&str, &str); 24] = [
+const RULES: [(&str, &str); 34] = [
     ("{ store(id: \"s\") { id } }", READERS),
     ("{ stores { nodes { id } } }", READERS),
     ("{ backlog { rendered } }", READERS),
@@ -18,6 +19,8 @@ const RULES: [(&str, &str); 24] = [
     ("{ designs { id } }", READERS),
     ("{ communicationPack { version } }", READERS),
     ("{ preview(input: { storeId: \"s\", barcode: \"e1\" }) { hash } }", READERS),
+    ("{ job(id: \"t/chain/jobs/9\") { id } }", READERS),
+    ("{ jobs { nodes { id } } }", READERS),
     ("mutation { tenantCreate(id: \"x\") { secret } }", ""),
     ("mutation { apiKeyCreate(input: { name: \"x\", role: ADMIN }) { secret } }", "ADMIN"),
     ("mutation { storeSet(input: { id: \"s\" }) { store { id } } }", "ADMIN"),
@@ -26,8 +29,16 @@ const RULES: [(&str, &str); 24] = [
     ("mutation { communicationPackPublish(scenarios: []) { userErrors { code } } }", "ADMIN"),
     ("mutation { itemsSet(storeId: \"s\", items: []) { changed } }", "ADMIN EDITOR"),
     ("mutation { itemsDelete(storeId: \"s\", itemIds: []) { changed } }", "ADMIN EDITOR"),
-    ("mutation { linksSet(storeId: \"s\", links: []) { changed } }", "ADMIN EDITOR LINKER"),
-    ("mutation { linksDelete(storeId: \"s\", barcodes: []) { changed } }", "ADMIN EDITOR LINKER"),
+    ("mutation { linksSet(storeId: \"s\", links: []) { changed } }", LINKERS),
+    ("mutation { linksDelete(storeId: \"s\", barcodes: []) { changed } }", LINKERS),
+    ("mutation { assetsSet(storeId: \"s\", assets: []) { changed } }", LINKERS),
+    ("mutation { assetsDelete(storeId: \"s\", assetIds: []) { changed } }", LINKERS),
+    ("mutation { bulkLinkStart(input: { allStores: true, itemIds: [], operation: UNLINK }) { job { id } } }", LINKERS),
+    ("mutation { bulkLinksSet(input: { storeId: \"s\", links: [] }) { job { id } } }", LINKERS),
+    ("mutation { bulkItemsSet(input: { storeIds: [\"s\"], items: [] }) { job { id } } }", "ADMIN EDITOR"),
+    ("mutation { jobCancel(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
+    ("mutation { jobRetry(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
+    ("mutation { jobRollback(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
     ("mutation { transmissionsClaim(storeId: \"s\") { userErrors { code } } }", "ADMIN GATEWAY"),
     ("mutation { transmissionsRenew(storeId: \"s\", ids: []) { changed } }", "ADMIN GATEWAY"),
     ("mutation { transmissionsAcknowledge(storeId: \"s\", receipts: []) { changed } }", "ADMIN GATEWAY"),
@@ -72,6 +83,7 @@ async fn every_root_field_is_open_to_its_roles_and_no_others() {
 async fn a_key_for_one_store_reaches_no_other_and_changes_nothing_shared() {
     let (_site, north) = Shop::with_milk().await;
     let south = north.branch("south", "SIMULATOR").await;
+    north.start_job("bulkLinkStart", json!({ "storeIds": ["s"], "itemIds": [], "operation": "RELEASE" })).await;
     let local = with_key(&south, "ADMIN", json!(["south"])).await;
     for (query, _) in RULES
         .into_iter()

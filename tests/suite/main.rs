@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod assets;
 mod demo;
 mod designs;
 mod evaluator;
@@ -12,6 +13,7 @@ mod fence;
 mod flow;
 mod gateway;
 mod harness;
+mod jobs;
 mod links;
 mod many_machines;
 mod prices;

@@ -59,7 +59,7 @@ async fn options_that_cannot_work_together_are_refused_with_the_reason() {
         (&["serve", "--redis", redis], "--redis needs a postgres:// database"),
         (&["serve", "--database", postgres], "needs --redis"),
         (&["serve", "--database", "mysql://user:secret@127.0.0.1:1/x"], "must start with sqlite:// or postgres://"),
-        (&["work", "--only", "everything"], "possible values: label, transmit, fan-out"),
+        (&["work", "--only", "everything"], "possible values: label, transmit, fan-out, bulk"),
         (&["serve", "--database", "sqlite://no/such/folder.db"], "cannot open the database no/such/folder.db"),
     ] {
         let said = refusal(shelfgraph(args)).await;

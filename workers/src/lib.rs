@@ -1,9 +1,9 @@
 //! The consumers of the queue. They meet the API only in the database.
 
-mod fan_out;
 mod label;
 mod timekeeper;
 mod transmit;
+mod turns;
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -32,7 +32,7 @@ struct Worker {
 pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
     let worker = Arc::new(Worker { storage, renderer, started: Moment::now(), stop: stop.clone() });
     let tasks = TaskTracker::new();
-    for stream in stages.iter().flat_map(|&stage| Lane::ALL.map(|lane| Stream { stage, lane })) {
+    for stream in stages.into_iter().flat_map(Stage::streams) {
         tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
     }
     stop.run_until_cancelled(timekeeper::run(&worker.storage)).await;
@@ -82,10 +82,12 @@ impl Worker {
     }
 
     async fn perform(&self, task: Task, suspicion: &mut label::Suspicion) -> Result<()> {
+        let go_on = |progress| turns::go_on(&self.storage, task, progress);
         match task {
             Task::Label(store, lane, block) => self.label(store, lane, block, suspicion).await,
             Task::Transmit(store, lane) => timed("transmit", transmit::transmit(&self.storage, store, lane)).await,
-            Task::Spread(tenant) => fan_out::spread(&self.storage, tenant).await,
+            Task::Spread(tenant) => timed("fan-out", self.storage.spread_wide_change(tenant)).await.map(go_on),
+            Task::Job(tenant, job) => timed("bulk", self.storage.advance_job(tenant, job)).await.map(go_on),
             Task::Timers(store) => timed("fan-out", self.storage.spread_timers(store)).await,
         }
     }

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use shelfgraph_domain::asset::Asset;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::{AssetId, ItemId};
 use shelfgraph_domain::item::{Item, PriceChange};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::{Backlog, EslKey, EslRecord, LinkKey, LinkRecord, Result, Slice, StoreScope, StoredImage};
+use shelfgraph_storage::{
+    Backlog, EslFilter, EslKey, EslPlace, EslRecord, LinkKey, LinkRecord, Result, Slice, StoreScope, StoredImage,
+};
 
 use super::Edge;
 
@@ -44,11 +46,15 @@ edges! {
         |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter().map(|record| (record.esl.barcode.clone(), record));
     ImageOfEsl { page: usize }: EslKey => StoredImage =
         |store, keys| store.images(keys, page).await?.into_iter().map(|image| (image.esl, image));
+    AssetById {}: AssetId => Asset = |store, ids| store.assets(ids).await?;
+    ChildrenOfAsset {}: AssetId => Vec<(AssetId, Asset)> = |store, ids| store.children_of_assets(ids).await?;
 
+    AssetsOfStore { after: String, first: usize }: () => Slice<(AssetId, Asset)> =
+        |store, _| [((), store.list_assets(&after, first).await?)];
     ItemsOfStore { after: String, first: usize }: () => Slice<(ItemId, Arc<Item>)> =
         |store, _| [((), store.list_items(&after, first).await?)];
-    EslsOfStore { state: Option<EslState>, after: Option<EslKey>, first: usize }: () => Slice<Arc<EslRecord>> =
-        |store, _| [((), store.list_esls(state, after, first).await?)];
-    EslCount { state: Option<EslState> }: () => usize = |store, _| [((), store.count_esls(state).await?)];
+    EslsOfStore { filter: EslFilter, after: Option<EslPlace>, first: usize }: () => Slice<Arc<EslRecord>> =
+        |store, _| [((), store.list_esls(&filter, after, first).await?)];
+    EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.count_esls(&filter).await?)];
     BacklogOfStore {}: () => Backlog = |store, _| [((), store.backlog().await?)];
 }

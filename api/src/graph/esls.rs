@@ -7,11 +7,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::label::{Image, Page};
 use shelfgraph_domain::{esl, problem};
-use shelfgraph_storage::{EslKey, EslRecord, StoreKey, StoreScope};
+use shelfgraph_storage::{EslFilter, EslKey, EslRecord, StoreKey, StoreScope};
 
+use super::assets::Asset;
 use super::esl_types::EslType;
 use super::links::Link;
-use super::paging::{Connection, PageInfo};
+use super::paging::{Connection, PageInfo, Pair};
 use super::scalars::DateTime;
 use super::stores::Store;
 use crate::edges::{EslCount, EslsOfStore, ImageOfEsl};
@@ -89,6 +90,15 @@ impl Esl {
 
     async fn department(&self) -> Option<&str> {
         self.record.esl.details.department.as_deref()
+    }
+
+    async fn asset(&self, ctx: &Context<'_>) -> Option<Result<Asset>> {
+        nullable(Asset::find(ctx, &self.store, self.record.esl.details.asset.clone()?)).await
+    }
+
+    /// Its place among the ESLs on its asset.
+    async fn position(&self) -> Option<i32> {
+        self.record.esl.details.position
     }
 
     async fn link(&self) -> Option<Link> {
@@ -205,27 +215,34 @@ pub struct EslConnection {
     nodes: Vec<Esl>,
     page_info: PageInfo,
     #[graphql(skip)]
-    of: (StoreScope, Option<esl::EslState>),
+    of: (StoreScope, EslFilter),
 }
 
 impl EslConnection {
     pub async fn load(
         ctx: &Context<'_>,
         store: &StoreScope,
-        state: Option<esl::EslState>,
-        (first, after): (usize, Option<EslKey>),
+        filter: EslFilter,
+        (first, after): (usize, Option<Pair<i64, EslKey>>),
     ) -> Result<Self> {
-        let records = Session::of(ctx).edges.get(store, EslsOfStore { state, after, first }, ()).await?;
+        let records = Session::of(ctx)
+            .edges
+            .get(
+                store,
+                EslsOfStore { filter: filter.clone(), after: after.map(|Pair(position, esl)| (position, esl)), first },
+                (),
+            )
+            .await?;
         let Connection { nodes, page_info } =
-            Connection::of(records, |record| record.key, |record| Esl::new(store, record));
-        Ok(Self { nodes, page_info, of: (store.clone(), state) })
+            Connection::of(records, |record| Pair(record.place().0, record.key), |record| Esl::new(store, record));
+        Ok(Self { nodes, page_info, of: (store.clone(), filter) })
     }
 }
 
 #[ComplexObject]
 impl EslConnection {
     async fn total_count(&self, ctx: &Context<'_>) -> Result<usize> {
-        Session::of(ctx).edges.get(&self.of.0, EslCount { state: self.of.1 }, ()).await
+        Session::of(ctx).edges.get(&self.of.0, EslCount { filter: self.of.1.clone() }, ()).await
     }
 
     /// Give it to `eslUpdated` as `after`, to hear of everything in this store since this read.

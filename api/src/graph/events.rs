@@ -4,9 +4,10 @@ use async_graphql::{Context, ID, Object};
 use futures_util::{Stream, StreamExt, stream};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_storage::{Cursor, Event, Feed, FeedFilter};
+use shelfgraph_storage::{Cursor, Event, Feed, FeedFilter, JobWatch};
 
 use super::esls::Esl;
+use super::jobs::Job;
 use crate::edges::wait_for_database;
 use crate::fault::{Fault, Result};
 use crate::session::Session;
@@ -59,6 +60,13 @@ impl Subscription {
         let feed = tenant.feed(&session.caller.grant, filter, after).await?.ok_or(Fault::CursorExpired)?;
         Ok(stream::unfold(Some(feed), next_events).flat_map(stream::iter))
     }
+
+    /// The job as it is now, and then after each step until it ends.
+    async fn job_updated(&self, ctx: &Context<'_>, id: ID) -> Result<impl Stream<Item = Result<Job>> + use<>> {
+        let session = Session::of(ctx);
+        let watch = session.caller.tenant.watch_job(Job::named(session, &id).await?.0.key);
+        Ok(stream::unfold(Some(watch), next_state))
+    }
 }
 
 async fn next_events(feed: Option<Feed>) -> Option<(Vec<Result<EslEvent>>, Option<Feed>)> {
@@ -68,6 +76,17 @@ async fn next_events(feed: Option<Feed>) -> Option<(Vec<Result<EslEvent>>, Optio
             Ok(events) => return Some((events.into_iter().map(EslEvent).map(Ok).collect(), Some(feed))),
             Err(error) if error.is_passing() => wait_for_database(&error).await,
             Err(error) => return Some((vec![Err(error.into())], None)),
+        }
+    }
+}
+
+async fn next_state(watch: Option<JobWatch>) -> Option<(Result<Job>, Option<JobWatch>)> {
+    let mut watch = watch?;
+    loop {
+        match watch.next().await {
+            Ok(job) => return Some((Ok(Job(job?)), Some(watch))),
+            Err(error) if error.is_passing() => wait_for_database(&error).await,
+            Err(error) => return Some((Err(error.into()), None)),
         }
     }
 }

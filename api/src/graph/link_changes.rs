@@ -4,10 +4,10 @@ use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Obj
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::gtin;
-use shelfgraph_domain::id::{DesignId, EslTypeId, ItemId};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId};
 use shelfgraph_domain::link::{ItemReference, LinkPatch};
 use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
+use shelfgraph_domain::scan;
 use shelfgraph_storage::{LinkKey, StoreScope};
 
 use super::links::{Link, RenderSystem};
@@ -17,7 +17,7 @@ use crate::fault::Result;
 use crate::session::Session;
 
 #[derive(InputObject)]
-struct LinkInput {
+pub struct LinkInput {
     barcode: String,
     /// A new ESL needs it, unless its barcode tells its type.
     esl_type_id: Option<ID>,
@@ -27,6 +27,10 @@ struct LinkInput {
     system: Option<RenderSystem>,
     location: MaybeUndefined<String>,
     department: MaybeUndefined<String>,
+    /// A row that gives this and nothing of a link places the ESL without linking it.
+    asset_id: MaybeUndefined<ID>,
+    /// Orders it among the ESLs on its asset. It is cleared when the asset changes, unless given.
+    position: MaybeUndefined<i32>,
     /// A link that has one may have no items.
     forced_design_id: MaybeUndefined<ID>,
     active: Option<bool>,
@@ -39,14 +43,14 @@ struct LinkInput {
 #[derive(InputObject)]
 struct LinkedItemInput {
     item_id: Option<ID>,
-    /// A GTIN or other code. One that several items have is refused as AMBIGUOUS_CODE.
+    /// A GTIN or other code, as a scanner typed it. One that several items have is refused as AMBIGUOUS_CODE.
     code: Option<String>,
     #[graphql(default = 1)]
     facings: i32,
 }
 
 impl LinkInput {
-    fn parse(self) -> Checked<LinkPatch> {
+    pub fn parse(self) -> Checked<LinkPatch> {
         Ok(LinkPatch {
             barcode: Barcode::parse(&self.barcode).at("barcode")?,
             esl_type: self.esl_type_id.map(EslTypeId::parse).transpose().at("eslTypeId")?,
@@ -54,6 +58,8 @@ impl LinkInput {
             system: self.system.map(Into::into),
             location: self.location.into(),
             department: self.department.into(),
+            asset: patch(self.asset_id.map_value(AssetId::parse)).at("assetId")?,
+            position: self.position.into(),
             forced_design: patch(self.forced_design_id.map_value(DesignId::parse)).at("forcedDesignId")?,
             active: self.active,
             take_from_other_store: self.take_from_other_store,
@@ -65,7 +71,7 @@ impl LinkedItemInput {
     fn parse(self) -> Checked<(ItemReference, u16)> {
         let reference = match (self.item_id, self.code) {
             (Some(id), None) => ItemReference::Id(ItemId::parse(id).at("itemId")?),
-            (None, Some(code)) => ItemReference::Code(gtin::comparable(&code)),
+            (None, Some(code)) => ItemReference::Code(scan::comparable(&code)),
             _ => return Err(Refusal::invalid("give either an itemId or a code")),
         };
         Ok((reference, within(self.facings, 1..=u16::MAX).at("facings")?))

@@ -1,5 +1,6 @@
 //! The schema: a module for each part of the graph. A resolver parses, calls one function and shapes the answer.
 
+mod assets;
 mod designs;
 mod esl_types;
 mod esls;
@@ -7,6 +8,8 @@ mod events;
 mod gateways;
 mod item_changes;
 mod items;
+mod job_changes;
+mod jobs;
 mod keys;
 mod link_changes;
 mod links;
@@ -32,6 +35,7 @@ pub struct Query(
     designs::DesignQueries,
     scenarios::PackQueries,
     preview::PreviewQueries,
+    jobs::JobQueries,
 );
 
 /// An input field that is left out keeps its value, and null clears it. Rows without a mistake are applied.
@@ -42,6 +46,8 @@ pub struct Mutation(
     esl_types::EslTypeMutations,
     item_changes::ItemMutations,
     link_changes::LinkMutations,
+    assets::AssetMutations,
+    job_changes::JobMutations,
     designs::DesignMutations,
     scenarios::PackMutations,
     gateways::GatewayMutations,

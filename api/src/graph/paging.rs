@@ -10,8 +10,10 @@ use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{Checked, Refusal, at_most, quoted};
 use shelfgraph_storage::Slice;
 
+use super::assets::Asset;
 use super::designs::DesignVersion;
 use super::items::{Item, PriceChange};
+use super::jobs::{Job, JobFailure};
 use super::links::Link;
 use super::stores::Store;
 
@@ -30,6 +32,9 @@ pub struct PageInfo {
 #[graphql(concrete(name = "LinkConnection", params(Link)))]
 #[graphql(concrete(name = "PriceChangeConnection", params(PriceChange)))]
 #[graphql(concrete(name = "DesignVersionConnection", params(DesignVersion)))]
+#[graphql(concrete(name = "AssetConnection", params(Asset)))]
+#[graphql(concrete(name = "JobConnection", params(Job)))]
+#[graphql(concrete(name = "JobFailureConnection", params(JobFailure)))]
 pub struct Connection<Node: OutputType> {
     pub nodes: Vec<Node>,
     pub page_info: PageInfo,
@@ -46,6 +51,24 @@ impl<Node: OutputType> Connection<Node> {
             page_info: PageInfo { has_next_page: slice.has_more, end_cursor },
             nodes: slice.rows.into_iter().map(node).collect(),
         }
+    }
+}
+
+/// A place in a list that is ordered by two things.
+pub struct Pair<A, B>(pub A, pub B);
+
+impl<A: Display, B: Display> Display for Pair<A, B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.0, self.1)
+    }
+}
+
+impl<A: FromStr, B: FromStr> FromStr for Pair<A, B> {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (a, b) = text.split_once(' ').ok_or(())?;
+        Ok(Self(a.parse().map_err(drop)?, b.parse().map_err(drop)?))
     }
 }
 

@@ -96,7 +96,13 @@ fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Speci
     };
     let (linked, items) = each(inputs, make).at("items")?.into_iter().unzip();
     let link = Some(Link { items: linked, ..Link::new("", now) });
-    Ok(Specimen { esl_type: EslTypeId::parse(esl_type).at("eslTypeId")?, department: None, link, items })
+    Ok(Specimen {
+        esl_type: EslTypeId::parse(esl_type).at("eslTypeId")?,
+        details: Default::default(),
+        asset: None,
+        link,
+        items,
+    })
 }
 
 fn draw(

@@ -4,17 +4,18 @@ use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::gtin;
-use shelfgraph_domain::id::{ItemId, StoreId};
+use shelfgraph_domain::id::{AssetId, ItemId, StoreId};
 use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::scan;
 use shelfgraph_domain::store::StorePatch;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{EslFilter, StoreScope};
 
+use super::assets::Asset;
 use super::esls::{Esl, EslConnection, EslState};
 use super::items::Item;
 use super::paging::{Connection, page};
 use super::payloads::{UserError, attempt};
-use crate::edges::{BacklogOfStore, EslByBarcode, ItemsOfStore, ItemsWithCode};
+use crate::edges::{AssetsOfStore, BacklogOfStore, EslByBarcode, ItemsOfStore, ItemsWithCode};
 use crate::fault::{Result, nullable};
 use crate::session::Session;
 
@@ -63,6 +64,22 @@ impl Store {
         self.0.store.settings.gateway.into()
     }
 
+    async fn groups(&self) -> &[String] {
+        &self.0.store.settings.groups
+    }
+
+    async fn asset(&self, ctx: &Context<'_>, asset_id: ID) -> Option<Result<Asset>> {
+        nullable(Asset::find(ctx, &self.0, AssetId::parse(asset_id).ok()?)).await
+    }
+
+    /// In the order of their ids.
+    async fn assets(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Asset>> {
+        let (first, after) = page(first, after)?;
+        let assets =
+            Session::of(ctx).edges.get(&self.0, AssetsOfStore { after: after.unwrap_or_default(), first }, ()).await?;
+        Ok(Connection::of(assets, |(id, _)| id.clone(), |asset| Asset::new(&self.0, asset)))
+    }
+
     async fn item(&self, ctx: &Context<'_>, item_id: ID) -> Option<Result<Item>> {
         nullable(Item::find(ctx, &self.0, ItemId::parse(item_id).ok()?)).await
     }
@@ -75,9 +92,9 @@ impl Store {
         Ok(Connection::of(items, |(id, _)| id.clone(), |(id, item)| Item::new(&self.0, id, item)))
     }
 
-    /// The items with this `gtin`, or with it among their `codes`. Leading zeros of a GTIN do not matter.
+    /// The items with this `gtin`, or with it among their `codes`. It may be as a scanner typed it.
     async fn items_by_code(&self, ctx: &Context<'_>, code: String) -> Result<Vec<Item>> {
-        let ids = Session::of(ctx).edges.follow(&self.0, ItemsWithCode {}, gtin::comparable(&code)).await?;
+        let ids = Session::of(ctx).edges.follow(&self.0, ItemsWithCode {}, scan::comparable(&code)).await?;
         Item::find_all(ctx, &self.0, ids.unwrap_or_default()).await
     }
 
@@ -94,7 +111,8 @@ impl Store {
         after: Option<String>,
         state: Option<EslState>,
     ) -> Result<EslConnection> {
-        EslConnection::load(ctx, &self.0, state.map(Into::into), page(first, after)?).await
+        EslConnection::load(ctx, &self.0, EslFilter { state: state.map(Into::into), asset: None }, page(first, after)?)
+            .await
     }
 
     async fn backlog(&self, ctx: &Context<'_>) -> Result<Backlog> {
@@ -149,6 +167,8 @@ struct StoreInput {
     time_zone: Option<String>,
     /// A new store has REMOTE unless it asks.
     gateway: Option<GatewayKind>,
+    /// Replaces the names by which bulk jobs and rules can pick it out.
+    groups: Option<Vec<String>>,
 }
 
 #[derive(SimpleObject)]
@@ -167,10 +187,10 @@ impl StoreMutations {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::EditStore)?;
         session.check_covers(&input.id)?;
-        let StoreInput { id, name, locale, currency, time_zone, gateway } = input;
+        let StoreInput { id, name, locale, currency, time_zone, gateway, groups } = input;
         let set = async {
             let id = StoreId::parse(id).at("id").at("input")?;
-            let patch = StorePatch { id, name, locale, currency, time_zone, gateway: gateway.map(Into::into) };
+            let patch = StorePatch { id, name, locale, currency, time_zone, gateway: gateway.map(Into::into), groups };
             Ok(Store(tenant.set_store(patch).await?.at("input")?))
         };
         attempt(set).await.map(|(store, user_errors)| StorePayload { store, user_errors })

@@ -2,6 +2,7 @@
 
 mod patch;
 mod price_record;
+mod undo;
 mod unit;
 mod view;
 
@@ -14,9 +15,9 @@ pub use self::patch::{ItemPatch, Merged, Occasion};
 pub use self::price_record::PriceChange;
 use self::price_record::PriceRecord;
 pub use self::view::ItemView;
-use crate::gtin;
 use crate::id::{OfferId, check_id};
 use crate::money::Decimal;
+use crate::scan;
 use crate::time::{Moment, Period};
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
@@ -64,7 +65,7 @@ impl Item {
     /// Every code that a scanner may read, as they are compared.
     pub fn scannable_codes(&self) -> Vec<String> {
         let mut codes: Vec<_> =
-            self.fields.gtin.iter().chain(&self.fields.codes).map(|code| gtin::comparable(code)).collect();
+            self.fields.gtin.iter().chain(&self.fields.codes).map(|code| scan::comparable(code)).collect();
         // A GTIN is stored as it was sent, so that a bad one does not hold up a price.
         codes.retain(|code| check_id(code).is_ok());
         codes.sort();

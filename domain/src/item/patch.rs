@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use super::{Item, ItemFields, Offer, PriceChange, Properties};
 use crate::Patch;
@@ -18,7 +19,8 @@ const SUSPECT_FACTOR: u32 = 50;
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
 const LARGEST_AMOUNT: i64 = 10_i64.pow(15);
 
-#[derive(Clone, Debug)]
+#[serde_with::apply(Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")])]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ItemPatch {
     pub item_id: ItemId,
     pub name: Patch<String>,

@@ -82,7 +82,7 @@ impl Symbology {
                 bars(EAN8Writer.encode_oned(code), [7, 7]).ok_or("is not an EAN-8")
             }
             Self::Ean8 => Err("does not have the 8 digits of an EAN-8"),
-            Self::Ean13 => gtin::comparable(code)
+            Self::Ean13 => gtin::padded(code)
                 .strip_prefix('0')
                 .and_then(|digits| bars(EAN13Writer.encode_oned(digits), [11, 7]))
                 .ok_or("is a GTIN-14, which no EAN-13 can hold"),

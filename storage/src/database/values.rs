@@ -5,11 +5,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::{DesignId, EslTypeId, ItemId, StoreId, TenantId};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId, StoreId, TenantId};
+use shelfgraph_domain::job::JobState;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::{Error, EslKey, LinkKey, Result, StoreKey, TenantKey};
+use crate::{Error, EslKey, JobKey, LinkKey, Result, StoreKey, TenantKey};
 
 macro_rules! params {
     ($($value:expr),* $(,)?) => { vec![$($crate::database::Param::from($value)),*] };
@@ -147,6 +148,8 @@ integers! {
     StoreKey: |key| key.0, |key| Some(StoreKey(key));
     EslKey: |key| key.0, |key| Some(EslKey(key));
     LinkKey: |key| key.0, |key| Some(LinkKey(key));
+    JobKey: |key| key.0, |key| Some(JobKey(key));
+    JobState: |state| state as i64, JobState::from_repr;
     Moment: |moment| moment.0, |micros| Some(Moment(micros));
     Lane: |lane| lane as i64, Lane::from_repr;
     EslState: |state| state as i64, EslState::from_repr;
@@ -182,4 +185,4 @@ macro_rules! ids {
 }
 
 texts!(str);
-ids!(TenantId, StoreId, ItemId, EslTypeId, DesignId, Barcode);
+ids!(TenantId, StoreId, ItemId, EslTypeId, DesignId, AssetId, Barcode);

@@ -4,7 +4,7 @@ use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::{ItemMatches, ItemReference, Link, LinkPatch};
+use shelfgraph_domain::link::{ItemMatches, ItemReference, Known, Link, LinkPatch};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
@@ -12,7 +12,7 @@ use super::registry::{Entry, Registry};
 use crate::database::{Param, params};
 use crate::rows::CHUNK;
 use crate::write::{StoreWrite, retrying};
-use crate::{Applied, LinkKey, Result, StoreKey, StoreScope, items};
+use crate::{Applied, LinkKey, Result, StoreKey, StoreScope, assets, items};
 
 type Outcomes<T> = Vec<(usize, Checked<(T, bool)>)>;
 
@@ -37,20 +37,9 @@ impl StoreScope {
         library: &Library,
     ) -> Result<Outcomes<Option<LinkKey>>> {
         let write = self.storage.write_with(self.key, &self.stores_to_take_from(rows).await?, lane).await?;
-        let matches = match_items(&write, rows).await?;
+        let known = look_up(&write, &Vec::from_iter(rows.iter().map(|(_, patch)| patch))).await?;
         let mut registry = Registry::open(write, rows.iter().map(|(_, patch)| &patch.barcode).collect()).await?;
-        let mut link = |patch: &LinkPatch| {
-            let known = registry.get(&patch.barcode);
-            if let Some(elsewhere) = known.filter(|known| known.store != self.key) {
-                check_move(elsewhere, patch.take_from_other_store, by)?;
-            }
-            let present = registry.here(&patch.barcode).and_then(|here| here.link.clone());
-            let link = present.map_or_else(|| Link::new(&by.name, registry.write.now), |(_, link)| link);
-            let (esl, link) = patch.apply(known.map(|known| &known.esl), link, &matches, library)?;
-            let (entry, changed) = registry.set(esl, Some(link));
-            Ok((entry.link.map(|(key, _)| key), changed))
-        };
-        let outcomes = rows.iter().map(|(index, patch)| (*index, link(patch))).collect();
+        let outcomes = rows.iter().map(|(index, patch)| (*index, registry.patch(patch, by, &known, library))).collect();
         registry.save(lane).await?.commit().await?;
         Ok(outcomes)
     }
@@ -89,6 +78,31 @@ impl StoreScope {
     }
 }
 
+impl Registry {
+    /// Returns the link's key, and whether anything changed.
+    pub fn patch(
+        &mut self,
+        patch: &LinkPatch,
+        by: &Grant,
+        known: &Known,
+        library: &Library,
+    ) -> Checked<(Option<LinkKey>, bool)> {
+        let (mut esl, mut link) = (None, None);
+        if let Some(entry) = self.get(&patch.barcode) {
+            let esl = esl.insert(entry.esl.clone());
+            if entry.store == self.write.store {
+                link = entry.link.clone().map(|(_, link)| link);
+            } else {
+                check_move(entry, patch.take_from_other_store, by)?;
+                (esl.details.asset, esl.details.position) = (None, None);
+            }
+        }
+        let (esl, link) = patch.apply(esl.as_ref(), link, Link::new(&by.name, self.write.now), known, library)?;
+        let (entry, changed) = self.set(esl, link);
+        Ok((entry.link.map(|(key, _)| key), changed))
+    }
+}
+
 pub(super) fn check_move(elsewhere: &Entry, asked: bool, by: &Grant) -> Checked<()> {
     let cause = match elsewhere.store_id.as_ref().filter(|id| by.covers(id.as_str())) {
         Some(_) if asked => return Ok(()),
@@ -98,9 +112,9 @@ pub(super) fn check_move(elsewhere: &Entry, asked: bool, by: &Grant) -> Checked<
     Err(Refusal::new(Code::EslInOtherStore, format!("the ESL {} is in {cause}", elsewhere.esl.barcode)).at("barcode"))
 }
 
-async fn match_items(write: &StoreWrite, rows: &[(usize, LinkPatch)]) -> Result<ItemMatches> {
+pub(crate) async fn look_up(write: &StoreWrite, patches: &[&LinkPatch]) -> Result<Known> {
     let (mut ids, mut codes) = (Vec::new(), Vec::new());
-    for (reference, _) in rows.iter().flat_map(|(_, patch)| patch.items.iter().flatten()) {
+    for (reference, _) in patches.iter().flat_map(|patch| patch.items.iter().flatten()) {
         match reference {
             ItemReference::Id(id) => ids.push(id),
             ItemReference::Code(code) => codes.push(code.as_str()),
@@ -114,5 +128,6 @@ async fn match_items(write: &StoreWrite, rows: &[(usize, LinkPatch)]) -> Result<
         let by_code = items::by_codes(&write.sql, write.store, Param::from_iter(codes)).await?;
         matches.extend(by_code.into_iter().map(|(code, ids)| (ItemReference::Code(code), ids)));
     }
-    Ok(matches)
+    let assets = patches.iter().flat_map(|patch| patch.asset.iter().flatten()).collect();
+    Ok(Known { items: matches, assets: assets::load(&write.sql, write.store, assets).await?.into_keys().collect() })
 }

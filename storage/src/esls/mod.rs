@@ -7,6 +7,8 @@ mod registry;
 mod reports;
 
 pub use self::images::StoredImage;
+pub(crate) use self::links::look_up;
 pub(crate) use self::read::select_esls;
-pub use self::read::{EslRecord, LinkRecord};
+pub use self::read::{EslFilter, EslPlace, EslRecord, LinkRecord};
+pub(crate) use self::registry::{Entry, Registry};
 pub use self::reports::EslReport;

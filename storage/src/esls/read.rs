@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::delivery::Delivery;
 use shelfgraph_domain::esl::{Esl, EslState};
-use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::{AssetId, ItemId};
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::link::Link;
 use shelfgraph_domain::time::Moment;
@@ -35,6 +35,36 @@ pub struct EslRecord {
     /// It has left the store.
     pub removed: bool,
     pub(crate) stamp: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct EslFilter {
+    pub state: Option<EslState>,
+    pub asset: Option<AssetId>,
+}
+
+/// Where an ESL stands in a list: its position on its asset, and its key.
+pub type EslPlace = (i64, EslKey);
+
+impl EslRecord {
+    pub fn place(&self) -> EslPlace {
+        (position_of(&self.esl), self.key)
+    }
+}
+
+/// One without a position comes after those that have one.
+pub(super) fn position_of(esl: &Esl) -> i64 {
+    esl.details.position.map_or(i64::from(u32::MAX), i64::from)
+}
+
+impl EslFilter {
+    /// With the parameters `$2` to `$4`.
+    fn condition(&self, store: &StoreScope) -> (String, Vec<Param>) {
+        let state = if self.state.is_some() { format!("{STATE} = $3") } else { "$3 IS NULL".to_owned() };
+        let asset = if self.asset.is_some() { "e.asset = $4" } else { "$4 IS NULL" };
+        let params = params![store.key, self.state, self.asset.as_ref().map(AssetId::to_string)];
+        (format!("e.store = $2 AND removed = FALSE AND {state} AND {asset}"), params)
+    }
 }
 
 #[derive(Debug)]
@@ -108,31 +138,35 @@ impl StoreScope {
         select_esls(sql, ESLS, condition, params![self.key.tenant(), Param::from_iter(barcodes), self.key]).await
     }
 
-    /// In the order in which they were registered.
+    /// In the order in which they were registered, and on an asset by their positions first.
     pub async fn list_esls(
         &self,
-        state: Option<EslState>,
-        after: Option<EslKey>,
+        filter: &EslFilter,
+        after: Option<EslPlace>,
         first: usize,
     ) -> Result<Slice<Arc<EslRecord>>> {
-        let condition = format!(
-            "e.store = $2 AND e.esl > $3 AND removed = FALSE AND ($4 IS NULL OR {STATE} = $4) ORDER BY e.esl LIMIT $5"
-        );
-        let params = params![self.key, after.unwrap_or(EslKey(0)), state, first + 1];
+        let ((position, esl), (condition, mut params)) =
+            (after.unwrap_or((i64::MIN, EslKey(0))), filter.condition(self));
+        params.extend(params![first + 1, esl]);
+        let order = if filter.asset.is_some() {
+            params.push(position.into());
+            "(e.position, e.esl) > ($7, $6) ORDER BY e.position, e.esl"
+        } else {
+            "e.esl > $6 ORDER BY e.esl"
+        };
+        let condition = format!("{condition} AND {order} LIMIT $5");
         Ok(Slice::cut(select_esls(&self.storage.database.read(), ESLS, &condition, params).await?, first))
     }
 
-    pub async fn count_esls(&self, state: Option<EslState>) -> Result<usize> {
-        let read = self.storage.database.read();
-        let Some(state) = state else {
-            return read
-                .one("SELECT COUNT(*) FROM esl WHERE store = $1 AND removed = FALSE", params![self.key], |row| {
-                    row.get()
-                })
-                .await;
-        };
-        let sql = format!("SELECT COUNT(*) FROM {ESLS} WHERE e.store = $2 AND removed = FALSE AND {STATE} = $3");
-        read.one(&sql, params![Moment::now(), self.key, state], |row| row.get()).await
+    pub async fn count_esls(&self, filter: &EslFilter) -> Result<usize> {
+        let (condition, mut params) = filter.condition(self);
+        params.insert(0, Moment::now().into());
+        let from = if filter.state.is_some() { ESLS } else { "esl e" };
+        self.storage
+            .database
+            .read()
+            .one(&format!("SELECT COUNT(*) FROM {from} WHERE {condition}"), params, |row| row.get())
+            .await
     }
 
     /// Deleted ones too.

@@ -6,18 +6,19 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::delivery::Delivery;
 use shelfgraph_domain::esl::Esl;
 use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::job::Setting;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::link::{Link, LinkStatus};
 use shelfgraph_domain::pass::Lane;
 
-use super::read::{read_esl, read_link};
+use super::read::{position_of, read_esl, read_link};
 use crate::database::{Json, Param, params};
 use crate::status::Status;
 use crate::write::StoreWrite;
 use crate::{EslKey, LinkKey, Result, StoreKey};
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub store: StoreKey,
     pub store_id: Option<StoreId>,
     pub key: EslKey,
@@ -25,7 +26,7 @@ pub(super) struct Entry {
     pub link: Option<(LinkKey, Link)>,
 }
 
-pub(super) struct Registry {
+pub(crate) struct Registry {
     pub write: StoreWrite,
     /// As they were found, in any store of the tenant.
     found: HashMap<Barcode, Entry>,
@@ -33,6 +34,12 @@ pub(super) struct Registry {
     changed: BTreeMap<Barcode, Entry>,
     last_esl: i64,
     last_link: i64,
+}
+
+impl Entry {
+    pub fn setting(&self) -> Setting {
+        Setting::of(&self.esl, self.link.clone().map(|(key, link)| (key.0, link)))
+    }
 }
 
 impl Registry {
@@ -68,14 +75,20 @@ impl Registry {
 
     /// Returns the entry as it now is, and whether that is a change. An ESL in another store is taken from it.
     pub fn set(&mut self, esl: Esl, link: Option<Link>) -> (Entry, bool) {
+        let key = self.here(&esl.barcode).and_then(|present| present.link.as_ref()).map(|&(key, _)| key);
+        let link = link.map(|link| (key.unwrap_or_else(|| LinkKey(next(&mut self.last_link))), link));
+        self.put(esl, link)
+    }
+
+    /// A link that was deleted comes back under its own id.
+    pub fn restore(&mut self, esl: Esl, setting: Setting) {
+        let (esl, link) = setting.restore(esl);
+        self.put(esl, link.map(|(key, link)| (LinkKey(key), link)));
+    }
+
+    fn put(&mut self, esl: Esl, link: Option<(LinkKey, Link)>) -> (Entry, bool) {
         let present = self.here(&esl.barcode).cloned();
-        let next = |last: &mut i64| {
-            *last += 1;
-            *last
-        };
         let key = present.as_ref().map_or_else(|| EslKey(next(&mut self.last_esl)), |present| present.key);
-        let link_key = present.as_ref().and_then(|present| present.link.as_ref()).map(|&(key, _)| key);
-        let link = link.map(|link| (link_key.unwrap_or_else(|| LinkKey(next(&mut self.last_link))), link));
         let store_id = present.as_ref().and_then(|present| present.store_id.clone());
         let entry = Entry { store: self.write.store, store_id, key, esl, link };
         let is_change = present.as_ref() != Some(&entry);
@@ -107,16 +120,16 @@ impl Registry {
         write.save_statuses(&arrivals).await?;
         write.stamp(&known).await?;
 
-        let inputs = |entry: &Entry| {
-            entry
-                .link
-                .is_some()
-                .then(|| (entry.link.clone(), entry.esl.esl_type.clone(), entry.esl.details.department.clone()))
-        };
+        let inputs = |entry: &Entry| entry.link.is_some().then(|| entry.setting());
         let due = changes.iter().filter(|(before, after)| before.as_ref().and_then(inputs) != inputs(after));
         write.mark_due(due.map(|(_, after)| after.key).collect(), lane, write.now).await?;
         Ok(write)
     }
+}
+
+fn next(last: &mut i64) -> i64 {
+    *last += 1;
+    *last
 }
 
 /// Leaves a tombstone, and returns what the ESL takes with it: its revisions and its sequence number.
@@ -145,6 +158,7 @@ async fn save_entries(write: &StoreWrite, changes: &[(Option<Entry>, Entry)], re
     let (mut relinked, mut old_items) = (Vec::new(), Vec::new());
     for (before, Entry { key, esl, link, .. }) in changes {
         let link_key = link.as_ref().map(|&(key, _)| key);
+        let asset = esl.details.asset.as_ref().filter(|_| !removed).map(ToString::to_string);
         esls.push(params![
             store,
             *key,
@@ -153,6 +167,8 @@ async fn save_entries(write: &StoreWrite, changes: &[(Option<Entry>, Entry)], re
             &esl.esl_type,
             Json(&esl.details),
             link_key,
+            asset,
+            position_of(esl),
             removed
         ]);
         let old_link = before.as_ref().and_then(|before| before.link.as_ref());
@@ -171,11 +187,13 @@ async fn save_entries(write: &StoreWrite, changes: &[(Option<Entry>, Entry)], re
             shown.extend(link.item_ids().map(|item| params![store, item, *key, *link_key]));
         }
     }
-    let upsert = "INSERT INTO esl (store, esl, tenant, barcode, esl_type, record, link, removed) {rows}
+    let upsert =
+        "INSERT INTO esl (store, esl, tenant, barcode, esl_type, record, link, asset, position, removed) {rows}
                   ON CONFLICT (store, esl) DO UPDATE
-                  SET esl_type = excluded.esl_type, record = excluded.record, link = excluded.link, removed = excluded.removed";
+                  SET esl_type = excluded.esl_type, record = excluded.record, link = excluded.link,
+                      asset = excluded.asset, position = excluded.position, removed = excluded.removed";
     write.sql.insert(upsert, esls).await?;
-    let upsert = "INSERT INTO link (store, link, esl, record) {rows} ON CONFLICT (store, link) DO UPDATE SET record = excluded.record";
+    let upsert = "INSERT INTO link (store, link, esl, record) {rows} ON CONFLICT (store, link) DO UPDATE SET esl = excluded.esl, record = excluded.record";
     write.sql.insert(upsert, links).await?;
     if !relinked.is_empty() {
         // The addition keeps the second list out of the index look-up, which would try every pair.

@@ -1,5 +1,6 @@
 //! A store's items.
 
+mod catalogue;
 mod read;
 mod write;
 
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::Item;
 
+pub(crate) use self::catalogue::Catalogue;
 use crate::database::{Connection, Param, params};
 use crate::rows::grouped;
 use crate::{Result, StoreKey};

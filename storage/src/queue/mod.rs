@@ -17,7 +17,7 @@ use shelfgraph_domain::pass::Lane;
 use self::local::LocalQueue;
 use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
 use crate::signals::{Signal, Signals};
-use crate::{StoreKey, TenantKey};
+use crate::{JobKey, StoreKey, TenantKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
@@ -27,6 +27,17 @@ pub enum Task {
     /// Spread the tenant's wide changes.
     Spread(TenantKey),
     Timers(StoreKey),
+    /// Take the job's next step, or prune it if it is old.
+    Job(TenantKey, JobKey),
+}
+
+/// How far a task got whose work takes many turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    More,
+    /// The tenant's backlog is too large to add to.
+    Paused,
 }
 
 #[derive(
@@ -46,6 +57,7 @@ pub enum Stage {
     Label,
     Transmit,
     FanOut,
+    Bulk,
 }
 
 /// Each has consumers of its own, so urgent work never waits behind bulk work and bulk work never starves.
@@ -56,8 +68,15 @@ pub struct Stream {
 }
 
 impl Stage {
-    pub const ALL: [Self; 3] = [Self::Label, Self::Transmit, Self::FanOut];
+    pub const ALL: [Self; 4] = [Self::Label, Self::Transmit, Self::FanOut, Self::Bulk];
     pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
+
+    pub fn streams(self) -> impl Iterator<Item = Stream> {
+        Lane::ALL
+            .into_iter()
+            .filter(move |&lane| self != Self::Bulk || lane == Lane::Bulk)
+            .map(move |lane| Stream { stage: self, lane })
+    }
 }
 
 impl Task {
@@ -66,6 +85,7 @@ impl Task {
             Self::Label(_, lane, _) => (Stage::Label, lane),
             Self::Transmit(_, lane) => (Stage::Transmit, lane),
             Self::Spread(_) => (Stage::FanOut, Lane::Bulk),
+            Self::Job(..) => (Stage::Bulk, Lane::Bulk),
             Self::Timers(_) => (Stage::FanOut, Lane::Urgent),
         };
         Stream { stage, lane }
@@ -74,7 +94,7 @@ impl Task {
     fn tenant(self) -> TenantKey {
         match self {
             Self::Label(store, ..) | Self::Transmit(store, _) | Self::Timers(store) => store.tenant(),
-            Self::Spread(tenant) => tenant,
+            Self::Spread(tenant) | Self::Job(tenant, _) => tenant,
         }
     }
 }

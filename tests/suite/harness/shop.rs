@@ -216,6 +216,13 @@ impl Shop {
         accepted(self.preview(json!({ "eslTypeId": "t", "items": [item] })).await)
     }
 
+    /// Returns the job's id.
+    pub async fn start_job(&self, mutation: &str, input: Value) -> Value {
+        let kind = mutation.replace("bulk", "Bulk").replace("Start", "").replace("Set", "");
+        self.api.mutate(mutation, json!({ format!("input: {kind}Input!"): input }), "job { id }").await["job"]["id"]
+            .take()
+    }
+
     pub async fn cursor(&self) -> Value {
         self.read("esls(first: 0) { eventCursor }").await["eventCursor"].take()
     }

@@ -1,0 +1,138 @@
+//! A store's assets.
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::asset::{self, AssetPatch};
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_storage::{EslFilter, StoreScope};
+
+use super::esls::EslConnection;
+use super::paging::page;
+use super::payloads::{BatchPayload, batch, rows};
+use super::scalars::{Json, patch, properties};
+use super::stores::Store;
+use crate::edges::{AssetById, ChildrenOfAsset};
+use crate::fault::{Result, nullable};
+use crate::session::Session;
+
+pub struct Asset {
+    store: StoreScope,
+    id: AssetId,
+    asset: asset::Asset,
+}
+
+impl Asset {
+    pub fn new(store: &StoreScope, (id, asset): (AssetId, asset::Asset)) -> Self {
+        Self { store: store.clone(), id, asset }
+    }
+
+    pub async fn find(ctx: &Context<'_>, store: &StoreScope, id: AssetId) -> Result<Option<Self>> {
+        Ok(Session::of(ctx)
+            .edges
+            .follow(store, AssetById {}, id.clone())
+            .await?
+            .map(|asset| Self::new(store, (id, asset))))
+    }
+}
+
+/// An aisle, a shelf, a display or any other part of a store.
+#[Object]
+impl Asset {
+    /// t/{tenant}/s/{store}/assets/{assetId}
+    async fn id(&self, ctx: &Context<'_>) -> ID {
+        Session::of(ctx).id(&self.store, "assets", &self.id)
+    }
+
+    async fn asset_id(&self) -> ID {
+        self.id.as_str().into()
+    }
+
+    async fn store(&self) -> Store {
+        Store(self.store.clone())
+    }
+
+    async fn kind(&self) -> &str {
+        &self.asset.kind
+    }
+
+    async fn position(&self) -> i32 {
+        self.asset.position
+    }
+
+    /// Its own, without those that it inherits.
+    async fn properties(&self) -> Json<Properties> {
+        self.asset.properties.clone().into()
+    }
+
+    async fn parent(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
+        nullable(Self::find(ctx, &self.store, self.asset.parent.clone()?)).await
+    }
+
+    /// In the order of their positions.
+    async fn children(&self, ctx: &Context<'_>) -> Result<Vec<Self>> {
+        let children = Session::of(ctx).edges.follow(&self.store, ChildrenOfAsset {}, self.id.clone()).await?;
+        Ok(children.into_iter().flatten().map(|child| Self::new(&self.store, child)).collect())
+    }
+
+    /// Those that are placed on this very asset, in the order of their positions.
+    async fn esls(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<EslConnection> {
+        EslConnection::load(
+            ctx,
+            &self.store,
+            EslFilter { asset: Some(self.id.clone()), ..EslFilter::default() },
+            page(first, after)?,
+        )
+        .await
+    }
+}
+
+#[derive(InputObject)]
+struct AssetInput {
+    asset_id: ID,
+    /// Any word, such as aisle or shelf. A new asset needs it.
+    kind: Option<String>,
+    /// It must exist, or come in an earlier row.
+    parent_id: MaybeUndefined<ID>,
+    /// Orders it among its siblings. A new asset has 0.
+    position: Option<i32>,
+    /// Merged key by key, and null removes a key. Rules read them as link.asset.KEY, also for the assets under it.
+    properties: MaybeUndefined<Json>,
+}
+
+impl AssetInput {
+    fn parse(self) -> Checked<AssetPatch> {
+        Ok(AssetPatch {
+            id: AssetId::parse(self.asset_id).at("assetId")?,
+            kind: self.kind,
+            parent: patch(self.parent_id.map_value(AssetId::parse)).at("parentId")?,
+            position: self.position,
+            properties: patch(self.properties.map_value(properties)).at("properties")?,
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct AssetMutations;
+
+#[Object]
+impl AssetMutations {
+    /// Creates assets, or changes them. One that gets another parent takes its ESLs along.
+    async fn assets_set(&self, ctx: &Context<'_>, store_id: ID, assets: Vec<AssetInput>) -> Result<BatchPayload> {
+        let set = async {
+            let store = Session::of(ctx).store(Action::Link, &store_id).await?;
+            Ok(store.set_assets(rows("assets", assets, AssetInput::parse)?).await?)
+        };
+        batch("assets", set).await
+    }
+
+    /// One that has an ESL on it or an asset under it is refused as IN_USE.
+    async fn assets_delete(&self, ctx: &Context<'_>, store_id: ID, asset_ids: Vec<ID>) -> Result<BatchPayload> {
+        let delete = async {
+            let store = Session::of(ctx).store(Action::Link, &store_id).await?;
+            Ok(store.delete_assets(rows("assetIds", asset_ids, AssetId::parse)?).await?)
+        };
+        batch("assetIds", delete).await
+    }
+}

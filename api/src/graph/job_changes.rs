@@ -1,0 +1,220 @@
+//! Starting, cancelling, retrying and rolling back bulk jobs.
+
+use std::collections::HashSet;
+
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::{DesignId, ItemId, RequestId, StoreId};
+use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operation};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+
+use super::item_changes::ItemInput;
+use super::jobs::Job;
+use super::link_changes::LinkInput;
+use super::payloads::{UserError, attempt};
+use crate::fault::Result;
+use crate::session::Session;
+
+/// What every job is given. It covers the stores of all three selections together.
+#[derive(InputObject)]
+struct JobInput {
+    #[graphql(default)]
+    store_ids: Vec<ID>,
+    /// The stores that are in any of these groups now.
+    #[graphql(default)]
+    store_groups: Vec<String>,
+    #[graphql(default)]
+    all_stores: bool,
+    /// Of the caller's choosing. A second request with it starts nothing, and gives the first one's job.
+    request_id: Option<ID>,
+    /// Counts and reports failures, and changes nothing.
+    #[graphql(default)]
+    dry_run: bool,
+}
+
+#[derive(InputObject)]
+struct BulkLinkInput {
+    #[graphql(flatten)]
+    job: JobInput,
+    item_ids: Vec<ID>,
+    operation: BulkOperation,
+    /// For LINK, and only for it.
+    design_id: Option<ID>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+enum BulkOperation {
+    /// Forces the design on each ESL that shows one of the items.
+    Link,
+    /// Clears those ESLs' forced designs, so that the scenarios choose again.
+    Release,
+    /// Takes the items off their links, and deletes each link that has none left.
+    Unlink,
+}
+
+#[derive(InputObject)]
+struct BulkItemsInput {
+    #[graphql(flatten)]
+    job: JobInput,
+    /// A store that lacks an item is skipped for it.
+    items: Vec<ItemInput>,
+    /// As in `itemsSet`.
+    #[graphql(default)]
+    force: bool,
+}
+
+#[derive(InputObject)]
+struct BulkLinksInput {
+    store_id: ID,
+    /// As in `linksSet`, but without `move`.
+    links: Vec<LinkInput>,
+    request_id: Option<ID>,
+    #[graphql(default)]
+    dry_run: bool,
+}
+
+#[derive(SimpleObject)]
+struct JobPayload {
+    job: Option<Job>,
+    user_errors: Vec<UserError>,
+}
+
+async fn payload(job: impl Future<Output = Result<Job>>) -> Result<JobPayload> {
+    attempt(job).await.map(|(job, user_errors)| JobPayload { job, user_errors })
+}
+
+fn list<Input, Row>(argument: &str, inputs: Vec<Input>, parse: impl FnMut(Input) -> Checked<Row>) -> Checked<Vec<Row>> {
+    at_most(inputs.len(), limits::MUTATION_ROWS, "rows in one list")
+        .and_then(|()| each(inputs, parse))
+        .at(argument)
+        .at("input")
+}
+
+fn without_repeats<T: Clone + Eq + std::hash::Hash>(mut list: Vec<T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    list.retain(|entry| seen.insert(entry.clone()));
+    list
+}
+
+impl JobInput {
+    async fn start(self, session: &Session, kind: JobKind, action: Action, rows: Vec<JobRow>) -> Result<Job> {
+        let (tenant, by) = (session.tenant(action)?, session.caller.grant.clone());
+        let mut stores = list("storeIds", self.store_ids, StoreId::parse)?;
+        if self.all_stores || !self.store_groups.is_empty() {
+            let all = tenant.store_settings().await?;
+            let group = |group: String| {
+                let members = Vec::from_iter(
+                    all.iter().filter(|store| store.groups.contains(&group)).map(|store| store.id.clone()),
+                );
+                if members.is_empty() {
+                    Err(Refusal::invalid(format!("no store is in the group {group:?}")))
+                } else {
+                    Ok(members)
+                }
+            };
+            stores.extend(list("storeGroups", self.store_groups, group)?.concat());
+            stores.extend(all.into_iter().filter(|_| self.all_stores).map(|store| store.id));
+        } else if stores.is_empty() {
+            Err(Refusal::invalid("choose stores with storeIds, storeGroups or allStores").at("storeIds").at("input"))?;
+        }
+        stores.iter().try_for_each(|store| session.check_covers(store.as_str()))?;
+        let request_id = self.request_id.map(RequestId::parse).transpose().at("requestId").at("input")?;
+        let plan = JobPlan { kind, stores: without_repeats(stores), action, by, dry_run: self.dry_run };
+        Job::covered(
+            session,
+            tenant.start_job(plan, rows, request_id.as_ref().map(RequestId::as_str)).await?.at("input")?,
+        )
+    }
+}
+
+async fn follow(session: &Session, id: &ID, kind: JobKind, request_id: Option<ID>) -> Result<Job> {
+    session.tenant(Action::Link)?;
+    let (Job(earlier), request_id) =
+        (Job::named(session, id).await?, request_id.map(RequestId::parse).transpose().at("requestId")?);
+    let started = session.tenant(earlier.plan.action)?.follow_job(
+        &earlier,
+        kind,
+        &session.caller.grant,
+        request_id.as_ref().map(RequestId::as_str),
+    );
+    Job::covered(session, started.await?.at("id")?)
+}
+
+#[derive(Default)]
+pub struct JobMutations;
+
+#[Object]
+impl JobMutations {
+    /// Starts a job over every ESL that shows one of the items in one of the stores.
+    async fn bulk_link_start(&self, ctx: &Context<'_>, input: BulkLinkInput) -> Result<JobPayload> {
+        let session = Session::of(ctx);
+        session.tenant(Action::Link)?;
+        payload(async {
+            let (kind, operation) = match (input.operation, input.design_id) {
+                (BulkOperation::Link, Some(id)) => {
+                    let design =
+                        session.library().await?.design(&DesignId::known(id)).at("designId").at("input")?.id.clone();
+                    (JobKind::Link, Operation::Force(design))
+                }
+                (BulkOperation::Release, None) => (JobKind::Release, Operation::Release),
+                (BulkOperation::Unlink, None) => (JobKind::Unlink, Operation::Unlink),
+                _ => Err(Refusal::invalid("LINK needs a designId, and the other operations take none")
+                    .at("designId")
+                    .at("input"))?,
+            };
+            let items = without_repeats(list("itemIds", input.item_ids, ItemId::parse)?);
+            let rows = items.into_iter().map(|item| JobRow::Links(LinkRow::Showing(item, operation.clone())));
+            input.job.start(session, kind, Action::Link, rows.collect()).await
+        })
+        .await
+    }
+
+    /// Starts a job that makes the same changes to items in many stores.
+    async fn bulk_items_set(&self, ctx: &Context<'_>, input: BulkItemsInput) -> Result<JobPayload> {
+        let session = Session::of(ctx);
+        session.tenant(Action::EditItems)?;
+        let row = |item: ItemInput| Ok(JobRow::Item(ItemRow::Set { patch: item.parse()?.into(), force: input.force }));
+        payload(async {
+            input.job.start(session, JobKind::SetItems, Action::EditItems, list("items", input.items, row)?).await
+        })
+        .await
+    }
+
+    /// Starts a job that links ESLs and places them on assets, to fit out a store.
+    async fn bulk_links_set(&self, ctx: &Context<'_>, input: BulkLinksInput) -> Result<JobPayload> {
+        let (session, BulkLinksInput { store_id, links, request_id, dry_run }) = (Session::of(ctx), input);
+        session.tenant(Action::Link)?;
+        let job =
+            JobInput { store_ids: vec![store_id], store_groups: Vec::new(), all_stores: false, request_id, dry_run };
+        let row = |link: LinkInput| match link.parse()? {
+            patch if patch.take_from_other_store => {
+                Err(Refusal::invalid("a job could not take a move back; use linksSet").at("move"))
+            }
+            patch => Ok(JobRow::Links(LinkRow::Set(patch.into()))),
+        };
+        payload(async { job.start(session, JobKind::SetLinks, Action::Link, list("links", links, row)?).await }).await
+    }
+
+    /// Stops a job. What it has done stays, until it is rolled back.
+    async fn job_cancel(&self, ctx: &Context<'_>, id: ID) -> Result<JobPayload> {
+        let session = Session::of(ctx);
+        session.tenant(Action::Link)?;
+        payload(async {
+            let Job(job) = Job::named(session, &id).await?;
+            session.tenant(job.plan.action)?.cancel_job(job.key).await?;
+            Job::named(session, &id).await
+        })
+        .await
+    }
+
+    /// Starts a job with the rows that failed in one that has ended.
+    async fn job_retry(&self, ctx: &Context<'_>, id: ID, request_id: Option<ID>) -> Result<JobPayload> {
+        payload(follow(Session::of(ctx), &id, JobKind::Retry, request_id)).await
+    }
+
+    /// Starts a job that undoes one that has ended. It skips whatever has been changed since.
+    async fn job_rollback(&self, ctx: &Context<'_>, id: ID, request_id: Option<ID>) -> Result<JobPayload> {
+        payload(follow(Session::of(ctx), &id, JobKind::Rollback, request_id)).await
+    }
+}

@@ -1,0 +1,103 @@
+//! The parts of a store that ESLs are placed on: aisles, shelves and displays, in a tree.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::AssetId;
+use crate::item::Properties;
+use crate::refusal::{At, Checked, Code, Refusal, at_most, quoted, short_text};
+use crate::{Patch, limits};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Asset {
+    pub kind: String,
+    pub parent: Option<AssetId>,
+    /// Among its siblings.
+    pub position: i32,
+    pub properties: Properties,
+}
+
+#[derive(Clone, Debug)]
+pub struct AssetPatch {
+    pub id: AssetId,
+    pub kind: Option<String>,
+    pub parent: Patch<AssetId>,
+    pub position: Option<i32>,
+    pub properties: Patch<Properties>,
+}
+
+/// Some or all of a store's assets. With each it has its ancestors.
+#[derive(Debug, Default)]
+pub struct AssetTree(pub HashMap<AssetId, Asset>);
+
+pub fn unknown(id: &AssetId) -> Refusal {
+    Refusal::new(
+        Code::AssetNotFound,
+        format!("this store has no asset {}; create it with assetsSet", quoted(id.as_str())),
+    )
+}
+
+impl AssetTree {
+    /// Returns whether it changed anything.
+    pub fn set(&mut self, patch: AssetPatch) -> Checked<bool> {
+        let present = self.0.get(&patch.id);
+        let mut asset = present.cloned().unwrap_or_default();
+        let kind = patch.kind.or_else(|| present.map(|present| present.kind.clone()));
+        asset.kind =
+            kind.ok_or_else(|| Refusal::invalid("a new asset needs its kind, such as aisle or shelf")).at("kind")?;
+        short_text(&asset.kind).at("kind")?;
+        asset.position = patch.position.unwrap_or(asset.position);
+        if let Some(parent) = patch.parent {
+            parent.iter().try_for_each(|parent| self.check_parent(&patch.id, parent)).at("parentId")?;
+            asset.parent = parent;
+        }
+        if let Some(properties) = patch.properties {
+            merge(&mut asset.properties, properties).at("properties")?;
+        }
+        let is_change = present != Some(&asset);
+        self.0.insert(patch.id, asset);
+        Ok(is_change)
+    }
+
+    fn check_parent(&self, child: &AssetId, parent: &AssetId) -> Checked<()> {
+        if parent == child || self.lineage(parent).any(|(id, _)| id == child) {
+            return Err(Refusal::invalid(format!("{child} cannot be under {parent}, which would put it under itself")));
+        }
+        self.0.get(parent).ok_or_else(|| unknown(parent))?;
+        at_most(self.lineage(parent).count(), limits::ASSET_DEPTH, "assets above this one")
+    }
+
+    /// The asset, and then each above it.
+    pub fn lineage<'a>(&'a self, id: &AssetId) -> impl Iterator<Item = (&'a AssetId, &'a Asset)> + use<'a> {
+        std::iter::successors(self.0.get_key_value(id), |(_, asset)| self.0.get_key_value(asset.parent.as_ref()?))
+    }
+
+    /// What rules know as `link.asset`: its id, its kind, and its own properties over those of the assets above it.
+    pub fn facts(&self, id: &AssetId) -> Option<Properties> {
+        let mut facts = Properties::from_iter([
+            ("id".into(), id.as_str().into()),
+            ("kind".into(), self.0.get(id)?.kind.clone().into()),
+        ]);
+        for (key, value) in self.lineage(id).flat_map(|(_, asset)| &asset.properties) {
+            facts.entry(key).or_insert_with(|| value.clone());
+        }
+        Some(facts)
+    }
+}
+
+fn merge(properties: &mut Properties, given: Option<Properties>) -> Checked<()> {
+    match given {
+        Some(given) => properties.extend(given),
+        None => properties.clear(),
+    }
+    properties.retain(|_, value| !value.is_null());
+    if let Some(key) = ["id", "kind"].into_iter().find(|&key| properties.contains_key(key)) {
+        return Err(Refusal::invalid(format!("{key} is a field of every asset; choose another key")).at(key));
+    }
+    at_most(
+        serde_json::to_vec(properties).map_or(0, |json| json.len()),
+        limits::PROPERTIES_BYTES,
+        "bytes of properties",
+    )
+}

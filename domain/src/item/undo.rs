@@ -1,0 +1,35 @@
+//! Takes a change to an item back, field by field.
+
+use super::{ItemFields, ItemPatch, Properties};
+use crate::id::ItemId;
+
+impl ItemFields {
+    /// Undoes what went from `before` to `after`, but not in a field that has been changed again since.
+    pub fn undoing(&self, item_id: ItemId, before: &Self, after: &Self) -> ItemPatch {
+        fn back<T: PartialEq + Clone>([present, before, after]: [T; 3]) -> Option<T> {
+            (before != after && present == after).then_some(before)
+        }
+        let all = [self, before, after];
+        let property = |key: &String| {
+            Some((key.clone(), back(all.map(|fields| fields.properties.get(key)))?.cloned().unwrap_or_default()))
+        };
+        let properties: Properties =
+            before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
+        ItemPatch {
+            item_id,
+            name: back(all.map(|fields| fields.name.clone())),
+            price: back(all.map(|fields| fields.price)),
+            gtin: back(all.map(|fields| fields.gtin.clone())),
+            codes: back(all.map(|fields| fields.codes.clone())),
+            quantity: back(all.map(|fields| fields.quantity)),
+            unit: back(all.map(|fields| fields.unit.clone())),
+            offers: back(all.map(|fields| fields.offers.clone())),
+            properties: Some(Some(properties)),
+            // A unit price holds again with its price. A prior price does not, for there has been another price since.
+            unit_price: back(all.map(|fields| (fields.price, &fields.offers, fields.unit_price)))
+                .map(|(.., unit_price)| unit_price),
+            prior_price: back(all.map(|fields| fields.prior_price))
+                .filter(|_| (before.price, &before.offers) == (after.price, &after.offers)),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::access::{Action, Grant};
+use crate::barcode::Barcode;
+use crate::esl::Esl;
+use crate::id::{AssetId, DesignId, EslTypeId, ItemId, StoreId};
+use crate::item::{ItemFields, ItemPatch};
+use crate::label::Hash;
+use crate::library::Library;
+use crate::link::{ItemReference, Link, LinkPatch};
+use crate::refusal::{Checked, Code, Refusal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(i64)]
+pub enum JobState {
+    Pending = 0,
+    Running = 1,
+    Completed = 2,
+    Cancelled = 3,
+}
+
+impl JobState {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Cancelled)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum JobKind {
+    Link,
+    Release,
+    Unlink,
+    SetLinks,
+    SetItems,
+    Retry,
+    Rollback,
+}
+
+/// All that is fixed when a job starts, besides its rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobPlan {
+    pub kind: JobKind,
+    pub stores: Vec<StoreId>,
+    /// What a key must be allowed, to start, cancel, retry or roll it back.
+    pub action: Action,
+    pub by: Grant,
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum JobRow {
+    Links(LinkRow),
+    Item(ItemRow),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum LinkRow {
+    Showing(ItemId, Operation),
+    Set(Box<LinkPatch>),
+    Restore(Option<ItemId>, Vec<Restoration>),
+}
+
+/// Done to every ESL that shows an item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Operation {
+    Force(DesignId),
+    Release,
+    Unlink,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ItemRow {
+    Set { patch: Box<ItemPatch>, force: bool },
+    Restore { item_id: ItemId, before: Box<ItemFields>, after: Box<ItemFields> },
+}
+
+#[derive(Debug)]
+pub enum RowOutcome {
+    /// With the row that undoes it, if it changed anything.
+    Succeeded(Option<JobRow>),
+    Skipped,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub row: JobRow,
+    pub code: String,
+    pub message: String,
+}
+
+/// What a caller can set of an ESL, with its link's number.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    esl_type: EslTypeId,
+    department: Option<String>,
+    pub asset: Option<AssetId>,
+    position: Option<i32>,
+    pub link: Option<(i64, Link)>,
+}
+
+/// Puts an ESL back as it was, unless it has been changed since.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Restoration {
+    pub barcode: Barcode,
+    pub before: Setting,
+    pub after: Hash,
+}
+
+impl Setting {
+    pub fn of(esl: &Esl, link: Option<(i64, Link)>) -> Self {
+        let details = esl.details.clone();
+        Self {
+            esl_type: esl.esl_type.clone(),
+            department: details.department,
+            asset: details.asset,
+            position: details.position,
+            link,
+        }
+    }
+
+    #[must_use]
+    pub fn unplaced(&self) -> Self {
+        Self { esl_type: self.esl_type.clone(), department: None, asset: None, position: None, link: None }
+    }
+
+    pub fn digest(&self) -> Hash {
+        Hash::of(&serde_json::to_vec(self).unwrap_or_default())
+    }
+
+    /// What its gateway has reported of the ESL is kept.
+    pub fn restore(self, mut esl: Esl) -> (Esl, Option<(i64, Link)>) {
+        (esl.esl_type, esl.details.department) = (self.esl_type, self.department);
+        (esl.details.asset, esl.details.position) = (self.asset, self.position);
+        (esl, self.link)
+    }
+}
+
+impl Operation {
+    /// `None` deletes the link.
+    pub fn apply(&self, item: &ItemId, esl: &Esl, mut link: Link, library: &Library) -> Checked<Option<Link>> {
+        match self {
+            Self::Force(id) if !library.design(id)?.suits(library.esl_type(&esl.esl_type)?) => {
+                let message = format!(
+                    "the design {id} does not suit {}, of the type {}; publish it for that type",
+                    esl.barcode, esl.esl_type
+                );
+                return Err(Refusal::new(Code::DesignUnsuitable, message));
+            }
+            Self::Force(id) => link.forced_design = Some(id.clone()),
+            Self::Release => link.forced_design = None,
+            Self::Unlink => link.items.retain(|linked| linked.item_id != *item),
+        }
+        Ok(Some(link).filter(|link| !link.items.is_empty()))
+    }
+}
+
+impl ItemRow {
+    pub fn item_id(&self) -> &ItemId {
+        match self {
+            Self::Set { patch, .. } => &patch.item_id,
+            Self::Restore { item_id, .. } => item_id,
+        }
+    }
+}
+
+impl JobRow {
+    pub fn item_id(&self) -> Option<&ItemId> {
+        match self {
+            Self::Item(row) => Some(row.item_id()),
+            Self::Links(LinkRow::Showing(item, _)) => Some(item),
+            Self::Links(LinkRow::Restore(item, _)) => item.as_ref(),
+            Self::Links(LinkRow::Set(patch)) => {
+                patch.items.iter().flatten().find_map(|(reference, _)| match reference {
+                    ItemReference::Id(id) => Some(id),
+                    ItemReference::Code(_) => None,
+                })
+            }
+        }
+    }
+
+    pub fn barcode(&self) -> Option<&Barcode> {
+        match self {
+            Self::Links(LinkRow::Set(patch)) => Some(&patch.barcode),
+            _ => None,
+        }
+    }
+}

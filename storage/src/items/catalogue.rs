@@ -1,0 +1,84 @@
+//! The one writer of items. It is opened on some ids, changed in memory, and saved once.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::{Item, Merged, PriceChange};
+use shelfgraph_domain::pass::Lane;
+
+use crate::database::{Json, Param, params};
+use crate::write::StoreWrite;
+use crate::{EslKey, Result};
+
+pub(crate) struct Catalogue {
+    pub write: StoreWrite,
+    found: HashMap<ItemId, Item>,
+    edited: BTreeMap<ItemId, Item>,
+    /// Those of them in which more than the bookkeeping has moved.
+    changed: BTreeSet<ItemId>,
+    history: Vec<Vec<Param>>,
+}
+
+impl Catalogue {
+    pub async fn open(write: StoreWrite, ids: Param) -> Result<Self> {
+        let found = super::load(&write.sql, write.store, ids).await?;
+        Ok(Self { write, found, edited: BTreeMap::new(), changed: BTreeSet::new(), history: Vec::new() })
+    }
+
+    pub fn get(&self, id: &ItemId) -> Option<&Item> {
+        self.edited.get(id).or_else(|| self.found.get(id))
+    }
+
+    pub fn set(&mut self, id: &ItemId, merged: Merged) {
+        for PriceChange { since, price, previous } in merged.price_changes {
+            self.history.push(params![self.write.store, since, id, price.map(|price| price.to_string()), previous]);
+        }
+        self.edited.extend(merged.item.map(|item| (id.clone(), item)));
+        self.changed.extend(merged.changed.then(|| id.clone()));
+    }
+
+    /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
+    pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
+        let (sql, store) = (&self.write.sql, self.write.store);
+        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, record) {rows}
+                      ON CONFLICT (store, item_id) DO UPDATE
+                      SET deleted = excluded.deleted, last_price_change = excluded.last_price_change, record = excluded.record";
+        let row =
+            |(id, item): (&ItemId, &Item)| params![store, id, item.is_deleted(), item.last_price_change(), Json(item)];
+        sql.insert(upsert, self.edited.iter().map(row)).await?;
+        sql.insert(
+            "INSERT INTO price_history (store, since, item_id, price, previous) {rows}",
+            std::mem::take(&mut self.history),
+        )
+        .await?;
+        self.save_codes().await?;
+
+        let showing = "SELECT esl FROM link_item WHERE store = $1 AND item_id = EACH($2)";
+        let esls: Vec<EslKey> =
+            sql.all(showing, params![store, Param::from_iter(&self.changed)], |row| row.get()).await?;
+        let lane = lane(esls.len());
+        self.write.mark_due(esls, lane, self.write.now).await?;
+        Ok(self.write)
+    }
+
+    async fn save_codes(&self) -> Result<()> {
+        let (sql, store) = (&self.write.sql, self.write.store);
+        let (mut recoded, mut old_codes, mut new_codes) = (Vec::new(), Vec::new(), Vec::new());
+        for (id, item) in &self.edited {
+            let before = self.found.get(id);
+            if before.is_none_or(|before| {
+                (&before.fields.gtin, &before.fields.codes) != (&item.fields.gtin, &item.fields.codes)
+            }) {
+                recoded.push(id);
+                old_codes.extend(before.into_iter().flat_map(Item::scannable_codes));
+                new_codes.extend(item.scannable_codes().into_iter().map(|code| params![store, code, id]));
+            }
+        }
+        if !old_codes.is_empty() {
+            // The concatenation keeps the second list out of the index look-up, which would try every pair.
+            let delete = "DELETE FROM item_code WHERE store = $1 AND code = EACH($2) AND item_id || '' = ANY($3)";
+            sql.run(delete, params![store, Param::Texts(old_codes), Param::from_iter(recoded)]).await?;
+        }
+        sql.insert("INSERT INTO item_code (store, code, item_id) {rows}", new_codes).await
+    }
+}

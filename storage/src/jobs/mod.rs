@@ -1,0 +1,155 @@
+//! Bulk jobs: reading and following them.
+
+mod item_rows;
+mod link_rows;
+mod start;
+mod step;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::job::{Failure, JobPlan, JobState};
+use shelfgraph_domain::time::Moment;
+use tokio::sync::watch;
+
+use crate::database::{Connection, Param, params};
+use crate::feed::Round;
+use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
+
+#[derive(Clone, Debug)]
+pub struct JobRecord {
+    pub key: JobKey,
+    pub request_id: Option<String>,
+    pub plan: JobPlan,
+    pub source: JobSource,
+    pub state: JobState,
+    pub counts: JobCounts,
+    pub created_at: Moment,
+    pub ended_at: Option<Moment>,
+    /// How many steps have committed. It fences the next.
+    steps: i64,
+    /// Where in its source the next step begins.
+    position: i64,
+}
+
+/// Where a job's rows come from.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum JobSource {
+    /// Each store gets each of its own chunks of rows.
+    Chunks(usize),
+    FailuresOf(JobKey),
+    UndoOf(JobKey),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobCounts {
+    pub total: usize,
+    pub succeeded: usize,
+    pub skipped: usize,
+    pub failed: usize,
+    /// The succeeded rows that were not already as asked.
+    pub changed: usize,
+}
+
+/// A step of a job, and an index among that step's failures.
+pub type FailurePlace = (i64, usize);
+
+pub struct JobWatch {
+    tenant: TenantScope,
+    key: JobKey,
+    changes: watch::Receiver<Arc<Round>>,
+    last: Option<(JobState, JobCounts)>,
+}
+
+/// The parameters of `condition` count from `$2`.
+pub(crate) async fn select(
+    sql: &Connection,
+    tenant: TenantKey,
+    condition: &str,
+    mut params: Vec<Param>,
+) -> Result<Vec<JobRecord>> {
+    params.insert(0, tenant.into());
+    let select = format!(
+        "SELECT job, request_id, plan, state, counts, created_at, ended_at, steps, position FROM job WHERE tenant = $1 AND {condition}"
+    );
+    sql.all(&select, params, |row| {
+        let (key, request_id, (plan, source)) = (row.get()?, row.optional()?, row.json()?);
+        let (state, counts, created_at, ended_at) = (row.get()?, row.json()?, row.get()?, row.optional()?);
+        Ok(JobRecord {
+            key,
+            request_id,
+            plan,
+            source,
+            state,
+            counts,
+            created_at,
+            ended_at,
+            steps: row.get()?,
+            position: row.get()?,
+        })
+    })
+    .await
+}
+
+impl TenantScope {
+    pub async fn job(&self, key: JobKey) -> Result<Option<JobRecord>> {
+        Ok(select(&self.storage.database.read(), self.key, "job = $2", params![key]).await?.pop())
+    }
+
+    /// Newest first.
+    pub async fn list_jobs(&self, before: Option<JobKey>, first: usize) -> Result<Slice<JobRecord>> {
+        let params = params![before.unwrap_or(JobKey(i64::MAX)), first + 1];
+        Ok(Slice::cut(
+            select(&self.storage.database.read(), self.key, "job < $2 ORDER BY job DESC LIMIT $3", params).await?,
+            first,
+        ))
+    }
+
+    pub async fn job_failures(
+        &self,
+        key: JobKey,
+        after: Option<FailurePlace>,
+        first: usize,
+    ) -> Result<Slice<(FailurePlace, StoreId, Failure)>> {
+        let sql = "SELECT step, store_id, failures FROM job_step
+                   WHERE tenant = $1 AND job = $2 AND step >= $3 AND failures IS NOT NULL ORDER BY step LIMIT 16";
+        let (read, mut found, mut from) = (self.storage.database.read(), Vec::new(), after.map_or(0, |(step, _)| step));
+        while found.len() <= first {
+            let steps: Vec<(i64, StoreId, Vec<Failure>)> =
+                read.all(sql, params![self.key, key, from], |row| Ok((row.get()?, row.get()?, row.json()?))).await?;
+            let Some(&(last, ..)) = steps.last() else { break };
+            for (step, store, failures) in steps {
+                let placed =
+                    failures.into_iter().enumerate().map(|(index, failure)| ((step, index), store.clone(), failure));
+                found.extend(placed.filter(|&(place, ..)| Some(place) > after));
+            }
+            from = last + 1;
+        }
+        Ok(Slice::cut(found, first))
+    }
+
+    pub fn watch_job(&self, key: JobKey) -> JobWatch {
+        JobWatch {
+            tenant: self.clone(),
+            key,
+            changes: self.storage.signals.listen(*self.key.stores().start()),
+            last: None,
+        }
+    }
+}
+
+impl JobWatch {
+    /// The job as it is, then after each change, and `None` once it has been given as ended.
+    pub async fn next(&mut self) -> Result<Option<JobRecord>> {
+        while !self.last.is_some_and(|(state, _)| state.has_ended()) {
+            self.changes.mark_unchanged();
+            let Some(job) = self.tenant.job(self.key).await? else { break };
+            if self.last.replace((job.state, job.counts)) != Some((job.state, job.counts)) {
+                return Ok(Some(job));
+            }
+            _ = self.changes.changed().await;
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,106 @@
+//! Starts and cancels jobs.
+
+use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::job::{JobKind, JobPlan, JobRow, JobState};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
+use shelfgraph_domain::time::Moment;
+
+use super::{JobCounts, JobRecord, JobSource, select};
+use crate::database::{Json, params};
+use crate::rows::CHUNK;
+use crate::{Error, JobKey, Result, Task, TenantScope};
+
+impl TenantScope {
+    /// Each of the plan's stores gets all of `rows`.
+    pub async fn start_job(
+        &self,
+        plan: JobPlan,
+        rows: Vec<JobRow>,
+        request_id: Option<&str>,
+    ) -> Result<Checked<JobRecord>> {
+        let total = plan.stores.len() * rows.len();
+        if let Err(refusal) = at_most(total, limits::JOB_ROWS, "pairs of a store and a row") {
+            return Ok(Err(refusal));
+        }
+        self.add_job(plan, JobSource::Chunks(rows.len().div_ceil(CHUNK)), total, &rows, request_id).await.map(Ok)
+    }
+
+    /// Starts the job that retries another's failed rows, or the one that undoes it.
+    pub async fn follow_job(
+        &self,
+        earlier: &JobRecord,
+        kind: JobKind,
+        by: &Grant,
+        request_id: Option<&str>,
+    ) -> Result<Checked<JobRecord>> {
+        let refusal = match earlier.ended_at {
+            None => Refusal::new(Code::JobNotEnded, "the job is still running; cancel it, or wait for it to end"),
+            Some(ended) if Moment::now().since(ended) > limits::JOB_RETENTION => {
+                Refusal::new(Code::JobNotFound, "the job is too old")
+            }
+            Some(_) if earlier.plan.dry_run => Refusal::invalid("a dry run has changed nothing; start the job itself"),
+            Some(_) => {
+                let (source, total) = match kind {
+                    JobKind::Rollback => (JobSource::UndoOf(earlier.key), earlier.counts.changed),
+                    _ => (JobSource::FailuresOf(earlier.key), earlier.counts.failed),
+                };
+                let plan = JobPlan { kind, by: by.clone(), ..earlier.plan.clone() };
+                return self.add_job(plan, source, total, &[], request_id).await.map(Ok);
+            }
+        };
+        Ok(Err(refusal))
+    }
+
+    async fn add_job(
+        &self,
+        plan: JobPlan,
+        source: JobSource,
+        total: usize,
+        rows: &[JobRow],
+        request_id: Option<&str>,
+    ) -> Result<JobRecord> {
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let number = "UPDATE tenant SET last_job = last_job + 1 WHERE tenant = $1 RETURNING last_job";
+        let key: JobKey = write.one(number, params![self.key], |row| row.get()).await?;
+        if let Some(request_id) = request_id
+            && let Some(started) = select(&write, self.key, "request_id = $2", params![request_id]).await?.pop()
+        {
+            return Ok(started);
+        }
+        let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
+        let (request_id, counts) = (request_id.map(str::to_owned), JobCounts { total, ..JobCounts::default() });
+        write
+            .run(
+                sql,
+                params![
+                    self.key,
+                    key,
+                    request_id,
+                    Json((&plan, source)),
+                    JobState::Pending,
+                    Json(counts),
+                    Moment::now(),
+                    plan.dry_run
+                ],
+            )
+            .await?;
+        let chunks = rows.chunks(CHUNK).enumerate().map(|(number, chunk)| params![self.key, key, number, Json(chunk)]);
+        write.insert("INSERT INTO job_chunk (tenant, job, chunk, record) {rows}", chunks).await?;
+        let job = select(&write, self.key, "job = $2", params![key]).await?.pop().ok_or(Error::Conflict)?;
+        write.commit().await?;
+        self.storage.queue.offer([Task::Job(self.key, key)]);
+        Ok(job)
+    }
+
+    /// What it has done stays done. A job that has ended is left as it is.
+    pub async fn cancel_job(&self, key: JobKey) -> Result<()> {
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let sql = "UPDATE job SET state = $3, ended_at = $4 WHERE tenant = $1 AND job = $2 AND ended_at IS NULL";
+        write.run(sql, params![self.key, key, JobState::Cancelled, Moment::now()]).await?;
+        write.commit().await?;
+        self.storage.announce_tenant(self.key);
+        Ok(())
+    }
+}
