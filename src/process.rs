@@ -35,7 +35,9 @@ pub async fn listen(address: &str) -> Result<TcpListener> {
 impl Process {
     pub async fn start(backend: &Backend, log_level: &str) -> Result<Self> {
         let (metrics, stop) = (telemetry::start(log_level)?, stop_on_signal()?);
-        let (storage, renderer) = (Storage::open(backend).await?, Arc::<Renderer>::default());
+        let storage =
+            stop.run_until_cancelled(Storage::open(backend)).await.context("stopped while it was starting")??;
+        let renderer = Arc::<Renderer>::default();
         let server = Server::new(storage.clone(), renderer.clone(), metrics, stop.clone());
         Ok(Self { storage, renderer, server, stop, parts: TaskTracker::new() })
     }

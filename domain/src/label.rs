@@ -95,14 +95,10 @@ impl Label {
         self.pages.get(page)?.image.as_ref()
     }
 
-    /// What the glass is to show on each page.
+    /// What the glass is to show on each page. One that the type no longer has is blank.
     pub fn frames(&self, esl_type: &EslType) -> Vec<Frame> {
         let frame = |image: &Image| Frame::of(image.hash, esl_type.display_rotation.then(image.rotation));
-        self.pages
-            .iter()
-            .take(esl_type.pages.into())
-            .map(|page| page.image.as_ref().map_or(Frame::BLANK, frame))
-            .collect()
+        self.pages.iter().map(|page| page.image.as_ref().map_or(Frame::BLANK, frame)).collect()
     }
 }
 

@@ -30,6 +30,10 @@ pub fn decimal_of_number(number: &serde_json::Number) -> Checked<Decimal> {
         .ok_or_else(|| Refusal::invalid(format!("{number} has over {EXACT_DIGITS} digits; send it as a string")))
 }
 
+pub fn is_currency_code(text: &str) -> bool {
+    iso_currency::Currency::from_code(text).is_some()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {
     /// The locale's own digits and currency sign.

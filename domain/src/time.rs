@@ -76,7 +76,12 @@ pub enum StoreTime {
 
 impl StoreTime {
     pub fn parse(text: &str) -> Checked<Self> {
-        Moment::parse(text).map(Self::Fixed).or_else(|refusal| text.parse().map(Self::Local).map_err(|_| refusal))
+        Moment::parse(text).map(Self::Fixed).or_else(|refusal| {
+            // The usual way to say "never" is a little later than the last moment there is.
+            let local = text.strip_suffix('Z').filter(|_| text.starts_with("9999")).unwrap_or(text);
+            // A date alone is refused: as an end, it could mean either end of that day.
+            local.parse().ok().filter(|_| local.contains(':')).map(Self::Local).ok_or(refusal)
+        })
     }
 
     /// A time that a clock change skips is the moment of that change, so later times are never earlier moments.
@@ -155,7 +160,8 @@ mod tests {
 
     #[test]
     fn the_end_of_time_is_never_reached() {
-        let open_ended = Period { from: None, until: StoreTime::parse("9999-12-31T23:59:59").ok() };
+        let open_ended = Period { from: None, until: StoreTime::parse("9999-12-31T23:59:59Z").ok() };
+        assert!(open_ended.until.is_some() && StoreTime::parse("2027-01-31").is_err());
         assert!(open_ended.is_open(Moment::now(), &TimeZone::UTC));
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers as people write them. One that reads two ways is never guessed.
 
-use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, parse_decimal};
+use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, is_currency_code, parse_decimal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -37,24 +37,34 @@ impl DecimalMark {
 
 /// Reads the numbers of one column.
 #[derive(Clone, Copy, Debug)]
-pub struct Numbers(Option<DecimalMark>);
+pub struct Numbers<'a> {
+    mark: Option<DecimalMark>,
+    /// The first that the column has.
+    currency: &'a str,
+}
 
-impl Numbers {
-    /// The cells that read only one way settle the others, if they agree.
-    pub fn of_column<'a>(cells: impl Iterator<Item = &'a str>, otherwise: Option<DecimalMark>) -> Self {
-        let mut marks = cells.filter_map(|cell| match readings(cell) {
+impl<'a> Numbers<'a> {
+    /// The cells that read only one way settle the others, if they agree with each other and with `expected`.
+    pub fn of_column(cells: impl Iterator<Item = &'a str> + Clone, expected: Option<DecimalMark>) -> Self {
+        let currency = cells.clone().map(|cell| split(cell).1).find(|sign| !sign.is_empty()).unwrap_or_default();
+        let mut marks = expected.into_iter().chain(cells.filter_map(|cell| match readings(cell) {
             [Some(_), None] => Some(DecimalMark::Point),
             [None, Some(_)] => Some(DecimalMark::Comma),
             _ => None,
-        });
-        Self(marks.next().filter(|&first| marks.all(|mark| mark == first)).or(otherwise))
+        }));
+        Self { mark: marks.next().filter(|&first| marks.all(|mark| mark == first)), currency }
     }
 
     pub fn read(self, cell: &str) -> Result<Decimal, String> {
-        match (readings(cell), self.0) {
+        match (readings(cell), self.mark) {
             ([None, None], _) if cell.is_empty() => Err("is empty".into()),
             ([None, None], _) => Err("is not an amount such as 12.49".into()),
-            ([Some(a), Some(b)], None) if a != b => Err(format!("could be {a} or {b}; pass --locale")),
+            _ if !["", self.currency].contains(&split(cell).1) => {
+                Err(format!("is not in {}, as those above it are", self.currency))
+            }
+            ([Some(a), Some(b)], None) if a != b => {
+                Err(format!("could be {a} or {b}; pass --locale, and write the whole column its way"))
+            }
             ([Some(_), Some(number)], Some(DecimalMark::Comma)) | ([Some(number), _] | [None, Some(number)], _) => {
                 Ok(number)
             }
@@ -62,17 +72,22 @@ impl Numbers {
     }
 }
 
+/// The number, and the currency before or after it.
+fn split(cell: &str) -> (&str, &str) {
+    let is_currency =
+        |sign: &str| ["€", "$", "£", "¥", "₹", "kr", "kr.", "zł", "Kč"].contains(&sign) || is_currency_code(sign);
+    let (before, after) =
+        (cell.find(|c: char| c.is_ascii_digit() || ".,".contains(c)), cell.rfind(|c: char| c.is_ascii_digit()));
+    let (start, end) = (before.unwrap_or(0), after.map_or(cell.len(), |last| last + 1));
+    match (cell[..start].trim(), cell[end..].trim()) {
+        (sign, "") | ("", sign) if is_currency(sign) => (&cell[start..end], sign),
+        ("", ",-" | ".-") => (&cell[start..end], ""),
+        _ => (cell, ""),
+    }
+}
+
 fn readings(cell: &str) -> [Option<Decimal>; 2] {
-    let is_code = |word: &str| {
-        word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_uppercase()) || ["kr", "zł", "Kč"].contains(&word)
-    };
-    let bare = cell.trim_matches(|c: char| c.is_whitespace() || "€$£¥₹".contains(c));
-    let bare = match bare.split_once(char::is_whitespace).zip(bare.rsplit_once(char::is_whitespace)) {
-        Some(((code, rest), _)) if is_code(code) => rest,
-        Some((_, (rest, code))) if is_code(code) => rest,
-        _ => bare,
-    };
-    [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.read(bare.trim()))
+    [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.read(split(cell).0))
 }
 
 /// Such as 7.31007E+12.

@@ -49,7 +49,7 @@ impl Table {
                     Ok(columns) => {
                         let rows = records
                             .filter(|record| *record != header)
-                            .map(|record| Row::of(&record, &header, columns, &text));
+                            .map(|record| Row::of(&record, &header, columns, separator, &text));
                         return Ok(Self { rows: rows.collect() });
                     }
                     Err(wanted) => doubts.push((wanted, header)),
@@ -67,12 +67,18 @@ impl Table {
 }
 
 impl Row {
-    fn of(record: &StringRecord, header: &StringRecord, columns: Columns, text: &str) -> Self {
+    fn of(record: &StringRecord, header: &StringRecord, columns: Columns, separator: u8, text: &str) -> Self {
         let cell = |at: Option<usize>| at.and_then(|at| record.get(at)).unwrap_or_default().to_owned();
         let fault = if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
             Some("it has more cells than the header; put quotes around a cell that holds the separator")
+        } else if header.iter().skip(record.len()).any(|name| !name.is_empty()) {
+            Some("it has fewer cells than the header, so they may be in the wrong columns")
         } else {
-            record.as_slice().matches('\n').nth(5).map(|_| "it runs over many lines; a quote is not closed")
+            let holds_rows = |cell: &str| {
+                cell.split_once('\n')
+                    .is_some_and(|(a, b)| [a, b].iter().all(|line| line.contains(char::from(separator))))
+            };
+            record.iter().any(holds_rows).then_some("a quote is not closed, so it has swallowed the rows after it")
         };
         // The reader's position is that of the blank lines before a record.
         let blank_lines = |at: u64| text.bytes().skip(at as usize).take_while(|&byte| byte == b'\n').count() as u64;

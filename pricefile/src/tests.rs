@@ -18,7 +18,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let files: [&[u8]; 4] = [
         "id,name,price\n007,Žuti čaj,1299.50\n8,Sol,0.69\n".as_bytes(),
         "\u{feff}Price list;;\r\n\r\nITEM ID;Name;Price\r\n007; Žuti čaj ;1.299,50 €\r\n;;\r\n8;Sol;,69\r\n".as_bytes(),
-        "Price|Name|ŠIFRA\rEUR 1,299.50|Žuti čaj|007\r$.69|Sol|8\r0.69|Sol|8".as_bytes(),
+        "Price|Name|ŠIFRA\r$ 1,299.50|Žuti čaj|007\r$.69|Sol|8\r0.69|Sol|8".as_bytes(),
         &utf16,
     ];
     for file in files {
@@ -29,7 +29,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_price_that_reads_two_ways_is_settled_by_its_column_or_the_locale_or_refused() {
     let alone = b"id;name;price\n1;Sofa;1.299";
-    assert_eq!(summary(alone, None).1, [r#"row 2: the price "1.299" could be 1.299 or 1299; pass --locale"#]);
+    assert_eq!(
+        summary(alone, None).1,
+        [r#"row 2: the price "1.299" could be 1.299 or 1299; pass --locale, and write the whole column its way"#]
+    );
     assert_eq!(summary(alone, DecimalMark::of_locale("de-DE")).0, ["1 Sofa 1299"]);
     assert_eq!(summary(b"id;name;price\n1;Diesel;1.299\n2;Oil;7.50", None).0, ["1 Diesel 1.299", "2 Oil 7.50"]);
 }
@@ -49,6 +52,20 @@ fn a_bad_row_is_named_and_the_others_are_read() {
         refused.len() == 4 && refused.iter().zip(causes).all(|(refusal, cause)| refusal.starts_with(cause)),
         "{refused:?}"
     );
+}
+
+#[test]
+fn a_price_that_may_be_another_cells_or_another_currencys_is_refused() {
+    for (file, cause) in [
+        ("id;name;quantity;price;stock\n1;Milk;1,29;40", "fewer cells"),
+        ("id,name,price\n1,\"Pizza 12 inch,5.99\n2,TV 55\",499.00", "a quote is not closed"),
+        ("id;name;price\n1;Tea;2 €\n2;Jam;$5.00", "is not in €"),
+        ("id;name;price\n1;Nails;100 PCS", "is not an amount"),
+        ("id;name;price\n1;Tea;2,50\n2;Diesel;1.799", "could be 1.799 or 1799"),
+    ] {
+        let (_, refused) = summary(file.as_bytes(), DecimalMark::of_locale("en-US"));
+        assert!(refused.len() == 1 && refused[0].contains(cause), "{refused:?}");
+    }
 }
 
 #[test]

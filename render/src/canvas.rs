@@ -131,6 +131,16 @@ impl Canvas {
         }
     }
 
+    /// How many of the area's rows differ between two canvases of one panel.
+    pub fn rows_unlike(&self, other: &Self, area: Area) -> i32 {
+        let differs = |Bytes { first, last, first_mask, last_mask }| {
+            let mask =
+                |at| (if at == first { first_mask } else { u8::MAX }) & (if at == last { last_mask } else { u8::MAX });
+            (first..=last).any(|at| (self.bytes[at] ^ other.bytes[at]) & mask(at) != 0)
+        };
+        (area.y..area.bottom()).filter(|&y| differs(self.locate(y, area.x..area.right()))).count() as i32
+    }
+
     /// Makes every row of the area like its first.
     pub fn repeat_first_row(&mut self, area: Area) {
         let top = self.locate(area.y, area.x..area.right());

@@ -27,6 +27,7 @@ pub struct PreparedDesign {
 struct PreparedPage {
     background: Canvas,
     live: Vec<Element>,
+    may_cover_a_price: bool,
 }
 
 /// A page as a design draws it for one ESL.
@@ -50,12 +51,15 @@ impl PreparedDesign {
     ) -> Self {
         let colors_merged = document.pages.iter().flatten().any(|element| !panel.colors.contains(&element.color()));
         let prepare = |elements: Vec<Element>| {
-            let mut page = PreparedPage { background: Canvas::white(panel), live: Vec::new() };
+            let mut page =
+                PreparedPage { background: Canvas::white(panel), live: Vec::new(), may_cover_a_price: false };
             for element in elements {
-                let covers_a_live_one = page.live.iter().any(|earlier| earlier.area.overlaps(element.area));
+                let beneath = || page.live.iter().filter(|earlier| earlier.area.overlaps(element.area));
+                let covers_a_live_one = beneath().next().is_some();
+                page.may_cover_a_price |= beneath().any(Element::is_price);
                 let mut canvas = (element.is_constant() && !covers_a_live_one).then(|| page.background.clone());
                 let is_painted = canvas.as_mut().is_some_and(|canvas| {
-                    let painting = &mut Painting { canvas, money, colors_merged };
+                    let painting = &mut Painting { canvas, money, colors_merged, prices: None };
                     matches!(element.bind(scope), Ok(Some(bound)) if element.paint(&bound, painting).is_ok())
                 });
                 match canvas.filter(|_| is_painted) {
@@ -83,11 +87,17 @@ impl PreparedDesign {
         }
 
         let mut canvas = page.background.clone();
-        let mut painting = Painting { canvas: &mut canvas, money: &store.money, colors_merged: self.colors_merged };
+        let mut painting = Painting {
+            canvas: &mut canvas,
+            money: &store.money,
+            colors_merged: self.colors_merged,
+            prices: page.may_cover_a_price.then(Vec::new),
+        };
         let paint = |(element, value): (&Element, Result<Option<Bound>, Fault>)| {
             value.and_then(|bound| bound.map_or(Ok(()), |bound| element.paint(&bound, &mut painting))).err()
         };
-        let faults: Vec<Fault> = page.live.iter().zip(values).filter_map(paint).collect();
+        let mut faults: Vec<Fault> = page.live.iter().zip(values).filter_map(paint).collect();
+        faults.extend(painting.prices.into_iter().flatten().filter_map(|price| price.check(&canvas).err()));
         let lacks_a_price = faults.iter().any(|fault| fault.loses_price);
         let problems: Vec<Problem> = faults.into_iter().map(|fault| fault.problem).collect();
         let (hash, &Panel { width, height, .. }) = (canvas.hash(), canvas.panel());

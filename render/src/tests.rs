@@ -144,10 +144,43 @@ fn a_sign_or_digits_that_the_fonts_lack_give_way_to_plain_ones() {
 
 #[test]
 fn a_price_inside_a_text_is_never_cut() {
-    let text = element("text", [0, 0, 40, 12], json!({ "value": "'Only ' + string(item.price)", "size": 10 }));
+    let text = element(
+        "text",
+        [0, 0, 40, 12],
+        json!({ "value": "items.map(each, 'Only ' + string(each.price)).join(' ')", "size": 10 }),
+    );
     let refreshed = Shelf::new(json!({ "price": "1234.56" })).draw(&[text]);
     assert_eq!(codes(&refreshed), [ProblemCode::DoesNotFit]);
     assert_eq!(refreshed.label.image(0).unwrap().source, ImageSource::Fallback);
+}
+
+#[test]
+fn a_price_may_be_struck_through_but_not_painted_over() {
+    let draw = |price, over| {
+        let under = element("price", [0, 0, 150, 60], json!({ "value": "item.price", "size": 30, "align": "right" }));
+        codes(&Shelf::new(json!({ "price": price })).draw(&[under, over]))
+    };
+    for fill in ["white", "black"] {
+        assert_eq!(draw("2.99", element("rect", [0, 0, 30, 60], json!({ "fill": fill }))), []);
+        assert_eq!(
+            draw("1212.99", element("rect", [0, 0, 30, 60], json!({ "fill": fill }))),
+            [ProblemCode::DoesNotFit]
+        );
+    }
+    assert_eq!(draw("1212.99", element("rect", [0, 28, 150, 2], json!({ "fill": "red" }))), []);
+}
+
+#[test]
+fn the_words_beside_a_price_can_neither_reverse_it_nor_take_it_away() {
+    let price =
+        [element("price", [0, 0, 150, 60], json!({ "value": "item.price", "size": 30, "prefix": "item.lead" }))];
+    let draw = |properties| Shelf::new(json!({ "price": "12.99", "properties": properties })).draw(&price);
+    assert_eq!(png_of(&draw(json!({ "lead": "\u{202e}" }))), png_of(&draw(json!({ "lead": "" }))));
+    let lacking = draw(json!({}));
+    assert_eq!(
+        (codes(&lacking), lacking.label.image(0).unwrap().source),
+        (vec![ProblemCode::RuleFailed], ImageSource::Fallback)
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What can go wrong that is not the caller's mistake.
 
-use sea_orm::{DbErr, SqlErr};
+use sea_orm::{DbErr, RuntimeErr, SqlErr};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -31,10 +31,13 @@ impl Error {
 
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        match error.sql_err() {
-            Some(SqlErr::UniqueConstraintViolation(_)) => Self::Conflict,
-            _ => Self::Database(error),
+        // Two stores that register the same new barcodes wait for each other in the index of barcodes.
+        let is_deadlock = matches!(&error, DbErr::Exec(RuntimeErr::SqlxError(cause))
+            if cause.as_database_error().is_some_and(|cause| cause.code().as_deref() == Some("40P01")));
+        if is_deadlock || matches!(error.sql_err(), Some(SqlErr::UniqueConstraintViolation(_))) {
+            return Self::Conflict;
         }
+        Self::Database(error)
     }
 }
 
@@ -47,6 +50,8 @@ pub enum OpenError {
     RedisWithoutPostgres,
     #[error("a postgres:// database needs --redis, through which processes share out work and wake each other")]
     PostgresWithoutRedis,
+    #[error("nothing accepts connections at the address of --database; is PostgreSQL running?")]
+    PostgresAway,
     #[error("--redis cannot be used: {0}")]
     Redis(redis::RedisError),
     #[error("cannot open the database {0}: {1}")]

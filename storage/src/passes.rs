@@ -42,6 +42,8 @@ pub struct Passed {
     pub fence: Fence,
     pub refreshed: Refreshed,
     pub frames: Vec<Frame>,
+    /// Of the ESL's type.
+    pub pages: usize,
     pub price_changed: bool,
 }
 
@@ -99,7 +101,7 @@ impl Storage {
         let mut found = present(&write, &passes).await?;
         let (mut statuses, mut images) = (Vec::with_capacity(passes.len()), Vec::new());
         let (mut done, mut overtaken, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
-        for Passed { key, fence, refreshed, frames, price_changed } in passes {
+        for Passed { key, fence, refreshed, frames, pages, price_changed } in passes {
             // Without a mark, another pass has finished this ESL.
             let Some(Present { fence: present, lane, since, mut delivery }) = found.remove(&key) else { continue };
             let verdict = fence.judge(present, write.now.since(since));
@@ -118,6 +120,7 @@ impl Storage {
                 delivery.lose_images(write.now);
             }
             delivery.want(&frames, Turn { priority: Priority::of(lane, price_changed), since });
+            delivery.has_pages(pages);
             images.extend(refreshed.images.into_iter().map(|(page, png)| (key, usize::from(page), png)));
             statuses.push(Status {
                 store: batch.key,

@@ -95,7 +95,12 @@ impl Storage {
         let esls = write.sql.all(sql, params![store, start, end, change.esl_type.as_str()], |row| row.get()).await?;
         write.mark_due(esls, Lane::Bulk, change.since).await?;
         let next = change.next(&write.sql, (store, end)).await?;
-        if change.advance(&write.sql, next.map(|(store, esl)| (store, EslKey(esl.0 - 1)))).await? {
+        let advanced = change.advance(&write.sql, next.map(|(store, esl)| (store, EslKey(esl.0 - 1)))).await?;
+        // It may have been restarted at the same place, after an ESL was added before the one that this chunk began at.
+        if advanced
+            && change.next(&write.sql, change.at).await? == Some((store, start))
+            && change.next(&write.sql, (store, end)).await? == next
+        {
             write.commit().await?;
         }
         Ok(Progress::More)

@@ -40,7 +40,7 @@ impl Storage {
 
     /// Also holds `others`. All are taken in key order, so that no two writers wait for each other.
     pub(crate) async fn write_with(&self, store: StoreKey, others: &[StoreKey], lane: Lane) -> Result<StoreWrite> {
-        let sql = self.database.write(store.tenant(), lane).await?;
+        let sql = self.database.write_store(store, lane).await?;
         let mut clocks: BTreeMap<_, _> = others.iter().chain([&store]).map(|&key| (key, 0)).collect();
         let mut simulated = false;
         for (&key, clock) in &mut clocks {

@@ -40,6 +40,7 @@ impl Worker {
                 key: esl.key,
                 fence: esl.fence,
                 frames: refreshed.label.frames(inputs.esl_type),
+                pages: 1,
                 price_changed: true,
                 refreshed,
             }

@@ -143,3 +143,16 @@ async fn a_scan_goes_before_changed_prices_and_those_before_a_new_look() {
         Vec::from_iter(std::iter::once("scanned".to_owned()).chain((130..250).map(|n| format!("s-{n}"))))
     );
 }
+
+#[tokio::test]
+async fn a_page_that_a_type_loses_does_not_keep_its_price() {
+    let (_site, shop) = remote().await;
+    let mut two_pages = design(0);
+    two_pages["pages"] = json!([design(0)["pages"][0], design(1)["pages"][0]]);
+    shop.publish("plain", two_pages).await;
+    for (pages, is_blank) in [(2, false), (1, true)] {
+        shop.set_type(json!({ "id": "t", "pages": pages })).await;
+        let frame = shop.show_next().await;
+        assert_eq!((&frame["page"], looks(&frame).2), (&json!(1), is_blank));
+    }
+}

@@ -131,14 +131,17 @@ async fn an_esl_is_in_one_store_and_takes_its_sequence_along_when_it_moves() {
 }
 
 #[tokio::test]
-async fn two_stores_that_race_for_one_barcode_do_not_both_get_it() {
+async fn two_stores_that_race_for_barcodes_do_not_both_get_one() {
     let (_site, north) = Shop::with_milk().await;
     let south = north.branch("south", "SIMULATOR").await;
     south.reprice("milk", "1.00").await;
-    for round in 0..10 {
-        let rows = json!([{ "barcode": format!("r{round}"), "eslTypeId": "t", "items": [{ "itemId": "milk" }] }]);
-        let (a, b) = tokio::join!(north.try_links(rows.clone()), south.try_links(rows));
-        assert_eq!([codes(&a), codes(&b)].concat(), ["ESL_IN_OTHER_STORE"]);
+    for round in 0..4 {
+        let row = |n| json!({ "barcode": format!("r{round}-{n}"), "eslTypeId": "t", "items": [{ "itemId": "milk" }] });
+        let (a, b) = tokio::join!(
+            north.try_links((0..400).map(row).collect()),
+            south.try_links((0..400).rev().map(row).collect())
+        );
+        assert_eq!([codes(&a), codes(&b)].concat(), ["ESL_IN_OTHER_STORE"; 400]);
     }
 }
 

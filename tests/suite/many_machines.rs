@@ -1,5 +1,6 @@
 //! What only several processes on PostgreSQL and Redis can show. Without those, these tests are passed over.
 
+use sea_orm::{ConnectionTrait, Database, TransactionTrait};
 use serde_json::json;
 
 use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, is_shared, until};
@@ -116,4 +117,66 @@ async fn a_wrong_password_is_refused_at_start_and_is_not_shown() {
         let said = process.output().to_lowercase();
         assert!(said.contains("password") && !said.contains("not-the-password"), "{said}");
     }
+}
+
+#[tokio::test]
+async fn connections_that_went_silent_for_good_are_replaced() {
+    if !is_shared() {
+        return;
+    }
+    let (services, _site, shop) = on_own_services().await;
+    let shop = Shop { api: shop.api.insisting(), ..shop };
+    let crowd = async || futures_util::future::join_all((0..60).map(|_| shop.state("e1"))).await;
+    crowd().await;
+    services.to_postgres.fail_over();
+    crowd().await;
+    shop.reprice("milk", "2.22").await;
+    assert_eq!(shop.esl("e1").await["image"]["hash"], shop.milk_at("2.22").await["hash"]);
+}
+
+/// Takes a store's lock, as a writer that then stalls.
+async fn hold(site: &Site, store: &str) -> sea_orm::DatabaseTransaction {
+    let transaction = Database::connect(&site.place.database).await.unwrap().begin().await.unwrap();
+    transaction.execute_unprepared(&format!("UPDATE store SET clock = clock WHERE id = '{store}'")).await.unwrap();
+    transaction
+}
+
+#[tokio::test]
+async fn a_store_that_is_held_turns_its_writers_away_and_stalls_no_other() {
+    if !is_shared() {
+        return;
+    }
+    let (site, shop) = Shop::with_milk().await;
+    let stuck = shop.branch("stuck", "SIMULATOR").await;
+    let _held = hold(&site, "stuck").await;
+    let write = async |_| {
+        stuck.api.error(r#"mutation { itemsSet(storeId: "stuck", items: [{ itemId: "x" }]) { changed } }"#).await
+    };
+    let others = async {
+        shop.reprice("milk", "2.22").await;
+        shop.delivered().await;
+    };
+    let (answers, ()) = tokio::join!(futures_util::future::join_all((0..20).map(write)), others);
+    assert!(answers.iter().all(|code| code.as_deref() == Some("UNAVAILABLE")));
+}
+
+#[tokio::test]
+async fn a_wide_change_that_is_restarted_passes_over_no_esl_that_came_meanwhile() {
+    if !is_shared() {
+        return;
+    }
+    let site = Site::start().await;
+    let empty = Shop::open(&site, "chain", "SIMULATOR").await;
+    empty.branch("later", "SIMULATOR").await.stock(1).await;
+    empty.delivered().await;
+    let held = hold(&site, "later").await;
+    empty.pack(json!([{ "id": "first", "designIds": ["plain"] }])).await;
+    empty.stock_milk().await;
+    until("its first image", async || {
+        (!empty.read("esl(barcode: \"e1\") { image { hash } }").await["image"].is_null()).then_some(())
+    })
+    .await;
+    empty.pack(json!([{ "id": "second", "designIds": ["plain"] }])).await;
+    held.rollback().await.unwrap();
+    assert_eq!(empty.esl("e1").await["link"]["studio"]["scenario"]["id"], "second");
 }

@@ -69,6 +69,13 @@ async fn a_late_message_keeps_what_is_newer_and_applies_the_rest() {
 
     shop.delete_item("tea").await;
     assert_eq!(codes(&send(-100, json!({ "itemId": "tea", "price": "3.00" })).await), ["STALE"]);
+    shop.reprice("tea", "3.20").await;
+    assert_eq!(
+        codes(&send(-100, json!({ "itemId": "tea", "offers": [{ "id": "old", "price": "1.00" }] })).await),
+        ["STALE"]
+    );
+    send(-100, json!({ "itemId": "milk", "unitPrice": "9.99" })).await;
+    assert_eq!(shop.item("milk", "unitPrice").await["unitPrice"], json!(null));
 }
 
 #[tokio::test]
@@ -109,6 +116,9 @@ async fn a_unit_price_is_worked_out_unless_one_was_given_for_this_price() {
             json!({ "itemId": "milk", "quantity": "33", "unit": "cl", "offers": [{ "id": "o", "price": "0.66" }] }),
             json!(["2.00", null]),
         ),
+        (json!({ "itemId": "milk", "price": "0.89", "unitPrice": "2.70" }), json!(["2.00", null])),
+        (json!({ "itemId": "milk", "unitPrice": "2.01" }), json!(["2.01", null])),
+        (json!({ "itemId": "milk", "quantity": "66" }), json!(["1.00", null])),
     ] {
         shop.items(json!([change])).await;
         let item = shop.item("milk", "unitPrice priorPrice").await;

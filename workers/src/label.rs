@@ -31,6 +31,12 @@ impl Worker {
         for esls in
             std::iter::once(together).filter(|esls| !esls.is_empty()).chain(alone.into_iter().map(|esl| vec![esl]))
         {
+            let is_alone = esls.iter().any(|esl| Caution::after(esl.attempts) != Caution::None);
+            let _company = if is_alone {
+                (None, Some(self.company.write().await))
+            } else {
+                (Some(self.company.read().await), None)
+            };
             let is_suspect = |esl: &DueEsl| suspicion.reclaimed || esl.attempts > 0 || esl.since < self.started;
             if esls.iter().any(|esl| is_suspect(esl) && !suspicion.counted.contains(&esl.key)) {
                 suspicion.counted.extend(esls.iter().map(|esl| esl.key));
@@ -67,6 +73,7 @@ fn refresh(renderer: &Renderer, batch: &Batch, esl: &DueEsl) -> Result<Passed> {
         key: esl.key,
         fence: esl.fence,
         frames: refreshed.label.frames(inputs.esl_type),
+        pages: inputs.esl_type.pages.into(),
         price_changed: refreshed.label.prices != esl.previous.prices,
         refreshed,
     })

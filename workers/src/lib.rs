@@ -5,15 +5,17 @@ mod timekeeper;
 mod transmit;
 mod turns;
 
+use std::collections::HashMap;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Result, Stage, Storage, Stream, Task};
-use tokio::sync::Semaphore;
+use tokio::sync::{RwLock, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
@@ -25,12 +27,25 @@ struct Worker {
     storage: Storage,
     renderer: Arc<Renderer>,
     started: Moment,
-    stop: CancellationToken,
+    retries: Mutex<HashMap<Task, Retry>>,
+    /// Shared by passes, and had alone by one over an ESL that may kill the process, so that no other is blamed.
+    company: RwLock<()>,
+}
+
+struct Retry {
+    wait: Duration,
+    suspicion: label::Suspicion,
 }
 
 /// Works until `stop`, and then finishes the tasks that it has begun.
 pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
-    let worker = Arc::new(Worker { storage, renderer, started: Moment::now(), stop: stop.clone() });
+    let worker = Arc::new(Worker {
+        storage,
+        renderer,
+        started: Moment::now(),
+        retries: Mutex::default(),
+        company: RwLock::default(),
+    });
     let tasks = TaskTracker::new();
     for stream in stages.into_iter().flat_map(Stage::streams) {
         tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
@@ -40,11 +55,13 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
     tasks.wait().await;
 }
 
-/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the database.
+/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the
+/// database, and has room to spare so that one store which is held up leaves the others a place.
 fn tasks_at_once(stream: Stream) -> usize {
     match (stream.stage, stream.lane) {
         (Stage::Label, Lane::Bulk) => std::thread::available_parallelism().map_or(1, NonZero::get) + 1,
-        _ => 2,
+        (_, Lane::Urgent) => 8,
+        (_, Lane::Bulk) => 3,
     }
 }
 
@@ -55,7 +72,7 @@ impl Worker {
             let ticket = consumer.take().await;
             let work = self
                 .clone()
-                .persist(ticket.task, ticket.reclaimed)
+                .attempt(ticket.task, ticket.reclaimed)
                 .instrument(tracing::debug_span!("task", task = ?ticket.task));
             // In a task of its own, so that a panic ends no more than this work.
             let work = tokio::spawn(work);
@@ -66,18 +83,21 @@ impl Worker {
         }
     }
 
-    /// Tries again for as long as the database fails.
-    async fn persist(self: Arc<Self>, task: Task, reclaimed: bool) {
-        let (mut wait, mut suspicion) = (FIRST_RETRY, label::Suspicion::new(reclaimed));
-        while let Err(error) = self.perform(task, &mut suspicion).await {
-            if !error.is_passing() {
-                return tracing::error!(%error, ?task, "a task failed; the next sweep tries it again");
+    /// A task that the database fails is given back, so that it keeps no other waiting, and comes again for as long as it fails.
+    async fn attempt(self: Arc<Self>, task: Task, reclaimed: bool) {
+        let mut retry = self
+            .retries
+            .lock()
+            .remove(&task)
+            .unwrap_or_else(|| Retry { wait: FIRST_RETRY, suspicion: label::Suspicion::new(reclaimed) });
+        match self.perform(task, &mut retry.suspicion).await {
+            Ok(()) => {}
+            Err(error) if error.is_passing() => {
+                tracing::warn!(%error, ?task, wait = ?retry.wait, "a task failed; trying again");
+                turns::offer_after(&self.storage, task, retry.wait);
+                self.retries.lock().insert(task, Retry { wait: SLOWEST_RETRY.min(retry.wait * 2), ..retry });
             }
-            tracing::warn!(%error, ?task, ?wait, "a task failed; trying again");
-            if self.stop.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
-                return;
-            }
-            wait = SLOWEST_RETRY.min(wait * 2);
+            Err(error) => tracing::error!(%error, ?task, "a task failed; the next sweep tries it again"),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use shelfgraph_storage::Storage;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 /// Timers that run out closer together than this are looked at together.
 const RESOLUTION: Duration = Duration::from_millis(50);
@@ -30,10 +30,8 @@ async fn keep_time(storage: &Storage) {
 
 async fn sweep(storage: &Storage) {
     loop {
-        let start = Instant::now();
         let wait = match storage.sweep().await {
-            // Under a very large backlog it takes no more than a tenth of the time.
-            Ok(()) => storage.sweep_interval().max(start.elapsed() * 10),
+            Ok(()) => storage.sweep_interval(),
             Err(error) => {
                 tracing::warn!(%error, "cannot sweep");
                 RETRY

@@ -18,7 +18,8 @@ macro_rules! scalars {
             fn parse(value: Value) -> InputValueResult<Self> {
                 match &value {
                     $($form => Ok(Self($parse)),)*
-                    _ => Err(InputValueError::expected_type(value)),
+                    Value::Null => Err(InputValueError::expected_type(value)),
+                    _ => Ok(Self(Err(Refusal::invalid(concat!("this is not a ", stringify!($name), "; send a string"))))),
                 }
             }
 

@@ -42,7 +42,8 @@ impl<'a> Promotions<'a> {
 
 async fn switch(client: &Client, (item, on_offer): &mut (&Item, bool)) -> Result<()> {
     *on_offer = !*on_offer;
-    let reduced = (item.price * Decimal::new(75, 2)).round_dp(item.price.scale());
+    let reduced =
+        (item.price * Decimal::new(75, 2)).round_dp(if item.price < Decimal::TEN { 2 } else { item.price.scale() });
     // A store that is a minute old has no 30 days of history, so the prior price is given.
     let change = match on_offer {
         true => json!({ "itemId": item.id, "offers": [{ "id": "demo", "price": reduced }], "priorPrice": item.price }),

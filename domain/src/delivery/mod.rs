@@ -132,13 +132,19 @@ impl Delivery {
     pub fn want(&mut self, frames: &[Frame], turn: Turn) {
         let unknown =
             |&wanted| PageDelivery { wanted, glass: Glass::Unknown, turn: Some(turn), failure: None, unanswered: None };
-        self.pages.truncate(frames.len());
         for (page, &frame) in self.pages.iter_mut().zip(frames).filter(|(page, frame)| page.wanted != **frame) {
             page.wanted = frame;
             page.failure.iter_mut().for_each(|failure| failure.retry_at = None);
             page.requeue(turn);
         }
-        self.pages.extend(frames[self.pages.len()..].iter().map(unknown));
+        self.pages.extend(frames.iter().skip(self.pages.len()).map(unknown));
+    }
+
+    /// Gives up the pages past a type's last that cannot be blanked, since the ESL may never have had them.
+    pub fn has_pages(&mut self, count: usize) {
+        let is_there = |page: &PageDelivery| page.glass != Glass::Unknown && page.failure.is_none();
+        let kept = self.pages.iter().rposition(is_there).map_or(0, |last| last + 1);
+        self.pages.truncate(kept.max(count));
     }
 
     /// Leases up to `most` of the pages that are ready.

@@ -34,6 +34,11 @@ impl Amount {
         Term::of(parse(source)?).map(Self)
     }
 
+    /// Whether it stands for what the shopper pays, which may not be left out.
+    pub fn reads_the_price(&self) -> bool {
+        self.0.reads_the_price()
+    }
+
     pub fn work_out(&self, scope: &Scope) -> Result<Decimal, AmountError> {
         self.0.work_out(scope)
     }
@@ -64,6 +69,15 @@ impl Term {
                 _ => Err(inexact()),
             },
             _ => Err(inexact()),
+        }
+    }
+
+    fn reads_the_price(&self) -> bool {
+        match self {
+            Self::Field(path) => path.item_field() == Some("price"),
+            Self::Constant(_) => false,
+            Self::Sum(terms) | Self::Times(terms) => terms.iter().any(Self::reads_the_price),
+            Self::Either(choice) => choice.1.reads_the_price() || choice.2.reads_the_price(),
         }
     }
 

@@ -16,7 +16,7 @@ pub use self::amount::{Amount, AmountError};
 use self::path::Path;
 pub use self::scope::Scope;
 use self::survey::Survey;
-use crate::facts::{Fact, PRICE_FIELDS};
+use crate::facts::Fact;
 use crate::limits;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
@@ -64,7 +64,7 @@ impl Expression {
     }
 
     pub fn reads_a_price(&self) -> bool {
-        self.survey.read.iter().any(|path| PRICE_FIELDS.iter().any(|field| path.item_field() == Some(field)))
+        self.survey.reads_a_price
     }
 
     /// False if it names a missing property.

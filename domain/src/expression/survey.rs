@@ -1,18 +1,19 @@
 //! Walks an expression once, when it is compiled, to learn what it names.
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, EntryExpr, Expr, SelectExpr, operators};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators};
 
 use super::path::{Dead, Path, literal_step};
 use super::{ENV, ExpressionError, Outcome};
-use crate::facts::{Facts, VARIABLES};
+use crate::facts::{Facts, PRICE_FIELDS, VARIABLES};
 
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     pub variables: Vec<&'static str>,
-    pub read: Vec<Path>,
+    pub reads_a_price: bool,
+    read: Vec<Path>,
     tested: Vec<Path>,
 }
 
@@ -33,6 +34,7 @@ impl Survey {
 
     /// `bound` holds the variables of the macros that `tree` is inside.
     fn visit(&mut self, tree: &mut IdedExpr, bound: &mut Vec<String>) -> Outcome<()> {
+        self.reads_a_price |= last_key(tree).is_some_and(|key| PRICE_FIELDS.contains(&key));
         if let Some(path) = Path::read_by(tree) {
             if self.note_variable(path.variable(), bound)? {
                 self.read.push(path);
@@ -98,6 +100,18 @@ impl Survey {
             self.variables.push(variable);
         }
         Ok(true)
+    }
+}
+
+/// Of whatever it is read from, since that may be a macro's variable.
+fn last_key(tree: &IdedExpr) -> Option<&str> {
+    match &tree.expr {
+        Expr::Select(select) if !select.test => Some(&select.field),
+        Expr::Call(call) if call.func_name == operators::INDEX => match &call.args.last()?.expr {
+            Expr::Literal(LiteralValue::String(key)) => Some(key.inner()),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

@@ -30,6 +30,9 @@ pub struct Item {
     set_at: BTreeMap<String, Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     deleted_at: Option<Moment>,
+    /// `deleted_at` outlasts this, since what is older than a deletion is late also after the item has returned.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
     prices: PriceRecord,
 }
 
@@ -74,7 +77,7 @@ impl Item {
     }
 
     pub fn is_deleted(&self) -> bool {
-        self.deleted_at.is_some()
+        self.deleted
     }
 
     /// When the newest entry of the price history began.
@@ -89,7 +92,7 @@ impl Item {
         }
         let mut item = self.clone();
         let mut price_changes = item.catch_up(now, zone);
-        let mut item = Self { deleted_at: Some(now), prices: item.prices, ..Self::default() };
+        let mut item = Self { deleted: true, deleted_at: Some(now), prices: item.prices, ..Self::default() };
         price_changes.extend(item.record_price(now, zone));
         Merged { item: Some(item), changed: true, price_changes, stale: Vec::new() }
     }

@@ -86,7 +86,8 @@ impl ItemPatch {
         self.check(zone)?;
         let mut item = present.cloned().unwrap_or_default();
         let is_new = present.is_none_or(Item::is_deleted);
-        if let Some(deleted_at) = item.deleted_at.take()
+        item.deleted = false;
+        if let Some(deleted_at) = item.deleted_at
             && occasion.as_of.is_some_and(|as_of| as_of < deleted_at)
         {
             return Err(Refusal::new(Code::Stale, format!("the item was deleted later, at {deleted_at}")));
@@ -96,9 +97,14 @@ impl ItemPatch {
         let Item { fields, set_at, .. } = &mut item;
         let mut merge = Merge { set_at, as_of: occasion.as_of, now, changed: is_new, stale: Vec::new() };
         let (price_before, offers_before) = (fields.price, fields.offers.clone());
+        let content_before = (fields.quantity, fields.unit.clone());
+        // Figures that come with a regular price are not those of an offer that lies over it.
+        let is_for_regular_price = self.price.is_some() && self.offers.is_none();
+        let figures_are_late =
+            |field| merge.set_at.get(field).zip(occasion.as_of).is_some_and(|(&set_at, as_of)| as_of < set_at);
+        let figures_are_late = figures_are_late("price") || figures_are_late("offers");
         merge.field("price", &mut fields.price, self.price);
         merge.field("offers", &mut fields.offers, self.offers);
-        let prices_are_stale = !merge.stale.is_empty();
         merge.field("name", &mut fields.name, self.name);
         merge.field("gtin", &mut fields.gtin, self.gtin);
         merge.field("codes", &mut fields.codes, self.codes);
@@ -108,12 +114,16 @@ impl ItemPatch {
         if !occasion.force {
             check_plausible(fields, price_before, &offers_before)?;
         }
+        if content_before != (fields.quantity, fields.unit.clone()) {
+            fields.unit_price = None;
+        }
+        let figures_hold = !figures_are_late && (!is_for_regular_price || fields.price_at(now, zone) == fields.price);
         let Merge { changed, stale, .. } = merge;
 
         // Figures that go with a price are set after it, or its change would make them lapse.
         price_changes.extend(item.record_price(now, zone));
         let mut merge = Merge { set_at: &mut item.set_at, as_of: occasion.as_of, now, changed, stale };
-        if !prices_are_stale {
+        if figures_hold {
             merge.field("unitPrice", &mut item.fields.unit_price, self.unit_price);
             merge.field("priorPrice", &mut item.fields.prior_price, self.prior_price);
         }

@@ -1,6 +1,7 @@
 //! The things on a page. Each is read once, bound to an ESL's facts, and then painted.
 
 mod barcode;
+mod cover;
 mod price;
 mod text;
 
@@ -16,6 +17,7 @@ use shelfgraph_domain::problem::{Problem, ProblemCode};
 use shelfgraph_domain::refusal::{At, Checked};
 
 use self::barcode::Barcode;
+pub use self::cover::PaintedPrice;
 use self::price::{Price, PriceValue};
 use self::text::Text;
 use crate::canvas::{Area, Canvas};
@@ -32,7 +34,7 @@ pub struct Element {
 enum Kind {
     Rect(Rect),
     Text(Text),
-    Price(Price),
+    Price(Box<Price>),
     Barcode(Barcode),
 }
 
@@ -83,6 +85,8 @@ pub struct Painting<'a> {
     pub money: &'a MoneyFormat,
     /// The panel lacks a colour of the design, so text may find itself on its own colour.
     pub colors_merged: bool,
+    /// The prices so far, on a page where something may be painted over one.
+    pub prices: Option<Vec<PaintedPrice>>,
 }
 
 impl Element {
@@ -120,20 +124,21 @@ impl Element {
             }
     }
 
+    pub fn is_price(&self) -> bool {
+        matches!(self.kind, Kind::Price(_))
+    }
+
     pub fn color(&self) -> Color {
         match &self.kind {
-            Kind::Rect(Rect { fill: color }) | Kind::Text(Text { color, .. }) | Kind::Price(Price { color, .. }) => {
-                *color
-            }
+            Kind::Price(price) => price.color,
+            Kind::Rect(Rect { fill: color }) | Kind::Text(Text { color, .. }) => *color,
             Kind::Barcode(_) => Color::Black,
         }
     }
 
     /// `None` if it is left out.
     pub fn bind<'a>(&self, scope: &Scope<'a>) -> Result<Option<Bound<'a>>, Fault> {
-        let failed = |key, error| {
-            self.placed(Fault { loses_price: matches!(self.kind, Kind::Price(_)), ..Fault::of_rule(key, &error) })
-        };
+        let failed = |key, error| self.placed(Fault { loses_price: self.is_price(), ..Fault::of_rule(key, &error) });
         if let Some(when) = &self.when
             && !when.holds(scope).map_err(|error| failed("when", error))?
         {

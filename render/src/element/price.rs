@@ -9,7 +9,7 @@ use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling};
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::refusal::quoted;
 
-use super::{Fault, Painting, black, font_size, optional_expression};
+use super::{Fault, PaintedPrice, Painting, black, font_size, optional_expression};
 use crate::canvas::Area;
 use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
 
@@ -82,6 +82,10 @@ impl Price {
             None => Ok(Some(Cow::Borrowed(""))),
         };
         let words = words("prefix", &self.prefix)?.zip(words("suffix", &self.suffix)?);
+        if words.is_none() && self.value.reads_the_price() {
+            let message = "its prefix or suffix names something that the item lacks; test for it with has()".to_owned();
+            return Err(Fault::losing_price(ProblemCode::RuleFailed, message));
+        }
         Ok(words.map(|(prefix, suffix)| PriceValue { amount, prefix, suffix }))
     }
 
@@ -104,6 +108,10 @@ impl Price {
             let (above_baseline, thickness) = (-ink.y, 1 + ink.height / 16);
             pen.fill(Area { x, y: y + (above_baseline - thickness) / 2, width: ink.width, height: thickness });
         }
+        if let Some(prices) = &mut painting.prices {
+            let glyphs = letterings.iter().flat_map(Lettering::inks).collect();
+            prices.push(PaintedPrice { area, glyphs, as_painted: painting.canvas.clone() });
+        }
         Fault::unless_all_glyphs(parts.missing())
     }
 
@@ -114,6 +122,9 @@ impl Price {
         spelling: Spelling,
     ) -> Parts {
         let shape = |parts: &[&str]| Shaped::new(&parts.concat(), Font::new(self.bold));
+        // A direction override would turn 12.99 into 99.21.
+        let [prefix, suffix] = &[prefix, suffix]
+            .map(|words| words.replace(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), ""));
         let written = money.write(*amount, spelling);
         if self.raised_cents && money.decimals() + amount.scale() > 0 {
             let cents = written.trim_end_matches(|c: char| !c.is_numeric()).trim_end_matches(char::is_numeric).len();

@@ -72,12 +72,16 @@ impl Lettering {
         }
     }
 
-    pub fn ink(&self) -> Option<Area> {
-        let ink = |placed: &Placed| {
+    /// The box of each glyph that has any ink.
+    pub fn inks(&self) -> impl Iterator<Item = Area> {
+        self.placed.iter().filter_map(|placed| {
             let ink = self.glyph(placed.face, placed.id).ink?;
             Some(Area { x: ink.x + placed.x, y: ink.y + placed.y, ..ink })
-        };
-        self.placed.iter().filter_map(ink).reduce(Area::union)
+        })
+    }
+
+    pub fn ink(&self) -> Option<Area> {
+        self.inks().reduce(Area::union)
     }
 
     pub fn paint(&self, pen: &mut Pen) {

@@ -136,7 +136,7 @@ impl Connection {
     }
 }
 
-async fn in_time<T>(backend: DbBackend, call: impl Future<Output = Result<T, DbErr>>) -> Result<T> {
+pub(super) async fn in_time<T>(backend: DbBackend, call: impl Future<Output = Result<T, DbErr>>) -> Result<T> {
     match backend {
         DbBackend::Sqlite => Ok(call.await?),
         _ => Ok(tokio::time::timeout(PATIENCE, call).await.map_err(|_| Error::Timeout)??),

@@ -7,39 +7,46 @@ use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::TenantKey;
+use crate::{StoreKey, TenantKey};
 
-/// Three lines, each first come, first served. A tenant has few writers in the later ones, and so has the bulk
-/// lane, so whoever joins them has few ahead and nobody starves.
+/// Lines for a store, a tenant, the bulk lane and the writers, each first come, first served. Each lets only a few on to
+/// the next, so whoever joins one has few ahead, and a store that is held up takes few places from the others.
 pub(super) struct Gate {
-    width: usize,
-    tenants: Mutex<HashMap<(TenantKey, Lane), Arc<Semaphore>>>,
-    bulk: Arc<Semaphore>,
-    writers: Arc<Semaphore>,
+    writers: usize,
+    lines: Mutex<HashMap<Line, Arc<Semaphore>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Line {
+    Store(StoreKey, Lane),
+    Tenant(TenantKey, Lane),
+    Bulk,
+    Writers,
 }
 
 pub(super) type Pass = Vec<OwnedSemaphorePermit>;
 
 impl Gate {
     pub fn new(writers: usize) -> Self {
-        let semaphore = |permits| Arc::new(Semaphore::new(permits));
-        Self {
-            width: writers.div_ceil(3),
-            tenants: Mutex::default(),
-            bulk: semaphore(writers.div_ceil(2)),
-            writers: semaphore(writers),
-        }
+        Self { writers, lines: Mutex::default() }
     }
 
-    pub async fn enter(&self, tenant: TenantKey, lane: Lane) -> Pass {
-        let own =
-            self.tenants.lock().entry((tenant, lane)).or_insert_with(|| Arc::new(Semaphore::new(self.width))).clone();
+    pub async fn enter(&self, store: StoreKey, lane: Lane) -> Pass {
+        let shares = [
+            (Line::Store(store, lane), 6),
+            (Line::Tenant(store.tenant(), lane), 3),
+            (Line::Bulk, 2),
+            (Line::Writers, 1),
+        ];
         let mut pass = Pass::new();
-        for line in [Some(own), (lane == Lane::Bulk).then(|| self.bulk.clone()), Some(self.writers.clone())]
-            .into_iter()
-            .flatten()
-        {
-            pass.extend(line.acquire_owned().await);
+        for (line, share) in shares.into_iter().filter(|&(line, _)| line != Line::Bulk || lane == Lane::Bulk) {
+            let places = self
+                .lines
+                .lock()
+                .entry(line)
+                .or_insert_with(|| Arc::new(Semaphore::new(self.writers.div_ceil(share))))
+                .clone();
+            pass.extend(places.acquire_owned().await);
         }
         // Released in this order: the writer's place first, for whoever already waits at it.
         pass.reverse();
@@ -54,11 +61,11 @@ mod tests {
     #[tokio::test]
     async fn urgent_goes_first_and_tenants_take_turns() {
         let (gate, order) = (Arc::new(Gate::new(1)), Arc::new(Mutex::new(Vec::new())));
-        let first = gate.enter(TenantKey(1), Lane::Bulk).await;
+        let first = gate.enter(*TenantKey(1).stores().end(), Lane::Bulk).await;
         let waiting = [(1, Lane::Bulk), (1, Lane::Bulk), (2, Lane::Bulk), (3, Lane::Urgent)].map(|(tenant, lane)| {
             let (gate, order) = (gate.clone(), order.clone());
             tokio::spawn(async move {
-                let _pass = gate.enter(TenantKey(tenant), lane).await;
+                let _pass = gate.enter(*TenantKey(tenant).stores().end(), lane).await;
                 order.lock().push(tenant);
             })
         });

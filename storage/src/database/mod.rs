@@ -12,9 +12,10 @@ use sea_orm::{AccessMode, DatabaseConnection, DbBackend, IsolationLevel, SqliteT
 use shelfgraph_domain::pass::Lane;
 
 pub(crate) use self::connection::Connection;
+use self::connection::in_time;
 use self::gate::Gate;
 pub(crate) use self::values::{Columns, Json, Param, params};
-use crate::{Result, TenantKey};
+use crate::{Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {
     readers: DatabaseConnection,
@@ -40,8 +41,14 @@ impl Database {
         Connection::begin(&self.readers, options, None).await
     }
 
+    /// For what belongs to no one store.
     pub async fn write(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
-        let pass = self.gate.enter(tenant, lane).await;
+        self.write_store(*tenant.stores().start(), lane).await
+    }
+
+    pub async fn write_store(&self, store: StoreKey, lane: Lane) -> Result<Connection> {
+        let pass =
+            in_time(self.writer.get_database_backend(), async { Ok(self.gate.enter(store, lane).await) }).await?;
         let options = TransactionOptions {
             sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
             ..Default::default()

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use sea_orm::sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
-use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbBackend, TransactionTrait};
+use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbBackend, DbErr, RuntimeErr, TransactionTrait};
 use shelfgraph_migrations::{Migrator, MigratorTrait};
 
 use super::Database;
@@ -14,6 +14,7 @@ use crate::OpenError;
 const SQLITE_READERS: u32 = 6;
 const POSTGRES_CONNECTIONS: u32 = 16;
 const POSTGRES_WRITERS: usize = 12;
+const PING_TIME: Duration = Duration::from_secs(1);
 const CACHED_STATEMENTS: usize = 256;
 
 impl Database {
@@ -46,11 +47,19 @@ impl Database {
 
     pub async fn open_postgres(url: &str) -> Result<Self, OpenError> {
         let mut options = options(url, POSTGRES_CONNECTIONS);
-        options.acquire_timeout(Duration::from_secs(3)).test_before_acquire_if_idle_for(Duration::from_secs(1));
+        options.acquire_timeout(Duration::from_secs(3));
+        options.map_sqlx_postgres_pool_opts(|pool| {
+            pool.after_release(|connection, _| Box::pin(answers(connection))).before_acquire(|connection, rest| {
+                Box::pin(async move { Ok(rest.idle_for < PING_TIME || answers(connection).await?) })
+            })
+        });
         options.map_sqlx_postgres_opts(|postgres| {
             postgres.application_name("shelfgraph").statement_cache_capacity(CACHED_STATEMENTS).options([
                 // A stalled process must not keep its store's lock.
                 ("idle_in_transaction_session_timeout", "5s"),
+                // And whatever it has queued, or its clients have given up on, must not keep waiting.
+                ("lock_timeout", "4s"),
+                ("statement_timeout", "9s"),
                 // Every statement is written for an index, which its ORDER BY names, whatever the statistics say.
                 ("enable_seqscan", "off"),
                 ("enable_bitmapscan", "off"),
@@ -61,10 +70,21 @@ impl Database {
                 ("client_min_messages", "warning"),
             ])
         });
-        let pool = sea_orm::Database::connect(options).await?;
+        let pool = sea_orm::Database::connect(options).await.map_err(|error| match error {
+            DbErr::Conn(RuntimeErr::SqlxError(cause)) if matches!(*cause, sqlx::Error::PoolTimedOut) => {
+                OpenError::PostgresAway
+            }
+            other => other.into(),
+        })?;
         migrate(&pool).await?;
         Ok(Self { readers: pool.clone(), writer: pool, gate: Gate::new(POSTGRES_WRITERS), _only_user: None })
     }
+}
+
+/// The pool itself would wait for ever on a connection that has been cut off. After an error it closes it.
+async fn answers(connection: &mut sqlx::PgConnection) -> sqlx::Result<bool> {
+    let silence = |_| std::io::Error::from(std::io::ErrorKind::TimedOut);
+    tokio::time::timeout(PING_TIME, sqlx::Connection::ping(connection)).await.map_err(silence)?.map(|()| true)
 }
 
 fn options(url: &str, connections: u32) -> ConnectOptions {
@@ -86,6 +106,7 @@ fn lock(path: &str) -> Result<File, OpenError> {
 async fn migrate(pool: &DatabaseConnection) -> Result<(), OpenError> {
     let transaction = pool.begin().await?;
     if pool.get_database_backend() == DbBackend::Postgres {
+        transaction.execute_unprepared("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0").await?;
         transaction.execute_unprepared("SELECT pg_advisory_xact_lock(hashtext('shelfgraph migrations'))").await?;
     }
     let known = Migrator::migrations();

@@ -114,7 +114,8 @@ impl Feed {
     async fn next_round(&mut self) -> Result<()> {
         _ = self.changes.changed().await;
         self.round = self.changes.borrow_and_update().clone();
-        if let Some(store) = &self.filter.store {
+        // Without a barcode, each read ends at a row that tells how far it got, so the clock is not needed.
+        if let (Some(store), None) = (&self.filter.store, &self.filter.barcode) {
             self.behind.push_back((store.key, 0));
             return Ok(());
         }

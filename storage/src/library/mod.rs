@@ -36,10 +36,7 @@ impl Libraries {
             .map_err(Error::unreadable)?;
 
         let library = Arc::new(Library::new(version, esl_types, designs, pack));
-        let mut all = self.0.write();
-        if all.get(&tenant).is_none_or(|kept| kept.version < version) {
-            all.insert(tenant, library.clone());
-        }
+        self.0.write().insert(tenant, library.clone());
         Ok(library)
     }
 

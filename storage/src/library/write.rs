@@ -26,9 +26,8 @@ struct LibraryWrite<'a> {
 impl<'a> LibraryWrite<'a> {
     async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
         let sql = storage.database.write(tenant, Lane::Urgent).await?;
-        let raise =
-            "UPDATE tenant SET library_version = library_version + 1 WHERE tenant = $1 RETURNING library_version - 1";
-        let version = sql.one(raise, params![tenant], |row| row.get()).await?;
+        let lock = "UPDATE tenant SET library_version = library_version WHERE tenant = $1 RETURNING library_version";
+        let version = sql.one(lock, params![tenant], |row| row.get()).await?;
         let before = storage.libraries.at(&sql, tenant, version).await?;
         Ok(Self { storage, tenant, sql, before })
     }
@@ -47,6 +46,9 @@ impl<'a> LibraryWrite<'a> {
     }
 
     async fn commit(self, changes: Vec<WideChange>) -> Result<()> {
+        // From the time, so that a version which processes have cached is not given again after a restore.
+        let version = Moment::now().0.max(self.before.version + 1);
+        self.sql.run("UPDATE tenant SET library_version = $2 WHERE tenant = $1", params![self.tenant, version]).await?;
         for change in &changes {
             change.mark(&self.sql).await?;
         }

@@ -9,26 +9,38 @@ use tokio::sync::watch;
 pub struct Link {
     pub port: u16,
     is_up: watch::Sender<bool>,
+    failovers: watch::Sender<()>,
 }
 
 impl Link {
     pub async fn to(socket: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (port, (is_up, state)) = (listener.local_addr().unwrap().port(), watch::channel(true));
+        let failovers = watch::Sender::new(());
+        let announced = failovers.clone();
         tokio::spawn(async move {
             while let Ok((mut near, _)) = listener.accept().await {
                 let (Ok(mut far), state) = (UnixStream::connect(&socket).await, state.clone()) else { continue };
+                let mut failover = announced.subscribe();
                 tokio::spawn(async move {
                     near.set_nodelay(true)?;
                     let ((near_in, near_out), (far_in, far_out)) = (near.split(), far.split());
                     tokio::select! {
-                        ended = carry(near_in, far_out, state.clone()) => ended,
-                        ended = carry(far_in, near_out, state) => ended,
+                        ended = carry(near_in, far_out, state.clone()) => return ended,
+                        ended = carry(far_in, near_out, state) => return ended,
+                        _ = failover.changed() => {}
                     }
+                    drop(far);
+                    tokio::io::copy(&mut near, &mut tokio::io::sink()).await.map(drop)
                 });
             }
         });
-        Self { port, is_up }
+        Self { port, is_up, failovers }
+    }
+
+    /// Every open connection is silent from now on, and new ones work.
+    pub fn fail_over(&self) {
+        self.failovers.send_replace(());
     }
 
     /// While it is down nothing passes, and neither end is told.

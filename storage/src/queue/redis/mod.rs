@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
-use redis::{Client, ErrorKind, RedisResult, Script};
+use redis::{Client, RedisResult, Script};
 use tokio::sync::mpsc;
 
 pub(super) use self::consumer::{RedisConsumer, RedisEntry};
@@ -33,9 +33,12 @@ impl RedisQueue {
     /// A Redis that is down is waited for. One that turns this process away is an error.
     pub async fn connect(url: &str, deployment: &str, signals: Arc<Signals>) -> RedisResult<Arc<Self>> {
         let client = Client::open(url)?;
-        match client.get_multiplexed_async_connection().await {
-            Ok(mut connection) => redis::cmd("PING").exec_async(&mut connection).await.or_else(unless_refused)?,
-            Err(error) => unless_refused(error)?,
+        match probe(&client, deployment).await {
+            Err(error) if error.code() == Some("NOGROUP") => {}
+            Err(error) if is_away(&error) => {
+                tracing::warn!(%error, "Redis is away, or --redis has the wrong address or scheme; nothing is drawn until it answers")
+            }
+            other => other?,
         }
         let (outbox, outgoing) = mpsc::channel(OUTBOX);
         let queue =
@@ -91,11 +94,13 @@ fn connection(client: &Client) -> RedisResult<ConnectionManager> {
     ConnectionManager::new_lazy_with_config(client.clone(), config)
 }
 
-fn unless_refused(error: redis::RedisError) -> RedisResult<()> {
-    let is_bad_certificate = error.to_string().contains("certificate");
-    if error.kind() == ErrorKind::AuthenticationFailed || error.code() == Some("NOAUTH") || is_bad_certificate {
-        return Err(error);
-    }
-    tracing::warn!(%error, "Redis is away; changes are accepted, and reach the glass once it is back");
-    Ok(())
+/// Tries the newest command that is needed, which came with Redis 6.2, on a stream that is not there.
+async fn probe(client: &Client, key: &str) -> RedisResult<()> {
+    let mut connection = client.get_multiplexed_async_connection().await?;
+    redis::cmd("XAUTOCLAIM").arg(key).arg(&["group", "consumer", "0", "0"]).exec_async(&mut connection).await
+}
+
+/// Waiting would not mend a certificate, or anything that Redis itself has said.
+fn is_away(error: &redis::RedisError) -> bool {
+    (error.is_io_error() && !error.to_string().contains("certificate")) || error.code() == Some("LOADING")
 }

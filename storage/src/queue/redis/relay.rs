@@ -86,7 +86,10 @@ async fn hear_until_cut_off(
             Ok(Some(message)) => serde_json::from_slice::<Vec<Signal>>(message.get_payload_bytes())?
                 .into_iter()
                 .for_each(|signal| signals.receive(signal)),
-            Ok(None) => return Ok(()),
+            Ok(None) => {
+                tracing::warn!("Redis has closed the connection");
+                return Ok(());
+            }
             Err(_quiet) => timeout(PATIENCE, commands.ping::<()>()).await??,
         }
     }
