@@ -1,8 +1,9 @@
 """Times a chain-wide price change against a running server, from the first request to the last receipt.
 
-usage: SHELFGRAPH_KEY=<the operator's> campaign.py [--url URL] [--stores N] [--items N] [--rounds N]
+usage: SHELFGRAPH_KEY=<the operator's> campaign.py [--url URL] [--stores N] [--items N] [--rounds N] [--qr N]
 
-It makes a tenant of its own, with simulated stores whose ESLs show the demo's 296 x 128 design.
+It makes a tenant of its own, with simulated stores whose ESLs show the demo's 296 x 128 design. Each of the QR codes
+that --qr adds to it is slow to draw, to make the workers the narrow place.
 """
 
 import argparse
@@ -56,12 +57,14 @@ class Chain:
         while not self.ask("{ backlog { delivered } }")["delivered"]:
             time.sleep(0.02)
 
-    def fit_out(self) -> None:
+    def fit_out(self, qr_codes: int) -> None:
         self.key = self.change("tenantCreate(id: $x)", "ID!", f"campaign-{time.time_ns()}", "secret")["secret"]
         for store in self.stores:
             settings = {"id": store, "locale": "de-DE", "currency": "EUR", "timeZone": "UTC", "gateway": "SIMULATOR"}
             self.change("storeSet(input: $x)", "StoreInput!", settings)
         document = json.loads((DEMO / "designs/regular-296x128.json").read_text(encoding="utf-8"))
+        qr = {"type": "barcode", "x": 250, "y": 0, "width": 40, "height": 40, "value": "item.gtin", "symbology": "qr"}
+        document["pages"][0]["elements"] += [qr] * qr_codes
         design = {"id": "regular", "eslTypeIds": ["pricer-1328"], "document": document}
         self.change("designPublish(input: $x)", "DesignInput!", design)
         pack = [{"id": "all", "designIds": ["regular"]}]
@@ -97,11 +100,11 @@ def new_link(store: str, number: int) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--url", default="http://127.0.0.1:8080")
-    for name, default in [("stores", 100), ("items", 500), ("rounds", 3)]:
+    for name, default in [("stores", 100), ("items", 500), ("rounds", 3), ("qr", 0)]:
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     chain = Chain(options.url, os.environ["SHELFGRAPH_KEY"], options.stores, options.items)
-    chain.fit_out()
+    chain.fit_out(options.qr)
     rates = [chain.reprice(number + 1) for number in range(options.rounds)]
     print(f"{statistics.median(rates):,.0f} prices a second, the median of {[round(rate) for rate in rates]}")
 

@@ -80,7 +80,7 @@ impl Page {
 pub struct Label {
     pub design: Option<DesignId>,
     pub scenario: Option<ScenarioId>,
-    /// Empty for an ESL that was never linked, which is left alone.
+    /// Empty for an ESL that never had an image, which is left alone.
     pub pages: Vec<Page>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,

@@ -102,10 +102,10 @@ fn tidied(mut label: Label, facts: &Facts) -> Label {
     label
 }
 
-/// Pages that had an image and get none are blanked, as is the first page of any ESL with a link.
+/// Pages that had an image and get none are blanked. Those that never had one are left alone.
 fn with_pages(mut label: Label, drawn: Vec<Option<Drawn>>, inputs: &EslInputs) -> Refreshed {
     let before = &inputs.previous.pages;
-    let count = drawn.len().max(before.len()).max(inputs.link.is_some().into());
+    let count = drawn.len().max(before.len());
     let (mut drawn, mut images, never_drawn) = (drawn.into_iter(), Vec::new(), Page::default());
     for number in 0..count {
         let before = before.get(number).unwrap_or(&never_drawn);

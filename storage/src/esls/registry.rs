@@ -157,43 +157,47 @@ async fn save_entries(write: &StoreWrite, changes: &[(Option<Entry>, Entry)], re
     let (mut esls, mut links, mut shown) = (Vec::new(), Vec::new(), Vec::new());
     let (mut relinked, mut old_items) = (Vec::new(), Vec::new());
     for (before, Entry { key, esl, link, .. }) in changes {
-        let link_key = link.as_ref().map(|&(key, _)| key);
-        let asset = esl.details.asset.as_ref().filter(|_| !removed).map(ToString::to_string);
-        esls.push(params![
-            store,
-            *key,
-            store.tenant(),
-            &esl.barcode,
-            &esl.esl_type,
-            Json(&esl.details),
-            link_key,
-            asset,
-            position_of(esl),
-            removed
-        ]);
         let old_link = before.as_ref().and_then(|before| before.link.as_ref());
-        if old_link == link.as_ref() {
-            continue;
+        let [old_key, link_key] = [old_link, link.as_ref()].map(|link| link.map(|&(key, _)| key));
+        if removed || old_key != link_key || before.as_ref().is_none_or(|before| before.esl != *esl) {
+            let (tenant, asset) =
+                (store.tenant(), esl.details.asset.as_ref().filter(|_| !removed).map(ToString::to_string));
+            let (barcode, details, position) = (&esl.barcode, Json(&esl.details), position_of(esl));
+            esls.push(params![
+                store,
+                *key,
+                tenant,
+                barcode,
+                &esl.esl_type,
+                details,
+                link_key,
+                asset,
+                position,
+                removed
+            ]);
         }
-        if let Some((old_key, old)) = old_link {
-            relinked.push(*key);
-            old_items.extend(old.item_ids());
-            if Some(*old_key) != link_key {
-                links.push(params![store, *old_key, *key, Json(Link { status: LinkStatus::Deleted, ..old.clone() })]);
-            }
+        if let Some((old_key, old)) = old_link.filter(|_| old_key != link_key) {
+            links.push(params![store, *old_key, *key, Json(Link { status: LinkStatus::Deleted, ..old.clone() })]);
         }
-        if let Some((link_key, link)) = link {
+        if let Some((link_key, link)) = link.as_ref().filter(|&link| Some(link) != old_link) {
             links.push(params![store, *link_key, *key, Json(link)]);
-            shown.extend(link.item_ids().map(|item| params![store, item, *key, *link_key]));
+        }
+        let [before, after] = [old_link, link.as_ref()]
+            .map(|link| Vec::from_iter(link.into_iter().flat_map(|(_, link)| link.item_ids())));
+        if old_key != link_key || before != after {
+            relinked.extend(old_key.map(|_| *key));
+            old_items.extend(before);
+            shown.extend(after.into_iter().map(|item| params![store, item, *key, link_key]));
         }
     }
-    let upsert =
-        "INSERT INTO esl (store, esl, tenant, barcode, esl_type, record, link, asset, position, removed) {rows}
+    let upsert = "INSERT INTO esl (store, esl, tenant, barcode, esl_type, record, link, asset, position, removed)
+                  {rows}
                   ON CONFLICT (store, esl) DO UPDATE
                   SET esl_type = excluded.esl_type, record = excluded.record, link = excluded.link,
                       asset = excluded.asset, position = excluded.position, removed = excluded.removed";
     write.sql.insert(upsert, esls).await?;
-    let upsert = "INSERT INTO link (store, link, esl, record) {rows} ON CONFLICT (store, link) DO UPDATE SET esl = excluded.esl, record = excluded.record";
+    let upsert = "INSERT INTO link (store, link, esl, record) {rows}
+                  ON CONFLICT (store, link) DO UPDATE SET esl = excluded.esl, record = excluded.record";
     write.sql.insert(upsert, links).await?;
     if !relinked.is_empty() {
         // The addition keeps the second list out of the index look-up, which would try every pair.
