@@ -91,12 +91,16 @@ fn item(row: &Row, prices: Numbers, contents: Numbers) -> Result<Item, String> {
     } else if number::is_exponential(&row.id) {
         return Err(format!("a spreadsheet has turned the id into {}; save that column as text", row.id));
     }
+    let price = prices.read(&row.price).map_err(|cause| format!("the price {:?} {cause}", row.price))?;
+    if row.name.is_empty() {
+        return Err("it has no name, so it may be a total and not an item".into());
+    }
     let (amount, unit) = amount_and_unit(&row.quantity);
     Ok(Item {
         row: row.number,
         id: ItemId::parse(row.id.as_str()).map_err(|refusal| refusal.message)?,
         name: row.name.clone(),
-        price: prices.read(&row.price).map_err(|cause| format!("the price {:?} {cause}", row.price))?,
+        price,
         gtin: Some(row.gtin.clone()).filter(|code| gtin::is_valid(code)),
         brand: Some(row.brand.clone()).filter(|brand| !brand.is_empty()),
         content: contents.read(amount).ok().filter(|_| !unit.is_empty()).map(|amount| (amount, unit.to_owned())),
@@ -104,5 +108,6 @@ fn item(row: &Row, prices: Numbers, contents: Numbers) -> Result<Item, String> {
 }
 
 fn amount_and_unit(content: &str) -> (&str, &str) {
-    content.split_at(content.find(char::is_alphabetic).unwrap_or(content.len()))
+    let (amount, unit) = content.split_at(content.find(char::is_alphabetic).unwrap_or(content.len()));
+    (amount.trim_end(), unit)
 }

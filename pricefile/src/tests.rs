@@ -60,12 +60,27 @@ fn a_price_that_may_be_another_cells_or_another_currencys_is_refused() {
         ("id;name;quantity;price;stock\n1;Milk;1,29;40", "fewer cells"),
         ("id,name,price\n1,\"Pizza 12 inch,5.99\n2,TV 55\",499.00", "a quote is not closed"),
         ("id;name;price\n1;Tea;2 €\n2;Jam;$5.00", "is not in €"),
+        ("id;name;price\n1;Tea;2.50\nTotal;;2.50", "may be a total"),
         ("id;name;price\n1;Nails;100 PCS", "is not an amount"),
         ("id;name;price\n1;Tea;2,50\n2;Diesel;1.799", "could be 1.799 or 1799"),
     ] {
         let (_, refused) = summary(file.as_bytes(), DecimalMark::of_locale("en-US"));
         assert!(refused.len() == 1 && refused[0].contains(cause), "{refused:?}");
     }
+}
+
+#[test]
+fn the_optional_columns_are_read() {
+    let file = read(
+        b"id;name;price;Brand;Net content;EAN\n1;Tea;2,49;Leaf;0,25 kg;2000417010010",
+        &ColumnNames::default(),
+        None,
+    );
+    let Item { brand, content, gtin, .. } = file.unwrap().items.remove(0);
+    assert_eq!(
+        (brand.unwrap(), content.unwrap(), gtin.unwrap()),
+        ("Leaf".into(), (Decimal::new(25, 2), "kg".into()), "2000417010010".into())
+    );
 }
 
 #[test]
