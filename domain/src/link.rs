@@ -75,7 +75,9 @@ pub enum ItemReference {
     Code(String),
 }
 
-#[serde_with::apply(Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")])]
+#[serde_with::apply(
+    Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")]
+)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinkPatch {
     pub barcode: Barcode,

@@ -29,7 +29,8 @@ async fn run(manager: &SchemaManager<'_>, sql: &str) -> Result<(), DbErr> {
         (
             "{queue}",
             "WITHOUT ROWID",
-            "WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)",
+            "WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
+                   autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)",
         ),
     ];
     let is_sqlite = manager.get_database_backend() == DbBackend::Sqlite;

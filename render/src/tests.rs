@@ -37,7 +37,8 @@ impl Shelf {
     /// With no elements, it draws the built-in layout.
     fn draw(&self, elements: &[Value]) -> Refreshed {
         let [locale, currency] = self.money;
-        let store = json!({ "id": "s", "name": "s", "locale": locale, "currency": currency, "time_zone": "UTC", "gateway": "Remote" });
+        let store = json!({ "id": "s", "name": "s", "locale": locale, "currency": currency, "time_zone": "UTC",
+            "gateway": "Remote" });
         let store = Store::new(serde_json::from_value(store).unwrap()).unwrap();
         let esl_type = EslType {
             id: EslTypeId::known("t"),
@@ -213,7 +214,8 @@ proptest! {
     fn text_never_leaves_its_box(name in "(\\PC|[ a-zJ\nא-תب-ي]){1,40}", area in a_box(), size in 4..40_u32, colors in 2..=7_usize) {
         let mut shelf = Shelf::new(json!({ "name": name }));
         shelf.panel.colors = COLORS[..colors].to_vec();
-        let refreshed = shelf.draw(&[element("text", area, json!({ "value": "item.name", "size": size, "color": "red" }))]);
+        let refreshed = shelf.draw(&[element("text", area, json!({ "value": "item.name", "size": size,
+            "color": "red" }))]);
         prop_assert!(!codes(&refreshed).contains(&ProblemCode::RenderFailed));
         let [left, top, width, height] = area;
         prop_assert!(marks(png_of(&refreshed)).iter().all(|(x, y)| (left..left + width).contains(x) && (top..top + height).contains(y)));
@@ -222,7 +224,8 @@ proptest! {
     #[test]
     fn a_price_is_whole_or_gives_way_to_the_built_in_layout(cents in 1..10_000_000_u32, area in a_box(), raised in any::<bool>()) {
         let shelf = Shelf::new(json!({ "price": format!("{}.{:02}", cents / 100, cents % 100) }));
-        let draw = |area, size| shelf.draw(&[element("price", area, json!({ "value": "item.price", "size": size, "raisedCents": raised }))]);
+        let draw = |area, size| shelf.draw(&[element("price", area, json!({ "value": "item.price", "size": size,
+            "raisedCents": raised }))]);
         let refreshed = draw(area, 16);
         if refreshed.label.image(0).unwrap().source == ImageSource::Fallback {
             prop_assert_eq!(codes(&refreshed), [ProblemCode::DoesNotFit]);
@@ -235,7 +238,8 @@ proptest! {
     #[test]
     fn the_built_in_layout_is_drawn_on_any_panel(width in 1..400_u16, height in 1..200_u16, count in 1..=100_usize) {
         let panel = Panel { width, height, colors: COLORS[..2].to_vec() };
-        let refreshed = Shelf { panel, items: vec![json!({ "name": "Tea", "price": "1" }); count], ..Shelf::new(Value::Null) }.draw(&[]);
+        let refreshed = Shelf { panel, items: vec![json!({ "name": "Tea", "price": "1" }); count],
+            ..Shelf::new(Value::Null) }.draw(&[]);
         prop_assert!(refreshed.label.image(0).is_some() && codes(&refreshed).iter().all(|&code| code == ProblemCode::DoesNotFit));
     }
 

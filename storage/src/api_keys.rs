@@ -19,7 +19,8 @@ pub struct Caller {
 
 impl Storage {
     pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
-        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), k.record FROM api_key k WHERE hash = $1";
+        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), k.record FROM api_key k
+                   WHERE hash = $1";
         let read = self.database.read();
         read.first(sql, params![hash(secret)], |row| {
             let tenant = TenantScope { storage: self.clone(), key: row.get()?, id: row.get()? };

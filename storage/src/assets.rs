@@ -42,7 +42,8 @@ pub(crate) async fn tell_specimens(sql: &Connection, store: StoreKey, specimens:
 }
 
 async fn children(sql: &Connection, store: StoreKey, parents: Param) -> Result<Vec<(AssetId, (AssetId, Asset))>> {
-    let select = "SELECT parent, asset, record FROM asset WHERE store = $1 AND parent = EACH($2) AND parent IS NOT NULL ORDER BY parent";
+    let select = "SELECT parent, asset, record FROM asset
+                  WHERE store = $1 AND parent = EACH($2) AND parent IS NOT NULL ORDER BY parent";
     sql.all(select, params![store, parents], |row| Ok((row.get()?, (row.get()?, row.json()?)))).await
 }
 

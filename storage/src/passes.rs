@@ -79,7 +79,8 @@ impl Storage {
         let ids = due.iter().flat_map(|esl| esl.specimen.item_ids()).collect();
         let items = items::load(&snapshot, store, ids).await?;
         assets::tell_specimens(&snapshot, store, due.iter_mut().map(|esl| &mut esl.specimen).collect()).await?;
-        let sql = "SELECT s.record, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s WHERE store = $1";
+        let sql = "SELECT s.record, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s
+                   WHERE store = $1";
         let (settings, version) = snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?))).await?;
         let library = self.libraries.at(&snapshot, store.tenant(), version).await?;
         snapshot.commit().await?;
@@ -174,6 +175,7 @@ async fn save_images(write: &StoreWrite, images: Vec<(EslKey, usize, Option<Vec<
         let sql = "DELETE FROM image WHERE store = $1 AND esl = EACH($2) AND page = $3";
         write.sql.run(sql, params![write.store, Param::from_iter(esls), page]).await?;
     }
-    let sql = "INSERT INTO image (store, esl, page, png) {rows} ON CONFLICT (store, esl, page) DO UPDATE SET png = excluded.png";
+    let sql = "INSERT INTO image (store, esl, page, png)
+               {rows} ON CONFLICT (store, esl, page) DO UPDATE SET png = excluded.png";
     write.sql.insert(sql, drawn).await
 }

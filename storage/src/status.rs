@@ -25,7 +25,8 @@ pub(crate) struct Status {
 
 impl StoreWrite {
     pub async fn save_statuses(&mut self, statuses: &[Status]) -> Result<()> {
-        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, refresh_at, delivery, state, turn, tick_at) {rows}
+        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, refresh_at, delivery, state,
+                   turn, tick_at) {rows}
                    ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp, pass = excluded.pass,
                        label = excluded.label, problems = excluded.problems, refresh_at = excluded.refresh_at,
                        delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";

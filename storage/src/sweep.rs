@@ -28,7 +28,8 @@ impl Storage {
         let sql = "WITH RECURSIVE block (store, esl) AS (
                        SELECT store, (SELECT esl FROM due WHERE due.store = store.store ORDER BY esl LIMIT 1) FROM store
                        UNION ALL
-                       SELECT store, (SELECT esl FROM due WHERE due.store = block.store AND due.esl >= (block.esl / $1 + 1) * $1
+                       SELECT store, (SELECT esl FROM due
+                       WHERE due.store = block.store AND due.esl >= (block.esl / $1 + 1) * $1
                                       ORDER BY esl LIMIT 1)
                        FROM block WHERE esl IS NOT NULL)
                    SELECT store, esl FROM block WHERE esl IS NOT NULL";
@@ -37,7 +38,8 @@ impl Storage {
         let wide: Vec<_> =
             read.all("SELECT DISTINCT tenant FROM wide_change", params![], |row| row.get().map(Task::Spread)).await?;
         let sql = "SELECT store FROM store t WHERE simulated
-                   AND (SELECT turn FROM esl_status WHERE store = t.store AND turn IS NOT NULL ORDER BY turn LIMIT 1) IS NOT NULL";
+                   AND (SELECT turn FROM esl_status WHERE store = t.store AND turn IS NOT NULL
+                   ORDER BY turn LIMIT 1) IS NOT NULL";
         let unsent: Vec<_> = read.all(sql, params![], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
         self.queue.offer([urgent, bulk, wide, unsent, self.job_tasks().await?].concat());
         Ok(())
@@ -47,7 +49,8 @@ impl Storage {
     pub async fn offer_elapsed(&self) -> Result<()> {
         self.signals.clear_alarm();
         let sql = "SELECT store,
-                       (SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $1 ORDER BY 1 LIMIT 1),
+                       (SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $1
+                       ORDER BY 1 LIMIT 1),
                        (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at <= $1 ORDER BY 1 LIMIT 1),
                        (SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at > $1 ORDER BY 1 LIMIT 1),
                        (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at > $1 ORDER BY 1 LIMIT 1)

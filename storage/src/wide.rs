@@ -31,7 +31,8 @@ impl WideChange {
 
     /// Restarts the same change if it is under way.
     pub async fn mark(&self, write: &Connection) -> Result<()> {
-        let sql = "INSERT INTO wide_change (tenant, last_store, esl_type, at_store, at_esl, since) VALUES ($1, $2, $3, $4, $5, $6)
+        let sql = "INSERT INTO wide_change (tenant, last_store, esl_type, at_store, at_esl, since)
+                   VALUES ($1, $2, $3, $4, $5, $6)
                    ON CONFLICT (tenant, last_store, esl_type) DO UPDATE SET at_store = $4, at_esl = $5";
         write.run(sql, self.params_with(params![self.since])).await.map(drop)
     }
@@ -64,10 +65,11 @@ impl WideChange {
 }
 
 impl Storage {
-    /// Marks one chunk of the tenant's wide change that is furthest behind, so that changes made together travel together.
+    /// Marks one chunk of the wide change that is furthest behind, so that changes made together travel together.
     pub async fn spread_wide_change(&self, tenant: TenantKey) -> Result<Progress> {
         let read = self.database.read();
-        let sql = "SELECT at_store, at_esl, last_store, esl_type, since FROM wide_change WHERE tenant = $1 ORDER BY at_store, at_esl LIMIT 1";
+        let sql = "SELECT at_store, at_esl, last_store, esl_type, since FROM wide_change WHERE tenant = $1
+                   ORDER BY at_store, at_esl LIMIT 1";
         let behind = read.first(sql, params![tenant], |row| {
             Ok(WideChange {
                 at: (row.get()?, row.get()?),
@@ -91,7 +93,8 @@ impl Storage {
 
         let mut write = self.write(store, Lane::Bulk).await?;
         let end = EslKey((start.0 / CHUNK + 1) * CHUNK - 1);
-        let sql = "SELECT esl FROM esl WHERE store = $1 AND esl BETWEEN $2 AND $3 AND removed = FALSE AND $4 IN ('', esl_type)";
+        let sql = "SELECT esl FROM esl WHERE store = $1 AND esl BETWEEN $2 AND $3 AND removed = FALSE
+                   AND $4 IN ('', esl_type)";
         let esls = write.sql.all(sql, params![store, start, end, change.esl_type.as_str()], |row| row.get()).await?;
         write.mark_due(esls, Lane::Bulk, change.since).await?;
         let next = change.next(&write.sql, (store, end)).await?;

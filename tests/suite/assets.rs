@@ -12,8 +12,15 @@ async fn set(shop: &Shop, assets: Value) -> Value {
 async fn a_shelf_takes_its_esls_along_and_they_inherit_from_its_new_aisle() {
     let (_site, shop) = Shop::with_milk().await;
     shop.publish("cold", design(9)).await;
-    shop.pack(json!([{ "id": "cold", "condition": "link.asset.frozen && link.asset.kind == 'shelf'", "designIds": ["cold"] }, { "id": "rest", "designIds": ["plain"] }])).await;
-    set(&shop, json!([{ "assetId": "dry", "kind": "aisle" }, { "assetId": "ice", "kind": "aisle" }, { "assetId": "top", "kind": "shelf", "parentId": "dry" }])).await;
+    shop.pack(json!([{ "id": "cold", "condition": "link.asset.frozen && link.asset.kind == 'shelf'",
+        "designIds": ["cold"] }, { "id": "rest", "designIds": ["plain"] }]))
+        .await;
+    set(
+        &shop,
+        json!([{ "assetId": "dry", "kind": "aisle" }, { "assetId": "ice", "kind": "aisle" },
+        { "assetId": "top", "kind": "shelf", "parentId": "dry" }]),
+    )
+    .await;
     shop.links(json!([{ "barcode": "e1", "assetId": "top" }])).await;
     for (change, expected) in [
         (json!({ "assetId": "top", "parentId": "ice" }), "plain"),
@@ -51,7 +58,8 @@ async fn esls_stand_in_order_on_an_asset_that_cannot_be_deleted_from_under_them(
     );
     assert_eq!(page(&first["pageInfo"]["endCursor"]).await["nodes"], json!([{ "barcode": "e1" }]));
 
-    let bad = json!([{ "assetId": "aisle", "parentId": "shelf" }, { "assetId": "new" }, { "assetId": "shelf", "parentId": "nothing" }]);
+    let bad = json!([{ "assetId": "aisle", "parentId": "shelf" }, { "assetId": "new" },
+        { "assetId": "shelf", "parentId": "nothing" }]);
     assert_eq!(codes(&set(&shop, bad).await), ["INVALID_VALUE", "INVALID_VALUE", "ASSET_NOT_FOUND"]);
     let delete = async || shop.attempt("assetsDelete", json!({ "assetIds: [ID!]!": ["shelf", "aisle"] })).await;
     assert_eq!(codes(&delete().await), ["IN_USE", "IN_USE"]);

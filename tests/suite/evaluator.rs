@@ -21,7 +21,8 @@ async fn children_come_before_their_parent_and_a_forced_design_before_all() {
         { "id": "wide", "condition": "link.facings > 2 && device.width == 200", "designIds": ["wide"] },
         { "id": "cheap", "priority": 1, "condition": "item.price < 1", "designIds": ["elsewhere", "cheap"] },
     ]);
-    let promo = json!({ "id": "promo", "priority": 1, "condition": "item.promo || store.id == 's'", "designIds": ["promo"], "children": children });
+    let promo = json!({ "id": "promo", "priority": 1, "condition": "item.promo || store.id == 's'",
+        "designIds": ["promo"], "children": children });
     shop.pack(json!([{ "id": "default", "designIds": ["plain"] }, promo])).await;
     assert_eq!(chosen(&shop).await, "plain");
 
@@ -69,7 +70,9 @@ async fn a_bad_pack_is_refused_at_its_place_and_the_old_one_stays() {
 #[tokio::test]
 async fn a_rule_that_fails_is_a_problem_for_as_long_as_its_cause_lasts() {
     let (_site, shop) = Shop::with_milk().await;
-    shop.pack(json!([{ "id": "low", "condition": "item.stock < 3", "designIds": ["plain"] }, { "id": "rest", "designIds": ["plain"] }])).await;
+    shop.pack(json!([{ "id": "low", "condition": "item.stock < 3", "designIds": ["plain"] },
+        { "id": "rest", "designIds": ["plain"] }]))
+        .await;
     for (stock, problems, scenario) in
         [(json!("few"), vec!["RULE_FAILED"], "rest"), (json!(2), vec![], "low"), (json!(null), vec![], "rest")]
     {

@@ -48,7 +48,9 @@ async fn what_changes_no_pixel_makes_no_image_and_a_change_of_design_makes_one()
     assert_eq!(shop.state("e1").await, "OK");
 
     shop.publish("promo", design(9)).await;
-    shop.pack(json!([{ "id": "promo", "condition": "item.promo", "designIds": ["promo"] }, { "id": "rest", "designIds": ["plain"] }])).await;
+    shop.pack(json!([{ "id": "promo", "condition": "item.promo", "designIds": ["promo"] },
+        { "id": "rest", "designIds": ["plain"] }]))
+        .await;
     shop.items(json!([{ "itemId": "milk", "properties": { "stock": 4 } }])).await;
     assert_eq!(shop.esl("e1").await["image"]["revision"], 1);
 

@@ -33,7 +33,8 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
     shop.publish("promo", design(9)).await;
     shop.set_type(json!({ "id": "other", "width": 200, "height": 96, "colors": ["WHITE", "BLACK"] })).await;
     shop.links(json!([{ "barcode": "s-2", "eslTypeId": "other" }])).await;
-    let mut input = json!({ "storeIds": ["s", "closed", "s"], "itemIds": items(4), "operation": "LINK", "designId": "promo", "dryRun": true });
+    let mut input = json!({ "storeIds": ["s", "closed", "s"], "itemIds": items(4), "operation": "LINK",
+        "designId": "promo", "dryRun": true });
     assert_eq!(counts(&shop, &shop.start_job("bulkLinkStart", input.clone()).await).await, json!([8, 2, 1, 5]));
     assert_eq!(design_on(&shop, "s-0").await, "plain");
 
@@ -43,7 +44,8 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
     assert_eq!(design_on(&shop, "s-0").await, "promo");
     let (mut failures, mut after) = (Vec::new(), json!(null));
     while failures.len() < 5 {
-        let query = "query($id: ID!, $after: String) { job(id: $id) { failures(first: 2, after: $after) { nodes { itemId code } pageInfo { endCursor } } } }";
+        let query = "query($id: ID!, $after: String) {
+            job(id: $id) { failures(first: 2, after: $after) { nodes { itemId code } pageInfo { endCursor } } } }";
         let mut page = shop.api.ask(query, json!({ "id": id, "after": after })).await["failures"].take();
         failures.extend(
             page["nodes"]
@@ -74,7 +76,9 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
 async fn a_rollback_brings_links_back_under_their_ids_and_keeps_what_was_changed_since() {
     let (_site, shop) = Shop::with_milk().await;
     shop.stock(600).await;
-    shop.links(json!([{ "barcode": "e1", "items": [{ "itemId": "i0", "facings": 4 }, { "itemId": "i1" }, { "itemId": "i599" }] }])).await;
+    shop.links(json!([{ "barcode": "e1", "items": [{ "itemId": "i0", "facings": 4 }, { "itemId": "i1" },
+        { "itemId": "i599" }] }]))
+        .await;
     let link = shop.esl("e1").await["link"].take();
     let id = shop
         .start_job("bulkLinkStart", json!({ "allStores": true, "itemIds": items(600), "operation": "UNLINK" }))
@@ -95,7 +99,8 @@ async fn one_item_change_reaches_a_group_of_stores_and_is_taken_back_field_by_fi
     for shop in [&north, &south] {
         shop.set_store(json!({ "groups": ["coast"] })).await;
     }
-    let change = json!({ "itemId": "milk", "name": "Fresh milk", "price": "0.99", "gtin": null, "properties": { "promo": true } });
+    let change = json!({ "itemId": "milk", "name": "Fresh milk", "price": "0.99", "gtin": null,
+        "properties": { "promo": true } });
     let id = north.start_job("bulkItemsSet", json!({ "storeGroups": ["coast"], "items": [change] })).await;
     assert_eq!(counts(&north, &id).await, json!([2, 1, 1, 0]));
     assert_eq!(
@@ -122,7 +127,8 @@ async fn a_store_is_fitted_out_row_by_row() {
     let fitted = async || shop.read("esls { nodes { asset { assetId } link { status } } }").await["nodes"].take();
     assert_eq!(
         fitted().await,
-        json!([{ "asset": { "assetId": "shelf" }, "link": { "status": "ACTIVE" } }, { "asset": null, "link": { "status": "ACTIVE" } }])
+        json!([{ "asset": { "assetId": "shelf" }, "link": { "status": "ACTIVE" } },
+            { "asset": null, "link": { "status": "ACTIVE" } }])
     );
     counts(&shop, &follow(&shop, "jobRollback", &id).await).await;
     assert_eq!(

@@ -10,16 +10,25 @@ async fn a_link_is_read_by_id_item_and_esl_and_keeps_its_id_through_a_patch() {
     let id = shop.esl("e1").await["link"]["id"].take();
     assert_eq!(id, "t/chain/s/s/links/1");
     shop.items(json!([{ "itemId": "tea", "price": "3.00", "codes": ["4711"] }])).await;
-    shop.links(json!([{ "barcode": "e1", "location": "A3", "department": "Dairy", "items": [{ "itemId": "milk", "facings": 3 }, { "code": "4711" }] }])).await;
+    shop.links(json!([{ "barcode": "e1", "location": "A3", "department": "Dairy", "items": [{ "itemId": "milk",
+        "facings": 3 }, { "code": "4711" }] }]))
+        .await;
     shop.links(json!([{ "barcode": "e1", "department": null }])).await;
 
     let by_id = async || {
-        shop.api.ask("query($id: ID!) { link(id: $id) { status location author items { itemId facings } esl { barcode department } } }", json!({ "id": id })).await
+        shop.api
+            .ask(
+                "query($id: ID!) {
+            link(id: $id) { status location author items { itemId facings } esl { barcode department } } }",
+                json!({ "id": id }),
+            )
+            .await
     };
     let items = json!([{ "itemId": "milk", "facings": 3 }, { "itemId": "tea", "facings": 1 }]);
     assert_eq!(
         by_id().await,
-        json!({ "status": "ACTIVE", "location": "A3", "author": "admin", "items": items, "esl": { "barcode": "e1", "department": null } })
+        json!({ "status": "ACTIVE", "location": "A3", "author": "admin", "items": items, "esl": { "barcode": "e1",
+            "department": null } })
     );
     assert_eq!(shop.item("tea", "links { nodes { id } }").await["links"]["nodes"], json!([{ "id": id }]));
 
@@ -148,7 +157,9 @@ async fn two_stores_that_race_for_barcodes_do_not_both_get_one() {
 #[tokio::test]
 async fn a_code_finds_its_item_until_the_item_loses_it() {
     let (_site, shop) = Shop::with_milk().await;
-    shop.items(json!([{ "itemId": "cola", "gtin": "0049000028911", "codes": ["4711"] }, { "itemId": "tea", "codes": ["4711"] }])).await;
+    shop.items(json!([{ "itemId": "cola", "gtin": "0049000028911", "codes": ["4711"] },
+        { "itemId": "tea", "codes": ["4711"] }]))
+        .await;
     assert_eq!(shop.read("itemsByCode(code: \"049000028911\") { itemId }").await, json!([{ "itemId": "cola" }]));
     let scan = async || shop.try_links(json!([{ "barcode": "e1", "items": [{ "code": "4711" }] }])).await;
     assert_eq!(codes(&scan().await), ["AMBIGUOUS_CODE"]);

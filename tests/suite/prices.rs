@@ -81,9 +81,13 @@ async fn a_late_message_keeps_what_is_newer_and_applies_the_rest() {
 #[tokio::test]
 async fn every_change_of_what_the_shopper_pays_is_recorded() {
     let (_site, shop) = Shop::with_milk().await;
-    shop.items(json!([{ "itemId": "milk", "price": "1.39" }, { "itemId": "milk", "name": "Milk" }, { "itemId": "milk", "price": "1.49" }])).await;
+    shop.items(json!([{ "itemId": "milk", "price": "1.39" }, { "itemId": "milk", "name": "Milk" },
+        { "itemId": "milk", "price": "1.49" }]))
+        .await;
     shop.delete_item("milk").await;
-    shop.items(json!([{ "itemId": "milk", "price": "1.59", "offers": [{ "id": "brief", "price": "0.99", "until": in_seconds(2) }] }])).await;
+    shop.items(json!([{ "itemId": "milk", "price": "1.59", "offers": [{ "id": "brief", "price": "0.99",
+        "until": in_seconds(2) }] }]))
+        .await;
     until("the offer to end", async || (shop.item("milk", "price").await["price"] == "1.59").then_some(())).await;
     let expected = json!(["1.59", "0.99", null, "1.49", "1.39", "1.29"]);
     assert_eq!(json!(history(&shop).await), expected);

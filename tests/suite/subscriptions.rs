@@ -41,7 +41,8 @@ async fn a_subscriber_to_every_store_misses_nothing_wherever_it_breaks_off() {
 #[tokio::test]
 async fn a_subscription_to_one_barcode_hears_of_no_other() {
     let (_site, shop) = Shop::with_milk().await;
-    let query = "subscription($after: String) { eslUpdated(barcode: \"e1\", after: $after) { barcode esl { link { items { item { price } } } } } }";
+    let query = "subscription($after: String) {
+        eslUpdated(barcode: \"e1\", after: $after) { barcode esl { link { items { item { price } } } } } }";
     let mut feed = Socket::subscribe(&shop.api, query, json!({ "after": shop.cursor().await })).await;
     shop.stock(5).await;
     for price in ["1.11", "2.22"] {

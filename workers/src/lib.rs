@@ -83,7 +83,7 @@ impl Worker {
         }
     }
 
-    /// A task that the database fails is given back, so that it keeps no other waiting, and comes again for as long as it fails.
+    /// A task that the database fails is given back, so that it keeps no other waiting, and is offered again.
     async fn attempt(self: Arc<Self>, task: Task, reclaimed: bool) {
         let mut retry = self
             .retries

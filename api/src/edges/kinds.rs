@@ -15,7 +15,8 @@ use shelfgraph_storage::{
 use super::Edge;
 
 macro_rules! edges {
-    ($($name:ident { $($argument:ident: $type:ty),* }: $from:ty => $to:ty = |$store:ident, $keys:pat_param| $load:expr;)*) => {$(
+    ($($name:ident { $($argument:ident: $type:ty),* }: $from:ty => $to:ty =
+        |$store:ident, $keys:pat_param| $load:expr;)*) => {$(
         #[derive(Clone, PartialEq, Eq, Hash)]
         pub struct $name { $(pub $argument: $type),* }
 
@@ -43,7 +44,8 @@ edges! {
     EslByKey {}: EslKey => Arc<EslRecord> =
         |store, keys| store.esls(keys).await?.into_iter().map(|record| (record.key, record));
     EslByBarcode {}: Barcode => Arc<EslRecord> =
-        |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter().map(|record| (record.esl.barcode.clone(), record));
+        |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter()
+            .map(|record| (record.esl.barcode.clone(), record));
     ImageOfEsl { page: usize }: EslKey => StoredImage =
         |store, keys| store.images(keys, page).await?.into_iter().map(|image| (image.esl, image));
     AssetById {}: AssetId => Asset = |store, ids| store.assets(ids).await?;

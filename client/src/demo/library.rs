@@ -28,8 +28,10 @@ pub async fn publish(client: &Client) -> Result<()> {
             )
             .await?;
     }
-    let promotion = json!({ "id": "promotion", "condition": "item.price < item.regularPrice", "designIds": PROMOTION.map(|(id, _)| id) });
+    let promotion = json!({ "id": "promotion", "condition": "item.price < item.regularPrice",
+        "designIds": PROMOTION.map(|(id, _)| id) });
     let scenarios = json!([{ "id": "regular", "designIds": REGULAR.map(|(id, _)| id), "children": [promotion] }]);
-    let mutation = "mutation($scenarios: [ScenarioInput!]!) { communicationPackPublish(scenarios: $scenarios) { userErrors { message } } }";
+    let mutation = "mutation($scenarios: [ScenarioInput!]!) {
+        communicationPackPublish(scenarios: $scenarios) { userErrors { message } } }";
     client.change(mutation, json!({ "scenarios": scenarios })).await
 }

@@ -53,7 +53,8 @@ impl Demo {
     pub async fn run(self, client: &Client) -> Result<()> {
         let (start, Self { mut file, settings: Settings { locale, currency, time_zone } }) = (Instant::now(), self);
         let locale = locale.as_deref().unwrap_or("en-IE");
-        let store = json!({ "id": STORE, "name": "Demo store", "gateway": "SIMULATOR", "locale": locale, "currency": currency, "timeZone": time_zone });
+        let store = json!({ "id": STORE, "name": "Demo store", "gateway": "SIMULATOR", "locale": locale,
+            "currency": currency, "timeZone": time_zone });
         client
             .change(
                 "mutation($store: StoreInput!) { storeSet(input: $store) { userErrors { message } } }",

@@ -24,7 +24,8 @@ fn progress(what: &'static str, length: usize) -> Result<ProgressBar> {
 
 /// Moves what the server refuses to the file's refused rows.
 pub async fn set_items(client: &Client, file: &mut PriceFile) -> Result<()> {
-    let mutation = "mutation($store: ID!, $items: [ItemInput!]!) { itemsSet(storeId: $store, items: $items) { userErrors { message path } } }";
+    let mutation = "mutation($store: ID!, $items: [ItemInput!]!) {
+        itemsSet(storeId: $store, items: $items) { userErrors { message path } } }";
     let bar = progress("items", file.items.len())?;
     for items in file.items.chunks(ROWS) {
         let payload =
@@ -49,11 +50,13 @@ pub async fn set_items(client: &Client, file: &mut PriceFile) -> Result<()> {
 fn input(item: &Item) -> Value {
     let (quantity, unit) = item.content.clone().unzip();
     let properties = json!({ "brand": item.brand });
-    json!({ "itemId": item.id, "name": item.name, "price": item.price, "gtin": item.gtin, "quantity": quantity, "unit": unit, "properties": properties })
+    json!({ "itemId": item.id, "name": item.name, "price": item.price, "gtin": item.gtin, "quantity": quantity,
+        "unit": unit, "properties": properties })
 }
 
 pub async fn link(client: &Client, items: &[Item]) -> Result<()> {
-    let mutation = "mutation($store: ID!, $links: [LinkInput!]!) { linksSet(storeId: $store, links: $links) { userErrors { message } } }";
+    let mutation = "mutation($store: ID!, $links: [LinkInput!]!) {
+        linksSet(storeId: $store, links: $links) { userErrors { message } } }";
     let link = |(number, item): (usize, &Item)| {
         let body = format!("N4{number:010}{}", PANELS[number % PANELS.len()]);
         json!({ "barcode": format!("{body}{}", pricer::check_digit(&body)), "items": [{ "itemId": item.id }] })

@@ -19,7 +19,9 @@ const SUSPECT_FACTOR: u32 = 50;
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
 const LARGEST_AMOUNT: i64 = 10_i64.pow(15);
 
-#[serde_with::apply(Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")])]
+#[serde_with::apply(
+    Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")]
+)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ItemPatch {
     pub item_id: ItemId,

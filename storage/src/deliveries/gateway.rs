@@ -25,7 +25,8 @@ impl StoreScope {
         loop {
             changes.mark_unchanged();
             let sql = "SELECT simulated,
-                           (SELECT turn FROM esl_status WHERE store = $1 AND turn IS NOT NULL ORDER BY turn LIMIT 1) IS NOT NULL
+                           (SELECT turn FROM esl_status WHERE store = $1 AND turn IS NOT NULL
+                           ORDER BY turn LIMIT 1) IS NOT NULL
                        FROM store WHERE store = $1";
             let (simulated, any_ready) =
                 self.storage.database.read().one(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;

@@ -44,7 +44,8 @@ impl Entry {
 
 impl Registry {
     pub async fn open(write: StoreWrite, barcodes: Param) -> Result<Self> {
-        let sql = "SELECT e.store, (SELECT id FROM store WHERE store = e.store), e.esl, e.barcode, e.esl_type, e.record, e.link, l.record
+        let sql = "SELECT e.store, (SELECT id FROM store
+                   WHERE store = e.store), e.esl, e.barcode, e.esl_type, e.record, e.link, l.record
                    FROM esl e LEFT JOIN link l ON (l.store = e.store AND l.link = e.link)
                    WHERE e.tenant = $1 AND e.barcode = EACH($2) AND NOT removed";
         let found = write.sql.all(sql, params![write.store.tenant(), barcodes], |row| {

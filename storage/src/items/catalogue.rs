@@ -42,7 +42,8 @@ impl Catalogue {
         let (sql, store) = (&self.write.sql, self.write.store);
         let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, record) {rows}
                       ON CONFLICT (store, item_id) DO UPDATE
-                      SET deleted = excluded.deleted, last_price_change = excluded.last_price_change, record = excluded.record";
+                      SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
+                      record = excluded.record";
         let row =
             |(id, item): (&ItemId, &Item)| params![store, id, item.is_deleted(), item.last_price_change(), Json(item)];
         sql.insert(upsert, self.edited.iter().map(row)).await?;

@@ -20,7 +20,8 @@ impl StoreScope {
     }
 
     pub async fn list_items(&self, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
-        let sql = "SELECT item_id, record FROM item WHERE store = $1 AND item_id > $2 AND NOT deleted ORDER BY item_id LIMIT $3";
+        let sql = "SELECT item_id, record FROM item WHERE store = $1 AND item_id > $2 AND NOT deleted
+                   ORDER BY item_id LIMIT $3";
         let read = self.storage.database.read();
         let rows =
             read.all(sql, params![self.key, after, first + 1], |row| Ok((row.get()?, Arc::new(row.json()?)))).await?;

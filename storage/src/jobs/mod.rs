@@ -71,7 +71,8 @@ pub(crate) async fn select(
 ) -> Result<Vec<JobRecord>> {
     params.insert(0, tenant.into());
     let select = format!(
-        "SELECT job, request_id, plan, state, counts, created_at, ended_at, steps, position FROM job WHERE tenant = $1 AND {condition}"
+        "SELECT job, request_id, plan, state, counts, created_at, ended_at, steps, position FROM job
+         WHERE tenant = $1 AND {condition}"
     );
     sql.all(&select, params, |row| {
         let (key, request_id, (plan, source)) = (row.get()?, row.optional()?, row.json()?);

@@ -69,7 +69,8 @@ impl TenantScope {
         {
             return Ok(started);
         }
-        let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
+        let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
         let (request_id, counts) = (request_id.map(str::to_owned), JobCounts { total, ..JobCounts::default() });
         write
             .run(

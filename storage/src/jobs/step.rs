@@ -76,14 +76,16 @@ impl Storage {
 
     /// Unfinished jobs, and those that are old enough to prune.
     pub(crate) async fn job_tasks(&self) -> Result<Vec<Task>> {
-        let sql = "SELECT tenant, job FROM job WHERE ended_at IS NULL UNION ALL SELECT tenant, job FROM job WHERE ended_at < $1";
+        let sql = "SELECT tenant, job FROM job WHERE ended_at IS NULL UNION ALL SELECT tenant, job FROM job
+                   WHERE ended_at < $1";
         self.database.read().all(sql, params![Moment::now() - KEPT], |row| Ok(Task::Job(row.get()?, row.get()?))).await
     }
 
     async fn prune_job(&self, tenant: TenantKey, key: JobKey) -> Result<Progress> {
         let write = self.database.write(tenant, Lane::Bulk).await?;
         let some_steps = "DELETE FROM job_step WHERE tenant = $1 AND job = $2
-                          AND step < 50 + (SELECT step FROM job_step WHERE tenant = $1 AND job = $2 ORDER BY step LIMIT 1)";
+                          AND step < 50 + (SELECT step FROM job_step WHERE tenant = $1 AND job = $2
+                          ORDER BY step LIMIT 1)";
         if write.run(some_steps, params![tenant, key]).await? == 0 {
             for table in ["job_chunk", "job"] {
                 write.run(&format!("DELETE FROM {table} WHERE tenant = $1 AND job = $2"), params![tenant, key]).await?;
@@ -163,7 +165,8 @@ async fn record(
     let (failures, undo) =
         (Some(failures).filter(|all| !all.is_empty()), Some(undo).filter(|all| !all.is_empty() && !job.plan.dry_run));
     if let Some(step) = step.filter(|_| failures.is_some() || undo.is_some()) {
-        let sql = "INSERT INTO job_step (tenant, job, step, store_id, failures, undo) VALUES ($1, $2, $3, $4, NULLIF($5, 'null'), NULLIF($6, 'null'))";
+        let sql = "INSERT INTO job_step (tenant, job, step, store_id, failures, undo)
+                   VALUES ($1, $2, $3, $4, NULLIF($5, 'null'), NULLIF($6, 'null'))";
         write.run(sql, params![tenant, job.key, job.steps, &step.store, Json(failures), Json(undo)]).await?;
     }
     Ok(true)

@@ -38,7 +38,8 @@ impl<'a> LibraryWrite<'a> {
             Ok(esl_type) if Some(&esl_type) != present => esl_type,
             unchanged_or_refused => return Ok(unchanged_or_refused),
         };
-        let sql = "INSERT INTO esl_type (tenant, id, record) VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET record = $3";
+        let sql = "INSERT INTO esl_type (tenant, id, record) VALUES ($1, $2, $3)
+                   ON CONFLICT (tenant, id) DO UPDATE SET record = $3";
         self.sql.run(sql, params![self.tenant, &esl_type.id, Json(&esl_type)]).await?;
         let change = present.map(|_| WideChange::over_type(self.tenant, Some(esl_type.id.clone())));
         self.commit(change.into_iter().collect()).await?;

@@ -26,7 +26,8 @@ pub struct Trade {
 }
 
 fn item(number: usize, cents: usize) -> Value {
-    json!({ "itemId": format!("i{number}"), "name": format!("Item {number}"), "price": format!("{}.{:02}", cents / 100, cents % 100) })
+    json!({ "itemId": format!("i{number}"), "name": format!("Item {number}"), "price": format!("{}.{:02}",
+        cents / 100, cents % 100) })
 }
 
 impl Trade {

@@ -71,7 +71,10 @@ impl Shop {
                 .collect(),
         )
         .await;
-        let link = |n| json!({ "barcode": format!("{}-{n}", self.store), "eslTypeId": "t", "items": [{ "itemId": format!("i{n}") }] });
+        let link = |n| {
+            json!({ "barcode": format!("{}-{n}", self.store), "eslTypeId": "t",
+            "items": [{ "itemId": format!("i{n}") }] })
+        };
         self.links((0..count).map(link).collect()).await;
     }
 
@@ -144,7 +147,8 @@ impl Shop {
     }
 
     pub async fn claim(&self, most: u32, wait: u32, lease: u32) -> Vec<Value> {
-        let arguments = json!({ "storeId: ID!": self.store, "max: Int!": most, "waitSeconds: Int!": wait, "leaseSeconds: Int!": lease });
+        let arguments = json!({ "storeId: ID!": self.store, "max: Int!": most, "waitSeconds: Int!": wait,
+            "leaseSeconds: Int!": lease });
         let claimed =
             self.api.mutate("transmissionsClaim", arguments, "transmissions { id barcode page sequence png }").await;
         claimed["transmissions"].as_array().unwrap().clone()
@@ -205,7 +209,8 @@ impl Shop {
 
     pub async fn preview(&self, mut input: Value) -> Value {
         input["storeId"] = self.store.into();
-        let query = "query($input: PreviewInput!) { preview(input: $input) { png hash problems { code } userErrors { code path } } }";
+        let query = "query($input: PreviewInput!) {
+            preview(input: $input) { png hash problems { code } userErrors { code path } } }";
         self.api.ask(query, json!({ "input": input })).await
     }
 
