@@ -60,6 +60,14 @@ impl Session {
         Ok(())
     }
 
+    /// It names none of them, since the caller may not know of them.
+    pub fn check_covers_all(&self, stores: &[StoreId]) -> Result<()> {
+        if !stores.iter().all(|store| self.caller.grant.covers(store.as_str())) {
+            return Err(Fault::Forbidden("this key does not cover all of the job's stores".into()));
+        }
+        Ok(())
+    }
+
     pub async fn find_store(&self, action: Action, id: &str) -> Result<Option<StoreScope>> {
         let tenant = self.tenant(action)?;
         self.check_covers(id)?;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::AssetId;
+use crate::id::{AssetId, check_id};
 use crate::item::Properties;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, quoted, short_text};
+use crate::refusal::{At, Checked, Code, Refusal, at_most, quoted};
 use crate::{Patch, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,9 +46,9 @@ impl AssetTree {
         let kind = patch.kind.or_else(|| present.map(|present| present.kind.clone()));
         asset.kind =
             kind.ok_or_else(|| Refusal::invalid("a new asset needs its kind, such as aisle or shelf")).at("kind")?;
-        short_text(&asset.kind).at("kind")?;
+        check_id(&asset.kind).at("kind")?;
         asset.position = patch.position.unwrap_or(asset.position);
-        if let Some(parent) = patch.parent {
+        if let Some(parent) = patch.parent.filter(|parent| *parent != asset.parent) {
             parent.iter().try_for_each(|parent| self.check_parent(&patch.id, parent)).at("parentId")?;
             asset.parent = parent;
         }

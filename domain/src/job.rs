@@ -1,5 +1,7 @@
 //! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Action, Grant};
@@ -11,6 +13,7 @@ use crate::label::Hash;
 use crate::library::Library;
 use crate::link::{ItemReference, Link, LinkPatch};
 use crate::refusal::{Checked, Code, Refusal};
+use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(i64)]
@@ -47,6 +50,10 @@ pub struct JobPlan {
     pub action: Action,
     pub by: Grant,
     pub dry_run: bool,
+    /// When the change was asked for. Item fields that have been set since are newer than the job, and than its retries.
+    pub as_of: Moment,
+    /// Of the request, to tell a repeat of it from another with the same request id.
+    pub digest: Hash,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,6 +116,35 @@ pub struct Restoration {
     pub after: Hash,
 }
 
+impl JobPlan {
+    pub fn new(
+        kind: JobKind,
+        stores: Vec<StoreId>,
+        rows: &[JobRow],
+        action: Action,
+        by: Grant,
+        dry_run: bool,
+        now: Moment,
+    ) -> Self {
+        Self { digest: digest(&(kind, &stores, rows)), kind, stores, action, by, dry_run, as_of: now }
+    }
+
+    /// For the retry or the rollback of the job with this plan and number.
+    #[must_use]
+    pub fn followed_by(&self, number: i64, kind: JobKind, by: Grant) -> Self {
+        Self { digest: digest(&(kind, number)), kind, by, ..self.clone() }
+    }
+
+    pub fn shares_a_store_with(&self, other: &Self) -> bool {
+        let own: HashSet<_> = self.stores.iter().collect();
+        other.stores.iter().any(|store| own.contains(store))
+    }
+}
+
+fn digest(value: &impl Serialize) -> Hash {
+    Hash::of(&serde_json::to_vec(value).unwrap_or_default())
+}
+
 impl Setting {
     pub fn of(esl: &Esl, link: Option<(i64, Link)>) -> Self {
         let details = esl.details.clone();
@@ -127,7 +163,7 @@ impl Setting {
     }
 
     pub fn digest(&self) -> Hash {
-        Hash::of(&serde_json::to_vec(self).unwrap_or_default())
+        digest(self)
     }
 
     /// What its gateway has reported of the ESL is kept.

@@ -29,6 +29,12 @@ fn in_digital_link(url: &str) -> Option<&str> {
     segments.windows(2).find(|pair| matches!(pair[0], "01" | "gtin") && gtin::is_valid(pair[1])).map(|pair| pair[1])
 }
 
+/// A code such as 0109506000134369-LARGE only looks like an element string.
+fn begins_an_element(rest: &str) -> bool {
+    let rest = rest.trim_start_matches(GROUP_SEPARATOR).as_bytes();
+    rest.is_empty() || matches!(rest, [b'0'..=b'9', b'0'..=b'9', _, ..])
+}
+
 /// The GTIN is under the application identifier 01.
 fn in_element_string(mut text: &str) -> Option<&str> {
     if text.starts_with('(') {
@@ -38,7 +44,7 @@ fn in_element_string(mut text: &str) -> Option<&str> {
         text = text.trim_start_matches(GROUP_SEPARATOR);
         // Elements of these kinds have a fixed length, and no separator after them.
         let length = match text.get(..2)?.parse().ok()? {
-            1 => return text.get(2..16),
+            1 => return text.get(2..16).filter(|_| begins_an_element(&text[16..])),
             0 => 20,
             2 | 3 | 41 => 16,
             11..=19 => 8,
@@ -77,7 +83,7 @@ mod tests {
 
     #[test]
     fn any_other_code_stays_itself() {
-        for code in ["4711", "0100049000028912", "https://shop.example/01/17", "]"] {
+        for code in ["4711", "0100049000028912", "0100049000028911-LARGE", "https://shop.example/01/17", "]"] {
             assert_eq!(comparable(code), code);
         }
     }

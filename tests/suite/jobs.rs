@@ -197,3 +197,44 @@ async fn an_old_job_is_pruned() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_retry_or_a_rollback_never_undoes_a_newer_change() {
+    let (_site, north) = Shop::with_milk().await;
+    north.items(json!([{ "itemId": "milk", "quantity": 500, "unit": "g" }])).await;
+    let change = json!({ "itemId": "milk", "price": "0.99", "quantity": 1, "unit": "kg" });
+    let id = north.start_job("bulkItemsSet", json!({ "storeIds": ["s", "south"], "items": [change] })).await;
+    assert_eq!(counts(&north, &id).await, json!([2, 1, 0, 1]));
+
+    let south = north.branch("south", "SIMULATOR").await;
+    south.reprice("milk", "1.49").await;
+    counts(&north, &follow(&north, "jobRetry", &id).await).await;
+    assert_eq!(south.item("milk", "price").await["price"], "1.49");
+
+    north
+        .items(json!([{ "itemId": "milk", "price": "1.09", "quantity": 2 }, { "itemId": "milk", "price": "0.99" }]))
+        .await;
+    assert_eq!(counts(&north, &follow(&north, "jobRollback", &id).await).await, json!([1, 0, 1, 0]));
+    assert_eq!(
+        north.item("milk", "price quantity unit").await,
+        json!({ "price": "0.99", "quantity": "2", "unit": "kg" })
+    );
+}
+
+#[tokio::test]
+async fn of_two_jobs_the_later_has_the_last_word_and_a_request_id_serves_one_request() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.publish("promo", design(9)).await;
+    let stores = [items(200), vec!["s".into()]].concat();
+    let mut input = json!({ "storeIds": stores, "itemIds": ["milk"], "requestId": "r" });
+    (input["operation"], input["designId"]) = ("LINK".into(), "promo".into());
+    shop.start_job("bulkLinkStart", input).await;
+    let mut release = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "RELEASE", "requestId": "r" });
+    assert_eq!(
+        codes(&shop.api.attempt("bulkLinkStart", json!({ "input: BulkLinkInput!": release }), "").await),
+        ["ALREADY_EXISTS"]
+    );
+    release["requestId"] = "another".into();
+    shop.start_job("bulkLinkStart", release).await;
+    assert_eq!(design_on(&shop, "e1").await, "plain");
+}

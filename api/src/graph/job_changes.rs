@@ -8,6 +8,7 @@ use shelfgraph_domain::id::{DesignId, ItemId, RequestId, StoreId};
 use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operation};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+use shelfgraph_domain::time::Moment;
 
 use super::item_changes::ItemInput;
 use super::jobs::Job;
@@ -26,7 +27,7 @@ struct JobInput {
     store_groups: Vec<String>,
     #[graphql(default)]
     all_stores: bool,
-    /// Of the caller's choosing. A second request with it starts nothing, and gives the first one's job.
+    /// Of the caller's choosing. The same request sent again with it gives the first one's job.
     request_id: Option<ID>,
     /// Counts and reports failures, and changes nothing.
     #[graphql(default)]
@@ -118,9 +119,9 @@ impl JobInput {
         } else if stores.is_empty() {
             Err(Refusal::invalid("choose stores with storeIds, storeGroups or allStores").at("storeIds").at("input"))?;
         }
-        stores.iter().try_for_each(|store| session.check_covers(store.as_str()))?;
+        session.check_covers_all(&stores)?;
         let request_id = self.request_id.map(RequestId::parse).transpose().at("requestId").at("input")?;
-        let plan = JobPlan { kind, stores: without_repeats(stores), action, by, dry_run: self.dry_run };
+        let plan = JobPlan::new(kind, without_repeats(stores), &rows, action, by, self.dry_run, Moment::now());
         Job::covered(
             session,
             tenant.start_job(plan, rows, request_id.as_ref().map(RequestId::as_str)).await?.at("input")?,

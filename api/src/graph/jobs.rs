@@ -63,7 +63,7 @@ impl Job {
     }
 
     pub fn covered(session: &Session, record: JobRecord) -> Result<Self> {
-        record.plan.stores.iter().try_for_each(|store| session.check_covers(store.as_str()))?;
+        session.check_covers_all(&record.plan.stores)?;
         Ok(Self(record))
     }
 }
@@ -129,7 +129,7 @@ impl Job {
         self.0.counts.changed
     }
 
-    /// No ESL shows the item, the store lacks it, or what a rollback would restore has been changed since.
+    /// No ESL shows the item, the store lacks it, or what the row would change has been changed since.
     async fn skipped(&self) -> usize {
         self.0.counts.skipped
     }

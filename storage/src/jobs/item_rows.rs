@@ -3,8 +3,9 @@
 use shelfgraph_domain::item::Occasion;
 use shelfgraph_domain::job::{ItemRow, JobPlan, JobRow, RowOutcome};
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{Checked, Code};
 use shelfgraph_domain::store::Store;
+use shelfgraph_domain::time::Moment;
 
 use crate::Result;
 use crate::items::Catalogue;
@@ -17,27 +18,31 @@ pub(super) async fn apply(
     store: &Store,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
     let mut catalogue = Catalogue::open(write, rows.iter().map(|row| row.item_id()).collect()).await?;
-    let outcomes = rows.iter().map(|row| apply_row(&mut catalogue, row, store)).collect();
+    let outcomes = rows.iter().map(|row| apply_row(&mut catalogue, row, plan.as_of, store)).collect();
     Ok((if plan.dry_run { catalogue.write } else { catalogue.save(|_| Lane::Bulk).await? }, outcomes))
 }
 
 /// A store that does not range the item is not given it.
-fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, store: &Store) -> Checked<RowOutcome> {
+fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &Store) -> Checked<RowOutcome> {
     let id = row.item_id();
     let Some(present) = catalogue.get(id).filter(|item| !item.is_deleted()) else { return Ok(RowOutcome::Skipped) };
     let (patch, force) = match row {
         ItemRow::Set { patch, force } => (*patch.clone(), *force),
         ItemRow::Restore { before, after, .. } => (present.fields.undoing(id.clone(), before, after), true),
     };
-    let merged = patch.apply(Some(present), Occasion { as_of: None, force }, catalogue.write.now, &store.zone)?;
-    let back = merged.item.as_ref().map(|item| ItemRow::Restore {
-        item_id: id.clone(),
-        before: present.fields.clone().into(),
-        after: item.fields.clone().into(),
+    let merged =
+        match patch.apply(Some(present), Occasion { as_of: Some(as_of), force }, catalogue.write.now, &store.zone) {
+            Err(refusal) if refusal.code == Code::Stale => return Ok(RowOutcome::Skipped),
+            merged => merged?,
+        };
+    let is_overtaken = !merged.changed && (!merged.stale.is_empty() || matches!(row, ItemRow::Restore { .. }));
+    let back = merged.item.as_ref().filter(|_| merged.changed).map(|item| {
+        JobRow::Item(ItemRow::Restore {
+            item_id: id.clone(),
+            before: present.fields.clone().into(),
+            after: item.fields.clone().into(),
+        })
     });
     catalogue.set(id, merged);
-    Ok(match (row, back) {
-        (ItemRow::Restore { .. }, None) => RowOutcome::Skipped,
-        (_, back) => RowOutcome::Succeeded(back.map(JobRow::Item)),
-    })
+    Ok(if is_overtaken { RowOutcome::Skipped } else { RowOutcome::Succeeded(back) })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use shelfgraph_domain::asset::Asset;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::{AssetId, ItemId};
 use shelfgraph_domain::job::{JobPlan, JobRow, LinkRow, Operation, Restoration, RowOutcome};
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::pass::Lane;
@@ -56,9 +57,7 @@ pub(super) async fn apply(
                 undo.noting(&patch.barcode, |registry| registry.patch(patch, &plan.by, &known, library)).map(|_| true),
             ),
             LinkRow::Restore(item, esls) => {
-                let can_return =
-                    |each: &&Restoration| each.before.asset.as_ref().is_none_or(|asset| assets.contains_key(asset));
-                (item.as_ref(), Ok(esls.iter().filter(can_return).filter(|each| undo.restore(each)).count() > 0))
+                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, &assets)).count() > 0))
             }
         };
         let back = Some(undo.restorations)
@@ -110,13 +109,18 @@ impl Undo<'_> {
         Ok(has_any)
     }
 
-    /// False if the ESL has been changed since.
-    fn restore(&mut self, Restoration { barcode, before, after }: &Restoration) -> bool {
-        let unchanged = self
-            .registry
-            .here(barcode)
-            .filter(|entry| entry.setting().digest() == *after)
-            .map(|entry| entry.esl.clone());
-        unchanged.map(|esl| self.noting(barcode, |registry| registry.restore(esl, before.clone()))).is_some()
+    /// False if the ESL has been changed since. An asset that has been deleted since is done without.
+    fn restore(
+        &mut self,
+        Restoration { barcode, before, after }: &Restoration,
+        assets: &HashMap<AssetId, Asset>,
+    ) -> bool {
+        let Some(entry) = self.registry.here(barcode).filter(|entry| entry.setting().digest() == *after) else {
+            return false;
+        };
+        let (esl, mut before) = (entry.esl.clone(), before.clone());
+        before.asset.take_if(|asset| !assets.contains_key(asset));
+        self.noting(barcode, |registry| registry.restore(esl, before));
+        true
     }
 }

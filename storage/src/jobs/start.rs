@@ -24,7 +24,7 @@ impl TenantScope {
         if let Err(refusal) = at_most(total, limits::JOB_ROWS, "pairs of a store and a row") {
             return Ok(Err(refusal));
         }
-        self.add_job(plan, JobSource::Chunks(rows.len().div_ceil(CHUNK)), total, &rows, request_id).await.map(Ok)
+        self.add_job(plan, JobSource::Chunks(rows.len().div_ceil(CHUNK)), total, &rows, request_id).await
     }
 
     /// Starts the job that retries another's failed rows, or the one that undoes it.
@@ -46,8 +46,8 @@ impl TenantScope {
                     JobKind::Rollback => (JobSource::UndoOf(earlier.key), earlier.counts.changed),
                     _ => (JobSource::FailuresOf(earlier.key), earlier.counts.failed),
                 };
-                let plan = JobPlan { kind, by: by.clone(), ..earlier.plan.clone() };
-                return self.add_job(plan, source, total, &[], request_id).await.map(Ok);
+                let plan = earlier.plan.followed_by(earlier.key.0, kind, by.clone());
+                return self.add_job(plan, source, total, &[], request_id).await;
             }
         };
         Ok(Err(refusal))
@@ -60,14 +60,19 @@ impl TenantScope {
         total: usize,
         rows: &[JobRow],
         request_id: Option<&str>,
-    ) -> Result<JobRecord> {
+    ) -> Result<Checked<JobRecord>> {
+        // A dry run leaves the id for the real one.
+        let request_id = request_id.filter(|_| !plan.dry_run);
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
         let number = "UPDATE tenant SET last_job = last_job + 1 WHERE tenant = $1 RETURNING last_job";
         let key: JobKey = write.one(number, params![self.key], |row| row.get()).await?;
         if let Some(request_id) = request_id
             && let Some(started) = select(&write, self.key, "request_id = $2", params![request_id]).await?.pop()
         {
-            return Ok(started);
+            let taken = || {
+                Refusal::new(Code::AlreadyExists, "this requestId was used for a different request; choose a new one")
+            };
+            return Ok(if started.plan.digest == plan.digest { Ok(started) } else { Err(taken()) });
         }
         let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run)
                    VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
@@ -92,7 +97,7 @@ impl TenantScope {
         let job = select(&write, self.key, "job = $2", params![key]).await?.pop().ok_or(Error::Conflict)?;
         write.commit().await?;
         self.storage.queue.offer([Task::Job(self.key, key)]);
-        Ok(job)
+        Ok(Ok(job))
     }
 
     /// What it has done stays done. A job that has ended is left as it is.

@@ -31,7 +31,9 @@ impl Storage {
         match job.ended_at {
             Some(ended) if Moment::now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
             Some(_) => return Ok(Progress::Done),
-            None if self.has_large_backlog(tenant).await? => return Ok(Progress::Paused),
+            None if waits_for_another(&read, tenant, &job).await? || self.has_large_backlog(tenant).await? => {
+                return Ok(Progress::Paused);
+            }
             None => {}
         }
         let step = next_step(&read, tenant, &job).await?;
@@ -93,6 +95,12 @@ impl Storage {
         }
         write.commit().await.map(|()| Progress::More)
     }
+}
+
+/// Jobs that share a store run in the order in which they were started, so that the last one has the last word.
+async fn waits_for_another(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<bool> {
+    let earlier = select(read, tenant, "ended_at IS NULL AND NOT dry_run AND job < $2", params![job.key]).await?;
+    Ok(earlier.iter().any(|earlier| earlier.plan.shares_a_store_with(&job.plan)))
 }
 
 async fn next_step(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<Option<Step>> {
