@@ -1,20 +1,21 @@
 //! The command line. Every option has a `SHELFGRAPH_…` variable.
 
-use std::path::PathBuf;
-
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
+use shelfgraph_client::Client;
 use shelfgraph_storage::{Backend, Stage};
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+use crate::commands;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 
 /// Runs a retail chain's electronic shelf labels behind one GraphQL API.
 #[derive(Parser)]
 #[command(name = "shelfgraph", version)]
 pub enum Command {
     /// Run a simulated store, from a price file or a built-in sample, in a database of its own
-    Demo(DemoOptions),
+    Demo(commands::demo::Options),
     /// Run the API and the workers
     ///
     /// The first start creates the tenant `default` and the operator's key: SHELFGRAPH_KEY if that is set, or else
@@ -22,35 +23,16 @@ pub enum Command {
     Serve(ServeOptions),
     /// Run workers only, beside `serve`, on the same PostgreSQL and Redis
     Work(WorkOptions),
+    /// Send a price file, or a file of links, to a store
+    Import(commands::import::Options),
+    /// Write a store's items or links as a file that imports back
+    Export(commands::export::Options),
+    /// Run in a store, between the server and an OpenEPaperLink access point
+    Gateway(commands::gateway::Options),
+    /// Draw a design file to a PNG, with no server
+    Render(commands::render::Options),
     /// Print the GraphQL schema
     Schema,
-}
-
-#[derive(Args)]
-pub struct DemoOptions {
-    /// A CSV or TSV file with a row for each item
-    pub file: Option<PathBuf>,
-    /// The header of the file's id column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_ID", value_name = "HEADER", requires = "file")]
-    pub id: Option<String>,
-    /// The header of the file's name column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_NAME", value_name = "HEADER", requires = "file")]
-    pub name: Option<String>,
-    /// The header of the file's price column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_PRICE", value_name = "HEADER", requires = "file")]
-    pub price: Option<String>,
-    /// How the store writes prices (en-IE if left out). It also settles a number in the file such as 1.299
-    #[arg(long, env = "SHELFGRAPH_LOCALE")]
-    pub locale: Option<String>,
-    /// The store's currency
-    #[arg(long, env = "SHELFGRAPH_CURRENCY", default_value = "EUR")]
-    pub currency: String,
-    /// The store's time zone
-    #[arg(long, env = "SHELFGRAPH_TIME_ZONE", default_value = "UTC")]
-    pub time_zone: String,
-    /// Where to serve
-    #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
-    pub listen: String,
 }
 
 #[derive(Args)]
@@ -102,6 +84,19 @@ impl DataOptions {
             anyhow::bail!("{partial} needs --database postgres://… and --redis: on SQLite one process does everything");
         }
         Ok(backend)
+    }
+}
+
+#[derive(Args)]
+pub struct ServerOptions {
+    /// The server, which is sent the key in SHELFGRAPH_KEY
+    #[arg(long, env = "SHELFGRAPH_URL", default_value = "http://127.0.0.1:8080")]
+    pub url: String,
+}
+
+impl ServerOptions {
+    pub fn client(&self) -> Result<Client> {
+        Client::new(self.url.trim_end_matches('/').to_owned(), key()?.context("set SHELFGRAPH_KEY to an API key")?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `shelfgraph` command: reads the command line and wires the parts together.
 
 mod cli;
+mod commands;
 mod process;
 mod telemetry;
 
@@ -8,11 +9,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use shelfgraph_client::Client;
-use shelfgraph_client::demo::{ColumnNames, Demo, Settings};
-use shelfgraph_storage::{Backend, Stage};
 
-use self::cli::{Command, DemoOptions, ServeOptions, WorkOptions};
+use shelfgraph_storage::Stage;
+
+use self::cli::{Command, ServeOptions, WorkOptions};
 use self::process::{Process, listen};
 
 #[global_allocator]
@@ -23,6 +23,8 @@ const STACK_BYTES: usize = 16 << 20;
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    #[expect(deprecated, reason = "the database drivers use ring, and a second provider would double the build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
     match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run(command))) {
         Ok(()) => ExitCode::SUCCESS,
@@ -37,7 +39,12 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Serve(options) => serve(options).await,
         Command::Work(options) => work(options).await,
-        Command::Demo(options) => demo(options).await,
+        Command::Demo(options) => commands::demo::run(options).await,
+        Command::Import(options) => commands::import::run(options).await,
+        Command::Export(options) => commands::export::run(options).await,
+        Command::Gateway(options) => commands::gateway::run(options).await,
+        Command::Render(options) => commands::render::run(options).await,
+
         Command::Schema => {
             print!("{}", shelfgraph_api::schema_text());
             Ok(())
@@ -72,18 +79,4 @@ async fn work(options: WorkOptions) -> Result<()> {
     process
         .work(Stage::ALL.into_iter().filter(|stage| options.only.is_empty() || options.only.contains(stage)).collect());
     process.run(std::future::pending()).await
-}
-
-async fn demo(options: DemoOptions) -> Result<()> {
-    let DemoOptions { file, id, name, price, locale, currency, time_zone, listen: address } = options;
-    let demo =
-        Demo::prepare(file.as_deref(), &ColumnNames { id, name, price }, Settings { locale, currency, time_zone })?;
-    let folder = tempfile::Builder::new().prefix("shelfgraph-demo-").tempdir()?;
-    let mut process =
-        Process::start(&Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() }, "warn")
-            .await?;
-    let key = process.storage.found(cli::key()?.as_deref()).await?.unwrap_or_default();
-    let url = process.serve(listen(&address).await?, shelfgraph_api::routes)?;
-    process.work(Stage::ALL.to_vec());
-    process.run(demo.run(&Client::local(url, key)?)).await
 }

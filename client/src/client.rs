@@ -11,6 +11,10 @@ pub struct Client {
 }
 
 impl Client {
+    pub fn new(url: String, key: String) -> Result<Self> {
+        Ok(Self { http: reqwest::Client::builder().build()?, url, key })
+    }
+
     /// For a server on this machine, which no proxy should stand before.
     pub fn local(url: String, key: String) -> Result<Self> {
         Ok(Self { http: reqwest::Client::builder().no_proxy().build()?, url, key })

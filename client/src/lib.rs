@@ -2,5 +2,6 @@
 
 mod client;
 pub mod demo;
+pub mod gateway;
 
 pub use self::client::Client;

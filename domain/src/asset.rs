@@ -65,7 +65,7 @@ impl AssetTree {
             return Err(Refusal::invalid(format!("{child} cannot be under {parent}, which would put it under itself")));
         }
         self.0.get(parent).ok_or_else(|| unknown(parent))?;
-        at_most(self.lineage(parent).count(), limits::ASSET_DEPTH, "assets above this one")
+        at_most(self.lineage(parent).count(), limits::ASSET_DEPTH.get(), "assets above this one")
     }
 
     /// The asset, and then each above it.
@@ -97,7 +97,7 @@ fn merge(properties: &mut Properties, given: Option<Properties>) -> Checked<()> 
     }
     at_most(
         serde_json::to_vec(properties).map_or(0, |json| json.len()),
-        limits::PROPERTIES_BYTES,
+        limits::PROPERTIES_BYTES.get(),
         "bytes of properties",
     )
 }

@@ -7,7 +7,7 @@ use crate::id::{AssetId, EslTypeId};
 use crate::library::Library;
 use crate::pricer;
 use crate::refusal::{At, Checked, Code, Refusal};
-use crate::time::Moment;
+use crate::time::{DAY, Moment};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Esl {
@@ -26,6 +26,12 @@ pub struct EslDetails {
     pub position: Option<i32>,
     pub battery_low: Option<bool>,
     pub last_seen_at: Option<Moment>,
+}
+
+impl EslDetails {
+    pub fn unseen_days(&self, now: Moment) -> Option<i64> {
+        Some((now.since(self.last_seen_at?).as_secs() / DAY.as_secs()) as i64)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]

@@ -56,6 +56,14 @@ pub struct Panel {
     pub colors: Vec<Color>,
 }
 
+impl Panel {
+    /// Whether an image of this size fills it once it is turned.
+    pub fn takes(&self, width: u16, height: u16, turn: Rotation) -> bool {
+        let turned = if turn.degrees() % 180 == 0 { (width, height) } else { (height, width) };
+        turned == (self.width, self.height)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EslType {
     pub id: EslTypeId,
@@ -79,7 +87,7 @@ impl EslTypePatch {
         let panel = present.map(|present| &present.panel);
         let missing = || Refusal::invalid("a new ESL type needs its width, height and colors");
         let side = |given: Option<i32>, kept: Option<u16>| {
-            within(given.or(kept.map(i32::from)).ok_or_else(missing)?, 1..=limits::ESL_SIDE)
+            within(given.or(kept.map(i32::from)).ok_or_else(missing)?, 1..=limits::esl_side())
         };
         let colors = self.colors.or_else(|| panel.map(|panel| panel.colors.clone()));
         let degrees = self.display_rotation.or(present.map(|present| present.display_rotation.degrees()));

@@ -1,4 +1,4 @@
-//! What rules and designs can know of one ESL: `item`, `items`, `link`, `device` and `store`.
+//! What rules and designs can know of one ESL: `item`, `items`, `link`, `device`, `store` and `params`.
 
 use serde_json::Value;
 
@@ -8,10 +8,13 @@ use crate::item::{ItemView, Properties};
 use crate::money::{Decimal, decimal_of_number, parse_decimal};
 use crate::store::StoreSettings;
 
-pub const VARIABLES: [&str; 5] = ["item", "items", "link", "device", "store"];
+pub const VARIABLES: [&str; 6] = ["item", "items", "link", "device", "store", "params"];
 
 /// No property may have one of these names.
-pub const ITEM_FIELDS: [&str; 16] = [
+pub const ITEM_FIELDS: [&str; 19] = [
+    "deleted",
+    "reduction",
+    "reductionPercent",
     "itemId",
     "name",
     "price",
@@ -30,19 +33,25 @@ pub const ITEM_FIELDS: [&str; 16] = [
     "id",
 ];
 
-pub const PRICE_FIELDS: [&str; 4] = ["price", "regularPrice", "priorPrice", "unitPrice"];
+pub const PRICE_FIELDS: [&str; 6] =
+    ["price", "regularPrice", "priorPrice", "unitPrice", "reduction", "reductionPercent"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Facts<'a> {
     pub items: Vec<ItemFacts<'a>>,
     pub location: Option<&'a str>,
     pub department: Option<&'a str>,
     pub asset: Option<&'a Properties>,
+    pub hints: &'a Properties,
     pub device: &'a EslType,
+    /// Whole days since a gateway last saw the ESL, if one ever has.
+    pub unseen_days: Option<i64>,
+    /// The link's parameters, over those of the ECC model that is being drawn.
+    pub params: &'a Properties,
     pub store: &'a StoreSettings,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ItemFacts<'a> {
     pub id: &'a ItemId,
     pub facings: u16,
@@ -81,7 +90,7 @@ pub enum Record<'a> {
     Variables(&'a Facts<'a>),
     Item(&'a ItemFacts<'a>),
     Link(&'a Facts<'a>),
-    Device(&'a EslType),
+    Device(&'a Facts<'a>),
     Store(&'a StoreSettings),
     Json(&'a Properties),
 }
@@ -136,19 +145,23 @@ impl<'a> Record<'a> {
             (Self::Variables(facts), "item") => List::Items(&facts.items).get(0),
             (Self::Variables(facts), "items") => Some(Fact::List(List::Items(&facts.items))),
             (Self::Variables(facts), "link") => Some(Fact::Record(Self::Link(facts))),
-            (Self::Variables(facts), "device") => Some(Fact::Record(Self::Device(facts.device))),
+            (Self::Variables(facts), "device") => Some(Fact::Record(Self::Device(facts))),
             (Self::Variables(facts), "store") => Some(Fact::Record(Self::Store(facts.store))),
+            (Self::Variables(facts), "params") => Some(Fact::Record(Self::Json(facts.params))),
+            (Self::Item(item), "deleted") => Some(Fact::Bool(item.view.is_none())),
             (Self::Item(item), "itemId") => Some(Fact::Text(item.id.as_str())),
             (Self::Item(item), "facings") => Some(Fact::Int(item.facings.into())),
             (Self::Item(item), _) => item_field(item.view.as_ref()?, key),
             (Self::Link(facts), "location") => facts.location.map(Fact::Text),
             (Self::Link(facts), "department") => facts.department.map(Fact::Text),
             (Self::Link(facts), "asset") => facts.asset.map(|asset| Fact::Record(Self::Json(asset))),
+            (Self::Link(facts), "hints") => Some(Fact::Record(Self::Json(facts.hints))),
+            (Self::Device(facts), "unseenDays") => facts.unseen_days.map(Fact::Int),
             (Self::Link(facts), "facings") => Self::Item(facts.items.first()?).get(key),
-            (Self::Device(device), "type") => Some(Fact::Text(device.id.as_str())),
-            (Self::Device(device), "width") => Some(Fact::Int(device.panel.width.into())),
-            (Self::Device(device), "height") => Some(Fact::Int(device.panel.height.into())),
-            (Self::Device(device), "colors") => Some(Fact::List(List::Colors(&device.panel.colors))),
+            (Self::Device(facts), "type") => Some(Fact::Text(facts.device.id.as_str())),
+            (Self::Device(facts), "width") => Some(Fact::Int(facts.device.panel.width.into())),
+            (Self::Device(facts), "height") => Some(Fact::Int(facts.device.panel.height.into())),
+            (Self::Device(facts), "colors") => Some(Fact::List(List::Colors(&facts.device.panel.colors))),
             (Self::Store(store), "id") => Some(Fact::Text(store.id.as_str())),
             (Self::Store(store), "name") => Some(Fact::Text(&store.name)),
             (Self::Store(store), "groups") => Some(Fact::List(List::Texts(&store.groups))),
@@ -164,8 +177,8 @@ impl<'a> Record<'a> {
         let (fields, properties): (&[&str], _) = match self {
             Self::Variables(_) => (&VARIABLES, None),
             Self::Item(item) => (&ITEM_FIELDS, item.view.as_ref().map(|view| &*view.properties)),
-            Self::Link(_) => (&["location", "department", "facings", "asset"], None),
-            Self::Device(_) => (&["type", "width", "height", "colors"], None),
+            Self::Link(_) => (&["location", "department", "facings", "asset", "hints"], None),
+            Self::Device(_) => (&["type", "width", "height", "colors", "unseenDays"], None),
             Self::Store(_) => (&["id", "name", "groups", "locale", "currency", "timeZone"], None),
             Self::Json(properties) => (&[], Some(properties)),
         };
@@ -182,6 +195,8 @@ fn item_field<'a>(view: &'a ItemView<'a>, key: &str) -> Option<Fact<'a>> {
         "regularPrice" => fields.price.map(Fact::Decimal),
         "priorPrice" => view.prior_price.map(Fact::Decimal),
         "unitPrice" => view.unit_price.map(Fact::Decimal),
+        "reduction" => view.reduction().map(Fact::Decimal),
+        "reductionPercent" => view.reduction_percent().map(Fact::Int),
         "baseUnit" => view.base_unit.map(Fact::Text),
         "gtin" => fields.gtin.as_deref().map(Fact::Text),
         "codes" => Some(Fact::List(List::Texts(&fields.codes))),

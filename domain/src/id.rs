@@ -47,6 +47,11 @@ ids! {
     ScenarioId: check_id,
     AssetId: check_id,
     RequestId: check_id,
+    FontId: check_id,
+    PictureId: check_id,
+    EccModelId: check_id,
+    RuleId: check_id,
+    GatewayId: check_id,
 }
 
 pub(crate) fn check_id(text: &str) -> Checked<()> {

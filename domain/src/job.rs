@@ -126,23 +126,19 @@ impl JobPlan {
         dry_run: bool,
         now: Moment,
     ) -> Self {
-        Self { digest: digest(&(kind, &stores, rows)), kind, stores, action, by, dry_run, as_of: now }
+        Self { digest: Hash::of_value(&(kind, &stores, rows)), kind, stores, action, by, dry_run, as_of: now }
     }
 
     /// For the retry or the rollback of the job with this plan and number.
     #[must_use]
     pub fn followed_by(&self, number: i64, kind: JobKind, by: Grant) -> Self {
-        Self { digest: digest(&(kind, number)), kind, by, ..self.clone() }
+        Self { digest: Hash::of_value(&(kind, number)), kind, by, ..self.clone() }
     }
 
     pub fn shares_a_store_with(&self, other: &Self) -> bool {
         let own: HashSet<_> = self.stores.iter().collect();
         other.stores.iter().any(|store| own.contains(store))
     }
-}
-
-fn digest(value: &impl Serialize) -> Hash {
-    Hash::of(&serde_json::to_vec(value).unwrap_or_default())
 }
 
 impl Setting {
@@ -163,7 +159,7 @@ impl Setting {
     }
 
     pub fn digest(&self) -> Hash {
-        digest(self)
+        Hash::of_value(self)
     }
 
     /// What its gateway has reported of the ESL is kept.

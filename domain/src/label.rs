@@ -19,6 +19,10 @@ impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
         Self(xxhash_rust::xxh3::xxh3_128(bytes))
     }
+
+    pub fn of_value(value: &impl Serialize) -> Self {
+        Self::of(&serde_json::to_vec(value).unwrap_or_default())
+    }
 }
 
 impl fmt::Display for Hash {

@@ -24,8 +24,10 @@ pub mod pricer;
 pub mod problem;
 pub mod refusal;
 pub mod scan;
+pub mod search;
 pub mod store;
 pub mod time;
+pub mod upload;
 
 /// A field of a change: `None` keeps the value, and `Some(None)` clears it.
 pub type Patch<T> = Option<Option<T>>;

@@ -5,20 +5,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::esl_type::EslType;
-use crate::id::{DesignId, EslTypeId};
+use crate::esl_type::{EslType, Rotation};
+use crate::id::{DesignId, EslTypeId, FontId, PictureId};
 use crate::pack::Pack;
 use crate::pricer;
 use crate::refusal::{At, Checked, Code, Refusal, each, quoted};
 use crate::time::Moment;
+use crate::upload::Uploads;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Library {
     pub version: i64,
     pub esl_types: BTreeMap<EslTypeId, EslType>,
     /// The present version of each.
     pub designs: BTreeMap<DesignId, Arc<Design>>,
     pub pack: Option<Arc<Pack>>,
+    pub uploads: Arc<Uploads>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +41,11 @@ pub struct DesignDocument {
     pub digest: crate::label::Hash,
     pub width: u16,
     pub height: u16,
+    /// How far its images are turned clockwise to lie on the panel.
+    pub rotation: Rotation,
+    /// Those that it names outright, which must exist.
+    pub fonts: Vec<FontId>,
+    pub pictures: Vec<PictureId>,
 }
 
 impl Library {
@@ -49,6 +56,7 @@ impl Library {
             esl_types: pricer::built_in_types().chain(esl_types).map(|each| (each.id.clone(), each)).collect(),
             designs: designs.into_iter().map(|design| (design.id.clone(), Arc::new(design))).collect(),
             pack: pack.map(Arc::new),
+            ..Self::default()
         }
     }
 
@@ -83,7 +91,7 @@ impl Design {
 
 impl DesignDocument {
     fn fits(&self, esl_type: &EslType) -> bool {
-        (self.width, self.height) == (esl_type.panel.width, esl_type.panel.height)
+        esl_type.panel.takes(self.width, self.height, self.rotation)
     }
 
     pub fn check_size(&self, esl_type: &EslType) -> Checked<()> {

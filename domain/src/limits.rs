@@ -1,40 +1,96 @@
-//! The sizes past which input is refused.
+//! The sizes past which input is refused. The operator may set each when a process starts.
 
-use std::time::Duration;
+use std::cell::Cell;
+use std::sync::OnceLock;
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
-pub const REQUEST_BYTES: usize = 16 * MIB;
-pub const MUTATION_ROWS: usize = 10_000;
-pub const PAGE_ROWS: usize = 1_000;
-pub const QUERY_DEPTH: usize = 30;
-pub const QUERY_SELECTIONS: usize = 10_000;
-pub const QUERY_COST: usize = 1_000_000;
-pub const SUBSCRIPTIONS_PER_SOCKET: usize = 100;
+thread_local! {
+    static LIFTED: Cell<bool> = const { Cell::new(false) };
+}
 
-pub const WAIT_SECONDS: u64 = 300;
-pub const LEASE_SECONDS: u64 = 86_400;
+pub struct Limit {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub default: usize,
+    chosen: OnceLock<usize>,
+}
+
+impl Limit {
+    pub fn get(&self) -> usize {
+        if LIFTED.get() { usize::MAX } else { self.setting() }
+    }
+
+    /// Also where limits are lifted.
+    pub fn setting(&self) -> usize {
+        self.chosen.get().copied().unwrap_or(self.default)
+    }
+
+    /// Only the first call counts.
+    pub fn set(&self, value: usize) {
+        _ = self.chosen.set(value);
+    }
+}
+
+/// For reading what was accepted before, perhaps under higher limits.
+pub fn lifted<T>(read: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            LIFTED.set(self.0);
+        }
+    }
+    let _restore = Restore(LIFTED.replace(true));
+    read()
+}
+
+macro_rules! limits {
+    ($($name:ident = $default:expr, $meaning:literal;)*) => {
+        $(pub static $name: Limit =
+            Limit { name: stringify!($name), meaning: $meaning, default: $default, chosen: OnceLock::new() };)*
+        pub static ALL: &[&Limit] = &[$(&$name),*];
+    };
+}
+
+limits! {
+    REQUEST_BYTES = 16 * MIB, "a request in JSON";
+    UPLOAD_BYTES = 64 * MIB, "a multipart request, with its font, picture or price file";
+    REQUESTS_A_SECOND = 1_000, "requests of one key to one process, after a burst of five times as many";
+    MUTATION_ROWS = 10_000, "rows in a mutation, and entries in each list of a job";
+    PAGE_ROWS = 1_000, "rows in a page, and frames in a claim";
+    QUERY_DEPTH = 30, "levels of fields and fragments";
+    QUERY_SELECTIONS = 10_000, "selections, with fragments expanded";
+    QUERY_ALIASES = 1_000, "aliases, with fragments expanded";
+    QUERY_COST = 1_000_000, "values that an answer could hold";
+    SUBSCRIPTIONS_PER_SOCKET = 100, "operations on one socket";
+    TEXT_BYTES = 4 * KIB, "a name or other text";
+    PROPERTIES_BYTES = 64 * KIB, "the properties of an item or asset, or a set of parameters";
+    ITEM_CODES = 1_000, "an item's codes";
+    ITEM_OFFERS = 100, "an item's offers";
+    LINK_ITEMS = 100, "items on one ESL";
+    ASSET_DEPTH = 16, "assets above one that is added or moved";
+    STORE_GROUPS = 100, "a store's groups";
+    JOB_ROWS = 10_000_000, "pairs of a store and a row in a job";
+    EXPRESSION_BYTES = 4 * KIB, "a CEL expression";
+    EXPRESSION_STEPS = 10_000, "steps of an expression's macros";
+    SCENARIOS = 10_000, "scenarios in a pack";
+    SCENARIO_DEPTH = 16, "levels of scenarios";
+    UNLINK_RULES = 100, "auto-unlink rules";
+    DESIGN_BYTES = 4 * MIB, "a design";
+    DESIGN_ELEMENTS = 1_000, "a design's elements";
+    ESL_SIDE = 4_096, "pixels on a side of a panel";
+    LIBRARY_BYTES = 128 * MIB, "a tenant's fonts and pictures together, which each process keeps in memory";
+}
 
 pub const ID_BYTES: usize = 200;
-pub const TEXT_BYTES: usize = 4 * KIB;
-pub const PROPERTIES_BYTES: usize = 64 * KIB;
-pub const ITEM_CODES: usize = 1_000;
-pub const ITEM_OFFERS: usize = 100;
-pub const LINK_ITEMS: usize = 100;
-pub const ASSET_DEPTH: usize = 16;
-pub const STORE_GROUPS: usize = 100;
-
-pub const JOB_ROWS: usize = 10_000_000;
-pub const JOB_RETENTION: Duration = Duration::from_hours(30 * 24);
-
-pub const EXPRESSION_BYTES: usize = 4 * KIB;
 pub const EXPRESSION_DEPTH: u16 = 64;
-pub const EXPRESSION_STEPS: u64 = 10_000;
-pub const SCENARIOS: usize = 10_000;
-pub const SCENARIO_DEPTH: usize = 16;
-
-pub const DESIGN_BYTES: usize = 4 * MIB;
-pub const DESIGN_ELEMENTS: usize = 1_000;
-pub const ESL_SIDE: u16 = 4_096;
 pub const ESL_PAGES: u8 = 16;
+pub const WAIT_SECONDS: u64 = 300;
+pub const LEASE_SECONDS: u64 = 86_400;
+pub const JOB_RETENTION: std::time::Duration = std::time::Duration::from_hours(30 * 24);
+
+/// [`ESL_SIDE`], as far as a panel can hold it.
+pub fn esl_side() -> u16 {
+    ESL_SIDE.get().try_into().unwrap_or(u16::MAX)
+}

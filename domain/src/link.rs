@@ -8,6 +8,7 @@ use crate::Patch;
 use crate::barcode::Barcode;
 use crate::esl::Esl;
 use crate::id::{AssetId, DesignId, EslTypeId, ItemId};
+use crate::item::Properties;
 use crate::library::Library;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
 use crate::time::Moment;
@@ -42,6 +43,10 @@ pub struct Link {
     pub location: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forced_design: Option<DesignId>,
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub parameters: Properties,
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub hints: Properties,
     pub author: String,
     pub created_at: Moment,
 }
@@ -54,6 +59,8 @@ impl Link {
             system: RenderSystem::default(),
             location: None,
             forced_design: None,
+            parameters: Properties::new(),
+            hints: Properties::new(),
             author: author.to_owned(),
             created_at: now,
         }
@@ -171,7 +178,7 @@ fn set_text(field: &mut Option<String>, patch: &Patch<String>) -> Checked<()> {
 }
 
 fn find_items(references: &[(ItemReference, u16)], link: &Link, matches: &ItemMatches) -> Checked<Vec<LinkedItem>> {
-    at_most(references.len(), limits::LINK_ITEMS, "items on one ESL")?;
+    at_most(references.len(), limits::LINK_ITEMS.get(), "items on one ESL")?;
     let mut seen = Vec::new();
     each(references, |(reference, facings)| {
         let item_id = match (reference, matches.get(reference).map_or(&[][..], Vec::as_slice)) {

@@ -64,8 +64,8 @@ impl Pack {
         ids: &mut HashSet<&'a ScenarioId>,
     ) -> Checked<Vec<usize>> {
         let mut added = each(siblings, |source| {
-            at_most(depth, limits::SCENARIO_DEPTH, "levels of scenarios")?;
-            at_most(self.scenarios.len() + 1, limits::SCENARIOS, "scenarios")?;
+            at_most(depth, limits::SCENARIO_DEPTH.get(), "levels of scenarios")?;
+            at_most(self.scenarios.len() + 1, limits::SCENARIOS.get(), "scenarios")?;
             if !ids.insert(&source.id) {
                 return Err(Refusal::invalid(format!("two scenarios have the id {}", source.id)).at("id"));
             }

@@ -82,13 +82,12 @@ impl Specimen {
         previous: &'a Label,
         now: Moment,
     ) -> Checked<EslInputs<'a>> {
-        let (department, link) = (self.details.department.as_deref(), self.link.as_ref());
         Ok(EslInputs {
             store,
             esl_type: library.esl_type(&self.esl_type)?,
-            department,
+            details: &self.details,
             asset: self.asset.as_ref(),
-            link,
+            link: self.link.as_ref(),
             items: &self.items,
             previous,
             now,
@@ -101,7 +100,7 @@ impl Specimen {
 pub struct EslInputs<'a> {
     pub store: &'a Store,
     pub esl_type: &'a EslType,
-    pub department: Option<&'a str>,
+    pub details: &'a EslDetails,
     pub asset: Option<&'a Properties>,
     pub link: Option<&'a Link>,
     /// One for each of the link's items; `None` while it is deleted.
@@ -124,9 +123,12 @@ impl<'a> EslInputs<'a> {
         Facts {
             items: items.collect(),
             location: link.location.as_deref(),
-            department: self.department,
+            department: self.details.department.as_deref(),
             asset: self.asset,
             device: self.esl_type,
+            hints: &link.hints,
+            params: &link.parameters,
+            unseen_days: self.details.unseen_days(self.now),
             store: &self.store.settings,
         }
     }

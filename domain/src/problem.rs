@@ -23,6 +23,7 @@ pub enum ProblemCode {
     GlyphMissing,
     ItemMissing,
     NoDesign,
+    PictureMissing,
     PriceInvalid,
     PriceMissing,
     RenderFailed,

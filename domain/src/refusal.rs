@@ -19,6 +19,8 @@ pub enum Code {
     EslTypeRequired,
     InvalidBarcode,
     InvalidDesign,
+    InvalidFile,
+    InvalidImage,
     InvalidRule,
     InvalidValue,
     InUse,
@@ -87,7 +89,7 @@ pub fn at_most(count: usize, limit: usize, what: &str) -> Checked<()> {
 }
 
 pub fn short_text(text: &str) -> Checked<()> {
-    at_most(text.len(), limits::TEXT_BYTES, "bytes of text")
+    at_most(text.len(), limits::TEXT_BYTES.get(), "bytes of text")
 }
 
 pub fn within<T: TryFrom<i32> + PartialOrd + Display>(number: i32, range: RangeInclusive<T>) -> Checked<T> {

@@ -55,7 +55,7 @@ impl StorePatch {
             id: self.id,
         };
         short_text(&settings.name).at("name")?;
-        at_most(settings.groups.len(), limits::STORE_GROUPS, "groups").at("groups")?;
+        at_most(settings.groups.len(), limits::STORE_GROUPS.get(), "groups").at("groups")?;
         each(&settings.groups, |group| check_id(group)).at("groups")?;
         Store::new(settings)
     }

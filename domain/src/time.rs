@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::refusal::{Checked, Refusal, quoted};
 
+pub const DAY: Duration = Duration::from_hours(24);
+
 /// Microseconds since 1970, in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Moment(pub i64);

@@ -38,12 +38,20 @@ struct PageOutline {
 pub fn accept(mut json: Value) -> Checked<DesignDocument> {
     json.sort_all_objects();
     let text = json.to_string();
-    at_most(text.len(), limits::DESIGN_BYTES, "bytes of design")?;
+    at_most(text.len(), limits::DESIGN_BYTES.get(), "bytes of design")?;
     let Document { width, height, .. } = Document::read(json).map_err(|refusal| match refusal.path.as_slice() {
         [] => refusal,
         path => Refusal { message: format!("{}: {}", path.join("."), refusal.message), ..refusal },
     })?;
-    Ok(DesignDocument { digest: Hash::of(text.as_bytes()), json: text, width, height })
+    Ok(DesignDocument {
+        digest: Hash::of(text.as_bytes()),
+        json: text,
+        width,
+        height,
+        rotation: Default::default(),
+        fonts: Vec::new(),
+        pictures: Vec::new(),
+    })
 }
 
 impl Document {
@@ -53,15 +61,16 @@ impl Document {
             return Err(mistake(format!("the format {format} is not known; this server reads {FORMAT}")).at("format"));
         }
         for (field, side) in [("width", width), ("height", height)] {
-            if !(1..=limits::ESL_SIDE).contains(&side) {
-                return Err(mistake(format!("{side} is not from 1 to {}", limits::ESL_SIDE)).at(field));
+            if !(1..=limits::esl_side()).contains(&side) {
+                return Err(mistake(format!("{side} is not from 1 to {}", limits::esl_side())).at(field));
             }
         }
         if pages.is_empty() {
             return Err(mistake("a design needs a page").at("pages"));
         }
         at_most(pages.len(), limits::ESL_PAGES.into(), "pages").at("pages")?;
-        at_most(pages.iter().map(|page| page.elements.len()).sum(), limits::DESIGN_ELEMENTS, "elements").at("pages")?;
+        at_most(pages.iter().map(|page| page.elements.len()).sum(), limits::DESIGN_ELEMENTS.get(), "elements")
+            .at("pages")?;
         let page = |page: PageOutline| each(page.elements, |keys| Element::read(keys, width, height)).at("elements");
         Ok(Self { width, height, pages: each(pages, page).at("pages")? })
     }

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use crate::canvas::Canvas;
 use crate::document::Document;
 use crate::element::{Bound, Element, Fault, Painting};
+use crate::renderer::Subject;
 
 /// Raise it when the same design and values come to give other pixels, so that no old image is reused.
 const PAINTER_VERSION: u32 = 1;
@@ -78,7 +79,8 @@ impl PreparedDesign {
     }
 
     /// `None` if the design has no such page. One with the fingerprint of `previous` is not painted again.
-    pub fn draw(&self, number: usize, scope: &Scope, store: &Store, previous: Option<&Image>) -> Option<Drawn> {
+    pub fn draw(&self, number: usize, subject: Subject, previous: Option<&Image>) -> Option<Drawn> {
+        let Subject { scope, store, .. } = subject;
         let page = self.pages.get(number)?;
         let values: Vec<_> = page.live.iter().map(|element| element.bind(scope)).collect();
         let fingerprint = self.fingerprint(number, page, &values, store);

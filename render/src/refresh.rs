@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use shelfgraph_domain::evaluate::{Evaluation, evaluate};
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::facts::Facts;
-use shelfgraph_domain::label::{Label, Page, Refreshed};
+use shelfgraph_domain::label::{ImageSource, Label, Page, Refreshed};
 use shelfgraph_domain::library::{DesignDocument, Library};
 use shelfgraph_domain::pass::EslInputs;
 use shelfgraph_domain::problem::{Problem, ProblemCode};
@@ -17,6 +17,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use crate::Renderer;
 use crate::merge::merge;
 use crate::prepared::Drawn;
+use crate::renderer::Subject;
 
 #[derive(Clone, Copy, Debug)]
 pub enum DesignChoice<'a> {
@@ -51,17 +52,19 @@ impl Renderer {
             DesignChoice::Given(document) => Some(document),
             _ => evaluation.design.map(|design| &design.document),
         };
-        let design = document.map(|document| self.studio(document, &scope, &store.money)).transpose()?;
+        let subject = Subject { scope: &scope, store, uploads: &library.uploads };
+        let design = document.map(|document| self.designed(document, ImageSource::Studio, subject)).transpose()?;
         let mut label = label_of(evaluation, &facts);
 
         let mut pages = Vec::new();
         for number in 0..inputs.esl_type.pages.into() {
             let previous = inputs.previous.image(number);
-            let studio = design.as_ref().and_then(|design| design.draw(number, &scope, store, previous));
+            let mut studio = design.as_ref().and_then(|design| design.draw(number, subject, previous));
+            studio.iter_mut().zip(document).for_each(|(drawn, document)| drawn.image.rotation = document.rotation);
             if studio.is_none() && number > 0 {
                 break;
             }
-            let built_in = || self.built_in(&scope, &store.money).ok()?.draw(0, &scope, store, previous);
+            let built_in = || self.built_in(subject).ok()?.draw(0, subject, previous);
             pages.push(merge(studio, built_in, &mut label.problems));
         }
         Ok(with_pages(tidied(label, &facts), pages, inputs))

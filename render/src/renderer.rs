@@ -9,7 +9,10 @@ use shelfgraph_domain::esl_type::Panel;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::label::{Hash, ImageSource};
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::money::MoneyFormat;
+use shelfgraph_domain::limits;
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::upload::Uploads;
+
 use shelfgraph_domain::refusal::Checked;
 
 use crate::built_in;
@@ -29,20 +32,36 @@ struct Kept {
     bytes: usize,
 }
 
+/// One ESL, as a design is drawn for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a, 'facts> {
+    pub scope: &'a Scope<'facts>,
+    pub store: &'a Store,
+    pub uploads: &'a Uploads,
+}
+
 impl Renderer {
-    pub(crate) fn studio(
+    /// At the document's own size, in the colours of the subject's panel.
+    pub(crate) fn designed(
         &self,
         document: &DesignDocument,
-        scope: &Scope,
-        money: &MoneyFormat,
+        source: ImageSource,
+        subject: Subject,
     ) -> Checked<Arc<PreparedDesign>> {
-        let json = || serde_json::from_str(&document.json).unwrap_or_default();
-        self.prepared(document.digest, ImageSource::Studio, json, scope, money)
+        let colors = subject.scope.facts().device.panel.colors.clone();
+        let panel = Panel { width: document.width, height: document.height, colors };
+        self.prepared(
+            document.digest,
+            source,
+            || serde_json::from_str(&document.json).unwrap_or_default(),
+            &panel,
+            subject,
+        )
     }
 
-    pub(crate) fn built_in(&self, scope: &Scope, money: &MoneyFormat) -> Checked<Arc<PreparedDesign>> {
-        let (panel, items) = (&scope.facts().device.panel, scope.facts().items.len());
-        self.prepared(Hash(items as u128), ImageSource::Fallback, || built_in::layout(panel, items), scope, money)
+    pub(crate) fn built_in(&self, subject: Subject) -> Checked<Arc<PreparedDesign>> {
+        let (panel, items) = (&subject.scope.facts().device.panel, subject.scope.facts().items.len());
+        self.prepared(Hash(items as u128), ImageSource::Fallback, || built_in::layout(panel, items), panel, subject)
     }
 
     fn prepared(
@@ -50,14 +69,21 @@ impl Renderer {
         digest: Hash,
         source: ImageSource,
         json: impl FnOnce() -> Value,
-        scope: &Scope,
-        money: &MoneyFormat,
+        panel: &Panel,
+        subject: Subject,
     ) -> Checked<Arc<PreparedDesign>> {
-        let panel = &scope.facts().device.panel;
+        let digest = Hash(digest.0 ^ subject.uploads.fonts_digest.0 ^ (source as u128) << 64);
         if let Some(design) = self.kept.read().designs.get(&digest).and_then(|panels| panels.get(panel)) {
             return Ok(design.clone());
         }
-        let design = Arc::new(PreparedDesign::new(Document::read(json())?, digest, source, panel, scope, money));
+        let design = Arc::new(PreparedDesign::new(
+            limits::lifted(|| Document::read(json()))?,
+            digest,
+            source,
+            panel,
+            subject.scope,
+            &subject.store.money,
+        ));
         let mut kept = self.kept.write();
         if kept.bytes > KEPT_BYTES {
             *kept = Kept::default();

@@ -10,7 +10,7 @@ use shelfgraph_domain::id::{EslTypeId, ItemId};
 use shelfgraph_domain::label::{ImageSource, Label, Refreshed};
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::{Link, LinkedItem};
-use shelfgraph_domain::pass::EslInputs;
+use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::pricer;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::store::Store;
@@ -50,23 +50,16 @@ impl Shelf {
         let items: Vec<_> = self.items.iter().map(item).collect();
         let linked = (0..items.len()).map(|n| LinkedItem { item_id: ItemId::known(n.to_string()), facings: 1 });
         let link = Link { items: linked.collect(), ..Link::new("test", Moment(0)) };
-        let (link, previous) = (Some(&link), &self.previous);
-        let inputs = EslInputs {
-            store: &store,
-            esl_type: &esl_type,
-            department: None,
-            asset: None,
-            link,
-            items: &items,
-            previous,
-            now: Moment(0),
-        };
+        let (esl_type_id, details) = (esl_type.id.clone(), Default::default());
+        let specimen = Specimen { esl_type: esl_type_id, details, asset: None, link: Some(link), items };
+        let library = Library::new(0, vec![esl_type], Vec::new(), None);
+        let inputs = specimen.inputs(&store, &library, &self.previous, Moment(0)).unwrap();
         let Panel { width, height, .. } = self.panel;
         let document =
             accept(json!({ "format": 1, "width": width, "height": height, "pages": [{ "elements": elements }] }))
                 .unwrap();
         let choice = if elements.is_empty() { DesignChoice::ByRules } else { DesignChoice::Given(&document) };
-        Renderer::default().refresh(&inputs, &Library::new(0, Vec::new(), Vec::new(), None), choice)
+        Renderer::default().refresh(&inputs, &library, choice)
     }
 }
 

@@ -116,7 +116,7 @@ impl GatewayMutations {
         let session = Session::of(ctx);
         let claim = async {
             let store = session.store(Action::Transmit, &store_id).await?;
-            let most = within(max, 1..=limits::PAGE_ROWS).at("max")?;
+            let most = within(max, 1..=limits::PAGE_ROWS.get()).at("max")?;
             let wait = within(wait_seconds, 0..=limits::WAIT_SECONDS).map(Duration::from_secs).at("waitSeconds")?;
             let claimed = store
                 .claim(most, lease(lease_seconds)?, tokio::time::timeout(wait, session.abandoned.cancelled()))

@@ -86,7 +86,7 @@ async fn payload(job: impl Future<Output = Result<Job>>) -> Result<JobPayload> {
 }
 
 fn list<Input, Row>(argument: &str, inputs: Vec<Input>, parse: impl FnMut(Input) -> Checked<Row>) -> Checked<Vec<Row>> {
-    at_most(inputs.len(), limits::MUTATION_ROWS, "rows in one list")
+    at_most(inputs.len(), limits::MUTATION_ROWS.get(), "rows in one list")
         .and_then(|()| each(inputs, parse))
         .at(argument)
         .at("input")

@@ -16,13 +16,16 @@ mod links;
 mod paging;
 mod payloads;
 mod preview;
+mod price_files;
 mod scalars;
 mod scenarios;
 mod stores;
+mod upload;
 
 use async_graphql::MergedObject;
 
 pub use self::paging::DEFAULT_PAGE;
+pub use self::upload::Files;
 
 pub type Schema = async_graphql::Schema<Query, Mutation, events::Subscription>;
 

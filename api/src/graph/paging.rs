@@ -76,7 +76,7 @@ impl<A: FromStr, B: FromStr> FromStr for Pair<A, B> {
 pub fn page<Place: FromStr>(first: Option<i32>, after: Option<String>) -> Checked<(usize, Option<Place>)> {
     let first =
         first.map_or(Ok(DEFAULT_PAGE), usize::try_from).map_err(|_| Refusal::invalid("first cannot be negative"))?;
-    at_most(first, limits::PAGE_ROWS, "rows in one page")?;
+    at_most(first, limits::PAGE_ROWS.get(), "rows in one page")?;
     let place = |cursor: String| {
         let text = URL_SAFE_NO_PAD.decode(&cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         let place = text.filter(|text| !text.contains(char::is_control)).and_then(|text| text.parse().ok());

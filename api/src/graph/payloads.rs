@@ -45,7 +45,7 @@ pub fn rows<Input, Row>(
     inputs: Vec<Input>,
     parse: impl FnMut(Input) -> Checked<Row>,
 ) -> Checked<Vec<Checked<Row>>> {
-    at_most(inputs.len(), limits::MUTATION_ROWS, "rows in one mutation").at(argument)?;
+    at_most(inputs.len(), limits::MUTATION_ROWS.get(), "rows in one mutation").at(argument)?;
     Ok(inputs.into_iter().map(parse).collect())
 }
 

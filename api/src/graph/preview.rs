@@ -87,7 +87,7 @@ async fn registered(store: &StoreScope, barcode: &str) -> Result<Specimen> {
 }
 
 fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Specimen> {
-    at_most(inputs.len(), limits::LINK_ITEMS, "items on one ESL").at("items")?;
+    at_most(inputs.len(), limits::LINK_ITEMS.get(), "items on one ESL").at("items")?;
     let now = Moment::now();
     let make = |input: ItemInput| {
         let patch = input.parse()?;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
 use axum::Json;
-use axum::body::{Body, to_bytes};
+use axum::body::to_bytes;
 use axum::extract::ws::WebSocketUpgrade;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{Query, State};
+use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{Code, Refusal};
 use shelfgraph_storage::Caller;
 
-use super::{Shared, socket, text_of};
+use super::{Shared, multipart, socket, text_of};
 use crate::Server;
 use crate::fault::{Fault, Result};
 use crate::request::{Answer, Parameters};
@@ -32,17 +32,19 @@ struct InUrl {
     extensions: Option<String>,
 }
 
-pub async fn post(State(server): Shared, headers: HeaderMap, body: Body) -> Result<Response> {
+pub async fn post(State(server): Shared, headers: HeaderMap, request: Request) -> Result<Response> {
     let caller = server.authenticate(text_of(&headers, header::AUTHORIZATION)).await?;
-    if !text_of(&headers, header::CONTENT_TYPE)
-        .is_some_and(|kind| kind.to_ascii_lowercase().starts_with("application/json"))
-    {
+    let kind = text_of(&headers, header::CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
+    let parameters = if kind.starts_with("application/json") {
+        let limit = limits::REQUEST_BYTES.get();
+        let too_large = |_| Refusal::new(Code::TooLarge, format!("a request may have at most {limit} bytes"));
+        from_json(&to_bytes(request.into_body(), limit).await.map_err(too_large)?)?
+    } else if kind.starts_with("multipart/form-data") {
+        multipart::read(request).await?
+    } else {
         let fault = Fault::InvalidRequest("send the request as Content-Type: application/json".into());
         return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, fault).into_response());
-    }
-    let too_large =
-        |_| Refusal::new(Code::TooLarge, format!("a request may have at most {} bytes", limits::REQUEST_BYTES));
-    let parameters = from_json(&to_bytes(body, limits::REQUEST_BYTES).await.map_err(too_large)?)?;
+    };
     Ok(answer(&server, caller, parameters, &Method::POST, &headers).await)
 }
 
@@ -59,6 +61,7 @@ pub async fn get(
     let Query::<InUrl>(url) = Query::try_from_uri(&uri).map_err(|error| Fault::InvalidRequest(error.body_text()))?;
     let parameters = Parameters {
         query: url.query,
+        files: Default::default(),
         operation_name: url.operation_name,
         variables: from_json(url.variables.as_deref().unwrap_or("null").as_bytes())?,
         _extensions: from_json(url.extensions.as_deref().unwrap_or("null").as_bytes())?,
@@ -66,7 +69,7 @@ pub async fn get(
     Ok(answer(&server, caller, parameters, &Method::GET, &headers).await)
 }
 
-fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     serde_json::from_slice(json)
         .map_err(|error| Fault::InvalidRequest(format!("this is not a GraphQL request in JSON: {error}")))
 }

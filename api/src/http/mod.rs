@@ -2,6 +2,7 @@
 
 mod graphql;
 mod images;
+mod multipart;
 mod operator;
 mod pages;
 mod socket;
@@ -9,10 +10,11 @@ mod socket;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Code;
 
 pub(crate) use self::images::signed_url;
@@ -24,7 +26,10 @@ type Shared = State<Arc<Server>>;
 
 pub fn routes(server: &Arc<Server>) -> Router {
     Router::new()
-        .route("/graphql", get(graphql::get).post(graphql::post))
+        .route(
+            "/graphql",
+            get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::max(limits::UPLOAD_BYTES.get())),
+        )
         .route("/images/{store}/{esl}/{page}/{file}", get(images::get))
         .with_state(server.clone())
         .merge(operator_routes(server))

@@ -59,7 +59,7 @@ struct Connection {
 }
 
 pub fn accept(server: Arc<Server>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.protocols([PROTOCOL]).max_message_size(limits::REQUEST_BYTES).read_buffer_size(4096).on_upgrade(
+    upgrade.protocols([PROTOCOL]).max_message_size(limits::REQUEST_BYTES.get()).read_buffer_size(4096).on_upgrade(
         async |socket| {
             let ((outbox, unsent), stop, _running) =
                 (mpsc::channel(UNSENT), server.stop.clone(), server.requests.token());
@@ -111,8 +111,11 @@ impl Connection {
             }
             Incoming::Subscribe { id, payload } => {
                 let caller = self.caller.clone().ok_or((4401, "Unauthorized"))?;
-                let room =
-                    at_most(self.operations.len() + 1, limits::SUBSCRIPTIONS_PER_SOCKET, "operations on one socket");
+                let room = at_most(
+                    self.operations.len() + 1,
+                    limits::SUBSCRIPTIONS_PER_SOCKET.get(),
+                    "operations on one socket",
+                );
                 let payload = room.map(|()| payload).map_err(Fault::from);
                 let running =
                     tokio::spawn(operate(self.server.clone(), caller, id.clone(), payload, self.outbox.clone()));

@@ -18,6 +18,7 @@ use tracing::Instrument;
 use crate::Server;
 use crate::edges::{Dispatcher, Edges};
 use crate::fault::{Fault, Result};
+use crate::graph::Files;
 use crate::session::Session;
 
 #[derive(Deserialize)]
@@ -28,6 +29,8 @@ pub struct Parameters {
     pub variables: Option<Variables>,
     #[serde(rename = "extensions")]
     pub _extensions: Option<serde_json::Map<String, serde_json::Value>>,
+    #[serde(skip)]
+    pub files: Files,
 }
 
 /// A request that is within the limits.
@@ -52,6 +55,7 @@ impl Parameters {
         let kind = operation.ty;
         let mut request = Request::new("").variables(variables);
         request.operation_name = self.operation_name;
+        request.data.insert(self.files);
         request.set_parsed_query(document);
         Ok(Operation { request, kind })
     }

@@ -32,8 +32,8 @@ pub fn check(document: &ExecutableDocument, variables: &Variables) -> Result<()>
     for (_, operation) in document.operations.iter() {
         let weight = scales.weigh(&operation.node.selection_set.node, 0)?;
         selections += weight.selections;
-        at_most(selections, limits::QUERY_SELECTIONS, "selections, with fragments expanded,")?;
-        at_most(weight.cost, limits::QUERY_COST, "values that the answer could hold")?;
+        at_most(selections, limits::QUERY_SELECTIONS.get(), "selections, with fragments expanded,")?;
+        at_most(weight.cost, limits::QUERY_COST.get(), "values that the answer could hold")?;
         if operation.node.ty == OperationType::Mutation {
             scales.check_each_runs_once(&operation.node.selection_set.node, &mut HashSet::new())?;
         }
@@ -48,7 +48,7 @@ impl<'a> Scales<'a> {
     fn weigh(&mut self, set: &'a SelectionSet, above: usize) -> Result<Weight> {
         let mut total = Weight::default();
         for selection in &set.items {
-            at_most(above + 1, limits::QUERY_DEPTH, "levels of fields and fragments")?;
+            at_most(above + 1, limits::QUERY_DEPTH.get(), "levels of fields and fragments")?;
             let part = match &selection.node {
                 Selection::Field(field) => self.weigh_field(&field.node, above)?,
                 Selection::InlineFragment(inline) => self.weigh(&inline.node.selection_set.node, above + 1)?,
@@ -60,8 +60,8 @@ impl<'a> Scales<'a> {
                 cost: total.cost.saturating_add(part.cost),
                 cost_of_a_node: total.cost_of_a_node.saturating_add(part.cost_of_a_node),
             };
-            at_most(above + total.depth, limits::QUERY_DEPTH, "levels of fields and fragments")?;
-            at_most(total.selections, limits::QUERY_SELECTIONS, "selections, with fragments expanded,")?;
+            at_most(above + total.depth, limits::QUERY_DEPTH.get(), "levels of fields and fragments")?;
+            at_most(total.selections, limits::QUERY_SELECTIONS.get(), "selections, with fragments expanded,")?;
         }
         Ok(total)
     }
@@ -101,7 +101,7 @@ impl<'a> Scales<'a> {
     fn page_size(&self, field: &Field) -> usize {
         let variable = |name: Name| self.variables.get(&name).cloned().ok_or(());
         match field.get_argument("first").map(|first| first.node.clone().into_const_with(variable)) {
-            Some(Ok(Value::Number(first))) => first.as_u64().unwrap_or(0).min(limits::PAGE_ROWS as u64) as usize,
+            Some(Ok(Value::Number(first))) => first.as_u64().unwrap_or(0).min(limits::PAGE_ROWS.get() as u64) as usize,
             _ => DEFAULT_PAGE,
         }
     }

@@ -22,7 +22,7 @@ use crate::limits;
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
     env.add_extension(extensions::strings).expect("the string functions are declared once");
-    env.set_options(RuntimeOptions::default().with_max_iterations(limits::EXPRESSION_STEPS));
+    env.set_options(RuntimeOptions::default().with_max_iterations(limits::EXPRESSION_STEPS.setting() as u64));
     Arc::new(env)
 });
 
@@ -109,8 +109,8 @@ impl Expression {
 }
 
 fn parse(source: &str) -> Outcome<IdedExpr> {
-    if source.len() > limits::EXPRESSION_BYTES {
-        let limit = limits::EXPRESSION_BYTES;
+    if source.len() > limits::EXPRESSION_BYTES.get() {
+        let limit = limits::EXPRESSION_BYTES.get();
         return Err(ExpressionError(format!("it has {} bytes, over the limit of {limit}", source.len())));
     }
     ENV.parser().max_recursion_depth(limits::EXPRESSION_DEPTH).parse(source).map_err(|failure| {

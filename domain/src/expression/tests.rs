@@ -16,7 +16,18 @@ fn with_item<T>(price: &str, ask: impl FnOnce(&Scope) -> T) -> T {
     let item: Item = serde_json::from_value(item).unwrap();
     let (id, store, device) = (ItemId::known("tea"), Store::in_berlin(), pricer::built_in_types().next().unwrap());
     let items = vec![ItemFacts { id: &id, facings: 2, view: Some(item.view(Moment(0), &store)) }];
-    let facts = Facts { items, location: None, department: None, asset: None, device: &device, store: &store.settings };
+    let (hints, params) = (&Default::default(), &Default::default());
+    let facts = Facts {
+        items,
+        hints,
+        params,
+        unseen_days: None,
+        location: None,
+        department: None,
+        asset: None,
+        device: &device,
+        store: &store.settings,
+    };
     ask(&Scope::new(&facts))
 }
 

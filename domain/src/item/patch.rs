@@ -150,7 +150,7 @@ impl ItemPatch {
             text.iter().flatten().try_for_each(|text| short_text(text)).at(field)?;
         }
         if let Some(codes) = &self.codes {
-            at_most(codes.len(), limits::ITEM_CODES, "codes").at("codes")?;
+            at_most(codes.len(), limits::ITEM_CODES.get(), "codes").at("codes")?;
             each(codes, |code| check_id(code.trim())).at("codes")?;
         }
         self.properties.iter().flatten().try_for_each(check_properties).at("properties")?;
@@ -214,11 +214,11 @@ fn check_properties(properties: &Properties) -> Checked<()> {
         return Err(Refusal::invalid(format!("{} is a field of every item; choose another key", quoted(key))).at(key));
     }
     let bytes = serde_json::to_vec(properties).map_or(0, |json| json.len());
-    at_most(bytes, limits::PROPERTIES_BYTES, "bytes of properties")
+    at_most(bytes, limits::PROPERTIES_BYTES.get(), "bytes of properties")
 }
 
 fn check_offers(offers: &[Offer], zone: &TimeZone) -> Checked<()> {
-    at_most(offers.len(), limits::ITEM_OFFERS, "offers")?;
+    at_most(offers.len(), limits::ITEM_OFFERS.get(), "offers")?;
     let mut ids = HashSet::new();
     each(offers, |offer| {
         if !ids.insert(&offer.id) {

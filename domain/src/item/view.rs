@@ -43,3 +43,16 @@ impl Item {
         }
     }
 }
+
+impl ItemView<'_> {
+    /// How far the price is below the prior price. There is none that may be announced otherwise.
+    pub fn reduction(&self) -> Option<Decimal> {
+        Some(self.prior_price? - self.price?).filter(|reduction| *reduction > Decimal::ZERO)
+    }
+
+    /// Rounded down, so that it never promises too much. Less than one is none.
+    pub fn reduction_percent(&self) -> Option<i64> {
+        let percent = self.reduction()?.checked_mul(Decimal::ONE_HUNDRED)?.checked_div(self.prior_price?)?;
+        i64::try_from(percent.floor()).ok().filter(|&percent| percent > 0)
+    }
+}

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::{Item, Merged, PriceChange};
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::search;
 
 use crate::database::{Json, Param, params};
 use crate::write::StoreWrite;
@@ -40,12 +41,20 @@ impl Catalogue {
     /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
     pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
         let (sql, store) = (&self.write.sql, self.write.store);
-        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, record) {rows}
+        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, search, record) {rows}
                       ON CONFLICT (store, item_id) DO UPDATE
                       SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
-                      record = excluded.record";
-        let row =
-            |(id, item): (&ItemId, &Item)| params![store, id, item.is_deleted(), item.last_price_change(), Json(item)];
+                      search = excluded.search, record = excluded.record";
+        let row = |(id, item): (&ItemId, &Item)| {
+            params![
+                store,
+                id,
+                item.is_deleted(),
+                item.last_price_change(),
+                search::folded(item.fields.name.as_deref().unwrap_or_default()),
+                Json(item)
+            ]
+        };
         sql.insert(upsert, self.edited.iter().map(row)).await?;
         sql.insert(
             "INSERT INTO price_history (store, since, item_id, price, previous) {rows}",

@@ -21,7 +21,7 @@ impl TenantScope {
         request_id: Option<&str>,
     ) -> Result<Checked<JobRecord>> {
         let total = plan.stores.len() * rows.len();
-        if let Err(refusal) = at_most(total, limits::JOB_ROWS, "pairs of a store and a row") {
+        if let Err(refusal) = at_most(total, limits::JOB_ROWS.get(), "pairs of a store and a row") {
             return Ok(Err(refusal));
         }
         self.add_job(plan, JobSource::Chunks(rows.len().div_ceil(CHUNK)), total, &rows, request_id).await

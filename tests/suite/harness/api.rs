@@ -26,6 +26,8 @@ pub fn codes(holder: &Value) -> Vec<&str> {
 
 impl Api {
     pub fn new(url: String, key: &str) -> Self {
+        #[expect(deprecated, reason = "the database drivers use ring, and a second provider would double the build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         Self {
             http: reqwest::Client::builder().no_proxy().build().unwrap(),
             url: Arc::new(url.into()),

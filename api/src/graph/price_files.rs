@@ -1,0 +1,1 @@
+//! Price files that are uploaded.

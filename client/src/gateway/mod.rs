@@ -1,0 +1,1 @@
+//! The gateway between a server and an OpenEPaperLink access point.

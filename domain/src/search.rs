@@ -1,0 +1,28 @@
+//! Finds items by words of their names, whatever the letter case and the accents.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+const WORDS: usize = 8;
+
+pub fn folded(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_ascii_lowercase();
+    }
+    let plain = |c| match c {
+        'ı' => 'i',
+        'ς' => 'σ',
+        'đ' => 'd',
+        'ø' => 'o',
+        'ł' => 'l',
+        _ if char::is_control(c) => ' ',
+        _ => c,
+    };
+    let letters = text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase);
+    letters.map(plain).collect::<String>().replace('ß', "ss")
+}
+
+/// A name matches if it holds each of them.
+pub fn words(query: &str) -> Vec<String> {
+    folded(query).split_whitespace().take(WORDS).map(str::to_owned).collect()
+}

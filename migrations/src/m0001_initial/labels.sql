@@ -1,0 +1,52 @@
+CREATE TABLE due (
+    store BIGINT NOT NULL,
+    esl BIGINT NOT NULL,
+    generation BIGINT NOT NULL,
+    lane BIGINT NOT NULL,
+    since BIGINT NOT NULL,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (store, esl)
+) {queue};
+CREATE INDEX due_urgent ON due (store, esl) WHERE lane = 0;
+
+-- It lies over the ESLs after (at_store, at_esl), up to the end of last_store. An empty type is every type.
+CREATE TABLE wide_change (
+    tenant BIGINT NOT NULL,
+    last_store BIGINT NOT NULL,
+    esl_type {id} NOT NULL,
+    at_store BIGINT NOT NULL,
+    at_esl BIGINT NOT NULL,
+    since BIGINT NOT NULL,
+    PRIMARY KEY (tenant, last_store, esl_type)
+) {queue};
+
+CREATE TABLE esl_status (
+    store BIGINT NOT NULL,
+    esl BIGINT NOT NULL,
+    -- The store's clock when a subscriber last had reason to hear of it.
+    stamp BIGINT NOT NULL,
+    pass BIGINT NOT NULL DEFAULT 0,
+    label TEXT NOT NULL DEFAULT '{}',
+    problems TEXT,
+    refresh_at BIGINT,
+    delivery TEXT NOT NULL DEFAULT '{}',
+    state BIGINT NOT NULL DEFAULT 0,
+    -- Its place in the line for airtime, while a page can be handed out.
+    turn BIGINT,
+    tick_at BIGINT,
+    PRIMARY KEY (store, esl)
+) {queue};
+-- Always true. It keeps a planner without statistics from taking this index for the primary key.
+CREATE INDEX esl_status_by_stamp ON esl_status (store, stamp, esl) WHERE stamp > 0;
+CREATE INDEX esl_status_by_turn ON esl_status (store, turn, esl) WHERE turn IS NOT NULL;
+CREATE INDEX esl_status_by_tick ON esl_status (store, tick_at) WHERE tick_at IS NOT NULL;
+CREATE INDEX esl_status_by_refresh ON esl_status (store, refresh_at) WHERE refresh_at IS NOT NULL;
+CREATE INDEX esl_status_by_problems ON esl_status (store, problems) WHERE problems IS NOT NULL;
+
+CREATE TABLE image (
+    store BIGINT NOT NULL,
+    esl BIGINT NOT NULL,
+    page BIGINT NOT NULL,
+    png {bytes} NOT NULL,
+    PRIMARY KEY (store, esl, page)
+) {large, rewritten};

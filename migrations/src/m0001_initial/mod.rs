@@ -1,0 +1,30 @@
+//! The first schema.
+//!
+//! A record is a JSON document of a domain type. The columns beside it are keys, or are derived from it for a query.
+//! Money lives in records as text, and times are microseconds since 1970. A store's key has its tenant's in the high
+//! bits, so every key leads with the tenant.
+
+use sea_orm_migration::prelude::*;
+
+const PARTS: [&str; 5] = [
+    include_str!("tenants.sql"),
+    include_str!("items.sql"),
+    include_str!("esls.sql"),
+    include_str!("labels.sql"),
+    include_str!("jobs.sql"),
+];
+
+pub struct Migration;
+
+impl MigrationName for Migration {
+    fn name(&self) -> &'static str {
+        "m0001_initial"
+    }
+}
+
+#[async_trait::async_trait]
+impl MigrationTrait for Migration {
+    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        crate::run(manager, &PARTS.concat()).await
+    }
+}

@@ -1,0 +1,53 @@
+//! `shelfgraph demo`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use shelfgraph_client::Client;
+use shelfgraph_client::demo::{ColumnNames, Demo, Settings};
+use shelfgraph_storage::{Backend, Stage};
+
+use crate::cli::{self, DEFAULT_ADDRESS};
+use crate::process::{Process, listen};
+
+#[derive(Args)]
+pub struct Options {
+    /// A CSV or TSV file with a row for each item
+    pub file: Option<PathBuf>,
+    /// The header of the file's id column, if it is not a usual one
+    #[arg(long, env = "SHELFGRAPH_ID", value_name = "HEADER", requires = "file")]
+    pub id: Option<String>,
+    /// The header of the file's name column, if it is not a usual one
+    #[arg(long, env = "SHELFGRAPH_NAME", value_name = "HEADER", requires = "file")]
+    pub name: Option<String>,
+    /// The header of the file's price column, if it is not a usual one
+    #[arg(long, env = "SHELFGRAPH_PRICE", value_name = "HEADER", requires = "file")]
+    pub price: Option<String>,
+    /// How the store writes prices (en-IE if left out). It also settles a number in the file such as 1.299
+    #[arg(long, env = "SHELFGRAPH_LOCALE")]
+    pub locale: Option<String>,
+    /// The store's currency
+    #[arg(long, env = "SHELFGRAPH_CURRENCY", default_value = "EUR")]
+    pub currency: String,
+    /// The store's time zone
+    #[arg(long, env = "SHELFGRAPH_TIME_ZONE", default_value = "UTC")]
+    pub time_zone: String,
+    /// Where to serve
+    #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
+    pub listen: String,
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let Options { file, id, name, price, locale, currency, time_zone, listen: address } = options;
+    let demo =
+        Demo::prepare(file.as_deref(), &ColumnNames { id, name, price }, Settings { locale, currency, time_zone })?;
+    let folder = tempfile::Builder::new().prefix("shelfgraph-demo-").tempdir()?;
+    let mut process =
+        Process::start(&Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() }, "warn")
+            .await?;
+    let key = process.storage.found(cli::key()?.as_deref()).await?.unwrap_or_default();
+    let url = process.serve(listen(&address).await?, shelfgraph_api::routes)?;
+    process.work(Stage::ALL.to_vec());
+    process.run(demo.run(&Client::local(url, key)?)).await
+}

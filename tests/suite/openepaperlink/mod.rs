@@ -1,0 +1,1 @@
+//! The OpenEPaperLink gateway, against a mock access point.

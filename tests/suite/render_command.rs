@@ -1,0 +1,1 @@
+//! `shelfgraph render`.
