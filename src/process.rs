@@ -38,7 +38,7 @@ impl Process {
         let storage =
             stop.run_until_cancelled(Storage::open(backend)).await.context("stopped while it was starting")??;
         let renderer = Arc::<Renderer>::default();
-        let server = Server::new(storage.clone(), renderer.clone(), metrics, stop.clone());
+        let server = Server::new(storage.clone(), renderer.clone(), metrics, Default::default(), stop.clone());
         Ok(Self { storage, renderer, server, stop, parts: TaskTracker::new() })
     }
 

@@ -1,7 +1,7 @@
 //! Why a field has no answer, as a stable code and a message that shows nothing internal.
 
 use async_graphql::{ErrorExtensionValues, Response, ServerError};
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::{At, Code, Refusal};
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -14,6 +14,7 @@ pub enum Fault {
     Forbidden(String),
     CursorExpired,
     Unavailable,
+    RateLimited,
     Internal,
 }
 
@@ -25,6 +26,7 @@ impl Fault {
             Self::Unauthenticated => "UNAUTHENTICATED",
             Self::Forbidden(_) => "FORBIDDEN",
             Self::CursorExpired => "CURSOR_EXPIRED",
+            Self::RateLimited => "RATE_LIMITED",
             Self::Unavailable => "UNAVAILABLE",
             Self::Internal => "INTERNAL",
         }
@@ -35,11 +37,12 @@ impl Fault {
             Self::Refused(Refusal { message, .. }) | Self::InvalidRequest(message) | Self::Forbidden(message) => {
                 message
             }
-            Self::Unauthenticated => "send a valid API key, as the header Authorization: Bearer KEY",
+            Self::Unauthenticated => "send a valid API key or token, as the header Authorization: Bearer KEY",
             Self::CursorExpired => {
                 "this cursor cannot be resumed; read the ESLs again and go on from their eventCursor"
             }
-            Self::Unavailable => "the database is unavailable; send the same request again shortly",
+            Self::RateLimited => "this key is over its limit of requests a second; send fewer, with more rows in each",
+            Self::Unavailable => "a service that the server needs is unavailable; send the same request again shortly",
             Self::Internal => "the server failed; its log has the cause",
         }
     }
@@ -52,7 +55,7 @@ impl Fault {
     pub fn extensions(&self) -> ErrorExtensionValues {
         let mut extensions = ErrorExtensionValues::default();
         extensions.set("code", self.code());
-        if matches!(self, Self::Unavailable) {
+        if matches!(self, Self::Unavailable | Self::RateLimited) {
             extensions.set("retryable", true);
         }
         extensions
@@ -67,7 +70,9 @@ impl From<Refusal> for Fault {
 
 impl From<shelfgraph_storage::Error> for Fault {
     fn from(error: shelfgraph_storage::Error) -> Self {
-        if !error.is_passing() {
+        if matches!(error, shelfgraph_storage::Error::Gone) {
+            return Refusal::new(Code::StoreNotFound, error.to_string()).into();
+        } else if !error.is_passing() {
             return Self::internal(error);
         }
         tracing::warn!(%error, "a request failed");
@@ -93,4 +98,17 @@ impl From<Fault> for Response {
 /// In this form a failure makes only its own field null, and not the object that has the field.
 pub async fn nullable<T>(answer: impl Future<Output = Result<Option<T>>>) -> Option<Result<T>> {
     answer.await.transpose()
+}
+
+/// Runs work that keeps a core busy.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Fault::internal)
+}
+
+/// For a resolver whose refusals are all about its argument `input`.
+pub async fn in_input<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    work.await.map_err(|fault| match fault {
+        Fault::Refused(refusal) => Fault::Refused(refusal.at("input")),
+        other => other,
+    })
 }

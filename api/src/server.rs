@@ -2,13 +2,23 @@
 
 use std::sync::Arc;
 
+use axum::http::HeaderValue;
 use metrics_exporter_prometheus::PrometheusHandle;
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::Storage;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::access::{Issuer, Rates};
 use crate::graph::{self, Schema};
+
+/// Who may call, besides programs with keys.
+#[derive(Default)]
+pub struct Access {
+    /// The origins of the pages that browsers may let call it.
+    pub origins: Vec<HeaderValue>,
+    pub issuer: Option<Issuer>,
+}
 
 pub struct Server {
     pub(crate) storage: Storage,
@@ -18,6 +28,9 @@ pub struct Server {
     pub(crate) schema: Schema,
     pub(crate) image_key: [u8; 32],
     pub(crate) requests: TaskTracker,
+    pub(crate) origins: Vec<HeaderValue>,
+    pub(crate) issuer: Option<Issuer>,
+    pub(crate) rates: Rates,
 }
 
 impl Server {
@@ -26,6 +39,7 @@ impl Server {
         storage: Storage,
         renderer: Arc<Renderer>,
         metrics: PrometheusHandle,
+        Access { origins, issuer }: Access,
         stop: CancellationToken,
     ) -> Arc<Self> {
         let image_key = blake3::derive_key("shelfgraph image URLs", storage.signing_secret().as_bytes());
@@ -37,6 +51,9 @@ impl Server {
             schema: graph::schema(),
             image_key,
             requests: TaskTracker::new(),
+            origins,
+            issuer,
+            rates: Rates::new(),
         })
     }
 

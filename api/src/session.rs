@@ -22,19 +22,6 @@ pub struct Session {
     pub abandoned: CancellationToken,
 }
 
-impl Server {
-    /// `authorization` is the value of that header.
-    pub(crate) async fn authenticate(&self, authorization: Option<&str>) -> Result<Caller> {
-        let (scheme, key) =
-            authorization.and_then(|value| value.trim().split_once(' ')).ok_or(Fault::Unauthenticated)?;
-        self.storage
-            .authenticate(key.trim())
-            .await?
-            .filter(|_| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or(Fault::Unauthenticated)
-    }
-}
-
 impl Session {
     pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {
         ctx.data_unchecked()
@@ -81,6 +68,10 @@ impl Session {
         let unknown =
             || Refusal::new(Code::StoreNotFound, format!("there is no store {}; create it with storeSet", quoted(id)));
         Ok(self.find_store(action, id).await?.ok_or_else(|| unknown().at("storeId"))?)
+    }
+
+    pub fn job_id(&self, number: impl std::fmt::Display) -> ID {
+        format!("t/{}/jobs/{number}", self.caller.tenant.id).into()
     }
 
     /// `t/{tenant}/s/{store}/{kind}/{name}`

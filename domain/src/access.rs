@@ -45,6 +45,10 @@ impl Grant {
         Self { name: name.to_owned(), role: Role::Admin, stores: None, operator: false }
     }
 
+    pub fn operator() -> Self {
+        Self { operator: true, ..Self::admin("operator") }
+    }
+
     pub fn allows(&self, action: Action) -> bool {
         use Role::{Admin, Editor, Gateway, Linker};
         match action {

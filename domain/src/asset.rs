@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::id::{AssetId, check_id};
 use crate::item::Properties;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, quoted};
-use crate::{Patch, limits};
+use crate::{Patch, limits, properties};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Asset {
@@ -52,9 +52,9 @@ impl AssetTree {
             parent.iter().try_for_each(|parent| self.check_parent(&patch.id, parent)).at("parentId")?;
             asset.parent = parent;
         }
-        if let Some(properties) = patch.properties {
-            merge(&mut asset.properties, properties).at("properties")?;
-        }
+        properties::merge(&mut asset.properties, &patch.properties)
+            .and_then(|()| check_keys(&asset.properties))
+            .at("properties")?;
         let is_change = present != Some(&asset);
         self.0.insert(patch.id, asset);
         Ok(is_change)
@@ -86,18 +86,9 @@ impl AssetTree {
     }
 }
 
-fn merge(properties: &mut Properties, given: Option<Properties>) -> Checked<()> {
-    match given {
-        Some(given) => properties.extend(given),
-        None => properties.clear(),
+fn check_keys(properties: &Properties) -> Checked<()> {
+    match ["id", "kind"].into_iter().find(|&key| properties.contains_key(key)) {
+        Some(key) => Err(Refusal::invalid(format!("{key} is a field of every asset; choose another key")).at(key)),
+        None => Ok(()),
     }
-    properties.retain(|_, value| !value.is_null());
-    if let Some(key) = ["id", "kind"].into_iter().find(|&key| properties.contains_key(key)) {
-        return Err(Refusal::invalid(format!("{key} is a field of every asset; choose another key")).at(key));
-    }
-    at_most(
-        serde_json::to_vec(properties).map_or(0, |json| json.len()),
-        limits::PROPERTIES_BYTES.get(),
-        "bytes of properties",
-    )
 }

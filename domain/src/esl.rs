@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::barcode::Barcode;
-use crate::id::{AssetId, EslTypeId};
+use crate::id::{AssetId, EslTypeId, GatewayId};
 use crate::library::Library;
 use crate::pricer;
 use crate::refusal::{At, Checked, Code, Refusal};
@@ -26,9 +26,24 @@ pub struct EslDetails {
     pub position: Option<i32>,
     pub battery_low: Option<bool>,
     pub last_seen_at: Option<Moment>,
+    pub battery_millivolts: Option<i32>,
+    pub signal_dbm: Option<i32>,
+    /// The one that saw it last, where gateways name themselves.
+    pub gateway: Option<GatewayId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Barcode>,
+    /// It is in no list, but keeps its row, so that it can be blanked and its sequence goes on if it returns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub retired: bool,
 }
 
 impl EslDetails {
+    /// What belongs to the place where it hangs, and not to the device.
+    pub fn take_place_of(&mut self, other: &mut Self) {
+        (self.department, self.asset) = (other.department.take(), other.asset.take());
+        self.position = other.position.take();
+    }
+
     pub fn unseen_days(&self, now: Moment) -> Option<i64> {
         Some((now.since(self.last_seen_at?).as_secs() / DAY.as_secs()) as i64)
     }
@@ -57,9 +72,11 @@ impl Esl {
             return Err(Refusal::new(Code::SegmentDisplay, message).at("barcode"));
         }
         let esl_type = match (named, known) {
-            (Some(id), _) => library.esl_type(id).at("eslTypeId")?.id.clone(),
-            (None, Some(known)) => known.esl_type.clone(),
-            (None, None) => {
+            (Some(id), _) => library.offered_type(id).at("eslTypeId")?.id.clone(),
+            (None, Some(known)) if !known.details.retired || library.esl_types.contains_key(&known.esl_type) => {
+                known.esl_type.clone()
+            }
+            (None, _) => {
                 code.map(pricer::type_id).filter(|id| library.esl_types.contains_key(id)).ok_or_else(|| {
                     let cause = match code {
                         Some(code) => {
@@ -71,7 +88,15 @@ impl Esl {
                 })?
             }
         };
-        let details = known.map(|known| known.details.clone()).unwrap_or_default();
+        let details = EslDetails { retired: false, ..known.map(|known| known.details.clone()).unwrap_or_default() };
         Ok(Self { barcode: barcode.clone(), esl_type, details })
     }
+}
+
+pub fn unknown(barcode: &Barcode) -> Refusal {
+    Refusal::new(Code::EslNotFound, format!("this store has no ESL {barcode}"))
+}
+
+pub fn unlinked(barcode: &Barcode) -> Refusal {
+    Refusal::new(Code::NotLinked, format!("the ESL {barcode} has no link"))
 }

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::access::{Action, Grant};
 use crate::barcode::Barcode;
 use crate::esl::Esl;
-use crate::id::{AssetId, DesignId, EslTypeId, ItemId, StoreId};
+use crate::id::{DesignId, ItemId, StoreId};
 use crate::item::{ItemFields, ItemPatch};
 use crate::label::Hash;
 use crate::library::Library;
-use crate::link::{ItemReference, Link, LinkPatch};
+use crate::link::{ItemReference, Link, LinkPatch, RenderSystem};
+use crate::link_change::Setting;
 use crate::refusal::{Checked, Code, Refusal};
 use crate::time::Moment;
 
@@ -37,6 +38,7 @@ pub enum JobKind {
     Unlink,
     SetLinks,
     SetItems,
+    MoveToStudio,
     Retry,
     Rollback,
 }
@@ -67,6 +69,13 @@ pub enum LinkRow {
     Showing(ItemId, Operation),
     Set(Box<LinkPatch>),
     Restore(Option<ItemId>, Vec<Restoration>),
+    /// Makes the ESL's link a Studio one, if a design would be chosen for it.
+    ToStudio(Barcode),
+    /// Sets the store's system, if it is still `from`.
+    System {
+        from: Option<RenderSystem>,
+        to: Option<RenderSystem>,
+    },
 }
 
 /// Done to every ESL that shows an item.
@@ -97,17 +106,6 @@ pub struct Failure {
     pub message: String,
 }
 
-/// What a caller can set of an ESL, with its link's number.
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
-    esl_type: EslTypeId,
-    department: Option<String>,
-    pub asset: Option<AssetId>,
-    position: Option<i32>,
-    pub link: Option<(i64, Link)>,
-}
-
 /// Puts an ESL back as it was, unless it has been changed since.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Restoration {
@@ -126,7 +124,9 @@ impl JobPlan {
         dry_run: bool,
         now: Moment,
     ) -> Self {
-        Self { digest: Hash::of_value(&(kind, &stores, rows)), kind, stores, action, by, dry_run, as_of: now }
+        // The rows of a move follow from the store, and are others once it has begun.
+        let asked = if kind == JobKind::MoveToStudio { &[] } else { rows };
+        Self { digest: Hash::of_value(&(kind, &stores, asked)), kind, stores, action, by, dry_run, as_of: now }
     }
 
     /// For the retry or the rollback of the job with this plan and number.
@@ -141,35 +141,6 @@ impl JobPlan {
     }
 }
 
-impl Setting {
-    pub fn of(esl: &Esl, link: Option<(i64, Link)>) -> Self {
-        let details = esl.details.clone();
-        Self {
-            esl_type: esl.esl_type.clone(),
-            department: details.department,
-            asset: details.asset,
-            position: details.position,
-            link,
-        }
-    }
-
-    #[must_use]
-    pub fn unplaced(&self) -> Self {
-        Self { esl_type: self.esl_type.clone(), department: None, asset: None, position: None, link: None }
-    }
-
-    pub fn digest(&self) -> Hash {
-        Hash::of_value(self)
-    }
-
-    /// What its gateway has reported of the ESL is kept.
-    pub fn restore(self, mut esl: Esl) -> (Esl, Option<(i64, Link)>) {
-        (esl.esl_type, esl.details.department) = (self.esl_type, self.department);
-        (esl.details.asset, esl.details.position) = (self.asset, self.position);
-        (esl, self.link)
-    }
-}
-
 impl Operation {
     /// `None` deletes the link.
     pub fn apply(&self, item: &ItemId, esl: &Esl, mut link: Link, library: &Library) -> Checked<Option<Link>> {
@@ -181,8 +152,8 @@ impl Operation {
                 );
                 return Err(Refusal::new(Code::DesignUnsuitable, message));
             }
-            Self::Force(id) => link.forced_design = Some(id.clone()),
-            Self::Release => link.forced_design = None,
+            Self::Force(id) => link.force(Some(id), None),
+            Self::Release => link.force(None, None),
             Self::Unlink => link.items.retain(|linked| linked.item_id != *item),
         }
         Ok(Some(link).filter(|link| !link.items.is_empty()))
@@ -203,6 +174,7 @@ impl JobRow {
         match self {
             Self::Item(row) => Some(row.item_id()),
             Self::Links(LinkRow::Showing(item, _)) => Some(item),
+            Self::Links(LinkRow::ToStudio(_) | LinkRow::System { .. }) => None,
             Self::Links(LinkRow::Restore(item, _)) => item.as_ref(),
             Self::Links(LinkRow::Set(patch)) => {
                 patch.items.iter().flatten().find_map(|(reference, _)| match reference {
@@ -216,6 +188,7 @@ impl JobRow {
     pub fn barcode(&self) -> Option<&Barcode> {
         match self {
             Self::Links(LinkRow::Set(patch)) => Some(&patch.barcode),
+            Self::Links(LinkRow::ToStudio(barcode)) => Some(barcode),
             _ => None,
         }
     }

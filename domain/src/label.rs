@@ -5,10 +5,14 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::delivery::Frame;
+use crate::display::Content;
 use crate::esl_type::{EslType, Rotation};
-use crate::id::{DesignId, ScenarioId};
+use crate::id::{DesignId, EccModelId, ItemId, ScenarioId};
+use crate::money::Decimal;
+use crate::outside::Request;
 use crate::problem::Problem;
 use crate::time::Moment;
+use crate::unlink::PendingUnlink;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde_with::SerializeDisplay, serde_with::DeserializeFromStr,
@@ -67,14 +71,49 @@ pub struct Page {
     /// Outlives a blank spell, so that it never repeats.
     pub revision: u32,
     pub image: Option<Image>,
+    /// The ECC image, where a Studio image has won over it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beneath: Option<Image>,
+}
+
+/// The two places for a page's pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layer {
+    Merged = 0,
+    Beneath = 1,
+}
+
+impl Layer {
+    pub const ALL: [Self; 2] = [Self::Merged, Self::Beneath];
+
+    /// Numbers all of an ESL's images.
+    pub fn slot(self, page: usize) -> usize {
+        page * 2 + self as usize
+    }
+
+    pub fn at(slot: usize) -> (usize, Self) {
+        (slot / 2, Self::ALL[slot % 2])
+    }
 }
 
 impl Page {
     #[must_use]
-    pub fn followed_by(&self, image: Option<Image>) -> Self {
+    pub fn followed_by(&self, image: Option<Image>, beneath: Option<Image>) -> Self {
         let look = |image: &Image| (image.hash, image.rotation);
         let is_new = image.is_some() && image.as_ref().map(look) != self.image.as_ref().map(look);
-        Self { revision: self.revision + u32::from(is_new), image }
+        Self { revision: self.revision + u32::from(is_new), image, beneath }
+    }
+
+    pub fn layer(&self, layer: Layer) -> Option<&Image> {
+        match layer {
+            Layer::Merged => self.image.as_ref(),
+            Layer::Beneath => self.beneath.as_ref(),
+        }
+    }
+
+    /// Where the image of one track is, if the page has one.
+    pub fn layer_of(&self, source: ImageSource) -> Option<Layer> {
+        Layer::ALL.into_iter().find(|&layer| self.layer(layer).is_some_and(|image| image.source == source))
     }
 }
 
@@ -82,8 +121,10 @@ impl Page {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Label {
-    pub design: Option<DesignId>,
+    /// With its version.
+    pub design: Option<(DesignId, i64)>,
     pub scenario: Option<ScenarioId>,
+    pub model: Option<(EccModelId, i64)>,
     /// Empty for an ESL that never had an image, which is left alone.
     pub pages: Vec<Page>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,17 +133,17 @@ pub struct Label {
     pub prices: u64,
     /// When time alone can next change all this.
     pub next_change: Option<Moment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Request>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unlinks: Vec<PendingUnlink>,
+    /// When its link was created, kept only for the designer-link bridge.
+    pub linked_at: Option<Moment>,
 }
 
 impl Label {
     pub fn image(&self, page: usize) -> Option<&Image> {
         self.pages.get(page)?.image.as_ref()
-    }
-
-    /// What the glass is to show on each page. One that the type no longer has is blank.
-    pub fn frames(&self, esl_type: &EslType) -> Vec<Frame> {
-        let frame = |image: &Image| Frame::of(image.hash, esl_type.display_rotation.then(image.rotation));
-        self.pages.iter().map(|page| page.image.as_ref().map_or(Frame::BLANK, frame)).collect()
     }
 }
 
@@ -110,6 +151,32 @@ impl Label {
 #[derive(Debug, Default)]
 pub struct Refreshed {
     pub label: Label,
-    /// By page: a PNG to store, or `None` to delete the one that is there.
-    pub images: Vec<(u8, Option<Vec<u8>>)>,
+    /// By slot: a PNG to store, or `None` to delete the one that is there.
+    pub images: Vec<(usize, Option<Vec<u8>>)>,
+    /// Of the linked items.
+    pub prices: Vec<(ItemId, Option<Decimal>)>,
+    /// The merger waits for an outside renderer, so the label's pages are still the old ones.
+    pub waits: bool,
+}
+
+impl Refreshed {
+    /// What the glass is to show on each page. One that the type no longer has is blank.
+    pub fn frames(&self, esl_type: &EslType) -> Vec<(Frame, Content)> {
+        let Label { design, model, pages, .. } = &self.label;
+        let frame = |image: &Image| {
+            let design = match image.source {
+                ImageSource::Studio => design.as_ref().map(|(id, version)| (id.to_string(), *version)),
+                ImageSource::Ecc => model.as_ref().map(|(id, version)| (id.to_string(), *version)),
+                ImageSource::Fallback => None,
+            };
+            let content = Content {
+                image: Some((image.source, image.hash)),
+                design,
+                prices: self.prices.clone(),
+                ..Content::default()
+            };
+            (Frame::of(image.hash, esl_type.display_rotation.then(image.rotation)), content)
+        };
+        pages.iter().map(|page| page.image.as_ref().map_or((Frame::BLANK, Content::default()), frame)).collect()
+    }
 }

@@ -1,16 +1,20 @@
-//! What all of a tenant's stores share: ESL types, designs and the pack, as of one version.
+//! What all of a tenant's stores share: types, designs, models, rules and settings, as of one version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bridge::Bridge;
+use crate::ecc::EccModel;
 use crate::esl_type::{EslType, Rotation};
-use crate::id::{DesignId, EslTypeId, FontId, PictureId};
+use crate::id::{DesignId, EccModelId, EslTypeId, FontId, PictureId};
 use crate::pack::Pack;
 use crate::pricer;
 use crate::refusal::{At, Checked, Code, Refusal, each, quoted};
+use crate::settings::Settings;
 use crate::time::Moment;
+use crate::unlink::Rule;
 use crate::upload::Uploads;
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +25,13 @@ pub struct Library {
     pub designs: BTreeMap<DesignId, Arc<Design>>,
     pub pack: Option<Arc<Pack>>,
     pub uploads: Arc<Uploads>,
+    /// Deleted ones. They are kept for retired ESLs, and for any that was registered during the deletion.
+    pub withdrawn_types: BTreeMap<EslTypeId, EslType>,
+    pub ecc_models: BTreeMap<EccModelId, Arc<EccModel>>,
+    pub settings: Settings,
+    pub unlink_rules: Arc<Vec<Rule>>,
+    /// Those that are on.
+    pub bridges: BTreeSet<Bridge>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +42,16 @@ pub struct Design {
     pub esl_types: Vec<EslTypeId>,
     pub author: String,
     pub published_at: Moment,
+}
+
+/// Work on a design that no ESL shows. It need not be valid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Draft {
+    pub id: DesignId,
+    pub document: serde_json::Value,
+    pub esl_types: Vec<EslTypeId>,
+    pub author: String,
+    pub saved_at: Moment,
 }
 
 /// A document that the renderer has accepted.
@@ -60,7 +81,13 @@ impl Library {
         }
     }
 
+    /// Of an ESL that has it.
     pub fn esl_type(&self, id: &EslTypeId) -> Checked<&EslType> {
+        self.offered_type(id).or_else(|refusal| self.withdrawn_types.get(id).ok_or(refusal))
+    }
+
+    /// For a caller who names it.
+    pub fn offered_type(&self, id: &EslTypeId) -> Checked<&EslType> {
         self.esl_types.get(id).ok_or_else(|| {
             let message = format!("there is no ESL type {}; create it with eslTypeSet", quoted(id.as_str()));
             Refusal::new(Code::EslTypeNotFound, message)
@@ -78,7 +105,26 @@ impl Library {
         if esl_types.is_empty() {
             return Err(Refusal::invalid("a design needs at least one ESL type").at("eslTypeIds"));
         }
-        each(esl_types, |id| document.check_size(self.esl_type(id)?)).at("eslTypeIds").map(drop)
+        self.check_uploads_exist(document).at("document")?;
+        each(esl_types, |id| document.check_size(self.offered_type(id)?)).at("eslTypeIds").map(drop)
+    }
+
+    pub fn check_uploads_exist(&self, document: &DesignDocument) -> Checked<()> {
+        let font = document.fonts.iter().find(|id| self.uploads.font(id).is_none()).map(|id| ("font", id.as_str()));
+        let picture = document.pictures.iter().find(|id| !self.uploads.pictures.contains_key(id));
+        font.or(picture.map(|id| ("picture", id.as_str()))).map_or(Ok(()), |(kind, id)| {
+            Err(Refusal::new(
+                Code::InvalidDesign,
+                format!("there is no {kind} {}; upload it with {kind}Set", quoted(id)),
+            ))
+        })
+    }
+
+    /// The first design or ECC model of which `uses` holds, in words.
+    pub fn drawing_that(&self, uses: impl Fn(&DesignDocument, &[EslTypeId]) -> bool) -> Option<String> {
+        let design = self.designs.values().find(|design| uses(&design.document, &design.esl_types));
+        let model = self.ecc_models.values().find(|model| uses(&model.document, &model.esl_types));
+        design.map(|it| format!("the design {}", it.id)).or(model.map(|it| format!("the ECC model {}", it.id)))
     }
 }
 
@@ -90,6 +136,10 @@ impl Design {
 }
 
 impl DesignDocument {
+    pub fn value(&self) -> serde_json::Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
     fn fits(&self, esl_type: &EslType) -> bool {
         esl_type.panel.takes(self.width, self.height, self.rotation)
     }

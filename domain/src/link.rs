@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::Patch;
 use crate::barcode::Barcode;
+use crate::ecc::rotation_hint;
 use crate::esl::Esl;
 use crate::id::{AssetId, DesignId, EslTypeId, ItemId};
 use crate::item::Properties;
 use crate::library::Library;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
 use crate::time::Moment;
-use crate::{asset, limits};
+use crate::{asset, limits, properties};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkStatus {
@@ -21,7 +22,8 @@ pub enum LinkStatus {
     Deleted,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum RenderSystem {
     #[default]
     Studio,
@@ -47,6 +49,12 @@ pub struct Link {
     pub parameters: Properties,
     #[serde(default, skip_serializing_if = "Properties::is_empty")]
     pub hints: Properties,
+    /// The origin of the bridge write that forced the design.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forced_by: Option<String>,
+    /// Auto-unlink leaves it alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spared: bool,
     pub author: String,
     pub created_at: Moment,
 }
@@ -61,6 +69,8 @@ impl Link {
             forced_design: None,
             parameters: Properties::new(),
             hints: Properties::new(),
+            forced_by: None,
+            spared: false,
             author: author.to_owned(),
             created_at: now,
         }
@@ -68,6 +78,12 @@ impl Link {
 
     pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
         self.items.iter().map(|linked| &linked.item_id)
+    }
+
+    pub fn force(&mut self, design: Option<&DesignId>, origin: Option<&str>) {
+        if self.forced_design.as_ref() != design {
+            (self.forced_design, self.forced_by) = (design.cloned(), design.and(origin).map(str::to_owned));
+        }
     }
 
     fn holds(&self, id: &ItemId) -> bool {
@@ -98,6 +114,10 @@ pub struct LinkPatch {
     pub position: Patch<i32>,
     pub forced_design: Patch<DesignId>,
     pub active: Option<bool>,
+    pub parameters: Patch<Properties>,
+    pub hints: Patch<Properties>,
+    pub auto_unlink: Option<bool>,
+    pub origin: Option<String>,
     pub take_from_other_store: bool,
 }
 
@@ -106,11 +126,34 @@ pub struct LinkPatch {
 pub struct Known {
     pub items: ItemMatches,
     pub assets: HashSet<AssetId>,
+    /// Of a new link: the store's, else the tenant's.
+    pub system: RenderSystem,
 }
 
 pub type ItemMatches = HashMap<ItemReference, Vec<ItemId>>;
 
 impl LinkPatch {
+    /// It changes nothing.
+    pub fn new(barcode: Barcode) -> Self {
+        Self {
+            barcode,
+            esl_type: None,
+            items: None,
+            system: None,
+            location: None,
+            department: None,
+            asset: None,
+            position: None,
+            forced_design: None,
+            active: None,
+            parameters: None,
+            hints: None,
+            auto_unlink: None,
+            origin: None,
+            take_from_other_store: false,
+        }
+    }
+
     /// The ESL and its link as they are to be. `blank` is what a new link starts from.
     pub fn apply(
         &self,
@@ -148,19 +191,22 @@ impl LinkPatch {
             let items = find_items(references, &link, matches).at("items")?;
             if !items.is_empty() && !items.iter().any(|linked| link.holds(&linked.item_id)) {
                 // The ESL is being reused, so what was decided for its earlier items ends with them.
-                link.forced_design = None;
-                link.status = LinkStatus::Active;
+                link.force(None, None);
+                (link.status, link.spared) = (LinkStatus::Active, false);
             }
             link.items = items;
         }
         if let Some(design) = &self.forced_design {
             design.as_ref().map(|id| library.design(id)).transpose().at("forcedDesignId")?;
-            link.forced_design.clone_from(design);
+            link.force(design.as_ref(), self.origin.as_deref());
         }
         if let Some(active) = self.active {
             link.status = if active { LinkStatus::Active } else { LinkStatus::Inactive };
         }
         link.system = self.system.unwrap_or(link.system);
+        link.spared = self.auto_unlink.map_or(link.spared, |allowed| !allowed);
+        properties::merge(&mut link.parameters, &self.parameters).at("parameters")?;
+        properties::merge(&mut link.hints, &self.hints).and_then(|()| rotation_hint(&link.hints)).at("hints")?;
         set_text(&mut link.location, &self.location).at("location")?;
         if link.items.is_empty() && link.forced_design.is_none() {
             return Err(Refusal::invalid("a link needs an item or a forced design").at("items"));

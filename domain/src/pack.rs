@@ -11,7 +11,7 @@ use crate::id::{DesignId, ScenarioId};
 use crate::library::Library;
 use crate::limits;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each};
-use crate::time::Period;
+use crate::time::{Moment, Period};
 
 /// A scenario as it was published.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +22,14 @@ pub struct ScenarioSource {
     pub priority: i32,
     pub period: Period,
     pub children: Vec<ScenarioSource>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackVersion {
+    pub version: i64,
+    pub scenarios: Vec<ScenarioSource>,
+    pub author: String,
+    pub published_at: Moment,
 }
 
 #[derive(Debug)]

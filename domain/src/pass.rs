@@ -14,6 +14,7 @@ use crate::item::{Item, Properties};
 use crate::label::Label;
 use crate::library::Library;
 use crate::link::{Link, LinkStatus};
+use crate::outside::Submission;
 use crate::refusal::Checked;
 use crate::store::Store;
 use crate::time::Moment;
@@ -64,9 +65,16 @@ pub struct Specimen {
     pub link: Option<Link>,
     /// One for each of the link's items; `None` while it is deleted.
     pub items: Vec<Option<Arc<Item>>>,
+    /// From outside renderers, for any revision.
+    pub submissions: Vec<Submission>,
 }
 
 impl Specimen {
+    /// With nothing yet of its items and its asset.
+    pub fn new(esl_type: EslTypeId, details: EslDetails, link: Option<Link>) -> Self {
+        Self { esl_type, details, asset: None, link, items: Vec::new(), submissions: Vec::new() }
+    }
+
     pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
         self.link.iter().flat_map(Link::item_ids)
     }
@@ -89,6 +97,7 @@ impl Specimen {
             asset: self.asset.as_ref(),
             link: self.link.as_ref(),
             items: &self.items,
+            submissions: &self.submissions,
             previous,
             now,
         })
@@ -105,6 +114,7 @@ pub struct EslInputs<'a> {
     pub link: Option<&'a Link>,
     /// One for each of the link's items; `None` while it is deleted.
     pub items: &'a [Option<Arc<Item>>],
+    pub submissions: &'a [Submission],
     pub previous: &'a Label,
     pub now: Moment,
 }
@@ -143,7 +153,7 @@ pub struct Fence {
     pub pass: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
     Commit,
     CommitAndStayDue,

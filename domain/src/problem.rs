@@ -19,7 +19,10 @@ use serde::{Deserialize, Serialize};
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum ProblemCode {
     BarcodeInvalid,
+    BatteryLow,
     DoesNotFit,
+    EslQuiet,
+    GatewayQuiet,
     GlyphMissing,
     ItemMissing,
     NoDesign,
@@ -27,6 +30,7 @@ pub enum ProblemCode {
     PriceInvalid,
     PriceMissing,
     RenderFailed,
+    RendererLate,
     RuleFailed,
 }
 

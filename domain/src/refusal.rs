@@ -11,6 +11,8 @@ pub enum Code {
     AlreadyExists,
     AmbiguousCode,
     AssetNotFound,
+    BridgeOff,
+    ChangedSince,
     DesignNotFound,
     DesignUnsuitable,
     EslInOtherStore,
@@ -28,6 +30,9 @@ pub enum Code {
     JobNotEnded,
     JobNotFound,
     LeaseLost,
+    NoOutsideRenderer,
+    NotFound,
+    NotLinked,
     PriceSuspect,
     SegmentDisplay,
     Stale,
@@ -54,6 +59,14 @@ impl Refusal {
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidValue, message)
+    }
+
+    pub fn not_found(kind: &str, id: impl Display) -> Self {
+        Self::new(Code::NotFound, format!("there is no {kind} {}", quoted(&id.to_string())))
+    }
+
+    pub fn in_use(id: impl Display, user: impl Display) -> Self {
+        Self::new(Code::InUse, format!("{id} cannot be deleted while {user}"))
     }
 }
 

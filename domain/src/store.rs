@@ -1,12 +1,16 @@
 //! A shop: its language, money, clock and kind of gateway.
 
+use std::collections::BTreeSet;
+
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::id::{StoreId, check_id};
-use crate::limits;
+use crate::link::RenderSystem;
 use crate::money::MoneyFormat;
-use crate::refusal::{At, Checked, Refusal, at_most, each, quoted, short_text};
+use crate::radio::Radio;
+use crate::refusal::{At, Checked, Refusal, at_most, each, quoted, short_text, within};
+use crate::{Patch, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GatewayKind {
@@ -25,6 +29,26 @@ pub struct StoreSettings {
     pub gateway: GatewayKind,
     #[serde(default)]
     pub groups: Vec<String>,
+    #[serde(default)]
+    pub rendering: Rendering,
+    /// The simulator's. Without one it shows every frame at once.
+    #[serde(default)]
+    pub radio: Option<Radio>,
+}
+
+/// Who draws a store's labels. `None` leaves a choice to the tenant's settings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rendering {
+    pub system: Option<RenderSystem>,
+    pub outside_renderers: BTreeSet<RenderSystem>,
+    pub merger_waits: Option<bool>,
+    pub merger_timeout_seconds: u32,
+}
+
+impl Default for Rendering {
+    fn default() -> Self {
+        Self { system: None, outside_renderers: BTreeSet::new(), merger_waits: None, merger_timeout_seconds: 30 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,15 +60,46 @@ pub struct StorePatch {
     pub time_zone: Option<String>,
     pub gateway: Option<GatewayKind>,
     pub groups: Option<Vec<String>>,
+    pub system: Patch<RenderSystem>,
+    pub outside_renderers: Option<Vec<RenderSystem>>,
+    pub merger_waits: Patch<bool>,
+    pub merger_timeout_seconds: Option<i32>,
+    pub radio: Patch<Radio>,
 }
 
 impl StorePatch {
+    /// It changes nothing.
+    pub fn new(id: StoreId) -> Self {
+        Self {
+            id,
+            name: None,
+            locale: None,
+            currency: None,
+            time_zone: None,
+            gateway: None,
+            groups: None,
+            system: None,
+            outside_renderers: None,
+            merger_waits: None,
+            merger_timeout_seconds: None,
+            radio: None,
+        }
+    }
+
     pub fn apply(self, present: Option<&StoreSettings>) -> Checked<Store> {
         let needed = |given: Option<String>, kept: Option<&String>, field: &str| {
             let missing = || Refusal::invalid(format!("a new store needs its {field}")).at(field);
             given.or_else(|| kept.cloned()).ok_or_else(missing)
         };
         let name = self.name.or_else(|| present.map(|store| store.name.clone()));
+        let kept = present.map(|store| store.rendering.clone()).unwrap_or_default();
+        let timeout = self.merger_timeout_seconds.map(|seconds| within(seconds, 1..=3_600));
+        let rendering = Rendering {
+            system: self.system.unwrap_or(kept.system),
+            outside_renderers: self.outside_renderers.map_or(kept.outside_renderers, BTreeSet::from_iter),
+            merger_waits: self.merger_waits.unwrap_or(kept.merger_waits),
+            merger_timeout_seconds: timeout.unwrap_or(Ok(kept.merger_timeout_seconds)).at("mergerTimeoutSeconds")?,
+        };
         let settings = StoreSettings {
             name: name.unwrap_or_else(|| self.id.to_string()),
             locale: needed(self.locale, present.map(|store| &store.locale), "locale")?,
@@ -52,6 +107,8 @@ impl StorePatch {
             time_zone: needed(self.time_zone, present.map(|store| &store.time_zone), "timeZone")?,
             gateway: self.gateway.or(present.map(|store| store.gateway)).unwrap_or_default(),
             groups: self.groups.or_else(|| present.map(|store| store.groups.clone())).unwrap_or_default(),
+            rendering,
+            radio: self.radio.unwrap_or(present.and_then(|store| store.radio)),
             id: self.id,
         };
         short_text(&settings.name).at("name")?;
@@ -83,8 +140,6 @@ impl Store {
     #[cfg(test)]
     pub(crate) fn in_berlin() -> Self {
         let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
-        StorePatch { id: StoreId::known("s"), name: None, locale, currency, time_zone, gateway: None, groups: None }
-            .apply(None)
-            .unwrap()
+        StorePatch { locale, currency, time_zone, ..StorePatch::new(StoreId::known("s")) }.apply(None).unwrap()
     }
 }

@@ -1,22 +1,29 @@
 //! The pure pass from an ESL's inputs to its label, which the label worker and `preview` both call.
 
+mod track;
+
+use std::cell::Cell;
 use std::hash::{Hash as _, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use shelfgraph_domain::bridge::Bridge;
+use shelfgraph_domain::ecc::{Projection, project};
 use shelfgraph_domain::evaluate::{Evaluation, evaluate};
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::facts::Facts;
-use shelfgraph_domain::label::{ImageSource, Label, Page, Refreshed};
+use shelfgraph_domain::label::{ImageSource, Label, Layer, Page, Refreshed};
 use shelfgraph_domain::library::{DesignDocument, Library};
+use shelfgraph_domain::link::RenderSystem;
+use shelfgraph_domain::outside::{Rendezvous, briefs, rendezvous};
 use shelfgraph_domain::pass::EslInputs;
 use shelfgraph_domain::problem::{Problem, ProblemCode};
 use shelfgraph_domain::refusal::{Checked, quoted};
 use shelfgraph_domain::time::earliest;
+use shelfgraph_domain::unlink;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::Renderer;
-use crate::merge::merge;
-use crate::prepared::Drawn;
+use crate::merge::{Merged, merge};
 use crate::renderer::Subject;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +37,23 @@ pub enum DesignChoice<'a> {
 impl Renderer {
     /// Brings one ESL's images up to date. A failure ends as a problem and the built-in layout, or else a blank.
     pub fn refresh(&self, inputs: &EslInputs, library: &Library, choice: DesignChoice) -> Refreshed {
-        let attempt = |choice| catch_unwind(AssertUnwindSafe(|| self.draw(inputs, library, choice))).ok()?.ok();
-        attempt(choice).or_else(|| attempt(DesignChoice::BuiltInOnly)).unwrap_or_else(|| {
+        let attempt = |choice| {
+            let draw = || {
+                let mut refreshed = self.draw(inputs, library, choice).ok()?;
+                if matches!(choice, DesignChoice::ByRules) {
+                    unlink::watch(&mut refreshed.label, inputs, &library.unlink_rules);
+                }
+                Some(refreshed)
+            };
+            catch_unwind(AssertUnwindSafe(draw)).ok()?
+        };
+        let mut refreshed = attempt(choice).or_else(|| attempt(DesignChoice::BuiltInOnly)).unwrap_or_else(|| {
             with_pages(Label { problems: vec![render_failed()], ..Label::default() }, Vec::new(), inputs)
-        })
+        });
+        let (problems, next_change) = inputs.details.health(&library.settings, inputs.now);
+        refreshed.label.problems.extend(problems);
+        refreshed.label.next_change = earliest(refreshed.label.next_change, next_change);
+        refreshed
     }
 
     fn draw(&self, inputs: &EslInputs, library: &Library, choice: DesignChoice) -> Checked<Refreshed> {
@@ -42,32 +62,58 @@ impl Renderer {
         };
         let (store, facts) = (inputs.store, inputs.facts(link));
         let scope = Scope::new(&facts);
-
-        let evaluation = match choice {
-            DesignChoice::ByRules => evaluate(link, &scope, library, inputs.now, &store.zone),
-            DesignChoice::Given(_) => Evaluation::default(),
-            DesignChoice::BuiltInOnly => Evaluation { problems: vec![render_failed()], ..Evaluation::default() },
+        let (evaluation, projection, briefs) = match choice {
+            DesignChoice::ByRules => {
+                let evaluation = evaluate(link, &scope, library, inputs.now, &store.zone);
+                let projection = project(link, inputs.esl_type, library);
+                let briefs = briefs(link, &facts, evaluation.design.map(|design| &**design), projection.as_ref());
+                (evaluation, projection, briefs)
+            }
+            DesignChoice::Given(_) => Default::default(),
+            DesignChoice::BuiltInOnly => {
+                (Evaluation { problems: vec![render_failed()], ..Evaluation::default() }, None, Vec::new())
+            }
         };
         let document = match choice {
             DesignChoice::Given(document) => Some(document),
             _ => evaluation.design.map(|design| &design.document),
         };
-        let subject = Subject { scope: &scope, store, uploads: &library.uploads };
-        let design = document.map(|document| self.designed(document, ImageSource::Studio, subject)).transpose()?;
-        let mut label = label_of(evaluation, &facts);
-
-        let mut pages = Vec::new();
-        for number in 0..inputs.esl_type.pages.into() {
-            let previous = inputs.previous.image(number);
-            let mut studio = design.as_ref().and_then(|design| design.draw(number, subject, previous));
-            studio.iter_mut().zip(document).for_each(|(drawn, document)| drawn.image.rotation = document.rotation);
-            if studio.is_none() && number > 0 {
-                break;
-            }
-            let built_in = || self.built_in(subject).ok()?.draw(0, subject, previous);
-            pages.push(merge(studio, built_in, &mut label.problems));
+        let rendezvous = rendezvous(&briefs, inputs, library);
+        let waits = rendezvous.deadline.is_some();
+        let mut label = label_of(evaluation, projection.as_ref(), rendezvous, &facts);
+        label.linked_at = library.bridges.contains(&Bridge::DesignerLink).then_some(link.created_at);
+        if waits {
+            label.pages.clone_from(&inputs.previous.pages);
+            return Ok(Refreshed { label, waits, ..Refreshed::default() });
         }
-        Ok(with_pages(tidied(label, &facts), pages, inputs))
+
+        let (subject, outside) =
+            (Subject { scope: &scope, store, uploads: &library.uploads }, (&briefs[..], inputs.submissions));
+        let studio = self.track(RenderSystem::Studio, document.map(|it| (it, it.rotation)), subject, outside)?;
+        let ecc_facts = projection.as_ref().map(|it| Facts { params: &it.parameters, ..facts.clone() });
+        let ecc_scope = Scope::new(ecc_facts.as_ref().unwrap_or(&facts));
+        let model = projection.as_ref().map(|it| (&it.model.document, it.rotation));
+        let ecc = self.track(
+            RenderSystem::Ecc,
+            model,
+            Subject { scope: &ecc_scope, store, uploads: &library.uploads },
+            outside,
+        )?;
+        let page = |number: usize| {
+            let previous = |layer| inputs.previous.pages.get(number)?.layer(layer);
+            let studio = studio.draw(number, previous(Layer::Merged));
+            // A further page is blank unless a design has it.
+            let has_page = Cell::new(number == 0 || studio.is_some());
+            let ecc = |layer| ecc.draw(number, previous(layer)).inspect(|_| has_page.set(true));
+            let built_in =
+                || has_page.get().then(|| self.built_in(subject))?.ok()?.draw(0, subject, previous(Layer::Merged));
+            merge(studio, ecc, built_in, &mut label.problems)
+        };
+        let pages = (0..inputs.esl_type.pages.into()).map(page).collect();
+        let prices = facts.items.iter().map(|item| (item.id.clone(), item.price())).collect();
+        let mut refreshed = Refreshed { prices, ..with_pages(label, pages, inputs) };
+        tidy(&mut refreshed.label, &facts);
+        Ok(refreshed)
     }
 }
 
@@ -77,22 +123,27 @@ fn render_failed() -> Problem {
     Problem::new(ProblemCode::RenderFailed, message)
 }
 
-fn label_of(evaluation: Evaluation, facts: &Facts) -> Label {
+fn label_of(evaluation: Evaluation, ecc: Option<&Projection>, rendezvous: Rendezvous, facts: &Facts) -> Label {
     let mut prices = Xxh3Default::new();
     facts.items.iter().for_each(|item| item.price().hash(&mut prices));
     let offers = facts.items.iter().filter_map(|item| item.view.as_ref()?.next_change).min();
     Label {
-        design: evaluation.design.map(|design| design.id.clone()),
+        design: evaluation.design.map(|design| (design.id.clone(), design.version)),
         scenario: evaluation.scenario.map(|scenario| scenario.id.clone()),
-        pages: Vec::new(),
-        problems: evaluation.problems,
+        model: ecc.map(|ecc| (ecc.model.id.clone(), ecc.model.version)),
+        problems: [evaluation.problems, rendezvous.problems].concat(),
         prices: prices.finish(),
-        next_change: earliest(evaluation.next_change, offers),
+        next_change: earliest(earliest(evaluation.next_change, offers), rendezvous.deadline),
+        requests: rendezvous.requests,
+        ..Label::default()
     }
 }
 
 /// Names each deleted item, which explains its missing price too, and names no problem twice.
-fn tidied(mut label: Label, facts: &Facts) -> Label {
+fn tidy(label: &mut Label, facts: &Facts) {
+    if label.image(0).is_some_and(|image| image.source != ImageSource::Fallback) {
+        label.problems.retain(|problem| problem.code != ProblemCode::NoDesign);
+    }
     if facts.items.iter().all(|item| item.view.is_none() || item.price().is_some()) {
         label.problems.retain(|problem| problem.code != ProblemCode::PriceMissing);
     }
@@ -102,21 +153,23 @@ fn tidied(mut label: Label, facts: &Facts) -> Label {
     }
     label.problems.sort_by(|a, b| (a.code, &a.message).cmp(&(b.code, &b.message)));
     label.problems.dedup();
-    label
 }
 
 /// Pages that had an image and get none are blanked. Those that never had one are left alone.
-fn with_pages(mut label: Label, drawn: Vec<Option<Drawn>>, inputs: &EslInputs) -> Refreshed {
-    let before = &inputs.previous.pages;
-    let count = drawn.len().max(before.len());
-    let (mut drawn, mut images, never_drawn) = (drawn.into_iter(), Vec::new(), Page::default());
-    for number in 0..count {
+fn with_pages(mut label: Label, mut merged: Vec<Merged>, inputs: &EslInputs) -> Refreshed {
+    let (before, mut images, never_drawn) = (&inputs.previous.pages, Vec::new(), Page::default());
+    let drawn = merged.iter().rposition(|page| page.top.is_some()).map_or(0, |last| last + 1);
+    merged.resize_with(drawn.max(before.len()), Merged::default);
+    for (number, Merged { top, beneath }) in merged.into_iter().enumerate() {
         let before = before.get(number).unwrap_or(&never_drawn);
-        let (image, png) = drawn.next().flatten().map_or((None, None), |drawn| (Some(drawn.image), drawn.png));
-        if png.is_some() || (image.is_none() && before.image.is_some()) {
-            images.push((number as u8, png));
-        }
-        label.pages.push(before.followed_by(image));
+        let [top, beneath] = [(Layer::Merged, top), (Layer::Beneath, beneath)].map(|(layer, drawn)| {
+            let (image, png) = drawn.map_or((None, None), |drawn| (Some(drawn.image), drawn.png));
+            if png.is_some() || (image.is_none() && before.layer(layer).is_some()) {
+                images.push((layer.slot(number), png));
+            }
+            image
+        });
+        label.pages.push(before.followed_by(top, beneath));
     }
-    Refreshed { label, images }
+    Refreshed { label, images, ..Refreshed::default() }
 }

@@ -51,7 +51,7 @@ impl Shelf {
         let linked = (0..items.len()).map(|n| LinkedItem { item_id: ItemId::known(n.to_string()), facings: 1 });
         let link = Link { items: linked.collect(), ..Link::new("test", Moment(0)) };
         let (esl_type_id, details) = (esl_type.id.clone(), Default::default());
-        let specimen = Specimen { esl_type: esl_type_id, details, asset: None, link: Some(link), items };
+        let specimen = Specimen { items, ..Specimen::new(esl_type_id, details, Some(link)) };
         let library = Library::new(0, vec![esl_type], Vec::new(), None);
         let inputs = specimen.inputs(&store, &library, &self.previous, Moment(0)).unwrap();
         let Panel { width, height, .. } = self.panel;

@@ -1,72 +1,178 @@
-//! Tenants, and the keys that open them. Only a key's hash is stored.
+//! The keys that open a tenant. Only a key's hash is stored.
+
+use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Connection, Json, params};
-use crate::{Error, Result, Storage, TenantKey, TenantScope};
+use crate::database::{Columns, Connection, Json, params};
+use crate::signals::Signal;
+use crate::tenants::FIRST_TENANT;
+use crate::{Error, Result, Slice, Storage, StoreKey, TenantKey, TenantScope};
+
+/// For a revocation from the command line, or one whose signal was lost.
+const LOOK_AGAIN: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub struct Caller {
     pub tenant: TenantScope,
     pub grant: Grant,
+    /// `None` for a token.
+    pub key_id: Option<String>,
+    pub expires_at: Option<Moment>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ApiKey {
+    pub id: String,
+    pub grant: Grant,
+    pub created_at: Moment,
+    pub expires_at: Option<Moment>,
+    #[serde(skip)]
+    pub revoked_at: Option<Moment>,
+}
+
+fn read_key(row: &mut Columns) -> Result<ApiKey> {
+    let key = row.json()?;
+    Ok(ApiKey { revoked_at: row.optional()?, ..key })
+}
+
+impl ApiKey {
+    pub fn is_valid(&self) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|end| Moment::now() < end)
+    }
 }
 
 impl Storage {
     pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
-        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), k.record FROM api_key k
-                   WHERE hash = $1";
-        let read = self.database.read();
-        read.first(sql, params![hash(secret)], |row| {
-            let tenant = TenantScope { storage: self.clone(), key: row.get()?, id: row.get()? };
-            Ok(Caller { tenant, grant: row.json()? })
-        })
-        .await
-    }
-
-    /// On the first start, creates the tenant `default` and returns the operator's key.
-    pub async fn found(&self, chosen: Option<&str>) -> Result<Option<String>> {
-        let secret = chosen.map_or_else(new_key, |chosen| Ok(chosen.to_owned()))?;
-        let grant = Grant { operator: true, ..Grant::admin("operator") };
-        Ok(self.add_tenant(&TenantId::known("default"), &secret, &grant).await?.ok().map(|()| secret))
-    }
-
-    /// Returns the tenant's first admin key.
-    pub async fn create_tenant(&self, id: &TenantId) -> Result<Checked<String>> {
-        let secret = new_key()?;
-        Ok(self.add_tenant(id, &secret, &Grant::admin("admin")).await?.map(|()| secret))
-    }
-
-    async fn add_tenant(&self, id: &TenantId, secret: &str, grant: &Grant) -> Result<Checked<()>> {
-        let write = self.database.write(TenantKey(0), Lane::Urgent).await?;
-        // The lock on this row makes tenants get their numbers one at a time.
-        write.run("UPDATE deployment SET one = 1", params![]).await?;
-        let sql = "INSERT INTO tenant (tenant, id) VALUES ((SELECT COALESCE(MAX(tenant), 0) + 1 FROM tenant), $1)
-                   ON CONFLICT DO NOTHING RETURNING tenant";
-        let Some(tenant) = write.first(sql, params![id], |row| row.get()).await? else {
-            return Ok(Err(Refusal::new(Code::AlreadyExists, format!("there is already a tenant {id}"))));
+        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), k.record, k.revoked_at
+                   FROM api_key k WHERE hash = $1";
+        let read = |row: &mut Columns| {
+            Ok((TenantScope { storage: self.clone(), key: row.get()?, id: row.get()? }, read_key(row)?))
         };
-        add_key(write, tenant, secret, grant).await.map(Ok)
+        let found = self.database.read().first(sql, params![hash(secret)], read).await?;
+        let caller = |(tenant, key): (_, ApiKey)| Caller {
+            tenant,
+            grant: key.grant,
+            key_id: Some(key.id),
+            expires_at: key.expires_at,
+        };
+        Ok(found.filter(|(_, key)| key.is_valid()).map(caller))
     }
-}
 
-impl TenantScope {
-    pub async fn create_key(&self, grant: &Grant) -> Result<String> {
-        let secret = new_key()?;
-        add_key(self.storage.database.write(self.key, Lane::Urgent).await?, self.key, &secret, grant).await?;
+    /// Revokes the operator's key, and returns the new one.
+    pub async fn replace_operator_key(&self, chosen: Option<&str>) -> Result<String> {
+        let secret = chosen.map_or_else(new_key, |chosen| Ok(chosen.to_owned()))?;
+        let tenant = self.tenant(&TenantId::known(FIRST_TENANT)).await?.ok_or(Error::Gone)?;
+        let write = self.database.write(tenant.key, Lane::Urgent).await?;
+        let keys: Vec<_> = write
+            .all("SELECT record, revoked_at FROM api_key WHERE tenant = $1", params![tenant.key], read_key)
+            .await?;
+        for key in keys.iter().filter(|key| key.grant.operator) {
+            revoke(&write, tenant.key, &key.id).await?;
+        }
+        add_key(write, tenant.key, &secret, Grant::operator(), None).await?;
+        tenant.announce_revocation();
         Ok(secret)
     }
 }
 
-async fn add_key(write: Connection, tenant: TenantKey, secret: &str, grant: &Grant) -> Result<()> {
-    let sql = "INSERT INTO api_key (hash, tenant, record, created_at) VALUES ($1, $2, $3, $4)";
-    write.run(sql, params![hash(secret), tenant, Json(grant), Moment::now()]).await?;
-    write.commit().await
+impl Caller {
+    /// Ready once its key is revoked or has expired. While the database is away, it is taken to hold.
+    pub async fn lapsed(&self) {
+        let mut revocations = self.tenant.storage.signals.listen(self.tenant.revocations());
+        let expiry = async {
+            match self.expires_at {
+                Some(end) => tokio::time::sleep(end.since(Moment::now())).await,
+                None => std::future::pending().await,
+            }
+        };
+        let revocation = async {
+            let Some(id) = &self.key_id else { return std::future::pending().await };
+            loop {
+                let pause = match self.tenant.api_key(id).await {
+                    Ok(Some(key)) if key.is_valid() => LOOK_AGAIN,
+                    Ok(_) => return,
+                    Err(_) => Duration::from_secs(1),
+                };
+                _ = tokio::time::timeout(pause, revocations.changed()).await;
+            }
+        };
+        tokio::select! { () = expiry => {}, () = revocation => {} }
+    }
+}
+
+impl TenantScope {
+    pub async fn create_key(&self, grant: Grant, expires_at: Option<Moment>) -> Result<(String, ApiKey)> {
+        let (secret, write) = (new_key()?, self.storage.database.write(self.key, Lane::Urgent).await?);
+        crate::library::lock(&write, self.key).await?;
+        let key = add_key(write, self.key, &secret, grant, expires_at).await?;
+        Ok((secret, key))
+    }
+
+    pub async fn api_key(&self, id: &str) -> Result<Option<ApiKey>> {
+        let sql = "SELECT record, revoked_at FROM api_key WHERE tenant = $1 AND id = $2";
+        self.storage.database.read().first(sql, params![self.key, id], read_key).await
+    }
+
+    pub async fn list_keys(&self, after: &str, first: usize) -> Result<Slice<ApiKey>> {
+        let sql = "SELECT record, revoked_at FROM api_key WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3";
+        Ok(Slice::cut(
+            self.storage.database.read().all(sql, params![self.key, after, first + 1], read_key).await?,
+            first,
+        ))
+    }
+
+    pub async fn revoke_key(&self, id: &str) -> Result<Checked<ApiKey>> {
+        let key = match self.api_key(id).await? {
+            Some(key) if key.grant.operator => {
+                return Ok(Err(Refusal::invalid("replace the operator's key with the command operator-key")));
+            }
+            Some(key) => key,
+            None => return Ok(Err(Refusal::not_found("key", id))),
+        };
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        revoke(&write, self.key, id).await?;
+        write.commit().await?;
+        self.announce_revocation();
+        Ok(Ok(self.api_key(id).await?.unwrap_or(key)))
+    }
+
+    pub(crate) fn announce_revocation(&self) {
+        self.storage.announce(Signal::Changed(self.revocations()));
+    }
+
+    /// No store is ever given this key.
+    fn revocations(&self) -> StoreKey {
+        *self.key.stores().end()
+    }
+}
+
+async fn revoke(write: &Connection, tenant: TenantKey, id: &str) -> Result<()> {
+    let sql = "UPDATE api_key SET revoked_at = $3 WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL";
+    write.run(sql, params![tenant, id, Moment::now()]).await.map(drop)
+}
+
+pub(crate) async fn add_key(
+    write: Connection,
+    tenant: TenantKey,
+    secret: &str,
+    grant: Grant,
+    expires_at: Option<Moment>,
+) -> Result<ApiKey> {
+    // It starts with the time, so that keys are listed in the order in which they were made.
+    let created_at = Moment::now();
+    let id = format!("{:x}{}", created_at.0, &new_secret()?[..4]);
+    let key = ApiKey { id, grant, created_at, expires_at, revoked_at: None };
+    let sql = "INSERT INTO api_key (hash, tenant, id, record) VALUES ($1, $2, $3, $4)";
+    write.run(sql, params![hash(secret), tenant, key.id.as_str(), Json(&key)]).await?;
+    write.commit().await.map(|()| key)
 }
 
 /// A fast hash is enough for secrets that cannot be guessed.
@@ -74,7 +180,7 @@ fn hash(secret: &str) -> String {
     blake3::hash(secret.as_bytes()).to_string()
 }
 
-fn new_key() -> Result<String> {
+pub(crate) fn new_key() -> Result<String> {
     Ok(format!("sg_{}", new_secret()?))
 }
 

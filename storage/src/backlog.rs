@@ -37,13 +37,7 @@ impl TenantScope {
 impl StoreScope {
     /// Jobs are asked first, since their work only ever moves on to the marks.
     pub async fn backlog(&self) -> Result<Backlog> {
-        let jobs = jobs::select(
-            &self.storage.database.read(),
-            self.key.tenant(),
-            "ended_at IS NULL AND NOT dry_run",
-            params![],
-        )
-        .await?;
+        let jobs = jobs::select(&self.storage.database.read(), self.key.tenant(), jobs::AT_WORK, params![]).await?;
         if jobs.iter().any(|job| job.plan.stores.contains(&self.store.settings.id)) {
             return Ok(Backlog { rendered: false, delivered: false });
         }
@@ -61,12 +55,12 @@ impl Storage {
     /// One statement, so that work which moves from one stage to the next is seen in one of them.
     async fn backlog(&self, stores: RangeInclusive<StoreKey>, with_jobs: bool) -> Result<Backlog> {
         let sql = "SELECT EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
+                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND state = 3)
                        OR $5 AND EXISTS (SELECT 1 FROM job WHERE tenant = $3 AND ended_at IS NULL AND NOT dry_run)
                        OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
-                       OR EXISTS (SELECT 1 FROM store t WHERE store BETWEEN $1 AND $2 AND (
-                           SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $4
-                           ORDER BY refresh_at LIMIT 1) IS NOT NULL),
-                       COALESCE(
+                       OR (SELECT refresh_at FROM esl_status WHERE refresh_at <= $4 AND store + 0 BETWEEN $1 AND $2
+                           ORDER BY refresh_at LIMIT 1) IS NOT NULL,
+                   COALESCE(
                            (SELECT turn FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL
                             ORDER BY store, turn LIMIT 1),
                            (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL

@@ -5,7 +5,7 @@ use shelfgraph_domain::time::Moment;
 
 use crate::database::params;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, StoreKey, Task};
+use crate::{EslKey, Result, StoreKey, Task, trace};
 
 /// A store's ESLs are shared out among workers in blocks of this many keys.
 pub(crate) const BLOCK: i64 = 512;
@@ -30,7 +30,7 @@ impl StoreWrite {
         for block in esls.chunk_by(|a, b| a.0 / BLOCK == b.0 / BLOCK) {
             self.then_offer(label_task(store, lane, block[0]));
         }
-        tracing::debug!(%store, generation, %lane, %since, esls = esls.len(), "marked due");
+        trace::step(trace::Step::Marked, store, &vec![since; esls.len()], self.now);
         Ok(())
     }
 }

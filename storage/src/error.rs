@@ -12,6 +12,8 @@ pub enum Error {
     Timeout,
     #[error("another writer got there first")]
     Conflict,
+    #[error("the store or tenant has been deleted")]
+    Gone,
     #[error("a stored record cannot be read: {0}")]
     Unreadable(String),
     #[error("the system gave no random numbers: {0}")]
@@ -21,7 +23,7 @@ pub enum Error {
 impl Error {
     /// Whether the same call may succeed later.
     pub fn is_passing(&self) -> bool {
-        !matches!(self, Self::Unreadable(_))
+        !matches!(self, Self::Unreadable(_) | Self::Gone)
     }
 
     pub fn unreadable(cause: impl ToString) -> Self {
@@ -69,3 +71,14 @@ impl From<DbErr> for OpenError {
         Self::Database(error.into())
     }
 }
+
+/// `?` for a refusal, in a function that returns `Result<Checked<_>>`.
+macro_rules! refuse {
+    ($checked:expr) => {
+        match $checked {
+            Ok(value) => value,
+            Err(refusal) => return Ok(Err(refusal)),
+        }
+    };
+}
+pub(crate) use refuse;

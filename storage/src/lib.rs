@@ -14,6 +14,7 @@ mod jobs;
 mod keys;
 mod library;
 mod passes;
+mod prune;
 mod queue;
 mod rows;
 mod signals;
@@ -21,20 +22,32 @@ mod specimen;
 mod status;
 mod storage;
 mod stores;
+mod submissions;
 mod sweep;
+mod tenants;
+mod trace;
 mod wide;
 mod write;
 
-pub use self::api_keys::Caller;
+pub use self::api_keys::{ApiKey, Caller};
 pub use self::backlog::{Backlog, Census};
-pub use self::deliveries::{Deliveries, Transmission, TransmissionId};
+pub use self::deliveries::{
+    Claim, Claimed, Deliveries, HistoryFilter, HistoryPlace, StalePrices, Transmission, TransmissionId,
+};
+use self::error::refuse;
 pub use self::error::{Error, OpenError, Result};
-pub use self::esls::{EslFilter, EslPlace, EslRecord, EslReport, LinkRecord, StoredImage};
-pub use self::feed::{Cursor, Event, Feed, FeedFilter};
+pub use self::esls::{
+    ChangeFilter, ChangeRecord, Counts, EslFilter, EslPlace, EslRecord, ItemFilter, LinkRecord, LinkWrite, Replacement,
+    StoredImage,
+};
+pub use self::feed::{Cursor, Event, Feed, FeedFilter, Position, Topic};
 pub use self::jobs::{JobCounts, JobRecord, JobSource, JobWatch};
 pub use self::keys::{EslKey, JobKey, LinkKey, StoreKey, TenantKey};
+pub use self::library::BridgeUse;
 pub use self::passes::{Batch, DueEsl, Passed};
 pub use self::queue::{Consumer, Progress, Stage, Stream, Task, Ticket};
 pub use self::rows::{Applied, Slice};
+pub use self::specimen::Studied;
 pub use self::storage::{Backend, Storage, TenantScope};
 pub use self::stores::StoreScope;
+pub use self::trace::REQUEST_ID;

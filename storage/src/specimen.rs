@@ -1,27 +1,73 @@
-//! Reads one ESL's inputs for a preview.
+//! Reads ESLs' inputs, for passes, previews, dry runs and outside renderers.
+
+use std::sync::Arc;
 
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::outside::Submission;
 use shelfgraph_domain::pass::Specimen;
+use shelfgraph_domain::store::Store;
 
-use crate::{Result, StoreScope, assets, items};
+use crate::database::{Connection, Param, params};
+use crate::esls::{ESLS, select_esls};
+use crate::rows::{CHUNK, grouped};
+use crate::{EslKey, EslRecord, Result, StoreKey, StoreScope, assets, items};
+
+/// Adds their items, assets and submitted images.
+pub(crate) async fn complete(
+    sql: &Connection,
+    key: StoreKey,
+    store: &Store,
+    mut specimens: Vec<(EslKey, &mut Specimen)>,
+) -> Result<()> {
+    let ids = specimens.iter().flat_map(|(_, specimen)| specimen.item_ids()).collect();
+    let items = items::load(sql, key, ids).await?;
+    specimens.iter_mut().for_each(|(_, specimen)| specimen.take_items_from(&items));
+    if !store.settings.rendering.outside_renderers.is_empty() {
+        let select = "SELECT esl, record, png FROM submission WHERE store = $1 AND esl = EACH($2)";
+        let esls: Param = specimens.iter().map(|&(esl, _)| esl).collect();
+        let submitted = sql.all(select, params![key, esls], |row| {
+            let (esl, submission): (EslKey, _) = (row.get()?, row.json()?);
+            Ok((esl, Submission { png: row.get()?, ..submission }))
+        });
+        let mut submitted = grouped(submitted.await?);
+        specimens
+            .iter_mut()
+            .for_each(|(esl, specimen)| specimen.submissions = submitted.remove(esl).unwrap_or_default());
+    }
+    assets::tell_specimens(sql, key, specimens.into_iter().map(|(_, specimen)| specimen).collect()).await
+}
+
+/// An ESL with all its inputs, as of one moment.
+pub type Studied = (Arc<EslRecord>, Arc<Specimen>);
 
 impl StoreScope {
-    pub async fn specimen(&self, barcode: &Barcode) -> Result<Option<Specimen>> {
+    pub async fn specimens(&self, barcodes: &[Barcode]) -> Result<Vec<Studied>> {
         let snapshot = self.storage.database.snapshot().await?;
-        let Some(record) = self.esls_by_barcode_in(&snapshot, std::slice::from_ref(barcode)).await?.pop() else {
-            return Ok(None);
+        let records = self.esls_by_barcode_in(&snapshot, barcodes).await?;
+        self.study(snapshot, records).await
+    }
+
+    /// The next few that are linked, in key order.
+    pub async fn linked_specimens(&self, after: Option<EslKey>) -> Result<Vec<Studied>> {
+        let snapshot = self.storage.database.snapshot().await?;
+        let condition = "e.store = $2 AND e.esl > $3 AND e.link IS NOT NULL ORDER BY e.esl LIMIT $4";
+        let records =
+            select_esls(&snapshot, ESLS, condition, params![self.key, after.unwrap_or(EslKey(0)), CHUNK]).await?;
+        self.study(snapshot, records).await
+    }
+
+    async fn study(&self, snapshot: Connection, records: Vec<Arc<EslRecord>>) -> Result<Vec<Studied>> {
+        let specimen = |it: &Arc<EslRecord>| {
+            Specimen::new(
+                it.esl.esl_type.clone(),
+                it.esl.details.clone(),
+                it.link.as_ref().map(|link| link.link.clone()),
+            )
         };
-        let mut specimen = Specimen {
-            esl_type: record.esl.esl_type.clone(),
-            details: record.esl.details.clone(),
-            asset: None,
-            link: record.link.as_ref().map(|record| record.link.clone()),
-            items: Vec::new(),
-        };
-        let ids = specimen.item_ids().collect();
-        specimen.take_items_from(&items::load(&snapshot, self.key, ids).await?);
-        assets::tell_specimens(&snapshot, self.key, vec![&mut specimen]).await?;
+        let mut specimens = Vec::from_iter(records.iter().map(specimen));
+        complete(&snapshot, self.key, &self.store, records.iter().map(|it| it.key).zip(&mut specimens).collect())
+            .await?;
         snapshot.commit().await?;
-        Ok(Some(specimen))
+        Ok(records.into_iter().zip(specimens.into_iter().map(Arc::new)).collect())
     }
 }

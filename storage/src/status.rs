@@ -25,21 +25,25 @@ pub(crate) struct Status {
 
 impl StoreWrite {
     pub async fn save_statuses(&mut self, statuses: &[Status]) -> Result<()> {
-        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, refresh_at, delivery, state,
-                   turn, tick_at) {rows}
+        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, design, refresh_at, delivery,
+                       state, turn, tick_at) {rows}
                    ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp, pass = excluded.pass,
-                       label = excluded.label, problems = excluded.problems, refresh_at = excluded.refresh_at,
+                       label = excluded.label, problems = excluded.problems, design = excluded.design,
+                       refresh_at = excluded.refresh_at,
                        delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
         let mut rows = Vec::with_capacity(statuses.len());
         for &Status { store, esl, pass, ref label, ref delivery } in statuses {
             let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
             let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
-            let mut row = params![store, esl, self.clock_of(store)?, pass, Json(label), codes, label.next_change];
+            let design = label.design.as_ref().map(|(id, _)| id);
+            let mut row =
+                params![store, esl, self.clock_of(store)?, pass, Json(label), codes, design, label.next_change];
             row.extend(self.delivery_columns(delivery));
             self.then_set_alarm(label.next_change);
             rows.push(row);
         }
-        self.sql.insert(sql, rows).await
+        self.sql.insert(sql, rows).await?;
+        self.save_showings(statuses.iter().flat_map(|it| ended(it.store, it.esl, &it.delivery)).collect()).await
     }
 
     /// Each with its stamp.
@@ -53,7 +57,14 @@ impl StoreWrite {
             row.extend(self.delivery_columns(delivery));
             rows.push(row);
         }
-        self.sql.insert(sql, rows).await
+        self.sql.insert(sql, rows).await?;
+        self.save_showings(deliveries.iter().flat_map(|&(esl, _, it)| ended(self.store, esl, it)).collect()).await
+    }
+
+    async fn save_showings(&self, rows: Vec<Vec<Param>>) -> Result<()> {
+        self.sql
+            .insert("INSERT INTO showing (store, until, esl, page, since, record) {rows} ON CONFLICT DO NOTHING", rows)
+            .await
     }
 
     /// Tells subscribers of these ESLs, and changes nothing else.
@@ -77,4 +88,8 @@ impl StoreWrite {
         let place = |Turn { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0;
         params![Json(delivery), delivery.state(), turn.map(place), tick_at]
     }
+}
+
+fn ended(store: StoreKey, esl: EslKey, delivery: &Delivery) -> impl Iterator<Item = Vec<Param>> {
+    delivery.ended().map(move |(page, showing, until)| params![store, until, esl, page, showing.since, Json(showing)])
 }

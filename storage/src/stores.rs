@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use shelfgraph_domain::store::{GatewayKind, Store, StorePatch, StoreSettings};
+use shelfgraph_domain::time::Moment;
 
 use crate::database::{Columns, Json, Param, params};
 use crate::wide::WideChange;
-use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope};
+use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope, library, refuse};
 
 /// One store of one tenant, as it was when it was read.
 #[derive(Clone)]
@@ -44,6 +45,10 @@ impl TenantScope {
             .await
     }
 
+    pub(crate) async fn stores_by_key(&self, keys: Param) -> Result<Vec<StoreScope>> {
+        self.find_stores("store = EACH($2)", params![self.key, keys]).await
+    }
+
     pub(crate) async fn store_by_key(&self, key: StoreKey) -> Result<Option<StoreScope>> {
         Ok(self.find_stores("store = $2", params![self.key, key]).await?.pop())
     }
@@ -65,24 +70,26 @@ impl TenantScope {
     /// Designs and rules can read any setting, so a change is a wide one over the store.
     pub async fn set_store(&self, patch: StorePatch) -> Result<Checked<StoreScope>> {
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
-        write.run("UPDATE tenant SET library_version = library_version WHERE tenant = $1", params![self.key]).await?;
-        let sql = "SELECT store, clock, record FROM store WHERE tenant = $1 AND id = $2";
+        library::lock(&write, self.key).await?;
+        let sql = "UPDATE store SET clock = clock WHERE tenant = $1 AND id = $2 RETURNING store, clock, record";
         let present = write.first(sql, params![self.key, &patch.id], |row| self.scope(row)).await?;
-        let settings = match patch.apply(present.as_ref().map(|present| &present.store.settings)) {
-            Ok(store) => store.settings,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
+        let settings = refuse!(patch.apply(present.as_ref().map(|present| &present.store.settings))).settings;
         if let Some(unchanged) = present.as_ref().filter(|present| present.store.settings == settings) {
             return Ok(Ok(unchanged.clone()));
         }
 
         let simulated = settings.gateway == GatewayKind::Simulator;
-        let sql = "INSERT INTO store (store, tenant, id, record, simulated)
-                   VALUES ((SELECT COALESCE(MAX(store), $1) + 1 FROM store WHERE store BETWEEN $1 AND $2), $3, $4, $5, $6)
-                   ON CONFLICT (tenant, id) DO UPDATE SET record = $5, simulated = $6, clock = store.clock + 1
-                   RETURNING store, clock, record";
-        let (first, last) = self.key.stores().into_inner();
-        let params = params![first, last, self.key, &settings.id, Json(&settings), simulated];
+        let number = "UPDATE tenant SET last_store = last_store + $2 WHERE tenant = $1 RETURNING last_store";
+        let number: i64 = write.one(number, params![self.key, i64::from(present.is_none())], |row| row.get()).await?;
+        let key = present.as_ref().map_or(StoreKey(self.key.stores().start().0 + number), |present| present.key);
+        if key >= *self.key.stores().end() {
+            return Ok(Err(Refusal::new(Code::TooLarge, "this tenant has created all the stores that it can")));
+        }
+        let sql =
+            "INSERT INTO store (store, tenant, id, record, simulated, pruned_until) VALUES ($1, $2, $3, $4, $5, $6)
+           ON CONFLICT (store) DO UPDATE SET record = $4, simulated = $5, clock = store.clock + 1, air_free_at = 0
+           RETURNING store, clock, record";
+        let params = params![key, self.key, &settings.id, Json(&settings), simulated, Moment::now()];
         let stored = write.one(sql, params, |row| self.scope(row)).await?;
         if present.is_some() {
             WideChange::over_store(stored.key).mark(&write).await?;

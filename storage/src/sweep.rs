@@ -41,27 +41,27 @@ impl Storage {
                    AND (SELECT turn FROM esl_status WHERE store = t.store AND turn IS NOT NULL
                    ORDER BY turn LIMIT 1) IS NOT NULL";
         let unsent: Vec<_> = read.all(sql, params![], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
-        self.queue.offer([urgent, bulk, wide, unsent, self.job_tasks().await?].concat());
+        self.queue.offer([urgent, bulk, wide, unsent, self.job_tasks().await?, self.prune_tasks().await?].concat());
         Ok(())
     }
 
     /// Offers a task for each store with an elapsed timer, lease or retry, and sets the alarm for the next.
     pub async fn offer_elapsed(&self) -> Result<()> {
         self.signals.clear_alarm();
+        let (read, now) = (self.database.read(), Moment::now());
+        let sql = "SELECT (SELECT refresh_at FROM esl_status WHERE refresh_at <= $1 ORDER BY 1 LIMIT 1) IS NOT NULL,
+                  (SELECT refresh_at FROM esl_status WHERE refresh_at > $1 ORDER BY 1 LIMIT 1)";
+        let (any_elapsed, mut next): (bool, _) =
+            read.one(sql, params![now], |row| Ok((row.get()?, row.optional()?))).await?;
+        let mut tasks = Vec::from_iter(any_elapsed.then_some(Task::Timers));
         let sql = "SELECT store,
-                       (SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at <= $1
-                       ORDER BY 1 LIMIT 1),
-                       (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at <= $1 ORDER BY 1 LIMIT 1),
-                       (SELECT refresh_at FROM esl_status WHERE store = t.store AND refresh_at > $1 ORDER BY 1 LIMIT 1),
-                       (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at > $1 ORDER BY 1 LIMIT 1)
-                   FROM store t";
-        let (mut tasks, mut next) = (Vec::new(), None);
-        let read = self.database.read();
-        let stores = read.all::<_, ()>(sql, params![Moment::now()], |row| {
+               (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at <= $1 ORDER BY 1 LIMIT 1),
+               (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at > $1 ORDER BY 1 LIMIT 1)
+           FROM store t";
+        let stores = read.all::<_, ()>(sql, params![now], |row| {
             let store = row.get()?;
-            tasks.extend(row.optional::<Moment>()?.map(|_| Task::Timers(store)));
             tasks.extend(row.optional::<Moment>()?.map(|_| Task::Transmit(store, Lane::Urgent)));
-            next = earliest(next, earliest(row.optional()?, row.optional()?));
+            next = earliest(next, row.optional()?);
             Ok(())
         });
         stores.await?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::store::StoreSettings;
 use shelfgraph_domain::time::{Moment, earliest};
 
 use crate::database::{Connection, params};
@@ -20,11 +21,13 @@ pub(crate) struct StoreWrite {
     /// What others are told once it has committed.
     tasks: Vec<Task>,
     stamped: bool,
+    /// How many link changes it has logged.
+    pub logged: usize,
     alarm: Option<Moment>,
 }
 
 impl Storage {
-    fn announce(&self, signal: Signal) {
+    pub(crate) fn announce(&self, signal: Signal) {
         self.signals.receive(signal);
         self.queue.broadcast(signal);
     }
@@ -46,7 +49,7 @@ impl Storage {
         for (&key, clock) in &mut clocks {
             let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated";
             let (raised, is_simulated) =
-                sql.one(raise, params![key], |row| Ok((row.get()?, row.get::<bool>()?))).await?;
+                sql.first(raise, params![key], |row| Ok((row.get()?, row.get::<bool>()?))).await?.ok_or(Error::Gone)?;
             *clock = raised;
             simulated |= is_simulated && key == store;
         }
@@ -60,12 +63,17 @@ impl Storage {
             clocks,
             tasks: Vec::new(),
             stamped: false,
+            logged: 0,
             alarm: None,
         })
     }
 }
 
 impl StoreWrite {
+    pub async fn settings(&self) -> Result<StoreSettings> {
+        self.sql.one("SELECT record FROM store WHERE store = $1", params![self.store], |row| row.json()).await
+    }
+
     pub fn clock(&self) -> i64 {
         self.clocks[&self.store]
     }

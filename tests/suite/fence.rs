@@ -5,7 +5,7 @@ use shelfgraph_domain::id::{ItemId, StoreId};
 use shelfgraph_domain::item::{ItemPatch, Occasion};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Passed, Storage, StoreScope};
+use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope};
 
 use crate::harness::{Shop, Site, codes, design};
 
@@ -34,16 +34,8 @@ impl Worker {
 
     async fn finish(&self, (batch, due): (Batch, Vec<DueEsl>)) -> usize {
         let pass = |esl: DueEsl| {
-            let inputs = esl.specimen.inputs(&batch.store, &batch.library, &esl.previous, batch.now).unwrap();
-            let refreshed = Renderer::default().refresh(&inputs, &batch.library, DesignChoice::ByRules);
-            Passed {
-                key: esl.key,
-                fence: esl.fence,
-                frames: refreshed.label.frames(inputs.esl_type),
-                pages: 1,
-                price_changed: true,
-                refreshed,
-            }
+            let inputs = esl.inputs(&batch).unwrap();
+            esl.passed(&inputs, &batch, Renderer::default().refresh(&inputs, &batch.library, DesignChoice::ByRules))
         };
         self.storage.commit_passes(&batch, due.into_iter().map(pass).collect()).await.unwrap()
     }

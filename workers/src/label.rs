@@ -48,33 +48,23 @@ impl Worker {
     }
 
     async fn pass(&self, batch: &Arc<Batch>, esls: Vec<DueEsl>) -> Result<()> {
-        let (count, since) = (esls.len(), esls.iter().map(|esl| esl.since).min().unwrap_or(batch.now));
+        let count = esls.len();
         let (renderer, shared) = (self.renderer.clone(), batch.clone());
         let draw = move || esls.iter().map(|esl| refresh(&renderer, &shared, esl)).collect::<Result<Vec<_>>>();
         let passes = timed("render", tokio::task::spawn_blocking(draw)).await.map_err(Error::unreadable)??;
-        let drawn = passes.iter().map(|pass| pass.refreshed.images.len()).sum::<usize>();
+
         let committed = timed("commit", self.storage.commit_passes(batch, passes)).await?;
         metrics::counter!("shelfgraph_passes_total", "outcome" => "committed").increment(committed as u64);
         metrics::counter!("shelfgraph_passes_total", "outcome" => "dropped").increment((count - committed) as u64);
-        tracing::debug!(store = %batch.key, %since, esls = count, drawn, committed, "passed");
         Ok(())
     }
 }
 
 fn refresh(renderer: &Renderer, batch: &Batch, esl: &DueEsl) -> Result<Passed> {
-    let inputs =
-        esl.specimen.inputs(&batch.store, &batch.library, &esl.previous, batch.now).map_err(Error::unreadable)?;
+    let inputs = esl.inputs(batch)?;
     let choice = match Caution::after(esl.attempts) {
         Caution::BuiltInLayoutOnly => DesignChoice::BuiltInOnly,
         Caution::None | Caution::RunAlone => DesignChoice::ByRules,
     };
-    let refreshed = renderer.refresh(&inputs, &batch.library, choice);
-    Ok(Passed {
-        key: esl.key,
-        fence: esl.fence,
-        frames: refreshed.label.frames(inputs.esl_type),
-        pages: inputs.esl_type.pages.into(),
-        price_changed: refreshed.label.prices != esl.previous.prices,
-        refreshed,
-    })
+    Ok(esl.passed(&inputs, batch, renderer.refresh(&inputs, &batch.library, choice)))
 }

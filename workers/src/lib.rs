@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Result, Stage, Storage, Stream, Task};
+use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task};
 use tokio::sync::{RwLock, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -91,7 +91,7 @@ impl Worker {
             .remove(&task)
             .unwrap_or_else(|| Retry { wait: FIRST_RETRY, suspicion: label::Suspicion::new(reclaimed) });
         match self.perform(task, &mut retry.suspicion).await {
-            Ok(()) => {}
+            Ok(()) | Err(Error::Gone) => {}
             Err(error) if error.is_passing() => {
                 tracing::warn!(%error, ?task, wait = ?retry.wait, "a task failed; trying again");
                 turns::offer_after(&self.storage, task, retry.wait);
@@ -108,7 +108,8 @@ impl Worker {
             Task::Transmit(store, lane) => timed("transmit", transmit::transmit(&self.storage, store, lane)).await,
             Task::Spread(tenant) => timed("fan-out", self.storage.spread_wide_change(tenant)).await.map(go_on),
             Task::Job(tenant, job) => timed("bulk", self.storage.advance_job(tenant, job)).await.map(go_on),
-            Task::Timers(store) => timed("fan-out", self.storage.spread_timers(store)).await,
+            Task::Timers => timed("fan-out", self.storage.spread_timers()).await.map(go_on),
+            Task::Prune(store) => timed("prune", self.storage.prune(store)).await.map(go_on),
         }
     }
 }

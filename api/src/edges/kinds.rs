@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use shelfgraph_domain::asset::Asset;
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::health::Gateway;
 use shelfgraph_domain::id::{AssetId, ItemId};
 use shelfgraph_domain::item::{Item, PriceChange};
 use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::{
-    Backlog, EslFilter, EslKey, EslPlace, EslRecord, LinkKey, LinkRecord, Result, Slice, StoreScope, StoredImage,
+    Backlog, ChangeRecord, Counts, EslFilter, EslKey, EslPlace, EslRecord, ItemFilter, LinkKey, LinkRecord, Position,
+    Result, Slice, StoreScope, StoredImage, Studied,
 };
 
 use super::Edge;
@@ -46,17 +48,29 @@ edges! {
     EslByBarcode {}: Barcode => Arc<EslRecord> =
         |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter()
             .map(|record| (record.esl.barcode.clone(), record));
-    ImageOfEsl { page: usize }: EslKey => StoredImage =
-        |store, keys| store.images(keys, page).await?.into_iter().map(|image| (image.esl, image));
+    ImageOfEsl { slot: usize }: EslKey => StoredImage =
+        |store, keys| store.images(keys, slot).await?.into_iter().map(|image| (image.esl, image));
     AssetById {}: AssetId => Asset = |store, ids| store.assets(ids).await?;
     ChildrenOfAsset {}: AssetId => Vec<(AssetId, Asset)> = |store, ids| store.children_of_assets(ids).await?;
 
     AssetsOfStore { after: String, first: usize }: () => Slice<(AssetId, Asset)> =
         |store, _| [((), store.list_assets(&after, first).await?)];
-    ItemsOfStore { after: String, first: usize }: () => Slice<(ItemId, Arc<Item>)> =
-        |store, _| [((), store.list_items(&after, first).await?)];
+    ItemsOfStore { filter: ItemFilter, after: String, first: usize }: () => Slice<(ItemId, Arc<Item>)> =
+        |store, _| [((), store.find_items(&filter, &after, first).await?)];
+    ItemCount { filter: ItemFilter }: () => usize = |store, _| [((), store.count_items(&filter).await?)];
     EslsOfStore { filter: EslFilter, after: Option<EslPlace>, first: usize }: () => Slice<Arc<EslRecord>> =
         |store, _| [((), store.list_esls(&filter, after, first).await?)];
     EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.count_esls(&filter).await?)];
+    CountsOfStore {}: () => Counts = |store, _| [((), store.counts().await?)];
+    GatewaysOfStore {}: () => Vec<Gateway> = |store, _| [((), store.gateways().await?)];
+    SpecimenOfEsl {}: Barcode => Studied =
+        |store, barcodes| store.specimens(barcodes).await?.into_iter().map(|it| (it.0.esl.barcode.clone(), it));
+    HistoryOfLink { before: Option<Position>, first: usize }: LinkKey => Slice<ChangeRecord> =
+        |store, links| store.link_histories(links, before, first).await?;
+    BarcodeOfAlias {}: Barcode => Barcode = |store, names| {
+        let mut barcodes = names.to_vec();
+        store.resolve_aliases(barcodes.iter_mut().collect()).await?;
+        names.iter().cloned().zip(barcodes)
+    };
     BacklogOfStore {}: () => Backlog = |store, _| [((), store.backlog().await?)];
 }

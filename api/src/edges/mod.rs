@@ -78,18 +78,27 @@ impl Edges {
 
 impl Reads {
     async fn read<T, F: Future<Output = storage::Result<T>>>(&self, read: impl Fn() -> F) -> Result<T> {
-        loop {
-            match read().await {
-                Err(error) if self.patient && error.is_passing() => wait_for_database(&error).await,
-                outcome => return Ok(outcome?),
-            }
+        if self.patient { patiently(read).await } else { Ok(read().await?) }
+    }
+}
+
+/// Waits for a database that is away.
+pub async fn patiently<T, F: Future<Output = storage::Result<T>>>(mut read: impl FnMut() -> F) -> Result<T> {
+    loop {
+        if let Some(outcome) = unless_passing(read().await).await {
+            return outcome;
         }
     }
 }
 
-pub async fn wait_for_database(error: &storage::Error) {
-    tracing::debug!(%error, "a subscription waits for the database");
+/// `None`, after a pause, if the read is worth making again.
+pub async fn unless_passing<T>(outcome: storage::Result<T>) -> Option<Result<T>> {
+    match outcome {
+        Err(error) if error.is_passing() => tracing::debug!(%error, "a subscription waits for the database"),
+        outcome => return Some(outcome.map_err(Into::into)),
+    }
     tokio::time::sleep(Duration::from_millis(500)).await;
+    None
 }
 
 impl<E: Edge> Loader<(InStore, E, E::From)> for Reads {

@@ -8,7 +8,7 @@ use shelfgraph_domain::item::Properties;
 use shelfgraph_domain::refusal::{At, Checked};
 use shelfgraph_storage::{EslFilter, StoreScope};
 
-use super::esls::EslConnection;
+use super::esl_lists::EslConnection;
 use super::paging::page;
 use super::payloads::{BatchPayload, batch, rows};
 use super::scalars::{Json, patch, properties};

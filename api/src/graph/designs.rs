@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::{DesignId, EslTypeId};
-use shelfgraph_domain::library::{self, Library};
-use shelfgraph_domain::refusal::{At, each};
 
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::library::{self, Library};
+
+use super::drafts::Draft;
 use super::esl_types::EslType;
 use super::paging::{Connection, page};
-use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json};
 use super::scenarios::Scenario;
-use crate::fault::{Fault, Result, nullable};
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Design {
@@ -36,10 +36,10 @@ impl Design {
     pub fn find(library: &Arc<Library>, id: &DesignId) -> Option<Self> {
         Some(Self { library: library.clone(), design: library.designs.get(id)?.clone() })
     }
-}
 
-fn document_of(design: &library::Design) -> Json {
-    serde_json::from_str::<serde_json::Value>(&design.document.json).unwrap_or_default().into()
+    pub fn new(library: Arc<Library>, design: library::Design) -> Self {
+        Self { library, design: Arc::new(design) }
+    }
 }
 
 /// A design in its present version.
@@ -55,11 +55,16 @@ impl Design {
     }
 
     async fn document(&self) -> Json {
-        document_of(&self.design)
+        self.design.document.value().into()
     }
 
     async fn esl_types(&self) -> Vec<EslType> {
         self.design.esl_types.iter().filter_map(|id| EslType::find(&self.library, id)).collect()
+    }
+
+    /// Work on it that is not published yet.
+    async fn draft(&self, ctx: &Context<'_>) -> Option<Result<Draft>> {
+        nullable(Draft::find(&Session::of(ctx).caller.tenant, &self.design.id)).await
     }
 
     /// Those of the present pack that name it.
@@ -79,7 +84,7 @@ impl Design {
             Session::of(ctx).edges.design_versions(&self.design.id, before.unwrap_or(i64::MAX), first).await?;
         let node = |design: library::Design| DesignVersion {
             version: design.version,
-            document: document_of(&design),
+            document: design.document.value().into(),
             esl_type_ids: design.esl_types.iter().map(ID::from).collect(),
             published_at: design.published_at.into(),
             author: design.author,
@@ -93,48 +98,19 @@ pub struct DesignQueries;
 
 #[Object]
 impl DesignQueries {
+    /// Null if none with this id is published.
     async fn design(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Design>> {
         nullable(async { Ok(Design::find(&Session::of(ctx).library().await?, &DesignId::known(id))) }).await
     }
 
+    /// The JSON Schema of the design format.
+    async fn design_schema(&self, ctx: &Context<'_>) -> Result<Json> {
+        Session::of(ctx).tenant(Action::Read).map(|_| shelfgraph_render::design_schema().into())
+    }
+
+    /// All that are published, in the order of their ids.
     async fn designs(&self, ctx: &Context<'_>) -> Result<Vec<Design>> {
         let library = Session::of(ctx).library().await?;
         Ok(library.designs.keys().filter_map(|id| Design::find(&library, id)).collect())
-    }
-}
-
-#[derive(InputObject)]
-struct DesignInput {
-    id: ID,
-    /// In the design format, with the width and height of each of the types.
-    document: Json,
-    esl_type_ids: Vec<ID>,
-}
-
-#[derive(SimpleObject)]
-struct DesignPayload {
-    design: Option<Design>,
-    user_errors: Vec<UserError>,
-}
-
-#[derive(Default)]
-pub struct DesignMutations;
-
-#[Object]
-impl DesignMutations {
-    /// Adds a version, which becomes the present one on every ESL that shows the design.
-    async fn design_publish(&self, ctx: &Context<'_>, input: DesignInput) -> Result<DesignPayload> {
-        let session = Session::of(ctx);
-        let tenant = session.tenant(Action::Administer)?;
-        let publish = async {
-            let id = DesignId::parse(input.id).at("id").at("input")?;
-            let esl_types = each(input.esl_type_ids, EslTypeId::parse).at("eslTypeIds").at("input")?;
-            let accept = tokio::task::spawn_blocking(|| shelfgraph_render::accept(input.document.0));
-            let document = accept.await.map_err(Fault::internal)?.at("document").at("input")?;
-            let design =
-                tenant.publish_design(id, document, esl_types, &session.caller.grant.name).await?.at("input")?;
-            Ok(Design { library: tenant.library().await?, design: Arc::new(design) })
-        };
-        attempt(publish).await.map(|(design, user_errors)| DesignPayload { design, user_errors })
     }
 }

@@ -10,7 +10,8 @@ use shelfgraph_domain::library::Library;
 use shelfgraph_domain::refusal::{At, Checked};
 
 use super::designs::Design;
-use super::payloads::{UserError, attempt};
+use super::ecc::EccModel;
+use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use crate::fault::{Result, nullable};
 use crate::session::Session;
 
@@ -18,7 +19,7 @@ pub struct EslType(pub esl_type::EslType);
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "esl_type::Color")]
-enum Color {
+pub enum Color {
     White,
     Black,
     Red,
@@ -58,6 +59,12 @@ impl EslType {
 
     async fn pages(&self) -> u8 {
         self.0.pages
+    }
+
+    /// Null if none is assigned to it.
+    async fn ecc_model(&self, ctx: &Context<'_>) -> Result<Option<EccModel>> {
+        let library = Session::of(ctx).edges.library().await?;
+        Ok(EccModel::all(&library).find(|model| model.is_for(&self.0.id)))
     }
 
     /// Those that are published for it.
@@ -121,5 +128,11 @@ impl EslTypeMutations {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = async { Ok(EslType(tenant.set_esl_type(input.parse().at("input")?).await?.at("input")?)) };
         attempt(set).await.map(|(esl_type, user_errors)| EslTypePayload { esl_type, user_errors })
+    }
+
+    /// One that an ESL, a design or an ECC model has is refused as IN_USE. An override gives way to the built-in type.
+    async fn esl_type_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+        let tenant = Session::of(ctx).tenant(Action::Administer)?;
+        deletion(id, EslTypeId::parse, async |id| tenant.delete_esl_type(&id).await).await
     }
 }

@@ -1,30 +1,33 @@
-//! ESLs and their images.
+//! ESLs, as they are read.
 
 use std::sync::Arc;
 
-use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use shelfgraph_domain::label::{Image, Page};
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::health::silent_gateway;
+use shelfgraph_domain::store::GatewayKind;
+use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::{esl, problem};
-use shelfgraph_storage::{EslFilter, EslKey, EslRecord, StoreKey, StoreScope};
+use shelfgraph_storage::{EslRecord, StoreScope};
 
 use super::assets::Asset;
+use super::esl_images::EslImage;
 use super::esl_types::EslType;
-use super::links::Link;
-use super::paging::{Connection, PageInfo, Pair};
+use super::explanation::Explanation;
+use super::links::{Link, RenderSystem};
+use super::outside::RenderRequest;
 use super::scalars::DateTime;
 use super::stores::Store;
-use crate::edges::{EslCount, EslsOfStore, ImageOfEsl};
+use crate::edges::{BarcodeOfAlias, EslByBarcode, GatewaysOfStore};
 use crate::fault::{Fault, Result, nullable};
-use crate::http::signed_url;
 use crate::session::Session;
 
 pub struct Esl {
     store: StoreScope,
-    record: Arc<EslRecord>,
+    pub record: Arc<EslRecord>,
 }
 
+/// How far an ESL's last change has got.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "esl::EslState")]
 pub enum EslState {
@@ -38,16 +41,7 @@ pub enum EslState {
     Failed,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "shelfgraph_domain::label::ImageSource")]
-enum ImageSource {
-    /// A published design.
-    Studio,
-    Ecc,
-    /// The built-in layout.
-    Fallback,
-}
-
+/// Something that a person must put right.
 #[derive(SimpleObject)]
 pub struct Problem {
     /// Stable, such as NO_DESIGN, PRICE_MISSING or DOES_NOT_FIT.
@@ -66,8 +60,19 @@ impl Esl {
     pub fn new(store: &StoreScope, record: Arc<EslRecord>) -> Self {
         Self { store: store.clone(), record }
     }
+
+    /// By its barcode or an alias.
+    pub async fn find(ctx: &Context<'_>, store: &StoreScope, name: Barcode) -> Result<Option<Self>> {
+        let edges = &Session::of(ctx).edges;
+        let record = match edges.follow(store, EslByBarcode {}, name.clone()).await? {
+            None => edges.follow(store, EslByBarcode {}, edges.get(store, BarcodeOfAlias {}, name).await?).await?,
+            found => found,
+        };
+        Ok(record.map(|record| Self::new(store, record)))
+    }
 }
 
+/// An electronic shelf label.
 #[Object]
 impl Esl {
     /// t/{tenant}/s/{store}/esls/{barcode}
@@ -83,15 +88,19 @@ impl Esl {
         Store(self.store.clone())
     }
 
+    /// Its kind of panel.
     #[graphql(name = "type")]
     async fn esl_type(&self, ctx: &Context<'_>) -> Result<EslType> {
-        EslType::find(&Session::of(ctx).edges.library().await?, &self.record.esl.esl_type).ok_or(Fault::Internal)
+        let library = Session::of(ctx).edges.library().await?;
+        library.esl_type(&self.record.esl.esl_type).cloned().map(EslType).map_err(Fault::internal)
     }
 
+    /// As it was given with its link.
     async fn department(&self) -> Option<&str> {
         self.record.esl.details.department.as_deref()
     }
 
+    /// What it hangs on.
     async fn asset(&self, ctx: &Context<'_>) -> Option<Result<Asset>> {
         nullable(Asset::find(ctx, &self.store, self.record.esl.details.asset.clone()?)).await
     }
@@ -101,31 +110,17 @@ impl Esl {
         self.record.esl.details.position
     }
 
+    /// Null if it has none, and is blank.
     async fn link(&self) -> Option<Link> {
         Some(Link::new(&self.store, self.record.link.clone()?, Some(self.record.clone())))
     }
 
-    /// What a page is to show, counting from 0. Null for a page that is to be blank.
+    /// The merged image that a page is to show. Null for a page that is to be blank.
     async fn image(&self, ctx: &Context<'_>, #[graphql(default)] page: i32) -> Option<Result<EslImage>> {
-        let (number, esl) = (usize::try_from(page).ok()?, self.record.key);
-        let image = |page: &Page, png| {
-            Some(EslImage {
-                store: self.store.key,
-                esl,
-                number,
-                revision: page.revision,
-                image: page.image.clone()?,
-                png,
-            })
-        };
-        if !ctx.look_ahead().field("png").exists() {
-            return image(self.record.label.pages.get(number)?, Arc::default()).map(Ok);
-        }
-        // The pixels may have changed since the ESL was read, so the hash and revision are read again with them.
-        let stored = Session::of(ctx).edges.follow(&self.store, ImageOfEsl { page: number }, esl);
-        nullable(async { Ok(stored.await?.and_then(|stored| image(&stored.page, stored.png))) }).await
+        nullable(EslImage::find(ctx, &self.store, &self.record, page.try_into().ok()?, None)).await
     }
 
+    /// How far its last change has got.
     async fn state(&self) -> EslState {
         self.record.state.into()
     }
@@ -150,103 +145,50 @@ impl Esl {
         self.record.esl.details.last_seen_at.map(Into::into)
     }
 
-    /// What keeps it from showing its design. Each goes away with its cause.
-    async fn problems(&self) -> Vec<Problem> {
-        self.record.label.problems.iter().map(Into::into).collect()
-    }
-}
-
-struct EslImage {
-    store: StoreKey,
-    esl: EslKey,
-    number: usize,
-    revision: u32,
-    image: Image,
-    png: Arc<[u8]>,
-}
-
-#[Object]
-impl EslImage {
-    async fn page(&self) -> usize {
-        self.number
+    /// As its gateway last reported.
+    async fn battery_millivolts(&self) -> Option<i32> {
+        self.record.esl.details.battery_millivolts
     }
 
-    async fn width(&self) -> u16 {
-        self.image.width
+    /// As its gateway last reported.
+    async fn signal_dbm(&self) -> Option<i32> {
+        self.record.esl.details.signal_dbm
     }
 
-    async fn height(&self) -> u16 {
-        self.image.height
+    /// The gateway that saw it last, and that gets its frames. Null if any may.
+    async fn gateway_id(&self) -> Option<ID> {
+        self.record.esl.details.gateway.as_ref().map(Into::into)
     }
 
-    /// Degrees clockwise, which are added to the type's `displayRotation`.
-    async fn rotation(&self) -> i32 {
-        self.image.rotation.degrees()
+    /// Other numbers that are printed on it. Each will do wherever its barcode is asked for.
+    async fn aliases(&self) -> Vec<&str> {
+        self.record.esl.details.aliases.iter().map(Barcode::as_str).collect()
     }
 
-    async fn source(&self) -> ImageSource {
-        self.image.source.into()
+    /// What a person must put right. Each goes away with its cause.
+    async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
+        let (edges, mut problems) =
+            (&Session::of(ctx).edges, Vec::from_iter(self.record.label.problems.iter().map(Into::into)));
+        if self.store.store.settings.gateway == GatewayKind::Remote {
+            let (gateways, library) = (edges.get(&self.store, GatewaysOfStore {}, ()).await?, edges.library().await?);
+            let silent =
+                silent_gateway(&gateways, self.record.esl.details.gateway.as_ref(), &library.settings, Moment::now());
+            problems.extend(silent.map(|gateway| Problem::from(&gateway.problem())));
+        }
+        Ok(problems)
     }
 
-    /// Two images with the same hash have the same pixels.
-    async fn hash(&self) -> String {
-        self.image.hash.to_string()
+    /// Why it gets the design that it gets, worked out now. Null if it has no active link.
+    async fn why(&self, ctx: &Context<'_>) -> Option<Result<Explanation>> {
+        nullable(Explanation::of(ctx, &self.store, &self.record.esl.barcode)).await
     }
 
-    /// Relative to the server, and signed, so that it needs no key. It answers until the page gets other pixels.
-    async fn url(&self, ctx: &Context<'_>) -> String {
-        signed_url(&Session::of(ctx).server, self.store, self.esl, self.number, self.image.hash)
-    }
-
-    /// In base64.
-    async fn png(&self) -> String {
-        STANDARD.encode(&self.png)
-    }
-
-    /// Starts at 1, and rises by one whenever the page's pixels or rotation change.
-    async fn revision(&self) -> u32 {
-        self.revision
-    }
-}
-
-#[derive(SimpleObject)]
-#[graphql(complex)]
-pub struct EslConnection {
-    nodes: Vec<Esl>,
-    page_info: PageInfo,
-    #[graphql(skip)]
-    of: (StoreScope, EslFilter),
-}
-
-impl EslConnection {
-    pub async fn load(
+    /// What the store's outside renderer is to draw for it. Null if nothing.
+    async fn render_request(
+        &self,
         ctx: &Context<'_>,
-        store: &StoreScope,
-        filter: EslFilter,
-        (first, after): (usize, Option<Pair<i64, EslKey>>),
-    ) -> Result<Self> {
-        let records = Session::of(ctx)
-            .edges
-            .get(
-                store,
-                EslsOfStore { filter: filter.clone(), after: after.map(|Pair(position, esl)| (position, esl)), first },
-                (),
-            )
-            .await?;
-        let Connection { nodes, page_info } =
-            Connection::of(records, |record| Pair(record.place().0, record.key), |record| Esl::new(store, record));
-        Ok(Self { nodes, page_info, of: (store.clone(), filter) })
-    }
-}
-
-#[ComplexObject]
-impl EslConnection {
-    async fn total_count(&self, ctx: &Context<'_>) -> Result<usize> {
-        Session::of(ctx).edges.get(&self.of.0, EslCount { filter: self.of.1.clone() }, ()).await
-    }
-
-    /// Give it to `eslUpdated` as `after`, to hear of everything in this store since this read.
-    async fn event_cursor(&self) -> String {
-        self.of.0.event_cursor().to_string()
+        #[graphql(desc = "The renderer's.")] track: RenderSystem,
+    ) -> Option<Result<RenderRequest>> {
+        nullable(RenderRequest::find(ctx, &self.store, &self.record.esl.barcode, track.into())).await
     }
 }

@@ -6,17 +6,18 @@ use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
+
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, within};
 use shelfgraph_render::{blank_png, turned_png};
-use shelfgraph_storage::{self as storage, TransmissionId};
+use shelfgraph_storage::{self as storage, Claim, TransmissionId};
 
-use super::esl_types::EslTypeInput;
+use super::commands::{Command, CommandKind};
 use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
-use super::scalars::{DateTime, optional};
-use crate::fault::{Fault, Result};
+use super::reports::calling;
+
+use crate::fault::{Fault, Result, blocking};
 use crate::session::Session;
 
 /// A frame on lease. The gateway must withdraw it if the lease ends before the frame is on the glass.
@@ -33,7 +34,10 @@ struct Transmission {
 
 #[derive(SimpleObject)]
 struct TransmissionsPayload {
+    /// In the order in which they should be sent.
     transmissions: Vec<Transmission>,
+    /// Of the kinds that were asked for. Each is handed out once, and needs no receipt.
+    commands: Vec<Command>,
     user_errors: Vec<UserError>,
 }
 
@@ -51,18 +55,6 @@ struct ReceiptInput {
     outcome: Outcome,
     /// Why it failed. It is shown as `Esl.failure`.
     detail: Option<String>,
-}
-
-#[derive(InputObject)]
-struct EslReport {
-    barcode: String,
-    /// The type of an ESL that is new. If no type has this id it is created; one that exists is never changed.
-    #[graphql(name = "type")]
-    esl_type: Option<EslTypeInput>,
-    /// It has rebooted or shows something else, so all its pages are sent again.
-    image_lost: Option<bool>,
-    battery_low: Option<bool>,
-    last_seen_at: Option<DateTime>,
 }
 
 impl Transmission {
@@ -83,18 +75,6 @@ impl Transmission {
     }
 }
 
-impl EslReport {
-    fn parse(self) -> Checked<storage::EslReport> {
-        Ok(storage::EslReport {
-            barcode: Barcode::parse(&self.barcode).at("barcode")?,
-            esl_type: self.esl_type.map(EslTypeInput::parse).transpose().at("type")?,
-            image_lost: self.image_lost.unwrap_or(false),
-            battery_low: self.battery_low,
-            last_seen_at: optional(self.last_seen_at).at("lastSeenAt")?,
-        })
-    }
-}
-
 fn lease(seconds: i32) -> Checked<Duration> {
     within(seconds, 1..=limits::LEASE_SECONDS).map(Duration::from_secs).at("leaseSeconds")
 }
@@ -105,31 +85,44 @@ pub struct GatewayMutations;
 #[Object]
 impl GatewayMutations {
     /// Leases frames: urgent ones first, then changed prices, then the rest. With none ready, it waits for some.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's own")]
     async fn transmissions_claim(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(default = 100)] max: i32,
-        #[graphql(default)] wait_seconds: i32,
+        #[graphql(default = 100, desc = "How many frames at most, and as many commands.")] max: i32,
+        #[graphql(default, desc = "How long to wait if there is nothing: at most 300.")] wait_seconds: i32,
         #[graphql(default = 120)] lease_seconds: i32,
+        #[graphql(desc = "With it, the frames of ESLs that another gateway saw last are left to that one.")] gateway_id: Option<ID>,
+        #[graphql(default, desc = "The kinds of command that this gateway can carry out.")] commands: Vec<CommandKind>,
     ) -> Result<TransmissionsPayload> {
         let session = Session::of(ctx);
         let claim = async {
-            let store = session.store(Action::Transmit, &store_id).await?;
+            let (store, gateway) = calling(session, &store_id, gateway_id).await?;
             let most = within(max, 1..=limits::PAGE_ROWS.get()).at("max")?;
             let wait = within(wait_seconds, 0..=limits::WAIT_SECONDS).map(Duration::from_secs).at("waitSeconds")?;
-            let claimed = store
-                .claim(most, lease(lease_seconds)?, tokio::time::timeout(wait, session.abandoned.cancelled()))
-                .await??;
+            let commands = commands.into_iter().map(Into::into).collect();
+            let (claim, mut has_lapsed) = (Claim { most, lease: lease(lease_seconds)?, gateway, commands }, false);
+            let give_up = async {
+                tokio::select! {
+                    biased;
+                    _ = tokio::time::timeout(wait, session.abandoned.cancelled()) => {}
+                    () = session.caller.lapsed() => has_lapsed = true,
+                }
+            };
+            let claimed = store.claim(&claim, give_up).await??;
+            if has_lapsed {
+                return Err(Fault::Unauthenticated);
+            }
             let library = session.edges.library().await?;
-            let turn =
-                move || claimed.into_iter().map(|transmission| Transmission::of(transmission, &library)).collect();
-            tokio::task::spawn_blocking(turn).await.map_err(Fault::internal)?
+            let turn = move || {
+                claimed.transmissions.into_iter().map(|it| Transmission::of(it, &library)).collect::<Result<_>>()
+            };
+            Ok((blocking(turn).await??, claimed.commands.into_iter().map(Command::of).collect()))
         };
-        attempt(claim).await.map(|(claimed, user_errors)| TransmissionsPayload {
-            transmissions: claimed.unwrap_or_default(),
-            user_errors,
-        })
+        let (claimed, user_errors) = attempt(claim).await?;
+        let (transmissions, commands) = claimed.unwrap_or_default();
+        Ok(TransmissionsPayload { transmissions, commands, user_errors })
     }
 
     /// Makes each lease end `leaseSeconds` from now. One that has ended already is LEASE_LOST.
@@ -166,15 +159,5 @@ impl GatewayMutations {
             Ok(store.acknowledge(rows("receipts", receipts, parse)?).await?)
         };
         batch("receipts", acknowledge).await
-    }
-
-    /// Tells what the gateway sees on the air. New ESLs are registered, and are sent nothing until they are linked.
-    async fn esls_report(&self, ctx: &Context<'_>, store_id: ID, esls: Vec<EslReport>) -> Result<BatchPayload> {
-        let session = Session::of(ctx);
-        let report = async {
-            let store = session.store(Action::Transmit, &store_id).await?;
-            Ok(store.report_esls(rows("esls", esls, EslReport::parse)?, &session.caller.grant).await?)
-        };
-        batch("esls", report).await
     }
 }

@@ -95,6 +95,16 @@ impl Item {
         self.view().prior_price.map(Into::into)
     }
 
+    /// How far `price` is below `priorPrice`. Null if no reduction may be announced.
+    async fn reduction(&self) -> Option<Decimal> {
+        self.view().reduction().map(Into::into)
+    }
+
+    /// The same in whole percent of `priorPrice`, rounded down.
+    async fn reduction_percent(&self) -> Option<i64> {
+        self.view().reduction_percent()
+    }
+
     /// The price of one `baseUnit`, rounded half up to the currency's decimals.
     async fn unit_price(&self) -> Option<Decimal> {
         self.view().unit_price.map(Into::into)
@@ -150,6 +160,15 @@ impl Item {
         let node =
             |change: item::PriceChange| PriceChange { since: change.since.into(), price: change.price.map(Into::into) };
         Ok(Connection::of(history, |change| change.previous.unwrap_or_default().0, node))
+    }
+
+    /// Whether any ESL of its store has it, in an active link or not.
+    async fn is_linked(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(Session::of(ctx)
+            .edges
+            .follow(&self.store, LinksOfItem { after: None, first: 0 }, self.id.clone())
+            .await?
+            .is_some())
     }
 
     /// The links that hold it, active or not.

@@ -99,6 +99,10 @@ fn without_repeats<T: Clone + Eq + std::hash::Hash>(mut list: Vec<T>) -> Vec<T> 
 }
 
 impl JobInput {
+    fn of_store(store_id: ID, request_id: Option<ID>, dry_run: bool) -> Self {
+        Self { store_ids: vec![store_id], store_groups: Vec::new(), all_stores: false, request_id, dry_run }
+    }
+
     async fn start(self, session: &Session, kind: JobKind, action: Action, rows: Vec<JobRow>) -> Result<Job> {
         let (tenant, by) = (session.tenant(action)?, session.caller.grant.clone());
         let mut stores = list("storeIds", self.store_ids, StoreId::parse)?;
@@ -186,15 +190,40 @@ impl JobMutations {
     async fn bulk_links_set(&self, ctx: &Context<'_>, input: BulkLinksInput) -> Result<JobPayload> {
         let (session, BulkLinksInput { store_id, links, request_id, dry_run }) = (Session::of(ctx), input);
         session.tenant(Action::Link)?;
-        let job =
-            JobInput { store_ids: vec![store_id], store_groups: Vec::new(), all_stores: false, request_id, dry_run };
+        let job = JobInput::of_store(store_id.clone(), request_id, dry_run);
         let row = |link: LinkInput| match link.parse()? {
             patch if patch.take_from_other_store => {
                 Err(Refusal::invalid("a job could not take a move back; use linksSet").at("move"))
             }
-            patch => Ok(JobRow::Links(LinkRow::Set(patch.into()))),
+            patch => Ok(patch),
         };
-        payload(async { job.start(session, JobKind::SetLinks, Action::Link, list("links", links, row)?).await }).await
+        payload(async {
+            let mut patches = list("links", links, row)?;
+            if let Some(store) = session.find_store(Action::Link, &store_id).await? {
+                store.resolve_aliases(patches.iter_mut().map(|patch| &mut patch.barcode).collect()).await?;
+            }
+            let rows = patches.into_iter().map(|patch| JobRow::Links(LinkRow::Set(patch.into())));
+            job.start(session, JobKind::SetLinks, Action::Link, rows.collect()).await
+        })
+        .await
+    }
+
+    /// Starts a job that makes a store's setting and all its ECC links STUDIO. A link that would get no design fails.
+    async fn bulk_studio_move(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        request_id: Option<ID>,
+        #[graphql(default)] dry_run: bool,
+    ) -> Result<JobPayload> {
+        let session = Session::of(ctx);
+        payload(async {
+            let rows = session.store(Action::EditStore, &store_id).await?.rows_for_studio().await?;
+            JobInput::of_store(store_id, request_id, dry_run)
+                .start(session, JobKind::MoveToStudio, Action::EditStore, rows)
+                .await
+        })
+        .await
     }
 
     /// Stops a job. What it has done stays, until it is rolled back.

@@ -32,6 +32,8 @@ enum JobKind {
     Unlink,
     SetLinks,
     SetItems,
+    /// bulkStudioMove.
+    MoveToStudio,
     Retry,
     Rollback,
 }
@@ -52,7 +54,7 @@ impl Job {
     /// A key reaches a job only if it covers all the job's stores.
     pub async fn find(session: &Session, id: &ID) -> Result<Option<Self>> {
         let tenant = session.tenant(Action::Read)?;
-        let key = id.strip_prefix(&format!("t/{}/jobs/", tenant.id)).and_then(|key| key.parse().ok());
+        let key = id.strip_prefix(session.job_id("").as_str()).and_then(|key| key.parse().ok());
         let Some(key) = key else { return Ok(None) };
         tenant.job(key).await?.map(|record| Self::covered(session, record)).transpose()
     }
@@ -73,7 +75,7 @@ impl Job {
 impl Job {
     /// t/{tenant}/jobs/{number}
     async fn id(&self, ctx: &Context<'_>) -> ID {
-        format!("t/{}/jobs/{}", Session::of(ctx).caller.tenant.id, self.0.key).into()
+        Session::of(ctx).job_id(self.0.key)
     }
 
     async fn request_id(&self) -> Option<ID> {

@@ -8,14 +8,15 @@ use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId};
 use shelfgraph_domain::link::{ItemReference, LinkPatch};
 use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
 use shelfgraph_domain::scan;
-use shelfgraph_storage::{LinkKey, StoreScope};
+use shelfgraph_storage::{Applied, LinkKey, LinkWrite, StoreScope};
 
 use super::links::{Link, RenderSystem};
 use super::payloads::{BatchPayload, attempt_rows, batch, rows};
-use super::scalars::{list_patch, patch};
+use super::scalars::{Json, list_patch, patch, properties};
 use crate::fault::Result;
 use crate::session::Session;
 
+/// A new link, or a change to one.
 #[derive(InputObject)]
 pub struct LinkInput {
     barcode: String,
@@ -23,9 +24,11 @@ pub struct LinkInput {
     esl_type_id: Option<ID>,
     /// Replacing all of a link's items also clears its forced design and makes it active, unless those are given.
     items: MaybeUndefined<Vec<LinkedItemInput>>,
-    /// A new link has STUDIO unless it says.
+    /// A new link has its store's, or else the tenant's, unless it says.
     system: Option<RenderSystem>,
+    /// Free text, which rules read as link.location.
     location: MaybeUndefined<String>,
+    /// Free text, which rules read as link.department.
     department: MaybeUndefined<String>,
     /// A row that gives this and nothing of a link places the ESL without linking it.
     asset_id: MaybeUndefined<ID>,
@@ -33,7 +36,14 @@ pub struct LinkInput {
     position: MaybeUndefined<i32>,
     /// A link that has one may have no items.
     forced_design_id: MaybeUndefined<ID>,
+    /// False blanks the ESL, and keeps the link.
     active: Option<bool>,
+    /// Merged key by key. Designs read them as params.KEY, over those of an ECC model.
+    parameters: MaybeUndefined<Json>,
+    /// Merged key by key, and read as link.hints.KEY. `rotation` stands in for that of the ECC model.
+    hints: MaybeUndefined<Json>,
+    /// False keeps auto-unlink rules off this link.
+    auto_unlink: Option<bool>,
     /// Takes the ESL from another store. Without it, that is refused as ESL_IN_OTHER_STORE.
     #[graphql(name = "move", default)]
     take_from_other_store: bool,
@@ -45,6 +55,7 @@ struct LinkedItemInput {
     item_id: Option<ID>,
     /// A GTIN or other code, as a scanner typed it. One that several items have is refused as AMBIGUOUS_CODE.
     code: Option<String>,
+    /// How many of the item stand side by side.
     #[graphql(default = 1)]
     facings: i32,
 }
@@ -62,6 +73,10 @@ impl LinkInput {
             position: self.position.into(),
             forced_design: patch(self.forced_design_id.map_value(DesignId::parse)).at("forcedDesignId")?,
             active: self.active,
+            parameters: patch(self.parameters.map_value(properties)).at("parameters")?,
+            hints: patch(self.hints.map_value(properties)).at("hints")?,
+            auto_unlink: self.auto_unlink,
+            origin: None,
             take_from_other_store: self.take_from_other_store,
         })
     }
@@ -80,11 +95,26 @@ impl LinkedItemInput {
 
 #[derive(SimpleObject)]
 #[graphql(complex)]
-struct LinksPayload {
+pub struct LinksPayload {
     #[graphql(flatten)]
     batch: BatchPayload,
     #[graphql(skip)]
     accepted: Option<(StoreScope, Vec<Option<LinkKey>>)>,
+}
+
+impl LinksPayload {
+    /// For a mutation of the rows in the list `argument`.
+    pub async fn of<F: Future<Output = Result<Applied<Option<LinkKey>>>>>(
+        session: &Session,
+        store_id: &ID,
+        argument: &str,
+        mutation: impl FnOnce(StoreScope) -> F,
+    ) -> Result<Self> {
+        let mut found = None;
+        let apply = async { mutation(found.insert(session.store(Action::Link, store_id).await?).clone()).await };
+        let (keys, batch) = attempt_rows(argument, apply).await?;
+        Ok(Self { batch, accepted: found.map(|store| (store, keys)) })
+    }
 }
 
 #[ComplexObject]
@@ -106,21 +136,25 @@ pub struct LinkMutations;
 #[Object]
 impl LinkMutations {
     /// Registers and links each ESL in one step, or patches the link that it has. Its items must exist.
-    async fn links_set(&self, ctx: &Context<'_>, store_id: ID, links: Vec<LinkInput>) -> Result<LinksPayload> {
-        let (session, mut found) = (Session::of(ctx), None);
-        let set = async {
-            let store = found.insert(session.store(Action::Link, &store_id).await?);
-            Ok(store.set_links(rows("links", links, LinkInput::parse)?, &session.caller.grant).await?)
-        };
-        let (keys, batch) = attempt_rows("links", set).await?;
-        Ok(LinksPayload { batch, accepted: found.map(|store| (store, keys)) })
+    async fn links_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "One row for each ESL.")] links: Vec<LinkInput>,
+    ) -> Result<LinksPayload> {
+        let (session, parse) = (Session::of(ctx), |link: LinkInput| Ok(LinkWrite::Patch(link.parse()?.into())));
+        LinksPayload::of(session, &store_id, "links", async |store| {
+            Ok(store.write_links(rows("links", links, parse)?, &session.caller.grant, None).await?)
+        })
+        .await
     }
 
     /// The ESLs stay in the store, and are blanked.
     async fn links_delete(&self, ctx: &Context<'_>, store_id: ID, barcodes: Vec<String>) -> Result<BatchPayload> {
+        let (session, parse) = (Session::of(ctx), |barcode: String| Barcode::parse(&barcode).map(LinkWrite::Delete));
         let delete = async {
-            let store = Session::of(ctx).store(Action::Link, &store_id).await?;
-            Ok(store.delete_links(rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?).await?)
+            let store = session.store(Action::Link, &store_id).await?;
+            Ok(store.write_links(rows("barcodes", barcodes, parse)?, &session.caller.grant, None).await?)
         };
         batch("barcodes", delete).await
     }

@@ -4,15 +4,21 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::Properties;
 use shelfgraph_domain::link;
 use shelfgraph_storage::{EslRecord, LinkKey, LinkRecord, StoreScope};
 
 use super::designs::Design;
+use super::ecc::EccLink;
 use super::esls::Esl;
 use super::items::Item;
-use super::scalars::DateTime;
+use super::link_history::{LinkChange, Place};
+use super::paging::{Connection, Pair, page};
+use super::scalars::{DateTime, Json};
 use super::scenarios::Scenario;
-use crate::edges::{EslByKey, LinkByKey};
+use super::unlink::PendingUnlink;
+use crate::edges::{EslByKey, HistoryOfLink, LinkByKey};
 use crate::fault::{Result, nullable};
 use crate::session::Session;
 
@@ -23,9 +29,11 @@ pub struct Link {
     esl: Option<Arc<EslRecord>>,
 }
 
+/// Whether a link is shown.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "link::LinkStatus")]
-enum LinkStatus {
+pub enum LinkStatus {
+    /// Its ESL shows it.
     Active,
     /// Its ESL is blank.
     Inactive,
@@ -33,16 +41,20 @@ enum LinkStatus {
     Deleted,
 }
 
+/// One of the two tracks on which a label is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "link::RenderSystem")]
 pub enum RenderSystem {
+    /// Designs, chosen by scenarios.
     Studio,
+    /// The legacy system: one model for each ESL type.
     Ecc,
 }
 
 /// What the evaluator chose for a link.
 #[derive(SimpleObject)]
 struct StudioLink {
+    /// In its present version.
     design: Design,
     /// Null for a forced design.
     scenario: Option<Scenario>,
@@ -65,6 +77,7 @@ impl Link {
     }
 }
 
+/// Which items an ESL shows.
 #[Object]
 impl Link {
     /// t/{tenant}/s/{store}/links/{linkId}
@@ -76,18 +89,22 @@ impl Link {
         Ok(Esl::new(&self.store, self.esl_record(ctx).await?))
     }
 
-    async fn items(&self) -> Vec<LinkedItem<'_>> {
-        self.record.link.items.iter().map(|linked| LinkedItem { store: &self.store, linked }).collect()
+    /// In the order in which designs see them.
+    async fn items(&self) -> Vec<LinkedItem> {
+        LinkedItem::all(&self.store, &self.record.link)
     }
 
+    /// Whether it is shown.
     async fn status(&self) -> LinkStatus {
         self.record.link.status.into()
     }
 
+    /// The track that it is drawn on. A Studio link also gets an ECC image, if its type has a model.
     async fn system(&self) -> RenderSystem {
         self.record.link.system.into()
     }
 
+    /// Free text.
     async fn location(&self) -> Option<&str> {
         self.record.link.location.as_deref()
     }
@@ -112,31 +129,85 @@ impl Link {
         nullable(async {
             let esl = self.esl_record(ctx).await?;
             let is_present = esl.link.as_ref().is_some_and(|present| present.key == self.record.key);
-            let Some(design) = esl.label.design.as_ref().filter(|_| is_present) else { return Ok(None) };
+            let Some((design, _)) = esl.label.design.as_ref().filter(|_| is_present) else { return Ok(None) };
             let library = Session::of(ctx).edges.library().await?;
             let scenario = esl.label.scenario.as_ref().and_then(|id| Scenario::find(&library, id));
             Ok(Design::find(&library, design).map(|design| StudioLink { design, scenario }))
         })
         .await
     }
+
+    /// Null unless it is active and its ESL's type has an ECC model.
+    async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<EccLink>> {
+        nullable(async {
+            let (esl, library) = (self.esl_record(ctx).await?, Session::of(ctx).edges.library().await?);
+            Ok(EccLink::project(&self.store, &self.record.link, &esl.esl, &library))
+        })
+        .await
+    }
+
+    /// Its own, without those of an ECC model.
+    async fn parameters(&self) -> Json<Properties> {
+        self.record.link.parameters.clone().into()
+    }
+
+    /// For whatever draws it.
+    async fn hints(&self) -> Json<Properties> {
+        self.record.link.hints.clone().into()
+    }
+
+    /// False if auto-unlink rules leave it alone.
+    async fn auto_unlink(&self) -> bool {
+        !self.record.link.spared
+    }
+
+    /// What auto-unlink will take off it, unless the rules stop holding first.
+    async fn pending_unlinks(&self, ctx: &Context<'_>) -> Result<Vec<PendingUnlink>> {
+        let esl = self.esl_record(ctx).await?;
+        let is_present = esl.link.as_ref().is_some_and(|present| present.key == self.record.key);
+        Ok(esl.label.unlinks.iter().filter(|_| is_present).map(Into::into).collect())
+    }
+
+    /// Who changed what and when, newest first.
+    async fn history(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<LinkChange>> {
+        let (first, before) = page::<Place>(first, after)?;
+        let edge = HistoryOfLink { before: before.map(|it| it.0), first };
+        Ok(LinkChange::page(
+            &self.store,
+            Session::of(ctx).edges.follow(&self.store, edge, self.record.key).await?.unwrap_or_default(),
+        ))
+    }
 }
 
-struct LinkedItem<'a> {
-    store: &'a StoreScope,
-    linked: &'a link::LinkedItem,
+pub struct LinkedItem {
+    store: StoreScope,
+    linked: link::LinkedItem,
 }
 
+impl LinkedItem {
+    pub fn all(store: &StoreScope, link: &link::Link) -> Vec<Self> {
+        link.items.iter().map(|linked| Self { store: store.clone(), linked: linked.clone() }).collect()
+    }
+}
+
+/// One of a link's items.
 #[Object]
-impl LinkedItem<'_> {
+impl LinkedItem {
     async fn item_id(&self) -> ID {
         self.linked.item_id.as_str().into()
     }
 
     /// Null while the item is deleted.
     async fn item(&self, ctx: &Context<'_>) -> Option<Result<Item>> {
-        nullable(Item::find(ctx, self.store, self.linked.item_id.clone())).await
+        nullable(Item::find(ctx, &self.store, self.linked.item_id.clone())).await
     }
 
+    /// How many of the item stand side by side.
     async fn facings(&self) -> u16 {
         self.linked.facings
     }
@@ -147,6 +218,26 @@ pub struct LinkQueries;
 
 #[Object]
 impl LinkQueries {
+    /// An item's links in all the stores that the key covers, store by store. It is linked if there is one.
+    async fn item_links(
+        &self,
+        ctx: &Context<'_>,
+        item_id: ID,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<Link>> {
+        let (session, (first, after)) = (Session::of(ctx), page(first, after)?);
+        let (tenant, item) = (session.tenant(Action::Read)?, ItemId::parse(item_id)?);
+        let (among, after) = (session.caller.grant.stores.as_deref(), after.map(|Pair(store, esl)| (store, esl)));
+        let links = tenant.links_in_chain(&item, among, after, first).await?;
+        Ok(Connection::of(
+            links,
+            |(store, link)| Pair(store.key, link.esl),
+            |(store, link)| Link::new(&store, link, None),
+        ))
+    }
+
+    /// Deleted ones too.
     async fn link(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Link>> {
         let session = Session::of(ctx);
         nullable(async {

@@ -12,29 +12,46 @@ use shelfgraph_storage::Slice;
 
 use super::assets::Asset;
 use super::designs::DesignVersion;
-use super::items::{Item, PriceChange};
+use super::drafts::Draft;
+use super::items::PriceChange;
 use super::jobs::{Job, JobFailure};
+use super::keys::ApiKey;
+use super::link_history::LinkChange;
 use super::links::Link;
+use super::scenario_changes::CommunicationPackVersion;
 use super::stores::Store;
+use super::tenants::Tenant;
 
 pub const DEFAULT_PAGE: usize = 100;
 
-#[derive(SimpleObject)]
+/// Where a page ends.
+#[derive(Default, SimpleObject)]
 pub struct PageInfo {
+    /// False on the last page.
     has_next_page: bool,
     /// Give it as `after` for the next page.
     end_cursor: Option<String>,
 }
 
+impl PageInfo {
+    pub fn before_more(place: impl Display) -> Self {
+        Self { has_next_page: true, end_cursor: Some(URL_SAFE_NO_PAD.encode(place.to_string())) }
+    }
+}
+
 #[derive(SimpleObject)]
 #[graphql(concrete(name = "StoreConnection", params(Store)))]
-#[graphql(concrete(name = "ItemConnection", params(Item)))]
 #[graphql(concrete(name = "LinkConnection", params(Link)))]
 #[graphql(concrete(name = "PriceChangeConnection", params(PriceChange)))]
 #[graphql(concrete(name = "DesignVersionConnection", params(DesignVersion)))]
 #[graphql(concrete(name = "AssetConnection", params(Asset)))]
 #[graphql(concrete(name = "JobConnection", params(Job)))]
 #[graphql(concrete(name = "JobFailureConnection", params(JobFailure)))]
+#[graphql(concrete(name = "ApiKeyConnection", params(ApiKey)))]
+#[graphql(concrete(name = "TenantConnection", params(Tenant)))]
+#[graphql(concrete(name = "DraftConnection", params(Draft)))]
+#[graphql(concrete(name = "CommunicationPackVersionConnection", params(CommunicationPackVersion)))]
+#[graphql(concrete(name = "LinkChangeConnection", params(LinkChange)))]
 pub struct Connection<Node: OutputType> {
     pub nodes: Vec<Node>,
     pub page_info: PageInfo,

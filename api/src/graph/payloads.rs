@@ -1,6 +1,6 @@
 //! What mutations answer with.
 
-use async_graphql::SimpleObject;
+use async_graphql::{ID, SimpleObject};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most};
 use shelfgraph_storage::Applied;
@@ -63,4 +63,22 @@ pub async fn attempt_rows<T>(
 
 pub async fn batch<T>(argument: &str, mutation: impl Future<Output = Result<Applied<T>>>) -> Result<BatchPayload> {
     Ok(attempt_rows(argument, mutation).await?.1)
+}
+
+/// [`batch`], for a mutation of one thing. It answers whether it has changed anything.
+pub async fn single(mutation: impl Future<Output = Result<bool>>) -> Result<BatchPayload> {
+    counted(async { mutation.await.map(usize::from) }).await
+}
+
+/// The same, for one that answers how much it has changed.
+pub async fn counted(mutation: impl Future<Output = Result<usize>>) -> Result<BatchPayload> {
+    attempt(mutation).await.map(|(changed, user_errors)| BatchPayload { changed: changed.unwrap_or(0), user_errors })
+}
+
+/// For the deletion of what the argument `id` names.
+pub async fn deletion<Id, F>(id: ID, parse: fn(ID) -> Checked<Id>, delete: impl FnOnce(Id) -> F) -> Result<BatchPayload>
+where
+    F: Future<Output = shelfgraph_storage::Result<Checked<()>>>,
+{
+    single(async { Ok(delete(parse(id).at("id")?).await?.at("id").map(|()| true)?) }).await
 }

@@ -9,14 +9,14 @@ use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::label::{Label, Refreshed};
+use shelfgraph_domain::label::{Label, Layer, Refreshed};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::limits;
 use shelfgraph_domain::link::{Link, LinkedItem};
 use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each, within};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each, within};
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::{esl, limits};
 use shelfgraph_render::{DesignChoice, Renderer};
 use shelfgraph_storage::StoreScope;
 
@@ -24,7 +24,7 @@ use super::esls::Problem;
 use super::item_changes::ItemInput;
 use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json, optional};
-use crate::fault::{Fault, Result};
+use crate::fault::{Result, blocking, in_input};
 use crate::session::Session;
 
 /// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.
@@ -58,12 +58,7 @@ pub struct PreviewQueries;
 impl PreviewQueries {
     /// Gives the very pixels that an ESL would get. Nothing is stored or sent.
     async fn preview(&self, ctx: &Context<'_>, input: PreviewInput) -> Result<Preview> {
-        let in_input = |fault| match fault {
-            Fault::Refused(refusal) => Fault::Refused(refusal.at("input")),
-            other => other,
-        };
-        let (preview, user_errors) =
-            attempt(async { preview(Session::of(ctx), input).await.map_err(in_input) }).await?;
+        let (preview, user_errors) = attempt(in_input(preview(Session::of(ctx), input))).await?;
         Ok(Preview { user_errors, ..preview.unwrap_or_default() })
     }
 }
@@ -72,18 +67,23 @@ async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> 
     let store = session.store(Action::Read, &input.store_id).await?;
     let specimen = match (input.barcode.take(), input.esl_type_id.take(), input.items.take()) {
         (Some(barcode), None, None) => registered(&store, &barcode).await?,
-        (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items)?,
+        (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items)?.into(),
         _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
     };
     let (library, renderer) = (session.library().await?, session.server.renderer.clone());
-    let drawing = tokio::task::spawn_blocking(move || draw(&renderer, &store.store, &library, &specimen, input));
-    Ok(drawing.await.map_err(Fault::internal)??)
+    Ok(blocking(move || draw(&renderer, &store.store, &library, &specimen, input)).await??)
 }
 
-async fn registered(store: &StoreScope, barcode: &str) -> Result<Specimen> {
-    let barcode = Barcode::parse(barcode).at("barcode")?;
-    let unknown = || Refusal::new(Code::EslNotFound, format!("this store has no ESL {barcode}")).at("barcode");
-    Ok(store.specimen(&barcode).await?.ok_or_else(unknown)?)
+async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<Specimen>> {
+    let mut barcode = Barcode::parse(barcode).at("barcode")?;
+    store.resolve_aliases(vec![&mut barcode]).await?;
+    Ok(store
+        .specimens(std::slice::from_ref(&barcode))
+        .await?
+        .pop()
+        .ok_or_else(|| esl::unknown(&barcode))
+        .at("barcode")?
+        .1)
 }
 
 fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Specimen> {
@@ -96,13 +96,7 @@ fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Speci
     };
     let (linked, items) = each(inputs, make).at("items")?.into_iter().unzip();
     let link = Some(Link { items: linked, ..Link::new("", now) });
-    Ok(Specimen {
-        esl_type: EslTypeId::parse(esl_type).at("eslTypeId")?,
-        details: Default::default(),
-        asset: None,
-        link,
-        items,
-    })
+    Ok(Specimen { items, ..Specimen::new(EslTypeId::parse(esl_type).at("eslTypeId")?, Default::default(), link) })
 }
 
 fn draw(
@@ -116,13 +110,16 @@ fn draw(
     let inputs = specimen.inputs(store, library, &never_drawn, now).at("eslTypeId")?;
     let page = within(input.page, 0..=inputs.esl_type.pages - 1).at("page")?;
     let document = input.document.map(|json| shelfgraph_render::accept(json.0)).transpose().at("document")?;
-    document.iter().try_for_each(|document| document.check_size(inputs.esl_type)).at("document")?;
-    let Refreshed { label, images } =
+    document
+        .iter()
+        .try_for_each(|document| document.check_size(inputs.esl_type).and(library.check_uploads_exist(document)))
+        .at("document")?;
+    let Refreshed { label, images, .. } =
         renderer.refresh(&inputs, library, document.as_ref().map_or(DesignChoice::ByRules, DesignChoice::Given));
     Ok(Preview {
         png: images
             .into_iter()
-            .find(|&(number, _)| number == page)
+            .find(|&(slot, _)| slot == Layer::Merged.slot(page.into()))
             .and_then(|(_, png)| png)
             .map(|png| STANDARD.encode(png)),
         hash: label.image(page.into()).map(|image| image.hash.to_string()),

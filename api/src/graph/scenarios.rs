@@ -2,25 +2,40 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
-use shelfgraph_domain::access::Action;
+use async_graphql::{ComplexObject, Context, ID, Object, SimpleObject};
 use shelfgraph_domain::id::{DesignId, ScenarioId};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pack::{self, Pack, ScenarioSource};
-use shelfgraph_domain::refusal::{At, Checked, each};
-use shelfgraph_domain::time::Period;
+use shelfgraph_domain::pack::{self, Pack};
 
 use super::designs::Design;
-use super::payloads::{UserError, attempt};
-use super::scalars::{StoreTime, optional};
-use crate::fault::{Fault, Result, nullable};
+use super::paging::{Connection, page};
+use super::scalars::StoreTime;
+use super::scenario_changes::CommunicationPackVersion;
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
+/// The tenant's tree of scenarios, which chooses each link's design.
 #[derive(SimpleObject)]
-struct CommunicationPack {
+#[graphql(complex)]
+pub struct CommunicationPack {
     version: i64,
     /// The whole tree as a list, each scenario before its children.
     scenarios: Vec<Scenario>,
+}
+
+#[ComplexObject]
+impl CommunicationPack {
+    /// Newest first.
+    async fn versions(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<CommunicationPackVersion>> {
+        let (first, before) = page(first, after)?;
+        let versions = Session::of(ctx).caller.tenant.pack_versions(before.unwrap_or(i64::MAX), first).await?;
+        Ok(Connection::of(versions, |pack| pack.version, Into::into))
+    }
 }
 
 pub struct Scenario {
@@ -30,7 +45,7 @@ pub struct Scenario {
 }
 
 impl CommunicationPack {
-    fn of(library: &Arc<Library>) -> Option<Self> {
+    pub fn of(library: &Arc<Library>) -> Option<Self> {
         Some(Self { version: library.pack.as_ref()?.version, scenarios: Scenario::all(library).collect() })
     }
 }
@@ -43,8 +58,11 @@ impl Scenario {
     }
 
     pub fn find(library: &Arc<Library>, id: &ScenarioId) -> Option<Self> {
-        let pack = library.pack.clone()?;
-        Some(Self { index: pack.position(id)?, library: library.clone(), pack })
+        Self::at(library, library.pack.as_ref()?.position(id)?)
+    }
+
+    pub fn at(library: &Arc<Library>, index: usize) -> Option<Self> {
+        Some(Self { index, library: library.clone(), pack: library.pack.clone()? })
     }
 
     pub fn names(&self, design: &DesignId) -> bool {
@@ -104,71 +122,5 @@ impl PackQueries {
     /// Null until one is published. Until then, ESLs show the built-in layout.
     async fn communication_pack(&self, ctx: &Context<'_>) -> Option<Result<CommunicationPack>> {
         nullable(async { Ok(CommunicationPack::of(&Session::of(ctx).library().await?)) }).await
-    }
-}
-
-#[derive(InputObject)]
-struct ScenarioInput {
-    /// No two in the tree may have the same.
-    id: ID,
-    /// In CEL. Without one, it always holds.
-    condition: Option<String>,
-    /// The first that suits the ESL's type is shown.
-    #[graphql(default)]
-    design_ids: Vec<ID>,
-    /// Among siblings the highest is tried first, and equal ones in the order given.
-    #[graphql(default)]
-    priority: i32,
-    valid_from: Option<StoreTime>,
-    valid_until: Option<StoreTime>,
-    /// Tried before the scenario itself, if its condition holds.
-    #[graphql(default)]
-    children: Vec<ScenarioInput>,
-}
-
-impl ScenarioInput {
-    fn parse(self) -> Checked<ScenarioSource> {
-        Ok(ScenarioSource {
-            id: ScenarioId::parse(self.id).at("id")?,
-            condition: self.condition,
-            designs: each(self.design_ids, DesignId::parse).at("designIds")?,
-            priority: self.priority,
-            period: Period {
-                from: optional(self.valid_from).at("validFrom")?,
-                until: optional(self.valid_until).at("validUntil")?,
-            },
-            children: each(self.children, Self::parse).at("children")?,
-        })
-    }
-}
-
-#[derive(SimpleObject)]
-struct CommunicationPackPayload {
-    communication_pack: Option<CommunicationPack>,
-    user_errors: Vec<UserError>,
-}
-
-#[derive(Default)]
-pub struct PackMutations;
-
-#[Object]
-impl PackMutations {
-    /// Puts this tree in the place of the tenant's present one, and evaluates every link again.
-    async fn communication_pack_publish(
-        &self,
-        ctx: &Context<'_>,
-        scenarios: Vec<ScenarioInput>,
-    ) -> Result<CommunicationPackPayload> {
-        let tenant = Session::of(ctx).tenant(Action::Administer)?;
-        let publish = async {
-            let compile =
-                || each(scenarios, ScenarioInput::parse).and_then(|tree| Pack::compile(0, &tree).map(|_| tree));
-            let tree = tokio::task::spawn_blocking(compile).await.map_err(Fault::internal)?.at("scenarios")?;
-            tenant.publish_pack(&tree).await?.at("scenarios")?;
-            Ok(CommunicationPack::of(&tenant.library().await?))
-        };
-        attempt(publish)
-            .await
-            .map(|(pack, user_errors)| CommunicationPackPayload { communication_pack: pack.flatten(), user_errors })
     }
 }

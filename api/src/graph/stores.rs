@@ -1,73 +1,129 @@
-//! Stores, and how far their work has come.
+//! Stores, as they are read.
 
 use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
-use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::{AssetId, ItemId, StoreId};
-use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::id::{AssetId, ItemId};
 use shelfgraph_domain::scan;
-use shelfgraph_domain::store::StorePatch;
-use shelfgraph_storage::{EslFilter, StoreScope};
+use shelfgraph_storage::{ItemFilter, StoreScope};
 
 use super::assets::Asset;
-use super::esls::{Esl, EslConnection, EslState};
+use super::counts::{Backlog, EslCounts, StalePrices};
+use super::display_history::{DisplayFilter, ShowingConnection};
+use super::esl_lists::{EslConnection, EslFilter};
+use super::esls::{Esl, EslState};
+use super::item_lists::ItemConnection;
 use super::items::Item;
+use super::link_history::LinkChange;
+use super::links::RenderSystem;
 use super::paging::{Connection, page};
-use super::payloads::{UserError, attempt};
-use crate::edges::{AssetsOfStore, BacklogOfStore, EslByBarcode, ItemsOfStore, ItemsWithCode};
+use super::reports::Gateway;
+use crate::edges::{AssetsOfStore, BacklogOfStore, CountsOfStore, ItemsWithCode};
 use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Store(pub StoreScope);
 
+/// Who takes a store's frames to the glass.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::store::GatewayKind")]
-enum GatewayKind {
+pub enum GatewayKind {
     /// A program in the store claims frames and acknowledges them.
     Remote,
     /// Virtual ESLs acknowledge every frame. No real glass changes.
     Simulator,
 }
 
-#[derive(SimpleObject)]
-struct Backlog {
-    /// Every accepted change that is due has become images.
-    rendered: bool,
-    /// And every one of those images has been acknowledged.
-    delivered: bool,
+/// The radio that the simulator stands in for.
+#[derive(SimpleObject, InputObject)]
+#[graphql(input_name = "RadioInput")]
+pub struct Radio {
+    /// How many frames it can send.
+    pub frames_per_hour: i32,
+    /// From sending a frame to its receipt.
+    #[graphql(default)]
+    pub delay_milliseconds: i32,
+    /// Of frames, which fail and are tried again.
+    #[graphql(default)]
+    pub loss_percent: i32,
+    /// Of frames, after which the ESL reboots and loses its images.
+    #[graphql(default)]
+    pub reboot_percent: i32,
 }
 
+/// A shop.
 #[Object]
 impl Store {
     async fn id(&self) -> ID {
         self.0.store.settings.id.as_str().into()
     }
 
+    /// For people.
     async fn name(&self) -> &str {
         &self.0.store.settings.name
     }
 
+    /// The BCP 47 tag by which prices and dates are written.
     async fn locale(&self) -> &str {
         &self.0.store.settings.locale
     }
 
+    /// An ISO 4217 code.
     async fn currency(&self) -> &str {
         &self.0.store.settings.currency
     }
 
+    /// An IANA name.
     async fn time_zone(&self) -> &str {
         &self.0.store.settings.time_zone
     }
 
+    /// Who takes its frames to the glass.
     async fn gateway(&self) -> GatewayKind {
         self.0.store.settings.gateway.into()
     }
 
+    /// The names by which bulk jobs and rules can pick it out.
     async fn groups(&self) -> &[String] {
         &self.0.store.settings.groups
     }
 
+    /// Of its new links. Null leaves it to the tenant's settings.
+    async fn system(&self) -> Option<RenderSystem> {
+        self.0.store.settings.rendering.system.map(Into::into)
+    }
+
+    /// The tracks whose images an outside renderer submits.
+    async fn outside_renderers(&self) -> Vec<RenderSystem> {
+        self.0.store.settings.rendering.outside_renderers.iter().map(|&track| track.into()).collect()
+    }
+
+    /// Whether the merger waits for them. Null leaves it to the tenant's settings.
+    async fn merger_waits(&self) -> Option<bool> {
+        self.0.store.settings.rendering.merger_waits
+    }
+
+    /// How long it waits.
+    async fn merger_timeout_seconds(&self) -> u32 {
+        self.0.store.settings.rendering.merger_timeout_seconds
+    }
+
+    /// The simulator's. Null if it shows every frame at once.
+    async fn radio(&self) -> Option<Radio> {
+        self.0.store.settings.radio.map(|radio| Radio {
+            frames_per_hour: radio.frames_per_hour as i32,
+            delay_milliseconds: radio.delay_milliseconds as i32,
+            loss_percent: radio.loss_percent.into(),
+            reboot_percent: radio.reboot_percent.into(),
+        })
+    }
+
+    /// Those that have called.
+    async fn gateways(&self, ctx: &Context<'_>) -> Result<Vec<Gateway>> {
+        Gateway::all(ctx, &self.0).await
+    }
+
+    /// One of its aisles, shelves and displays.
     async fn asset(&self, ctx: &Context<'_>, asset_id: ID) -> Option<Result<Asset>> {
         nullable(Asset::find(ctx, &self.0, AssetId::parse(asset_id).ok()?)).await
     }
@@ -80,49 +136,86 @@ impl Store {
         Ok(Connection::of(assets, |(id, _)| id.clone(), |asset| Asset::new(&self.0, asset)))
     }
 
+    /// Null if it has no such item, or it is deleted.
     async fn item(&self, ctx: &Context<'_>, item_id: ID) -> Option<Result<Item>> {
         nullable(Item::find(ctx, &self.0, ItemId::parse(item_id).ok()?)).await
     }
 
     /// In the order of their ids.
-    async fn items(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Item>> {
-        let (first, after) = page(first, after)?;
-        let items =
-            Session::of(ctx).edges.get(&self.0, ItemsOfStore { after: after.unwrap_or_default(), first }, ()).await?;
-        Ok(Connection::of(items, |(id, _)| id.clone(), |(id, item)| Item::new(&self.0, id, item)))
+    async fn items(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        #[graphql(desc = "Only those that are on an ESL, or only those that are on none.")] linked: Option<bool>,
+        #[graphql(desc = "Words of the name, in any letter case and with or without accents; or an id, or a code.")]
+        search: Option<String>,
+    ) -> Result<ItemConnection> {
+        ItemConnection::load(ctx, &self.0, ItemFilter { linked, search }, page(first, after)?).await
     }
 
     /// The items with this `gtin`, or with it among their `codes`. It may be as a scanner typed it.
-    async fn items_by_code(&self, ctx: &Context<'_>, code: String) -> Result<Vec<Item>> {
+    async fn items_by_code(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "A GTIN or any other code.")] code: String,
+    ) -> Result<Vec<Item>> {
         let ids = Session::of(ctx).edges.follow(&self.0, ItemsWithCode {}, scan::comparable(&code)).await?;
         Item::find_all(ctx, &self.0, ids.unwrap_or_default()).await
     }
 
+    /// By its barcode, or by one of its aliases.
     async fn esl(&self, ctx: &Context<'_>, barcode: String) -> Option<Result<Esl>> {
-        let found = Session::of(ctx).edges.follow(&self.0, EslByBarcode {}, Barcode::parse(&barcode).ok()?);
-        nullable(async { Ok(found.await?.map(|record| Esl::new(&self.0, record))) }).await
+        nullable(Esl::find(ctx, &self.0, Barcode::parse(&barcode).ok()?)).await
     }
 
-    /// In the order in which they came to the store.
+    /// In the order in which they came to the store, or with `assetId` in the order of their positions.
     async fn esls(
         &self,
         ctx: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
-        state: Option<EslState>,
+        #[graphql(desc = "Only those in this state.")] state: Option<EslState>,
+        #[graphql(desc = "Only those that pass all of it.")] filter: Option<EslFilter>,
     ) -> Result<EslConnection> {
-        EslConnection::load(ctx, &self.0, EslFilter { state: state.map(Into::into), asset: None }, page(first, after)?)
-            .await
+        EslConnection::load(ctx, &self.0, filter.unwrap_or_default().parse(state)?, page(first, after)?).await
     }
 
+    /// Its ESLs, by state and by problem.
+    async fn counts(&self, ctx: &Context<'_>) -> Result<EslCounts> {
+        Session::of(ctx).edges.get(&self.0, CountsOfStore {}, ()).await.map(EslCounts)
+    }
+
+    /// Its unfinished work.
     async fn backlog(&self, ctx: &Context<'_>) -> Result<Backlog> {
         Ok(Backlog::of(&[Session::of(ctx).edges.get(&self.0, BacklogOfStore {}, ()).await?]))
     }
-}
 
-impl Backlog {
-    fn of(parts: &[shelfgraph_storage::Backlog]) -> Self {
-        Self { rendered: parts.iter().all(|part| part.rendered), delivered: parts.iter().all(|part| part.delivered) }
+    /// The ESLs whose last receipt was for a price that is no longer true.
+    async fn stale_prices(&self) -> Result<StalePrices> {
+        Ok(StalePrices(self.0.clone(), self.0.stale_prices().await?))
+    }
+
+    /// The history of all its links, newest first.
+    async fn link_changes(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        barcode: Option<String>,
+        #[graphql(desc = "Only what auto-unlink has done, or only the rest.")] by_rule: Option<bool>,
+    ) -> Result<Connection<LinkChange>> {
+        LinkChange::of_store(ctx, &self.0, barcode, by_rule, page(first, after)?).await
+    }
+
+    /// What its ESLs showed: by ESL and page, and for each page newest first.
+    async fn display_history(
+        &self,
+        first: Option<i32>,
+        after: Option<String>,
+        #[graphql(desc = "Everything that is kept, if left out.")] filter: Option<DisplayFilter>,
+    ) -> Result<ShowingConnection> {
+        ShowingConnection::load(&self.0, filter.unwrap_or_default(), first, after).await
     }
 }
 
@@ -131,6 +224,7 @@ pub struct StoreQueries;
 
 #[Object]
 impl StoreQueries {
+    /// Null if there is none with this id.
     async fn store(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Store>> {
         nullable(async { Ok(Session::of(ctx).find_store(Action::Read, &id).await?.map(Store)) }).await
     }
@@ -142,57 +236,5 @@ impl StoreQueries {
         let stores =
             tenant.list_stores(session.caller.grant.stores.as_deref(), &after.unwrap_or_default(), first).await?;
         Ok(Connection::of(stores, |store| store.store.settings.id.clone(), Store))
-    }
-
-    /// The unfinished work of all the stores that the key covers. It may be asked many times a second.
-    async fn backlog(&self, ctx: &Context<'_>) -> Result<Backlog> {
-        let session = Session::of(ctx);
-        let tenant = session.tenant(Action::Read)?;
-        Ok(Backlog::of(&match &session.caller.grant.stores {
-            None => vec![tenant.backlog().await?],
-            Some(ids) => try_join_all(tenant.stores(ids).await?.iter().map(StoreScope::backlog)).await?,
-        }))
-    }
-}
-
-#[derive(InputObject)]
-struct StoreInput {
-    id: ID,
-    name: Option<String>,
-    /// A BCP 47 tag such as de-DE. A new store needs it, and `currency` and `timeZone`.
-    locale: Option<String>,
-    /// An ISO 4217 code such as EUR.
-    currency: Option<String>,
-    /// An IANA name such as Europe/Berlin.
-    time_zone: Option<String>,
-    /// A new store has REMOTE unless it asks.
-    gateway: Option<GatewayKind>,
-    /// Replaces the names by which bulk jobs and rules can pick it out.
-    groups: Option<Vec<String>>,
-}
-
-#[derive(SimpleObject)]
-struct StorePayload {
-    store: Option<Store>,
-    user_errors: Vec<UserError>,
-}
-
-#[derive(Default)]
-pub struct StoreMutations;
-
-#[Object]
-impl StoreMutations {
-    /// Creates a store, or changes its settings.
-    async fn store_set(&self, ctx: &Context<'_>, input: StoreInput) -> Result<StorePayload> {
-        let session = Session::of(ctx);
-        let tenant = session.tenant(Action::EditStore)?;
-        session.check_covers(&input.id)?;
-        let StoreInput { id, name, locale, currency, time_zone, gateway, groups } = input;
-        let set = async {
-            let id = StoreId::parse(id).at("id").at("input")?;
-            let patch = StorePatch { id, name, locale, currency, time_zone, gateway: gateway.map(Into::into), groups };
-            Ok(Store(tenant.set_store(patch).await?.at("input")?))
-        };
-        attempt(set).await.map(|(store, user_errors)| StorePayload { store, user_errors })
     }
 }

@@ -5,17 +5,22 @@ mod images;
 mod multipart;
 mod operator;
 mod pages;
+mod request_id;
 mod socket;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Code;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 pub(crate) use self::images::signed_url;
 use crate::Server;
@@ -34,6 +39,23 @@ pub fn routes(server: &Arc<Server>) -> Router {
         .with_state(server.clone())
         .merge(operator_routes(server))
         .merge(pages::routes())
+        .layer(
+            CompressionLayer::new()
+                .quality(CompressionLevel::Fastest)
+                .compress_when(DefaultPredicate::new().and(SizeAbove::new(2048))),
+        )
+        .layer(cross_origin(server))
+        .layer(axum::middleware::from_fn(request_id::assign))
+}
+
+/// Keys travel in a header and never in a cookie, so no credentials are allowed.
+fn cross_origin(server: &Server) -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(AllowOrigin::list(server.origins.clone()))
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([request_id::HEADER, header::RETRY_AFTER])
+        .max_age(Duration::from_hours(1))
 }
 
 /// All that a process without the API serves.
@@ -54,6 +76,7 @@ impl IntoResponse for Fault {
         let (status, advice) = match &self {
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, Some([(header::WWW_AUTHENTICATE, "Bearer")])),
             Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Some([(header::RETRY_AFTER, "1")])),
+            Self::RateLimited => (StatusCode::TOO_MANY_REQUESTS, Some([(header::RETRY_AFTER, "1")])),
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, None),
             Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, None),
             Self::Refused(refusal) if refusal.code == Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),

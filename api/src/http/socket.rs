@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
 use shelfgraph_storage::Caller;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::Server;
@@ -22,6 +22,8 @@ use crate::request::{Answer, Parameters};
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const TIME_TO_INITIALISE: Duration = Duration::from_secs(10);
+/// A client that takes nothing for this long is gone, and can resume from its cursor if it is not.
+const TIME_TO_READ: Duration = Duration::from_mins(5);
 /// An operation waits when this many of a socket's messages are unsent, so a slow client holds no more.
 const UNSENT: usize = 128;
 
@@ -54,6 +56,8 @@ struct Connection {
     server: Arc<Server>,
     socket: WebSocket,
     caller: Option<Caller>,
+    /// Tells of the caller, so that a key which lapses closes even a socket that is not being read.
+    announce: Option<oneshot::Sender<Caller>>,
     operations: HashMap<Arc<str>, AbortOnDropHandle<()>>,
     outbox: mpsc::Sender<Outgoing>,
 }
@@ -63,8 +67,27 @@ pub fn accept(server: Arc<Server>, upgrade: WebSocketUpgrade) -> Response {
         async |socket| {
             let ((outbox, unsent), stop, _running) =
                 (mpsc::channel(UNSENT), server.stop.clone(), server.requests.token());
-            let mut connection = Connection { server, socket, caller: None, operations: HashMap::new(), outbox };
-            let (code, reason) = stop.run_until_cancelled(connection.run(unsent)).await.unwrap_or(GONE);
+            let (announce, authenticated) = oneshot::channel();
+            let mut connection = Connection {
+                server,
+                socket,
+                caller: None,
+                announce: Some(announce),
+                operations: HashMap::new(),
+                outbox,
+            };
+            let lapsed = async {
+                match authenticated.await {
+                    Ok(caller) => Caller::lapsed(&caller).await,
+                    Err(_) => std::future::pending().await,
+                }
+            };
+            let (code, reason) = tokio::select! {
+                closing = connection.run(unsent) => closing,
+                () = lapsed => (4403, "Forbidden"),
+                () = stop.cancelled() => GONE,
+            };
+            connection.operations.clear();
             let close = connection.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })));
             _ = tokio::time::timeout(Duration::from_secs(1), close).await;
         },
@@ -85,7 +108,9 @@ impl Connection {
                     Some(Ok(Message::Ping(_) | Message::Pong(_))) => Ok(()),
                     Some(Ok(Message::Close(_)) | Err(_)) | None => Err(GONE),
                 },
-                _ = unsent.recv_many(&mut batch, UNSENT) => self.send(batch.drain(..)).await,
+                _ = unsent.recv_many(&mut batch, UNSENT) => {
+                    tokio::time::timeout(TIME_TO_READ, self.send(batch.drain(..))).await.unwrap_or(Err(GONE))
+                }
                 () = &mut deadline, if self.caller.is_none() => Err((4408, "Connection initialisation timeout")),
             };
             if let Err(closing) = step {
@@ -101,9 +126,10 @@ impl Connection {
                 let authorization = payload.iter().flatten().find(|(key, _)| key.eq_ignore_ascii_case("authorization"));
                 let caller = self.server.authenticate(authorization.and_then(|(_, value)| value.as_str())).await;
                 self.caller = Some(caller.map_err(|fault| match fault {
-                    Fault::Unauthenticated => (4403, "Forbidden"),
-                    _ => (1013, "The database is unavailable; try again shortly"),
+                    Fault::Unauthenticated | Fault::Forbidden(_) => (4403, "Forbidden"),
+                    _ => (1013, "Try again shortly"),
                 })?);
+                _ = self.announce.take().zip(self.caller.clone()).map(|(announce, caller)| announce.send(caller));
                 self.send([Outgoing::ConnectionAck]).await
             }
             Incoming::Subscribe { id, .. } if self.operations.contains_key(&id) => {
@@ -116,7 +142,8 @@ impl Connection {
                     limits::SUBSCRIPTIONS_PER_SOCKET.get(),
                     "operations on one socket",
                 );
-                let payload = room.map(|()| payload).map_err(Fault::from);
+                let payload =
+                    room.map_err(Fault::from).and_then(|()| self.server.rates.admit(&caller)).map(|()| payload);
                 let running =
                     tokio::spawn(operate(self.server.clone(), caller, id.clone(), payload, self.outbox.clone()));
                 self.operations.insert(id, AbortOnDropHandle::new(running));

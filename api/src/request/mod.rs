@@ -1,6 +1,7 @@
 //! The one way from any transport to the schema.
 
 mod nesting;
+mod repeats;
 mod weight;
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, Oper
 use async_graphql::{Request, Response, Value, Variables};
 use futures_util::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
-use shelfgraph_storage::Caller;
+use shelfgraph_storage::{Caller, REQUEST_ID};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -42,7 +43,7 @@ pub struct Operation {
 impl Parameters {
     pub fn prepare(self) -> Result<Operation> {
         nesting::check(&self.query)?;
-        let document = parse_query(&self.query).map_err(|error| Fault::InvalidRequest(error.to_string()))?;
+        let mut document = parse_query(&self.query).map_err(|error| Fault::InvalidRequest(error.to_string()))?;
         let operation = chosen(&document, self.operation_name.as_deref())?;
         let mut variables = self.variables.unwrap_or_default();
         // The executor overlooks defaults in `@include` and `@skip`.
@@ -51,8 +52,9 @@ impl Parameters {
                 variables.entry(definition.name.node.clone()).or_insert_with(|| default.node.clone());
             }
         }
-        weight::check(&document, &variables)?;
         let kind = operation.ty;
+        weight::check(&document, &variables)?;
+        repeats::merge(&mut document)?;
         let mut request = Request::new("").variables(variables);
         request.operation_name = self.operation_name;
         request.data.insert(self.files);
@@ -78,8 +80,9 @@ impl Operation {
         let span =
             tracing::info_span!("request", tenant = %caller.tenant.id, %kind, name = self.request.operation_name);
         let (schema, (request, dispatcher)) = (server.schema.clone(), self.with_session(server, caller, abandoned));
-        let running =
-            server.requests.spawn(async move { dispatcher.drive(schema.execute(request)).await }.instrument(span));
+        let (id, run) =
+            (REQUEST_ID.try_get().unwrap_or_default(), async move { dispatcher.drive(schema.execute(request)).await });
+        let running = server.requests.spawn(REQUEST_ID.scope(id, run).instrument(span));
         let response = running.await.unwrap_or_else(|panic| Fault::internal(panic).into());
         metrics::histogram!("shelfgraph_request_seconds", "operation" => kind.to_string()).record(start.elapsed());
         response.into()

@@ -1,8 +1,8 @@
 //! Weighs a document before it is validated, visiting each fragment once: validation expands them first.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use async_graphql::parser::types::{ExecutableDocument, Field, OperationType, Selection, SelectionSet};
+use async_graphql::parser::types::{ExecutableDocument, Field, Selection, SelectionSet};
 use async_graphql::{Name, Value, Variables};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
@@ -14,6 +14,7 @@ use crate::graph::DEFAULT_PAGE;
 struct Weight {
     /// With fragments expanded.
     selections: usize,
+    aliases: usize,
     depth: usize,
     /// Roughly the values in the answer, besides those under `nodes`.
     cost: usize,
@@ -34,9 +35,7 @@ pub fn check(document: &ExecutableDocument, variables: &Variables) -> Result<()>
         selections += weight.selections;
         at_most(selections, limits::QUERY_SELECTIONS.get(), "selections, with fragments expanded,")?;
         at_most(weight.cost, limits::QUERY_COST.get(), "values that the answer could hold")?;
-        if operation.node.ty == OperationType::Mutation {
-            scales.check_each_runs_once(&operation.node.selection_set.node, &mut HashSet::new())?;
-        }
+        at_most(weight.aliases, limits::QUERY_ALIASES.get(), "aliases, with fragments expanded,")?;
     }
     match document.fragments.keys().find(|name| !scales.fragments.contains_key(name)) {
         Some(unused) => Err(Fault::InvalidRequest(format!("the fragment {unused} is never used"))),
@@ -56,6 +55,7 @@ impl<'a> Scales<'a> {
             };
             total = Weight {
                 selections: total.selections + part.selections + 1,
+                aliases: total.aliases + part.aliases,
                 depth: total.depth.max(part.depth + 1),
                 cost: total.cost.saturating_add(part.cost),
                 cost_of_a_node: total.cost_of_a_node.saturating_add(part.cost_of_a_node),
@@ -67,11 +67,19 @@ impl<'a> Scales<'a> {
     }
 
     fn weigh_field(&mut self, field: &'a Field, above: usize) -> Result<Weight> {
-        let inner = self.weigh(&field.selection_set.node, above + 1)?;
+        let mut inner = self.weigh(&field.selection_set.node, above + 1)?;
+        inner.aliases += usize::from(field.alias.is_some());
         let cost =
             inner.cost_of_a_node.saturating_mul(self.page_size(field)).saturating_add(inner.cost).saturating_add(1);
         Ok(match field.name.node.as_str() {
             "nodes" => Weight { cost: 0, cost_of_a_node: cost, ..inner },
+            // Each of these goes through many links or a whole store.
+            "impact" | "unlinkPreview" | "designImport" => {
+                Weight { cost: cost.saturating_add(200_000), cost_of_a_node: 0, ..inner }
+            }
+            "preview" | "stalePrices" | "displayHistory" => {
+                Weight { cost: cost.saturating_add(500), cost_of_a_node: 0, ..inner }
+            }
             // Plain lists that lead back to themselves.
             "designs" | "eslTypes" | "scenarios" | "children" | "types" | "fields" | "inputFields" | "args" => {
                 Weight { cost: cost.saturating_mul(10), cost_of_a_node: 0, ..inner }
@@ -104,26 +112,5 @@ impl<'a> Scales<'a> {
             Some(Ok(Value::Number(first))) => first.as_u64().unwrap_or(0).min(limits::PAGE_ROWS.get() as u64) as usize,
             _ => DEFAULT_PAGE,
         }
-    }
-
-    /// The executor would run a mutation once for each time that it is named.
-    fn check_each_runs_once(&self, set: &'a SelectionSet, seen: &mut HashSet<&'a Name>) -> Result<()> {
-        set.items.iter().try_for_each(|selection| match &selection.node {
-            Selection::Field(field)
-                if field.node.name.node == "__typename" || seen.insert(&field.node.response_key().node) =>
-            {
-                Ok(())
-            }
-            Selection::Field(field) => {
-                let name = &field.node.response_key().node;
-                Err(Fault::InvalidRequest(format!(
-                    "the mutation {name} is named twice; name it once, or give each an alias"
-                )))
-            }
-            Selection::InlineFragment(inline) => self.check_each_runs_once(&inline.node.selection_set.node, seen),
-            Selection::FragmentSpread(spread) => {
-                self.check_each_runs_once(self.fragment(&spread.node.fragment_name.node)?, seen)
-            }
-        })
     }
 }

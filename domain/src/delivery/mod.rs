@@ -1,20 +1,23 @@
 //! The transmitter's rules: for each page, what is wanted, what is known to be shown, and what is on its way.
 
+mod page;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
+use self::page::{Glass, PageDelivery};
+use crate::display::{Content, Showing, Spell};
 use crate::esl::EslState;
 use crate::esl_type::Rotation;
+use crate::id::ItemId;
 use crate::label::Hash;
+use crate::money::Decimal;
 use crate::pass::Lane;
 use crate::time::Moment;
 
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const SLOWEST_RETRY: Duration = Duration::from_mins(5);
+/// A retired ESL may be broken or gone, so its blank is tried only this often.
+const PARTING_ATTEMPTS: u32 = 3;
 
 /// An image as it goes to the glass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +61,14 @@ pub struct Turn {
     pub since: Moment,
 }
 
+impl Turn {
+    /// The better of each half.
+    fn merged(self, other: Option<Self>) -> Self {
+        let other = other.unwrap_or(self);
+        Self { priority: self.priority.min(other.priority), since: self.since.min(other.since) }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Shown,
@@ -80,6 +91,7 @@ pub enum Receipt {
     NeverSent,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Delivery {
@@ -88,37 +100,10 @@ pub struct Delivery {
     pub acknowledged_at: Option<Moment>,
     /// The receipts came from the simulator, so they say nothing of real glass.
     pub simulated: bool,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct PageDelivery {
-    wanted: Frame,
-    glass: Glass,
-    /// `Some` exactly while the glass is not known to show what is wanted.
-    turn: Option<Turn>,
-    failure: Option<Failure>,
-    /// The first and last transmissions that were superseded without having been reported as shown.
-    unanswered: Option<(u32, u32)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Glass {
-    Unknown,
-    Shows(Frame),
-    /// Unknown until a receipt comes. Without a lease it has failed or expired, but may still be reported as shown.
-    Sent {
-        sequence: u32,
-        frame: Frame,
-        lease: Option<Moment>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Failure {
-    count: u32,
-    retry_at: Option<Moment>,
-    detail: Option<String>,
+    /// While the merger waits for an outside renderer: the place in line that its image will get.
+    held: Option<Turn>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    parting: bool,
 }
 
 impl Delivery {
@@ -128,16 +113,38 @@ impl Delivery {
         Self { sequence: self.sequence, ..Self::default() }
     }
 
-    /// A newer frame takes the place of one that has not gone yet.
-    pub fn want(&mut self, frames: &[Frame], turn: Turn) {
-        let unknown =
-            |&wanted| PageDelivery { wanted, glass: Glass::Unknown, turn: Some(turn), failure: None, unanswered: None };
-        for (page, &frame) in self.pages.iter_mut().zip(frames).filter(|(page, frame)| page.wanted != **frame) {
-            page.wanted = frame;
-            page.failure.iter_mut().for_each(|failure| failure.retry_at = None);
-            page.requeue(turn);
+    /// For the row that an ESL leaves behind in a store: its history, and nothing to send.
+    pub fn leave(&mut self, now: Moment) {
+        self.lose_images(now);
+        self.held = None;
+        self.pages.iter_mut().for_each(|page| page.turn = None);
+    }
+
+    /// A newer frame takes the place of one that has not gone yet. Returns the SLA timestamp of the change.
+    pub fn want(&mut self, frames: impl IntoIterator<Item = (Frame, Content)>, turn: Turn) -> Moment {
+        let turn = turn.merged(self.held.take());
+        for (number, (frame, content)) in frames.into_iter().enumerate() {
+            let content = Content { changed_at: turn.since, ..content };
+            match self.pages.get_mut(number) {
+                Some(page) if page.wanted == frame => {}
+                Some(page) => page.want(frame, content, turn),
+                None => self.pages.push(PageDelivery::new(frame, content, turn)),
+            }
         }
-        self.pages.extend(frames.iter().skip(self.pages.len()).map(unknown));
+        turn.since
+    }
+
+    /// Hands nothing out until the next [`Self::want`], since what is wanted now is outdated.
+    pub fn hold(&mut self, turn: Turn) -> Moment {
+        let turn = turn.merged(self.held);
+        self.held.insert(turn).since
+    }
+
+    /// An ESL that returns is sent whatever was given up.
+    pub fn set_parting(&mut self, parting: bool, turn: Turn) {
+        if std::mem::replace(&mut self.parting, parting) && !parting {
+            self.pages.iter_mut().for_each(|page| page.requeue(turn));
+        }
     }
 
     /// Gives up the pages past a type's last that cannot be blanked, since the ESL may never have had them.
@@ -148,11 +155,11 @@ impl Delivery {
     }
 
     /// Leases up to `most` of the pages that are ready.
-    pub fn hand_out(&mut self, most: usize, until: Moment) -> Vec<HandOut> {
-        let ready = (0..).zip(&mut self.pages).filter(|(_, page)| page.ready().is_some());
+    pub fn hand_out(&mut self, most: usize, mut until: impl FnMut() -> Moment) -> Vec<HandOut> {
+        let ready = (0..).zip(&mut self.pages).filter(|(_, page)| self.held.is_none() && page.ready().is_some());
         let lease = |(number, page): (u8, &mut PageDelivery)| {
             self.sequence += 1;
-            page.supersede(Glass::Sent { sequence: self.sequence, frame: page.wanted, lease: Some(until) });
+            page.supersede(Glass::Sent { sequence: self.sequence, frame: page.wanted, lease: Some(until()) });
             HandOut { page: number, sequence: self.sequence, frame: page.wanted }
         };
         ready.take(most).map(lease).collect()
@@ -176,8 +183,7 @@ impl Delivery {
         match (page.glass, outcome) {
             (Glass::Sent { sequence, frame, .. }, Outcome::Shown) if sequence == answered => {
                 self.acknowledged_at = Some(now);
-                page.glass = Glass::Shows(frame);
-                page.failure = None;
+                page.land(frame, self.simulated, now);
                 if let Some(turn) = page.turn.take_if(|_| frame == page.wanted) {
                     return Receipt::Delivered(turn.since);
                 }
@@ -187,6 +193,7 @@ impl Delivery {
             (Glass::Shows(_), Outcome::Shown) if was_unanswered => page.forget(now),
             _ => {}
         }
+        self.give_up();
         Receipt::Noted
     }
 
@@ -206,6 +213,44 @@ impl Delivery {
                 failure.retry_at.take_if(|at| *at <= now);
             }
         }
+        self.give_up();
+    }
+
+    fn give_up(&mut self) {
+        for page in self.pages.iter_mut().filter(|_| self.parting) {
+            if page.failure.take_if(|failure| failure.count >= PARTING_ATTEMPTS).is_some() {
+                page.turn = None;
+            }
+        }
+    }
+
+    /// The frames whose leases have run out, and which [`Self::tick`] has not seen yet.
+    pub fn expired(&self, now: Moment) -> Vec<HandOut> {
+        let expired = |(number, page): (u8, &PageDelivery)| match page.glass {
+            Glass::Sent { sequence, frame, lease: Some(until) } if until <= now => {
+                Some(HandOut { page: number, sequence, frame })
+            }
+            _ => None,
+        };
+        (0..).zip(&self.pages).filter_map(expired).collect()
+    }
+
+    pub fn showings(&self) -> impl Iterator<Item = Spell> {
+        (0..)
+            .zip(&self.pages)
+            .filter_map(|(page, each)| Some(Spell { page, showing: each.showing.clone()?, until: None }))
+    }
+
+    /// Each price on the glass, with when its page first got another price that it does not show yet.
+    pub fn shown_prices(&self) -> impl Iterator<Item = (&(ItemId, Option<Decimal>), Option<Moment>)> {
+        let shown = self.pages.iter().filter_map(|page| Some((page.showing.as_ref()?, page.repriced_at)));
+        shown.flat_map(|(showing, since)| showing.prices().iter().map(move |price| (price, since)))
+    }
+
+    /// The showings that have ended since it was read, each with its page and its end.
+    pub fn ended(&self) -> impl Iterator<Item = (usize, &Showing, Moment)> {
+        let pages = self.pages.iter().enumerate();
+        pages.flat_map(|(number, page)| page.ended.iter().map(move |(showing, until)| (number, showing, *until)))
     }
 
     /// When [`Self::tick`] next has something to do.
@@ -215,11 +260,13 @@ impl Delivery {
 
     /// The best place in line among the pages that can be handed out now.
     pub fn turn(&self) -> Option<Turn> {
-        self.pages.iter().filter_map(PageDelivery::ready).min()
+        self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())
     }
 
     pub fn state(&self) -> EslState {
-        if self.pages.iter().any(|page| page.failure.is_some()) {
+        if self.held.is_some() {
+            EslState::Updating
+        } else if self.pages.iter().any(|page| page.failure.is_some()) {
             EslState::Failed
         } else if self.pages.iter().any(|page| page.turn.is_some()) {
             EslState::Waiting
@@ -231,52 +278,5 @@ impl Delivery {
     /// What was said of the last failure, while the state is `Failed`.
     pub fn failure_detail(&self) -> Option<&str> {
         self.pages.iter().find_map(|page| page.failure.as_ref()?.detail.as_deref())
-    }
-}
-
-impl PageDelivery {
-    fn lease(&self) -> Option<Moment> {
-        match self.glass {
-            Glass::Sent { lease, .. } => lease,
-            _ => None,
-        }
-    }
-
-    fn retry_at(&self) -> Option<Moment> {
-        self.failure.as_ref()?.retry_at
-    }
-
-    fn ready(&self) -> Option<Turn> {
-        self.turn.filter(|_| self.lease().is_none() && self.retry_at().is_none())
-    }
-
-    /// A page that is already in line keeps the better of each half of its place.
-    fn requeue(&mut self, new: Turn) {
-        let old = self.turn.unwrap_or(new);
-        let best = Turn { priority: old.priority.min(new.priority), since: old.since.min(new.since) };
-        self.turn = (self.glass != Glass::Shows(self.wanted)).then_some(best);
-    }
-
-    fn supersede(&mut self, next: Glass) {
-        if let Glass::Sent { sequence, .. } = std::mem::replace(&mut self.glass, next) {
-            self.unanswered = Some((self.unanswered.map_or(sequence, |(first, _)| first), sequence));
-        }
-    }
-
-    fn forget(&mut self, now: Moment) {
-        self.supersede(Glass::Unknown);
-        self.failure = None;
-        self.requeue(Turn { priority: Priority::ChangedPrice, since: now });
-    }
-
-    fn fail(&mut self, at: Moment, detail: Option<&str>) {
-        let Glass::Sent { frame, lease: lease @ Some(_), .. } = &mut self.glass else { return };
-        *lease = None;
-        let earlier = self.failure.as_ref().map_or(0, |failure| failure.count);
-        // A newer image does not wait for the failures of an older one.
-        let doublings = if *frame == self.wanted { earlier } else { 0 };
-        let wait = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(doublings)).min(SLOWEST_RETRY);
-        let detail = detail.map(|detail| detail.chars().take(200).collect());
-        self.failure = Some(Failure { count: earlier.saturating_add(1), retry_at: Some(at + wait), detail });
     }
 }

@@ -1,6 +1,9 @@
+use std::time::Duration;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::label::ImageSource;
 
 const TURN: Turn = Turn { priority: Priority::ChangedLook, since: Moment(0) };
 
@@ -8,13 +11,17 @@ fn frame(number: u8) -> Frame {
     Frame::of(Hash(number.into()), Rotation::NONE)
 }
 
+fn wanted(number: u8) -> (Frame, Content) {
+    (frame(number), Content { image: Some((ImageSource::Studio, Hash(number.into()))), ..Content::default() })
+}
+
 fn second(number: u64) -> Moment {
     Moment(0) + Duration::from_secs(number)
 }
 
 fn send(delivery: &mut Delivery, number: u8) -> u32 {
-    delivery.want(&[frame(number)], TURN);
-    delivery.hand_out(1, second(60))[0].sequence
+    delivery.want([wanted(number)], TURN);
+    delivery.hand_out(1, || second(60))[0].sequence
 }
 
 fn shown(delivery: &mut Delivery, sequence: u32) -> Receipt {
@@ -103,11 +110,11 @@ impl World {
         match event {
             Event::Want(number) => {
                 self.wanted = Some(frame(number));
-                self.delivery.want(&[frame(number)], TURN);
+                self.delivery.want([wanted(number)], TURN);
             }
             Event::Claim => {
                 let until = self.now + Duration::from_secs(10);
-                for out in self.delivery.hand_out(1, until) {
+                for out in self.delivery.hand_out(1, || until) {
                     assert!(self.held.is_none(), "two transmissions of one page are out");
                     assert!(out.sequence > self.last_sequence && Some(out.frame) == self.wanted);
                     (self.held, self.last_sequence) = (Some((out, until)), out.sequence);
@@ -140,6 +147,8 @@ impl World {
         let is_ok = self.delivery.state() == EslState::Ok;
         assert!(!is_ok || self.glass == self.wanted, "OK, but not shown");
         assert_eq!(is_ok, self.delivery.turn().is_none() && self.delivery.next_tick().is_none(), "forgotten");
+        let recorded = self.delivery.showings().find_map(|spell| spell.showing.content?.image).map(|(_, hash)| hash);
+        assert!(!is_ok || recorded == self.glass.and_then(|frame| frame.image), "the history has another image");
     }
 }
 

@@ -28,25 +28,53 @@ CREATE TABLE esl_status (
     pass BIGINT NOT NULL DEFAULT 0,
     label TEXT NOT NULL DEFAULT '{}',
     problems TEXT,
+    design {id},
     refresh_at BIGINT,
     delivery TEXT NOT NULL DEFAULT '{}',
     state BIGINT NOT NULL DEFAULT 0,
     -- Its place in the line for airtime, while a page can be handed out.
     turn BIGINT,
     tick_at BIGINT,
+    -- Only this gateway is given its frames, if gateways name themselves.
+    gateway {id},
     PRIMARY KEY (store, esl)
 ) {queue};
 -- Always true. It keeps a planner without statistics from taking this index for the primary key.
 CREATE INDEX esl_status_by_stamp ON esl_status (store, stamp, esl) WHERE stamp > 0;
-CREATE INDEX esl_status_by_turn ON esl_status (store, turn, esl) WHERE turn IS NOT NULL;
+CREATE INDEX esl_status_by_turn ON esl_status (store, turn, esl, gateway) WHERE turn IS NOT NULL;
+-- The merger waits for an outside renderer.
+CREATE INDEX esl_status_held ON esl_status (store, esl) WHERE state = 3;
 CREATE INDEX esl_status_by_tick ON esl_status (store, tick_at) WHERE tick_at IS NOT NULL;
-CREATE INDEX esl_status_by_refresh ON esl_status (store, refresh_at) WHERE refresh_at IS NOT NULL;
+CREATE INDEX esl_status_by_refresh ON esl_status (refresh_at, store) WHERE refresh_at IS NOT NULL;
 CREATE INDEX esl_status_by_problems ON esl_status (store, problems) WHERE problems IS NOT NULL;
 
+-- Each page has two slots: for its merged image, and for an ECC image that a Studio one has won over.
 CREATE TABLE image (
     store BIGINT NOT NULL,
     esl BIGINT NOT NULL,
-    page BIGINT NOT NULL,
+    slot BIGINT NOT NULL,
     png {bytes} NOT NULL,
-    PRIMARY KEY (store, esl, page)
+    PRIMARY KEY (store, esl, slot)
 ) {large, rewritten};
+
+-- What outside renderers have last sent.
+CREATE TABLE submission (
+    store BIGINT NOT NULL,
+    esl BIGINT NOT NULL,
+    track BIGINT NOT NULL,
+    page BIGINT NOT NULL,
+    record TEXT NOT NULL,
+    png {bytes} NOT NULL,
+    PRIMARY KEY (store, esl, track, page)
+) {large, rewritten};
+
+-- The last thing of each kind that outside renderers and bridges are to hear of an ESL.
+CREATE TABLE notice (
+    store BIGINT NOT NULL,
+    esl BIGINT NOT NULL,
+    subject BIGINT NOT NULL,
+    stamp BIGINT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (store, esl, subject)
+) {queue};
+CREATE INDEX notice_by_stamp ON notice (store, subject, stamp, esl) WHERE stamp > 0;

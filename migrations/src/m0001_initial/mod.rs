@@ -6,11 +6,12 @@
 
 use sea_orm_migration::prelude::*;
 
-const PARTS: [&str; 5] = [
+const PARTS: [&str; 6] = [
     include_str!("tenants.sql"),
     include_str!("items.sql"),
     include_str!("esls.sql"),
     include_str!("labels.sql"),
+    include_str!("glass.sql"),
     include_str!("jobs.sql"),
 ];
 

@@ -14,7 +14,7 @@ use shelfgraph_domain::pass::Lane;
 pub(crate) use self::connection::Connection;
 use self::connection::in_time;
 use self::gate::Gate;
-pub(crate) use self::values::{Columns, Json, Param, params};
+pub(crate) use self::values::{Bindings, Columns, Json, Param, params};
 use crate::{Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {

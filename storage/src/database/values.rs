@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId, StoreId, TenantId};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, GatewayId, ItemId, StoreId, TenantId};
 use shelfgraph_domain::job::JobState;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
@@ -18,6 +18,7 @@ macro_rules! params {
 pub(crate) use params;
 
 /// A list is for `= EACH($n)` or `= ANY($n)`.
+#[derive(Clone)]
 pub(crate) enum Param {
     One(Value),
     Integers(Vec<i64>),
@@ -54,6 +55,24 @@ fn json(value: &impl Serialize) -> Value {
 impl<T: Serialize> From<Json<T>> for Param {
     fn from(Json(value): Json<T>) -> Self {
         Self::One(json(&value))
+    }
+}
+
+/// The parameters of a statement that is put together from parts.
+#[derive(Clone, Default)]
+pub(crate) struct Bindings(pub Vec<Param>);
+
+impl Bindings {
+    /// Returns its placeholder.
+    pub fn bind(&mut self, value: impl Into<Param>) -> String {
+        self.0.push(value.into());
+        format!("${}", self.0.len())
+    }
+
+    /// A condition that `column` holds `text`.
+    pub fn holds(&mut self, column: &str, text: &str) -> String {
+        let pattern = format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+        format!("{column} LIKE {} ESCAPE '!'", self.bind(pattern))
     }
 }
 
@@ -164,6 +183,12 @@ macro_rules! texts {
             }
         }
 
+        impl From<Option<&$type>> for Param {
+            fn from(text: Option<&$type>) -> Self {
+                text.map(ToString::to_string).into()
+            }
+        }
+
         impl<'a> FromIterator<&'a $type> for Param {
             fn from_iter<I: IntoIterator<Item = &'a $type>>(list: I) -> Self {
                 Self::Texts(list.into_iter().map(ToString::to_string).collect())
@@ -185,4 +210,4 @@ macro_rules! ids {
 }
 
 texts!(str);
-ids!(TenantId, StoreId, ItemId, EslTypeId, DesignId, AssetId, Barcode);
+ids!(TenantId, StoreId, ItemId, EslTypeId, DesignId, AssetId, GatewayId, Barcode);

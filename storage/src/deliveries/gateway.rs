@@ -2,49 +2,66 @@
 
 use std::time::Duration;
 
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::command::{Command, CommandKind};
 use shelfgraph_domain::delivery::{Outcome, Receipt};
+use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
 use super::transmission::never_sent;
-use super::{Deliveries, Transmission, TransmissionId};
+use super::{Deliveries, Transmission, TransmissionId, commands};
 use crate::database::params;
 use crate::rows::CHUNK;
-use crate::{Applied, Result, StoreScope};
+use crate::{Applied, Error, Result, StoreScope};
+
+pub struct Claim {
+    pub most: usize,
+    pub lease: Duration,
+    /// If it shares the store with others.
+    pub gateway: Option<GatewayId>,
+    pub commands: Vec<CommandKind>,
+}
+
+#[derive(Default)]
+pub struct Claimed {
+    pub transmissions: Vec<Transmission>,
+    pub commands: Vec<(Barcode, Command)>,
+}
 
 impl StoreScope {
-    /// Waits for frames until `give_up` is ready.
-    pub async fn claim(
-        &self,
-        most: usize,
-        lease: Duration,
-        give_up: impl Future,
-    ) -> Result<Checked<Vec<Transmission>>> {
-        let mut changes = self.storage.signals.listen(self.key);
+    /// Waits for frames or commands until `give_up` is ready.
+    pub async fn claim(&self, claim: &Claim, give_up: impl Future) -> Result<Checked<Claimed>> {
+        let (mut changes, gateway) = (self.storage.signals.listen(self.key), claim.gateway.as_ref());
         let mut give_up = std::pin::pin!(give_up);
         loop {
             changes.mark_unchanged();
-            let sql = "SELECT simulated,
-                           (SELECT turn FROM esl_status WHERE store = $1 AND turn IS NOT NULL
-                           ORDER BY turn LIMIT 1) IS NOT NULL
+            let read = self.storage.database.read();
+            let sql = "SELECT simulated, (SELECT turn FROM esl_status WHERE store = $1 AND turn IS NOT NULL
+                           AND ($2 IS NULL OR gateway IS NULL OR gateway = $2) ORDER BY turn LIMIT 1) IS NOT NULL
                        FROM store WHERE store = $1";
-            let (simulated, any_ready) =
-                self.storage.database.read().one(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
+            let found = read.first(sql, params![self.key, gateway], |row| Ok((row.get()?, row.get()?))).await?;
+            let (simulated, any_ready): (bool, bool) = found.ok_or(Error::Gone)?;
             if simulated {
                 let message = "this store's frames go to the simulator; set its gateway to REMOTE with storeSet";
                 return Ok(Err(Refusal::new(Code::StoreIsSimulated, message).at("storeId")));
             }
-            if any_ready {
-                let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(most)).await?;
-                let transmissions = deliveries.hand_out(Lane::Bulk, most, deliveries.now() + lease).await?;
+            if any_ready || !commands::waiting(&read, self.key, claim).await?.is_empty() {
+                let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(claim.most)).await?;
+                let until = deliveries.now() + claim.lease;
+                let leased = deliveries.lease(Lane::Bulk, gateway, claim.most, || until).await?;
+                let claimed = Claimed {
+                    transmissions: deliveries.frames(&leased).await?,
+                    commands: commands::take(&deliveries.write, claim).await?,
+                };
                 deliveries.commit().await?;
-                if !transmissions.is_empty() {
-                    return Ok(Ok(transmissions));
+                if !claimed.transmissions.is_empty() || !claimed.commands.is_empty() {
+                    return Ok(Ok(claimed));
                 }
             }
             tokio::select! {
                 biased;
-                _ = &mut give_up => return Ok(Ok(Vec::new())),
+                _ = &mut give_up => return Ok(Ok(Claimed::default())),
                 _ = changes.changed() => {}
             }
         }

@@ -1,20 +1,31 @@
 //! The one writer of deliveries: a transaction in which frames are handed out, and receipts and time are applied.
 
+mod commands;
 mod gateway;
+mod glass_time;
+mod history;
+mod presence;
 mod transmission;
 
 use std::collections::{BTreeMap, HashMap};
 
 use shelfgraph_domain::delivery::{Delivery, HandOut, Outcome, Receipt};
+use shelfgraph_domain::esl_type::Rotation;
+use shelfgraph_domain::id::GatewayId;
+use shelfgraph_domain::label::Layer;
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::radio::Radio;
+use shelfgraph_domain::store::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
+pub use self::gateway::{Claim, Claimed};
+pub use self::history::{HistoryFilter, HistoryPlace, StalePrices};
 pub use self::transmission::{Transmission, TransmissionId};
 use crate::database::{Param, params};
 use crate::rows::CHUNK;
 use crate::status::FIRST_BULK_TURN;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, Storage, StoreKey, Task};
+use crate::{EslKey, Result, Storage, StoreKey, Task, trace};
 
 pub struct Deliveries {
     write: StoreWrite,
@@ -48,49 +59,84 @@ impl Deliveries {
         self.write.now
     }
 
-    /// Ends leases and waits that have run out, and comes back for more if there are many.
-    pub async fn tick(&mut self) -> Result<()> {
-        let now = self.write.now;
-        let elapsed = self.hold("tick_at <= $2 ORDER BY tick_at LIMIT $3", params![now, CHUNK]).await?;
-        if elapsed.len() == CHUNK {
+    /// Holds the ESLs whose leases or waits have run out, and comes back for more if there are many.
+    pub async fn expired(&mut self) -> Result<Vec<TransmissionId>> {
+        let (store, now) = (self.write.store, self.write.now);
+        if self.hold("tick_at <= $2 ORDER BY tick_at LIMIT $3", params![now, CHUNK]).await?.len() == CHUNK {
             self.again(Lane::Bulk);
         }
-        self.held.values_mut().for_each(|held| held.delivery.tick(now));
-        Ok(())
+        let expired =
+            self.held.iter().flat_map(|(&esl, held)| held.delivery.expired(now).into_iter().map(move |out| (esl, out)));
+        Ok(expired.map(|(esl, HandOut { page, sequence, .. })| TransmissionId { store, esl, page, sequence }).collect())
+    }
+
+    /// Ends those leases and waits.
+    pub fn tick(&mut self) {
+        self.held.values_mut().for_each(|held| held.delivery.tick(self.write.now));
+    }
+
+    /// The simulator's radio, and when its air is free.
+    pub async fn radio(&self) -> Result<Option<(Radio, Moment)>> {
+        let sql = "SELECT record, air_free_at FROM store WHERE store = $1";
+        self.write
+            .sql
+            .one(sql, params![self.write.store], |row| Ok(row.json::<StoreSettings>()?.radio.zip(row.optional()?)))
+            .await
+    }
+
+    pub async fn book_air(&self, until: Moment) -> Result<()> {
+        self.write
+            .sql
+            .run("UPDATE store SET air_free_at = $2 WHERE store = $1", params![self.write.store, until])
+            .await
+            .map(drop)
     }
 
     pub fn again(&mut self, lane: Lane) {
         self.write.then_offer(Task::Transmit(self.write.store, lane));
     }
 
-    /// Leases the frames whose turn it is: in the urgent lane only the urgent ones.
-    pub async fn hand_out(&mut self, lane: Lane, most: usize, until: Moment) -> Result<Vec<Transmission>> {
-        let end = if lane == Lane::Urgent { FIRST_BULK_TURN } else { i64::MAX };
-        let in_line = self.hold("turn < $2 ORDER BY turn, esl LIMIT $3", params![end, most]).await?;
-        let mut handed: Vec<(EslKey, HandOut)> = Vec::new();
-        for esl in in_line {
-            let pages = self.held.get_mut(&esl).map(|held| held.delivery.hand_out(most - handed.len(), until));
-            handed.extend(pages.into_iter().flatten().map(|page| (esl, page)));
+    /// Leases the frames whose turn it is: in the urgent lane only the urgent ones, and for a gateway that names itself
+    /// none of another's. `until` is asked for each.
+    pub async fn lease(
+        &mut self,
+        lane: Lane,
+        gateway: Option<&GatewayId>,
+        most: usize,
+        mut until: impl FnMut() -> Moment,
+    ) -> Result<Vec<(TransmissionId, Rotation)>> {
+        let (store, end) = (self.write.store, if lane == Lane::Urgent { FIRST_BULK_TURN } else { i64::MAX });
+        let condition = "turn < $2 AND ($3 IS NULL OR gateway IS NULL OR gateway = $3) ORDER BY turn, esl LIMIT $4";
+        let mut handed = Vec::new();
+        for esl in self.hold(condition, params![end, gateway, most]).await? {
+            let pages = self.held.get_mut(&esl).map(|held| held.delivery.hand_out(most - handed.len(), &mut until));
+            let leased =
+                |HandOut { page, sequence, frame }| (TransmissionId { store, esl, page, sequence }, frame.turn);
+            handed.extend(pages.into_iter().flatten().map(leased));
         }
+        Ok(handed)
+    }
+
+    /// Adds the pixels to frames that have just been leased.
+    pub async fn frames(&self, handed: &[(TransmissionId, Rotation)]) -> Result<Vec<Transmission>> {
         if handed.is_empty() {
             return Ok(Vec::new());
         }
-        let (store, esls) = (self.write.store, || handed.iter().map(|&(esl, _)| esl).collect::<Param>());
+        let (store, esls) = (self.write.store, || handed.iter().map(|(id, _)| id.esl).collect::<Param>());
         let sql = "SELECT esl, barcode, esl_type FROM esl WHERE store = $1 AND esl = EACH($2)";
         let names: HashMap<EslKey, (_, _)> =
             self.write.sql.all(sql, params![store, esls()], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
-        let sql = "SELECT esl, page, png FROM image WHERE store = $1 AND esl = EACH($2)";
+        let sql = "SELECT esl, slot, png FROM image WHERE store = $1 AND esl = EACH($2) AND slot % 2 = 0";
         let mut images: HashMap<(EslKey, usize), _> =
             self.write.sql.all(sql, params![store, esls()], |row| Ok(((row.get()?, row.get()?), row.get()?))).await?;
-        let transmission = |&(esl, HandOut { page, sequence, frame }): &(EslKey, HandOut)| {
-            let (barcode, esl_type) = Clone::clone(names.get(&esl)?);
-            let png = images.remove(&(esl, page.into()));
+        let transmission = |&(id, turn): &(TransmissionId, Rotation)| {
+            let (barcode, esl_type) = Clone::clone(names.get(&id.esl)?);
             Some(Transmission {
-                id: TransmissionId { store, esl, page, sequence },
+                id,
                 barcode,
                 esl_type,
-                png,
-                turn: frame.turn,
+                png: images.remove(&(id.esl, Layer::Merged.slot(id.page.into()))),
+                turn,
             })
         };
         Ok(handed.iter().filter_map(transmission).collect())
@@ -100,17 +146,21 @@ impl Deliveries {
     pub fn receive(&mut self, id: TransmissionId, outcome: Outcome, detail: Option<&str>) -> Receipt {
         let (now, simulated) = (self.write.now, self.write.simulated);
         let Some(delivery) = self.delivery_of(id) else { return Receipt::NeverSent };
+        delivery.simulated |= simulated;
         let receipt = delivery.receive(id.page, id.sequence, outcome, detail, now);
         if let Receipt::Delivered(since) = receipt {
-            delivery.simulated |= simulated;
             self.delivered.push(since);
         }
         receipt
     }
 
-    pub(crate) async fn lose_images(&mut self, esls: &[EslKey]) -> Result<()> {
-        self.hold_esls(esls.iter().copied().collect()).await?;
-        self.held.values_mut().for_each(|held| held.delivery.lose_images(self.write.now));
+    pub async fn lose_images(&mut self, esls: &[EslKey]) -> Result<()> {
+        if !esls.is_empty() {
+            self.hold_esls(esls.iter().copied().collect()).await?;
+        }
+        for esl in esls {
+            self.held.entry(*esl).and_modify(|held| held.delivery.lose_images(self.write.now));
+        }
         Ok(())
     }
 
@@ -121,15 +171,15 @@ impl Deliveries {
         let stamp = |held: &Held| if look(&held.delivery) == look(&held.before) { held.stamp } else { clock };
         let rows: Vec<_> = changed.map(|(&esl, held)| (esl, stamp(held), &held.delivery)).collect();
         self.write.save_deliveries(&rows).await?;
-        let store = self.write.store;
+        glass_time::note(&self.write, &self.delivered).await?;
+        let (store, start) = (self.write.store, self.write.now);
         self.write.commit().await?;
 
         let (now, histogram) = (Moment::now(), metrics::histogram!("shelfgraph_change_to_receipt_seconds"));
         for same_change in self.delivered.chunk_by(|a, b| a == b) {
-            let (since, pages) = (same_change[0], same_change.len());
-            histogram.record_many(now.since(since), pages);
-            tracing::debug!(%store, %since, pages, took = ?now.since(since), "shown");
+            histogram.record_many(now.since(same_change[0]), same_change.len());
         }
+        trace::step(trace::Step::Shown, store, &self.delivered, start);
         Ok(())
     }
 

@@ -1,31 +1,41 @@
 //! What a gateway sees on the air.
 
+use std::collections::HashMap;
+
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl_type::EslTypePatch;
+use shelfgraph_domain::health::EslReport;
+use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::library::Library;
+use shelfgraph_domain::link_change::{Cause, Reason};
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{At, Checked};
-use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
-use super::links::check_move;
 use super::registry::Registry;
+use crate::database::{Param, params};
 use crate::rows::CHUNK;
 use crate::write::retrying;
-use crate::{Applied, Deliveries, Result, StoreScope};
+use crate::{Applied, Deliveries, EslKey, Result, StoreScope};
 
-#[derive(Clone, Debug)]
-pub struct EslReport {
-    pub barcode: Barcode,
-    pub esl_type: Option<EslTypePatch>,
-    pub image_lost: bool,
-    pub battery_low: Option<bool>,
-    pub last_seen_at: Option<Moment>,
+/// One chunk of reports.
+struct Survey<'a> {
+    registry: Registry,
+    by: &'a Grant,
+    gateway: Option<&'a GatewayId>,
+    library: &'a Library,
+    /// The barcode that each of the reported aliases stands for.
+    aliases: HashMap<Barcode, Barcode>,
+    rebooted: Vec<EslKey>,
 }
 
 impl StoreScope {
-    pub async fn report_esls(&self, mut rows: Vec<Checked<EslReport>>, by: &Grant) -> Result<Applied<()>> {
+    pub async fn report_esls(
+        &self,
+        mut rows: Vec<Checked<EslReport>>,
+        by: &Grant,
+        gateway: Option<&GatewayId>,
+    ) -> Result<Applied<()>> {
         let tenant = self.key.tenant();
         let mut library = self.storage.library(tenant).await?;
         for row in &mut rows {
@@ -39,44 +49,62 @@ impl StoreScope {
         }
         let mut applied = Applied::default();
         let rows = applied.admit(rows);
+        let lane = Lane::for_size(rows.len());
         for chunk in rows.chunks(CHUNK) {
-            let outcomes = retrying(|| self.report_chunk(chunk, by, Lane::for_size(rows.len()), &library)).await?;
-            chunk
-                .iter()
-                .zip(outcomes)
-                .for_each(|((index, _), outcome)| applied.note(*index, outcome.map(|changed| ((), changed))));
+            let named = Vec::from_iter(chunk.iter().map(|(_, report)| (&report.barcode, false)));
+            let outcomes = retrying(|| async {
+                let registry = self.open_registry(&named, lane, Cause::new(&by.name, Reason::Request)).await?;
+                let sql = "SELECT alias, barcode FROM esl_alias WHERE store = $1 AND alias = EACH($2)";
+                let claimed: Param = chunk.iter().flat_map(|(_, report)| report.aliases.iter().flatten()).collect();
+                let aliases =
+                    registry.write.sql.all(sql, params![self.key, claimed], |row| Ok((row.get()?, row.get()?))).await?;
+                let mut survey = Survey { registry, by, gateway, library: &library, aliases, rebooted: Vec::new() };
+                let outcomes = Vec::from_iter(chunk.iter().map(|(index, report)| (*index, survey.note(report))));
+                let mut write = survey.registry.save(lane).await?;
+                // An ESL may have gone over to a gateway that is waiting.
+                write.then_wake_listeners();
+                let mut deliveries = Deliveries::within(write);
+                deliveries.lose_images(&survey.rebooted).await?;
+                deliveries.commit().await.map(|()| outcomes)
+            });
+            outcomes
+                .await?
+                .into_iter()
+                .for_each(|(index, outcome)| applied.note(index, outcome.map(|changed| ((), changed))));
         }
         Ok(applied)
     }
+}
 
-    async fn report_chunk(
-        &self,
-        rows: &[(usize, EslReport)],
-        by: &Grant,
-        lane: Lane,
-        library: &Library,
-    ) -> Result<Vec<Checked<bool>>> {
-        let write = self.storage.write(self.key, lane).await?;
-        let mut registry = Registry::open(write, rows.iter().map(|(_, report)| &report.barcode).collect()).await?;
-        let mut rebooted = Vec::new();
-        let mut note = |report: &EslReport| {
-            let known = registry.get(&report.barcode);
-            if let Some(elsewhere) = known.filter(|known| known.store != self.key) {
-                check_move(elsewhere, false, by)?;
+impl Survey<'_> {
+    fn note(&mut self, report: &EslReport) -> Checked<bool> {
+        let (registry, barcode) = (&mut self.registry, &report.barcode);
+        // One that is retired here is often still on the air. Only a link brings it back.
+        if registry.get(barcode).is_some_and(|known| known.store == registry.write.store && known.esl.details.retired) {
+            return Ok(false);
+        }
+        let known = registry.arriving(barcode, false, self.by)?;
+        let named = report.esl_type.as_ref().filter(|_| known.as_ref().is_none_or(|esl| esl.details.retired));
+        let mut esl = Esl::register(barcode, named.map(|reported| &reported.id), known.as_ref(), self.library)?;
+        let (before, now) = (esl.details.clone(), registry.write.now);
+        report.apply(&mut esl.details, self.gateway, now);
+        if let Some(aliases) = &report.aliases {
+            let taken = aliases
+                .iter()
+                .find_map(|alias| self.aliases.get_key_value(alias).filter(|(_, owner)| *owner != barcode));
+            if let Some((alias, owner)) = taken {
+                return Err(
+                    Refusal::new(Code::AlreadyExists, format!("{alias} is an alias of the ESL {owner}")).at("aliases")
+                );
             }
-            let named = report.esl_type.as_ref().filter(|_| known.is_none()).map(|reported| &reported.id);
-            let mut esl = Esl::register(&report.barcode, named, known.map(|known| &known.esl), library)?;
-            esl.details.battery_low = report.battery_low.or(esl.details.battery_low);
-            esl.details.last_seen_at = report.last_seen_at.max(esl.details.last_seen_at);
-            let link = known.and_then(|known| known.link.clone()).map(|(_, link)| link);
-            let (entry, changed) = registry.set(esl, link);
-            rebooted.extend(report.image_lost.then_some(entry.key));
-            Ok(changed || report.image_lost)
-        };
-        let outcomes = rows.iter().map(|(_, report)| note(report)).collect();
-        let mut deliveries = Deliveries::within(registry.save(lane).await?);
-        deliveries.lose_images(&rebooted).await?;
-        deliveries.commit().await?;
-        Ok(outcomes)
+            self.aliases.extend(aliases.iter().map(|alias| (alias.clone(), barcode.clone())));
+            esl.details.aliases.clone_from(aliases);
+        }
+        let is_news = esl.details.is_news(&before, &self.library.settings, now);
+        let link = registry.here(barcode).ok().and_then(|here| here.link());
+        let (key, _, changed) = registry.set(esl, link);
+        registry.due.extend(is_news.then_some(key));
+        self.rebooted.extend(report.image_lost.then_some(key));
+        Ok(changed || report.image_lost)
     }
 }

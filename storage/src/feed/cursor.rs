@@ -3,28 +3,25 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{EslKey, EslRecord, StoreKey, TenantKey};
+use crate::{StoreKey, TenantKey};
 
+/// A store's clock at a commit, and a place among that commit's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Position {
+pub struct Position {
     pub stamp: i64,
-    pub esl: EslKey,
+    pub place: i64,
 }
 
 impl Position {
-    const LAST_ESL: EslKey = EslKey(i64::MAX);
-
-    pub fn at(record: &EslRecord) -> Self {
-        Self { stamp: record.stamp, esl: record.key }
-    }
+    const LAST: i64 = i64::MAX;
 
     /// Past everything that was stamped with `clock`.
-    pub fn after(clock: i64) -> Self {
-        Self { stamp: clock, esl: Self::LAST_ESL }
+    pub(super) fn after(clock: i64) -> Self {
+        Self { stamp: clock, place: Self::LAST }
     }
 }
 
-/// Written as the tenant, then `_number.stamp` or `_number.stamp.esl` for each store, in hexadecimal.
+/// Written as the tenant, then `_number.stamp` or `_number.stamp.place` for each store, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cursor {
     tenant: TenantKey,
@@ -52,6 +49,11 @@ impl Cursor {
         self.tenant == tenant && clocks.iter().all(|&(store, clock)| self.position(store).stamp <= clock)
     }
 
+    /// Whether it names a store's position before the given one.
+    pub(super) fn is_before(&self, store: StoreKey, stamp: i64) -> bool {
+        self.positions.get(&store).is_some_and(|position| *position < Position::after(stamp))
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let number = |digits: &str| i64::from_str_radix(digits, 16).ok().filter(|number| (0..1 << 48).contains(number));
         let mut parts = text.split('_');
@@ -60,8 +62,8 @@ impl Cursor {
             let mut numbers = part.split('.');
             let store = StoreKey(tenant.stores().start().0 + number(numbers.next()?)?);
             let stamp = number(numbers.next()?)?;
-            let esl = numbers.next().map_or(Some(Position::LAST_ESL), |esl| number(esl).map(EslKey))?;
-            Some((store, Position { stamp, esl }))
+            let place = numbers.next().map_or(Some(Position::LAST), number)?;
+            Some((store, Position { stamp, place }))
         };
         Some(Self { tenant, positions: parts.map(position).collect::<Option<_>>()? })
     }
@@ -72,8 +74,8 @@ impl fmt::Display for Cursor {
         write!(f, "{:x}", self.tenant.0)?;
         for (store, position) in &self.positions {
             write!(f, "_{:x}.{:x}", store.0 - self.tenant.stores().start().0, position.stamp)?;
-            if position.esl != Position::LAST_ESL {
-                write!(f, ".{:x}", position.esl.0)?;
+            if position.place != Position::LAST {
+                write!(f, ".{:x}", position.place)?;
             }
         }
         Ok(())

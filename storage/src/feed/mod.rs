@@ -2,25 +2,27 @@
 
 mod cursor;
 mod round;
+mod topic;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use tokio::sync::watch;
 
-pub use self::cursor::Cursor;
-use self::cursor::Position;
+pub use self::cursor::{Cursor, Position};
 pub(crate) use self::round::Round;
+pub use self::topic::{Row, Topic};
 use crate::database::params;
-use crate::esls::select_esls;
-use crate::{EslRecord, Result, StoreKey, StoreScope, TenantScope};
+
+use crate::{Result, StoreKey, StoreScope, TenantScope};
 
 const PAGE: usize = 500;
 
 #[derive(Clone, Default)]
 pub struct FeedFilter {
+    pub topic: Topic,
     /// `None` is every store that the key covers.
     pub store: Option<StoreScope>,
     pub barcode: Option<Barcode>,
@@ -28,13 +30,13 @@ pub struct FeedFilter {
 
 pub struct Event {
     pub store: StoreScope,
-    pub esl: Arc<EslRecord>,
+    pub row: Row,
     before: Arc<Cursor>,
 }
 
 impl Event {
     pub fn cursor(&self) -> Cursor {
-        Cursor::clone(&self.before).moved(self.store.key, Position::at(&self.esl))
+        Cursor::clone(&self.before).moved(self.store.key, self.row.position)
     }
 }
 
@@ -48,19 +50,22 @@ pub struct Feed {
     round: Arc<Round>,
     /// The stores that may have more in this round, each with a clock up to which the round reads all.
     behind: VecDeque<(StoreKey, i64)>,
-    /// `None` for a store that the key does not cover.
-    stores: HashMap<StoreKey, Option<StoreScope>>,
+    /// The stores that the key does not cover.
+    foreign: HashSet<StoreKey>,
 }
 
 impl TenantScope {
-    /// Starts now, or after a cursor. `None` if the cursor is not from this database as it now is.
+    /// Starts now, or after a cursor; [`Self::first_cursor`] replays everything.
+    /// `None` if the cursor is not from this database as it now is.
     pub async fn feed(&self, grant: &Grant, filter: FeedFilter, after: Option<Cursor>) -> Result<Option<Feed>> {
         let key = filter.store.as_ref().map_or(*self.key.stores().start(), |store| store.key);
         let mut changes = self.storage.signals.listen(key);
         changes.mark_changed();
         let clocks = self.clocks(&filter).await?;
         let cursor = match after {
-            Some(cursor) if cursor.could_come_from(self.key, &clocks) => cursor,
+            Some(cursor) if cursor.could_come_from(self.key, &clocks) && !self.has_pruned(&filter, &cursor).await? => {
+                cursor
+            }
             Some(_) => return Ok(None),
             None => Cursor::at_clocks(self.key, &clocks),
         };
@@ -73,8 +78,24 @@ impl TenantScope {
             changes,
             round: Arc::default(),
             behind: VecDeque::new(),
-            stores: HashMap::new(),
+            foreign: HashSet::new(),
         }))
+    }
+
+    pub fn first_cursor(&self) -> Cursor {
+        Cursor::at_clocks(self.key, &[])
+    }
+
+    /// Whether rows after the cursor are gone. Only link changes ever go.
+    async fn has_pruned(&self, filter: &FeedFilter, cursor: &Cursor) -> Result<bool> {
+        if filter.topic != Topic::Links {
+            return Ok(false);
+        }
+        let sql = "SELECT store, pruned_stamp FROM store WHERE tenant = $1 AND pruned_stamp > 0";
+        let pruned: Vec<(StoreKey, i64)> =
+            self.storage.database.read().all(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
+        let is_followed = |store| filter.store.as_ref().is_none_or(|only| only.key == store);
+        Ok(pruned.into_iter().any(|(store, stamp)| is_followed(store) && cursor.is_before(store, stamp)))
     }
 
     async fn clocks(&self, filter: &FeedFilter) -> Result<Vec<(StoreKey, i64)>> {
@@ -128,18 +149,21 @@ impl Feed {
 
     async fn read(&mut self, key: StoreKey, clock: i64) -> Result<Vec<Event>> {
         let (position, before) = (self.cursor.position(key), Arc::new(self.cursor.clone()));
-        let Some(store) = self.store(key).await? else { return Ok(Vec::new()) };
-        let (read, barcode) = (self.tenant.storage.database.read(), &self.filter.barcode);
-        let page = self.round.page((key, position, barcode.clone()), async {
-            let from = "esl_status s LEFT JOIN esl e ON (e.store = s.store AND e.esl = s.esl)";
-            let condition =
-                "s.store = $2 AND stamp > 0 AND (s.stamp, s.esl) > ($3, $4) AND ($5 IS NULL OR e.barcode = $5)
-                             ORDER BY s.stamp, s.esl LIMIT $6";
-            let params = params![key, position.stamp, position.esl, barcode.as_ref().map(Barcode::to_string), PAGE];
-            select_esls(&read, from, condition, params).await
-        });
-        let page = page.await?;
-        let reached = page.last().map_or(position, |last| Position::at(last));
+        if self.foreign.contains(&key) {
+            return Ok(Vec::new());
+        }
+        let (topic, barcode) = (self.filter.topic, &self.filter.barcode);
+        let read = async {
+            let rows = topic.read(&self.tenant.storage.database.read(), key, position, barcode.as_ref(), PAGE).await?;
+            // With the rows, since its settings may have changed as well.
+            Ok((if rows.is_empty() { None } else { self.tenant.store_by_key(key).await? }, rows))
+        };
+        let (store, page) = self.round.page((topic, key, position, barcode.clone()), read).await?;
+        if store.as_ref().is_some_and(|store| !self.grant.covers(store.store.settings.id.as_str())) {
+            self.foreign.insert(key);
+            return Ok(Vec::new());
+        }
+        let reached = page.last().map_or(position, |last| last.position);
         // A commit's rows appear together, so a page with room to spare has the whole of its last one.
         let reached = if page.len() < PAGE && (clock > 0 || !page.is_empty()) {
             Position::after(reached.stamp.max(clock))
@@ -147,14 +171,7 @@ impl Feed {
             reached
         };
         self.cursor = Cursor::clone(&before).moved(key, reached);
-        Ok(page.into_iter().map(|esl| Event { store: store.clone(), esl, before: before.clone() }).collect())
-    }
-
-    async fn store(&mut self, key: StoreKey) -> Result<Option<StoreScope>> {
-        if !self.stores.contains_key(&key) {
-            let store = self.tenant.store_by_key(key).await?;
-            self.stores.insert(key, store.filter(|store| self.grant.covers(store.store.settings.id.as_str())));
-        }
-        Ok(self.stores[&key].clone())
+        let Some(store) = store else { return Ok(Vec::new()) };
+        Ok(page.into_iter().map(|row| Event { store: store.clone(), row, before: before.clone() }).collect())
     }
 }

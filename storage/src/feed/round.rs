@@ -8,12 +8,13 @@ use shelfgraph_domain::barcode::Barcode;
 use tokio::sync::OnceCell;
 
 use super::cursor::Position;
-use crate::{EslRecord, Result, StoreKey};
+use super::topic::{Row, Topic};
+use crate::{Result, StoreKey, StoreScope};
 
 const PAGES_KEPT: usize = 4;
 
-type Page = Vec<Arc<EslRecord>>;
-type Question = (StoreKey, Position, Option<Barcode>);
+type Page = (Option<StoreScope>, Vec<Row>);
+type Question = (Topic, StoreKey, Position, Option<Barcode>);
 
 #[derive(Default)]
 pub(crate) struct Round {

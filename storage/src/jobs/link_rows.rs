@@ -2,32 +2,41 @@
 
 use std::collections::HashMap;
 
-use shelfgraph_domain::asset::Asset;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::{AssetId, ItemId};
-use shelfgraph_domain::job::{JobPlan, JobRow, LinkRow, Operation, Restoration, RowOutcome};
+use shelfgraph_domain::evaluate::evaluate;
+use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::job::{JobRow, LinkRow, Operation, Restoration, RowOutcome};
+use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::link::{Link, RenderSystem};
+use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::pass::{Lane, Specimen};
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::store::Store;
 
-use crate::database::{Param, params};
+use super::JobRecord;
+use crate::database::{Json, Param, params};
 use crate::esls::{Entry, Registry, look_up};
 use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Result, assets};
+use crate::{EslKey, Result, specimen};
 
 pub(super) async fn apply(
     write: StoreWrite,
-    rows: &[&LinkRow],
-    plan: &JobPlan,
+    mut rows: Vec<LinkRow>,
+    JobRecord { key, plan, .. }: &JobRecord,
+    store: &Store,
     library: &Library,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
-    let (mut items, mut patches, mut restorations) = (Vec::new(), Vec::new(), Vec::new());
-    for row in rows {
+    let (mut items, mut patches, mut moving, mut named) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for row in &rows {
         match row {
             LinkRow::Showing(item, _) => items.push(item),
             LinkRow::Set(patch) => patches.push(&**patch),
-            LinkRow::Restore(_, esls) => restorations.extend(esls),
+            LinkRow::Restore(_, esls) => named.extend(esls.iter().map(|each| &each.barcode)),
+            LinkRow::ToStudio(barcode) => moving.push(barcode),
+            LinkRow::System { .. } => {}
         }
     }
     let sql = "SELECT i.item_id, e.barcode FROM link_item i LEFT JOIN esl e ON (e.store = i.store AND e.esl = i.esl)
@@ -35,29 +44,38 @@ pub(super) async fn apply(
     let showing: HashMap<ItemId, Vec<Barcode>> = grouped(
         write.sql.all(sql, params![write.store, Param::from_iter(items)], |row| Ok((row.get()?, row.get()?))).await?,
     );
-    let known = look_up(&write, &patches).await?;
-    let assets = assets::load(
-        &write.sql,
-        write.store,
-        restorations.iter().filter_map(|each| each.before.asset.as_ref()).collect(),
-    )
-    .await?;
-    let named = patches.iter().map(|patch| &patch.barcode).chain(restorations.iter().map(|each| &each.barcode));
-    let mut registry = Registry::open(write, showing.values().flatten().chain(named).collect()).await?;
-
+    let known = look_up(&write, &patches, library).await?;
+    named.extend(
+        patches.iter().map(|patch| &patch.barcode).chain(moving.iter().copied()).chain(showing.values().flatten()),
+    );
+    let mut registry =
+        Registry::open(write, named.into_iter().collect(), Cause::new(&plan.by.name, Reason::Job(key.0))).await?;
+    let in_studio = as_studio_links(&registry, &moving, store).await?;
+    let restorations =
+        rows.iter_mut().filter_map(|row| if let LinkRow::Restore(_, esls) = row { Some(esls) } else { None });
+    registry.make_restorable(restorations.flatten().map(|each| (&each.barcode, &mut each.before)).collect()).await?;
     let mut outcomes = Vec::with_capacity(rows.len());
-    for row in rows {
+    for row in &rows {
         let mut undo = Undo { registry: &mut registry, restorations: Vec::new() };
         let (item, outcome) = match row {
             LinkRow::Showing(item, operation) => {
                 (Some(item), undo.operate(item, operation, showing.get(item).map_or(&[], Vec::as_slice), library))
             }
-            LinkRow::Set(patch) => (
-                None,
-                undo.noting(&patch.barcode, |registry| registry.patch(patch, &plan.by, &known, library)).map(|_| true),
-            ),
+            LinkRow::Set(patch) => {
+                let set = |registry: &mut Registry| {
+                    registry
+                        .check_not_elsewhere(&patch.barcode)
+                        .and_then(|()| registry.patch(patch, &plan.by, &known, library))
+                };
+                (None, undo.noting(&patch.barcode, set).map(|_| true))
+            }
             LinkRow::Restore(item, esls) => {
-                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, &assets)).count() > 0))
+                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each)).count() > 0))
+            }
+            LinkRow::ToStudio(barcode) => (None, undo.move_to_studio(barcode, in_studio.get(barcode), store, library)),
+            &LinkRow::System { from, to } => {
+                outcomes.push(Ok(set_system(&registry.write, from, to, plan.dry_run).await?));
+                continue;
             }
         };
         let back = Some(undo.restorations)
@@ -68,6 +86,45 @@ pub(super) async fn apply(
     Ok((if plan.dry_run { registry.write } else { registry.save(Lane::Bulk).await? }, outcomes))
 }
 
+/// The inputs that those ESLs would have whose links are ECC ones.
+async fn as_studio_links(
+    registry: &Registry,
+    barcodes: &[&Barcode],
+    store: &Store,
+) -> Result<HashMap<Barcode, (EslKey, Specimen)>> {
+    let specimen = |&barcode: &&Barcode| {
+        let entry = registry.here(barcode).ok()?;
+        let link =
+            Link { system: RenderSystem::Studio, ..entry.link().filter(|link| link.system == RenderSystem::Ecc)? };
+        Some((
+            barcode.clone(),
+            (entry.key, Specimen::new(entry.esl.esl_type.clone(), entry.esl.details.clone(), Some(link))),
+        ))
+    };
+    let mut specimens: HashMap<_, _> = barcodes.iter().filter_map(specimen).collect();
+    if !specimens.is_empty() {
+        let each = specimens.values_mut().map(|(key, specimen)| (*key, specimen)).collect();
+        specimen::complete(&registry.write.sql, registry.write.store, store, each).await?;
+    }
+    Ok(specimens)
+}
+
+/// Only new links read it, so no ESL is due for it.
+async fn set_system(
+    write: &StoreWrite,
+    from: Option<RenderSystem>,
+    to: Option<RenderSystem>,
+    dry_run: bool,
+) -> Result<RowOutcome> {
+    let mut settings = write.settings().await?;
+    if std::mem::replace(&mut settings.rendering.system, to) != from {
+        return Ok(RowOutcome::Skipped);
+    } else if !dry_run {
+        write.sql.run("UPDATE store SET record = $2 WHERE store = $1", params![write.store, Json(settings)]).await?;
+    }
+    Ok(RowOutcome::Succeeded((from != to).then_some(JobRow::Links(LinkRow::System { from: to, to: from }))))
+}
+
 /// Changes the registry for one row, and notes how to take each change back.
 struct Undo<'a> {
     registry: &'a mut Registry,
@@ -76,10 +133,10 @@ struct Undo<'a> {
 
 impl Undo<'_> {
     fn noting<T>(&mut self, barcode: &Barcode, change: impl FnOnce(&mut Registry) -> T) -> T {
-        let before = self.registry.here(barcode).map(Entry::setting);
+        let before = self.registry.here(barcode).ok().map(Entry::setting);
         let outcome = change(self.registry);
         if let Some(after) =
-            self.registry.here(barcode).map(Entry::setting).filter(|after| Some(after) != before.as_ref())
+            self.registry.here(barcode).ok().map(Entry::setting).filter(|after| Some(after) != before.as_ref())
         {
             // An ESL that the job registered stays so, without its link.
             let before = before.unwrap_or_else(|| after.unplaced());
@@ -97,7 +154,7 @@ impl Undo<'_> {
         library: &Library,
     ) -> Checked<bool> {
         let mut changes = Vec::new();
-        for Entry { esl, link, .. } in barcodes.iter().filter_map(|barcode| self.registry.here(barcode)) {
+        for Entry { esl, link, .. } in barcodes.iter().filter_map(|barcode| self.registry.here(barcode).ok()) {
             if let Some((_, link)) = link {
                 changes.push((esl.clone(), operation.apply(item, esl, link.clone(), library)?));
             }
@@ -109,18 +166,37 @@ impl Undo<'_> {
         Ok(has_any)
     }
 
-    /// False if the ESL has been changed since. An asset that has been deleted since is done without.
-    fn restore(
+    /// False if its link is no longer an ECC one.
+    fn move_to_studio(
         &mut self,
-        Restoration { barcode, before, after }: &Restoration,
-        assets: &HashMap<AssetId, Asset>,
-    ) -> bool {
-        let Some(entry) = self.registry.here(barcode).filter(|entry| entry.setting().digest() == *after) else {
-            return false;
+        barcode: &Barcode,
+        moved: Option<&(EslKey, Specimen)>,
+        store: &Store,
+        library: &Library,
+    ) -> Checked<bool> {
+        let Some((specimen, link)) = moved.and_then(|(_, specimen)| Some((specimen, specimen.link.as_ref()?))) else {
+            return Ok(false);
         };
-        let (esl, mut before) = (entry.esl.clone(), before.clone());
-        before.asset.take_if(|asset| !assets.contains_key(asset));
-        self.noting(barcode, |registry| registry.restore(esl, before));
+        let (never_drawn, now) = (Label::default(), self.registry.write.now);
+        let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
+        let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
+        if !is_drawn_outside && evaluate(link, &Scope::new(&facts), library, now, &store.zone).design.is_none() {
+            let message = format!(
+                "no design would be chosen for {barcode}, of the type {}; add one to the pack",
+                specimen.esl_type
+            );
+            return Err(Refusal::new(Code::DesignUnsuitable, message));
+        }
+        let esl = self.registry.here(barcode)?.esl.clone();
+        self.noting(barcode, |registry| registry.set(esl, Some(link.clone())));
+        Ok(true)
+    }
+
+    /// False if the ESL has been changed since.
+    fn restore(&mut self, Restoration { barcode, before, after }: &Restoration) -> bool {
+        let unchanged = self.registry.here(barcode).ok().filter(|entry| entry.setting().digest() == *after);
+        let Some(esl) = unchanged.map(|entry| entry.esl.clone()) else { return false };
+        self.noting(barcode, |registry| registry.restore(esl, before.clone()));
         true
     }
 }

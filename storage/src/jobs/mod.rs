@@ -17,6 +17,9 @@ use crate::database::{Connection, Param, params};
 use crate::feed::Round;
 use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
 
+/// A condition on jobs: it may still change something.
+pub(crate) const AT_WORK: &str = "ended_at IS NULL AND NOT dry_run";
+
 #[derive(Clone, Debug)]
 pub struct JobRecord {
     pub key: JobKey,

@@ -1,8 +1,9 @@
 //! Starts and cancels jobs.
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::job::{JobKind, JobPlan, JobRow, JobState};
+use shelfgraph_domain::job::{JobKind, JobPlan, JobRow, JobState, LinkRow};
 use shelfgraph_domain::limits;
+use shelfgraph_domain::link::{Link, RenderSystem};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 use shelfgraph_domain::time::Moment;
@@ -10,7 +11,27 @@ use shelfgraph_domain::time::Moment;
 use super::{JobCounts, JobRecord, JobSource, select};
 use crate::database::{Json, params};
 use crate::rows::CHUNK;
-use crate::{Error, JobKey, Result, Task, TenantScope};
+use crate::{Error, JobKey, Result, StoreScope, Task, TenantScope};
+
+impl StoreScope {
+    /// The rows of a job that moves this store to Studio: its setting first, so that no ECC link is made meanwhile.
+    pub async fn rows_for_studio(&self) -> Result<Vec<JobRow>> {
+        let sql = "SELECT e.barcode, l.record FROM esl e LEFT JOIN link l ON (l.store = e.store AND l.link = e.link)
+                   WHERE e.store = $1 AND e.link IS NOT NULL ORDER BY e.esl";
+        let links: Vec<_> = self
+            .storage
+            .database
+            .read()
+            .all(sql, params![self.key], |row| Ok((row.get()?, row.json::<Link>()?.system)))
+            .await?;
+        let moves = links
+            .into_iter()
+            .filter(|&(_, system)| system == RenderSystem::Ecc)
+            .map(|(barcode, _)| LinkRow::ToStudio(barcode));
+        let setting = LinkRow::System { from: self.store.settings.rendering.system, to: Some(RenderSystem::Studio) };
+        Ok([setting].into_iter().chain(moves).map(JobRow::Links).collect())
+    }
+}
 
 impl TenantScope {
     /// Each of the plan's stores gets all of `rows`.

@@ -9,7 +9,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use shelfgraph_domain::time::Moment;
 
-use super::{JobRecord, JobSource, item_rows, link_rows, select};
+use super::{AT_WORK, JobRecord, JobSource, item_rows, link_rows, select};
 use crate::database::{Connection, Json, params};
 use crate::stores::read_store;
 use crate::write::retrying;
@@ -64,13 +64,13 @@ impl Storage {
         let (mut link_rows, mut item_rows) = (Vec::new(), Vec::new());
         for row in &step.rows {
             match row {
-                JobRow::Links(row) => link_rows.push(row),
+                JobRow::Links(row) => link_rows.push(row.clone()),
                 JobRow::Item(row) => item_rows.push(row),
             }
         }
         // A job's rows are all of one kind.
         let (write, outcomes) = match item_rows.is_empty() {
-            true => link_rows::apply(write, &link_rows, &job.plan, &library).await?,
+            true => link_rows::apply(write, link_rows, job, &store, &library).await?,
             false => item_rows::apply(write, &item_rows, &job.plan, &store).await?,
         };
         if record(&write.sql, tenant, job, Some(step), outcomes).await? { write.commit().await } else { Ok(()) }
@@ -99,7 +99,7 @@ impl Storage {
 
 /// Jobs that share a store run in the order in which they were started, so that the last one has the last word.
 async fn waits_for_another(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<bool> {
-    let earlier = select(read, tenant, "ended_at IS NULL AND NOT dry_run AND job < $2", params![job.key]).await?;
+    let earlier = select(read, tenant, &format!("{AT_WORK} AND job < $2"), params![job.key]).await?;
     Ok(earlier.iter().any(|earlier| earlier.plan.shares_a_store_with(&job.plan)))
 }
 

@@ -1,17 +1,26 @@
 //! Reads a tenant's library, and keeps it until its version moves.
 
+mod bridges;
+mod designs;
+mod parts;
+mod types;
 mod write;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::library::{Design, Library};
-use shelfgraph_domain::pack::{Pack, ScenarioSource};
+use shelfgraph_domain::ecc::EccModel;
+use shelfgraph_domain::esl_type::EslType;
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::pack::{Pack, PackVersion};
+use shelfgraph_domain::upload::{File, Font, Picture, Uploads};
+use shelfgraph_domain::{limits, unlink};
 
+pub use self::bridges::BridgeUse;
+use self::parts::{Kind, Parts};
 use crate::database::{Connection, params};
-use crate::{Error, Result, Slice, Storage, TenantKey, TenantScope};
+use crate::{Error, Result, Storage, TenantKey, TenantScope};
 
 #[derive(Default)]
 pub(crate) struct Libraries(RwLock<HashMap<TenantKey, Arc<Library>>>);
@@ -22,22 +31,47 @@ impl Libraries {
         if let Some(kept) = self.kept(tenant, version) {
             return Ok(kept);
         }
-        let esl_types =
-            sql.all("SELECT record FROM esl_type WHERE tenant = $1", params![tenant], |row| row.json()).await?;
-        let select = "SELECT record FROM design d WHERE tenant = $1
-                      AND version = (SELECT MAX(version) FROM design WHERE tenant = $1 AND id = d.id)";
+        let parts = Parts::read(sql, tenant).await?;
+        let select = "SELECT record FROM design d WHERE tenant = $1 AND record IS NOT NULL
+              AND version = (SELECT MAX(version) FROM design WHERE tenant = $1 AND id = d.id)";
         let designs = sql.all(select, params![tenant], |row| row.json()).await?;
-        let select = "SELECT version, record FROM pack WHERE tenant = $1 ORDER BY version DESC LIMIT 1";
-        let source =
-            sql.first(select, params![tenant], |row| Ok((row.get()?, row.json::<Vec<ScenarioSource>>()?))).await?;
-        let pack = source
-            .map(|(version, scenarios)| Pack::compile(version, &scenarios))
-            .transpose()
-            .map_err(Error::unreadable)?;
-
-        let library = Arc::new(Library::new(version, esl_types, designs, pack));
+        let select = "SELECT record FROM pack WHERE tenant = $1 ORDER BY version DESC LIMIT 1";
+        let source = sql.first(select, params![tenant], |row| row.json::<PackVersion>()).await?;
+        let pack = source.map(|it| limits::lifted(|| Pack::compile(it.version, &it.scenarios))).transpose();
+        let rules: Vec<_> = parts.all(Kind::UnlinkRules)?.pop().unwrap_or_default();
+        let by_id = |models: Vec<EccModel>| models.into_iter().map(|it| (it.id.clone(), Arc::new(it))).collect();
+        let library = Arc::new(Library {
+            uploads: self.uploads(sql, tenant, &parts).await?.into(),
+            withdrawn_types: parts
+                .all(Kind::WithdrawnType)?
+                .into_iter()
+                .map(|it: EslType| (it.id.clone(), it))
+                .collect(),
+            ecc_models: by_id(parts.all(Kind::EccModel)?),
+            settings: parts.all(Kind::Settings)?.pop().unwrap_or_default(),
+            unlink_rules: limits::lifted(|| unlink::compile(&rules)).map_err(Error::unreadable)?.into(),
+            bridges: parts.all(Kind::Bridge)?.into_iter().collect(),
+            ..Library::new(version, parts.all(Kind::EslType)?, designs, pack.map_err(Error::unreadable)?)
+        });
         self.0.write().insert(tenant, library.clone());
         Ok(library)
+    }
+
+    /// Only the files that an earlier version lacks are read.
+    async fn uploads(&self, sql: &Connection, tenant: TenantKey, parts: &Parts) -> Result<Uploads> {
+        let earlier = self.0.read().get(&tenant).map(|library| library.uploads.clone()).unwrap_or_default();
+        let known: HashMap<_, _> = earlier.files().map(|file| (file.digest, &file.bytes)).collect();
+        let (mut fonts, mut pictures): (Vec<Font>, Vec<Picture>) = (parts.all(Kind::Font)?, parts.all(Kind::Picture)?);
+        let mut files: Vec<(_, _, &mut File)> =
+            fonts.iter_mut().map(|it| (Kind::Font, it.id.as_str(), &mut it.file)).collect();
+        files.extend(pictures.iter_mut().map(|it| (Kind::Picture, it.id.as_str(), &mut it.file)));
+        for (kind, id, file) in files {
+            file.bytes = match known.get(&file.digest) {
+                Some(&bytes) => bytes.clone(),
+                None => parts::file(sql, tenant, kind, id).await?.into(),
+            };
+        }
+        Ok(Uploads::new(fonts, pictures))
     }
 
     fn kept(&self, tenant: TenantKey, version: i64) -> Option<Arc<Library>> {
@@ -57,21 +91,19 @@ impl Storage {
     }
 }
 
-async fn version(sql: &Connection, tenant: TenantKey) -> Result<i64> {
-    sql.one("SELECT library_version FROM tenant WHERE tenant = $1", params![tenant], |row| row.get()).await
+pub(crate) async fn version(sql: &Connection, tenant: TenantKey) -> Result<i64> {
+    let select = "SELECT library_version FROM tenant WHERE tenant = $1";
+    sql.first(select, params![tenant], |row| row.get()).await?.ok_or(Error::Gone)
+}
+
+/// Holds the tenant until the transaction ends, and returns its library's version.
+pub(crate) async fn lock(write: &Connection, tenant: TenantKey) -> Result<i64> {
+    let sql = "UPDATE tenant SET library_version = library_version WHERE tenant = $1 RETURNING library_version";
+    write.first(sql, params![tenant], |row| row.get()).await?.ok_or(Error::Gone)
 }
 
 impl TenantScope {
     pub async fn library(&self) -> Result<Arc<Library>> {
         self.storage.library(self.key).await
-    }
-
-    /// Newest first.
-    pub async fn design_versions(&self, id: &DesignId, before: i64, first: usize) -> Result<Slice<Design>> {
-        let sql =
-            "SELECT record FROM design WHERE tenant = $1 AND id = $2 AND version < $3 ORDER BY version DESC LIMIT $4";
-        let versions =
-            self.storage.database.read().all(sql, params![self.key, id, before, first + 1], |row| row.json()).await?;
-        Ok(Slice::cut(versions, first))
     }
 }

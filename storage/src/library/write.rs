@@ -3,112 +3,157 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use shelfgraph_domain::esl_type::{EslType, EslTypePatch};
-use shelfgraph_domain::id::{DesignId, EslTypeId};
-use shelfgraph_domain::library::{Design, DesignDocument, Library};
-use shelfgraph_domain::pack::{ScenarioSource, check_designs_exist};
+use serde::Serialize;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::id::{EslTypeId, FontId, PictureId, StoreId};
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::limits;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
+use shelfgraph_domain::settings::{Settings, SettingsPatch};
 use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::unlink::RuleSource;
+use shelfgraph_domain::upload::{File, Font, Picture};
 
-use crate::database::{Connection, Json, params};
+use super::parts::Kind;
+use crate::database::{Connection, params};
 use crate::wide::WideChange;
-use crate::{Result, Storage, Task, TenantKey, TenantScope};
+use crate::{Result, Storage, StoreKey, Task, TenantKey, TenantScope, refuse};
 
 /// Dropping it leaves the library and its version as they were.
-struct LibraryWrite<'a> {
+pub(super) struct LibraryWrite<'a> {
     storage: &'a Storage,
-    tenant: TenantKey,
-    sql: Connection,
-    before: Arc<Library>,
+    pub tenant: TenantKey,
+    pub sql: Connection,
+    pub before: Arc<Library>,
+    /// `None` is every type.
+    touched: BTreeSet<Option<EslTypeId>>,
 }
 
 impl<'a> LibraryWrite<'a> {
-    async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
+    pub async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
         let sql = storage.database.write(tenant, Lane::Urgent).await?;
-        let lock = "UPDATE tenant SET library_version = library_version WHERE tenant = $1 RETURNING library_version";
-        let version = sql.one(lock, params![tenant], |row| row.get()).await?;
-        let before = storage.libraries.at(&sql, tenant, version).await?;
-        Ok(Self { storage, tenant, sql, before })
+        let before = storage.libraries.at(&sql, tenant, super::lock(&sql, tenant).await?).await?;
+        Ok(Self { storage, tenant, sql, before, touched: BTreeSet::new() })
     }
 
-    async fn set_esl_type(self, patch: EslTypePatch) -> Result<Checked<EslType>> {
-        let present = self.before.esl_types.get(&patch.id);
-        let esl_type = match patch.apply(present) {
-            Ok(esl_type) if Some(&esl_type) != present => esl_type,
-            unchanged_or_refused => return Ok(unchanged_or_refused),
-        };
-        let sql = "INSERT INTO esl_type (tenant, id, record) VALUES ($1, $2, $3)
-                   ON CONFLICT (tenant, id) DO UPDATE SET record = $3";
-        self.sql.run(sql, params![self.tenant, &esl_type.id, Json(&esl_type)]).await?;
-        let change = present.map(|_| WideChange::over_type(self.tenant, Some(esl_type.id.clone())));
-        self.commit(change.into_iter().collect()).await?;
-        Ok(Ok(esl_type))
+    pub async fn put(&self, kind: Kind, id: &str, record: impl Serialize) -> Result<()> {
+        kind.put(&self.sql, self.tenant, id, record, None).await
     }
 
-    async fn commit(self, changes: Vec<WideChange>) -> Result<()> {
+    pub async fn delete(&self, kind: Kind, id: &str) -> Result<bool> {
+        kind.delete(&self.sql, self.tenant, id).await
+    }
+
+    pub fn touch<'t>(&mut self, esl_types: impl IntoIterator<Item = &'t EslTypeId>) {
+        self.touched.extend(esl_types.into_iter().cloned().map(Some));
+    }
+
+    pub fn touch_all(&mut self) {
+        self.touched.insert(None);
+    }
+
+    pub async fn commit(self) -> Result<()> {
         // From the time, so that a version which processes have cached is not given again after a restore.
         let version = Moment::now().0.max(self.before.version + 1);
         self.sql.run("UPDATE tenant SET library_version = $2 WHERE tenant = $1", params![self.tenant, version]).await?;
-        for change in &changes {
-            change.mark(&self.sql).await?;
+        let all = self.touched.contains(&None);
+        for esl_type in self.touched.into_iter().filter(|esl_type| !all || esl_type.is_none()) {
+            WideChange::over_type(self.tenant, esl_type).mark(&self.sql).await?;
         }
         self.sql.commit().await?;
         self.storage.queue.offer([Task::Spread(self.tenant)]);
+        self.storage.announce_tenant(self.tenant);
         Ok(())
     }
-}
 
-impl Storage {
-    /// Leaves a type that exists as it is.
-    pub(crate) async fn add_esl_type(&self, tenant: TenantKey, patch: EslTypePatch) -> Result<Checked<EslType>> {
-        let write = LibraryWrite::begin(self, tenant).await?;
-        match write.before.esl_types.get(&patch.id) {
-            Some(present) => Ok(Ok(present.clone())),
-            None => write.set_esl_type(patch).await,
+    async fn put_file(
+        mut self,
+        kind: Kind,
+        id: &str,
+        record: impl Serialize,
+        files: [Option<&File>; 2],
+    ) -> Result<Checked<()>> {
+        let [old, new] = files.map(|file| file.map_or(0, |file| file.bytes.len()));
+        let others = self.before.uploads.files().map(|file| file.bytes.len()).sum::<usize>() - old;
+        refuse!(at_most(others + new, limits::LIBRARY_BYTES.get(), "bytes of fonts and pictures"));
+        kind.put(&self.sql, self.tenant, id, record, files[1].map(|file| file.bytes.to_vec())).await?;
+        self.touch_all();
+        self.commit().await.map(Ok)
+    }
+
+    async fn delete_file(mut self, kind: Kind, id: &str, user: Option<String>) -> Result<Checked<()>> {
+        if let Some(user) = user {
+            return Ok(Err(Refusal::in_use(id, format!("{user} names it"))));
+        } else if !self.delete(kind, id).await? {
+            return Ok(Err(Refusal::not_found(&kind.name().to_lowercase(), id)));
         }
+        self.touch_all();
+        self.commit().await.map(Ok)
     }
 }
 
 impl TenantScope {
-    pub async fn set_esl_type(&self, patch: EslTypePatch) -> Result<Checked<EslType>> {
-        LibraryWrite::begin(&self.storage, self.key).await?.set_esl_type(patch).await
+    pub(super) async fn write_library(&self) -> Result<LibraryWrite<'_>> {
+        LibraryWrite::begin(&self.storage, self.key).await
     }
 
-    pub async fn publish_design(
-        &self,
-        id: DesignId,
-        document: DesignDocument,
-        esl_types: Vec<EslTypeId>,
-        author: &str,
-    ) -> Result<Checked<Design>> {
-        let write = LibraryWrite::begin(&self.storage, self.key).await?;
-        if let Err(refusal) = write.before.check_design_types(&document, &esl_types) {
-            return Ok(Err(refusal));
+    /// In words, an ESL that `select` finds for `id`. It asks a store at a time, and holds no lock meanwhile.
+    pub(super) async fn esl_that(&self, select: &str, id: &str) -> Result<Option<String>> {
+        let (read, sql) = (self.storage.database.read(), "SELECT store, id FROM store WHERE tenant = $1");
+        let stores: Vec<(StoreKey, StoreId)> =
+            read.all(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
+        for (key, store) in stores {
+            if let Some(barcode) = read.first(select, params![key, id], |row| row.get::<Barcode>()).await? {
+                return Ok(Some(format!("the ESL {barcode} in the store {store}")));
+            }
         }
-        let previous = write.before.designs.get(&id);
-        let version = previous.map_or(0, |previous| previous.version) + 1;
-        let touched: BTreeSet<_> =
-            previous.iter().flat_map(|previous| &previous.esl_types).chain(&esl_types).cloned().collect();
-        let design =
-            Design { id, version, document, esl_types, author: author.to_owned(), published_at: Moment::now() };
-        let sql = "INSERT INTO design (tenant, id, version, record) VALUES ($1, $2, $3, $4)";
-        write.sql.run(sql, params![self.key, &design.id, version, Json(&design)]).await?;
-        // No scenario or link can name a design before its first version, so that one changes no ESL.
-        let touched = touched.into_iter().filter(|_| version > 1);
-        write.commit(touched.map(|esl_type| WideChange::over_type(self.key, Some(esl_type))).collect()).await?;
-        Ok(Ok(design))
+        Ok(None)
     }
 
-    /// `scenarios` must compile.
-    pub async fn publish_pack(&self, scenarios: &[ScenarioSource]) -> Result<Checked<()>> {
-        let write = LibraryWrite::begin(&self.storage, self.key).await?;
-        if let Err(refusal) = check_designs_exist(scenarios, &write.before) {
-            return Ok(Err(refusal));
+    pub async fn set_settings(&self, patch: SettingsPatch) -> Result<Checked<Settings>> {
+        let mut write = self.write_library().await?;
+        let settings = refuse!(patch.apply(&write.before.settings));
+        write.put(Kind::Settings, "", &settings).await?;
+        let days = i64::from(settings.history_days);
+        write.sql.run("UPDATE tenant SET history_days = $2 WHERE tenant = $1", params![self.key, days]).await?;
+        if settings.affects_labels(&write.before.settings) {
+            write.touch_all();
         }
-        let version = write.before.pack.as_ref().map_or(0, |pack| pack.version) + 1;
-        let sql = "INSERT INTO pack (tenant, version, record) VALUES ($1, $2, $3)";
-        write.sql.run(sql, params![self.key, version, Json(scenarios)]).await?;
-        write.commit(vec![WideChange::over_type(self.key, None)]).await.map(Ok)
+        write.commit().await?;
+        self.storage.queue.offer(self.storage.prune_tasks().await?);
+        Ok(Ok(settings))
+    }
+
+    /// `rules` must compile.
+    pub async fn set_unlink_rules(&self, rules: &[RuleSource]) -> Result<()> {
+        let mut write = self.write_library().await?;
+        write.put(Kind::UnlinkRules, "", rules).await?;
+        write.touch_all();
+        write.commit().await
+    }
+
+    pub async fn set_font(&self, font: &Font) -> Result<Checked<()>> {
+        let write = self.write_library().await?;
+        let old = write.before.uploads.font(&font.id).map(|old| old.file.clone());
+        write.put_file(Kind::Font, font.id.as_str(), font, [old.as_ref(), Some(&font.file)]).await
+    }
+
+    pub async fn set_picture(&self, picture: &Picture) -> Result<Checked<()>> {
+        let write = self.write_library().await?;
+        let old = write.before.uploads.pictures.get(&picture.id).map(|old| old.file.clone());
+        write.put_file(Kind::Picture, picture.id.as_str(), picture, [old.as_ref(), Some(&picture.file)]).await
+    }
+
+    pub async fn delete_font(&self, id: &FontId) -> Result<Checked<()>> {
+        let write = self.write_library().await?;
+        let user = write.before.drawing_that(|document, _| document.fonts.contains(id));
+        write.delete_file(Kind::Font, id.as_str(), user).await
+    }
+
+    pub async fn delete_picture(&self, id: &PictureId) -> Result<Checked<()>> {
+        let write = self.write_library().await?;
+        let user = write.before.drawing_that(|document, _| document.pictures.contains(id));
+        write.delete_file(Kind::Picture, id.as_str(), user).await
     }
 }

@@ -26,9 +26,11 @@ pub enum Task {
     Transmit(StoreKey, Lane),
     /// Spread the tenant's wide changes.
     Spread(TenantKey),
-    Timers(StoreKey),
+    /// Turn elapsed timers into due marks.
+    Timers,
     /// Take the job's next step, or prune it if it is old.
     Job(TenantKey, JobKey),
+    Prune(StoreKey),
 }
 
 /// How far a task got whose work takes many turns.
@@ -85,15 +87,16 @@ impl Task {
             Self::Label(_, lane, _) => (Stage::Label, lane),
             Self::Transmit(_, lane) => (Stage::Transmit, lane),
             Self::Spread(_) => (Stage::FanOut, Lane::Bulk),
-            Self::Job(..) => (Stage::Bulk, Lane::Bulk),
-            Self::Timers(_) => (Stage::FanOut, Lane::Urgent),
+            Self::Job(..) | Self::Prune(_) => (Stage::Bulk, Lane::Bulk),
+            Self::Timers => (Stage::FanOut, Lane::Urgent),
         };
         Stream { stage, lane }
     }
 
     fn tenant(self) -> TenantKey {
         match self {
-            Self::Label(store, ..) | Self::Transmit(store, _) | Self::Timers(store) => store.tenant(),
+            Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) => store.tenant(),
+            Self::Timers => TenantKey(0),
             Self::Spread(tenant) | Self::Job(tenant, _) => tenant,
         }
     }

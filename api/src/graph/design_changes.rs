@@ -1,0 +1,112 @@
+//! Publishing designs, going back to an earlier version, and deleting them.
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::{DesignId, EslTypeId};
+use shelfgraph_domain::library::DesignDocument;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
+
+use super::designs::Design;
+use super::payloads::{BatchPayload, UserError, attempt, counted, deletion};
+use super::scalars::Json;
+use crate::fault::{Result, blocking, in_input};
+use crate::session::Session;
+
+/// A version of a design.
+#[derive(InputObject)]
+pub struct DesignInput {
+    pub id: ID,
+    /// In the design format, with the width and height of each of the types.
+    pub document: Json,
+    pub esl_type_ids: Vec<ID>,
+}
+
+#[derive(SimpleObject)]
+struct DesignPayload {
+    /// Null if it was refused.
+    design: Option<Design>,
+    user_errors: Vec<UserError>,
+}
+
+pub type Accepted = (DesignId, DesignDocument, Vec<EslTypeId>);
+
+impl DesignInput {
+    /// It keeps a core busy.
+    pub fn accept(self) -> Checked<Accepted> {
+        let (id, esl_types) =
+            (DesignId::parse(self.id).at("id")?, each(self.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?);
+        Ok((id, shelfgraph_render::accept(self.document.0).at("document")?, esl_types))
+    }
+}
+
+async fn publish(session: &Session, (id, document, esl_types): Accepted) -> Result<Design> {
+    let tenant = session.tenant(Action::Administer)?;
+    let design = tenant.publish_design(id, document, esl_types, &session.caller.grant.name).await??;
+    Ok(Design::new(tenant.library().await?, design))
+}
+
+async fn payload(design: impl Future<Output = Result<Design>>) -> Result<DesignPayload> {
+    attempt(design).await.map(|(design, user_errors)| DesignPayload { design, user_errors })
+}
+
+#[derive(Default)]
+pub struct DesignMutations;
+
+#[Object]
+impl DesignMutations {
+    /// Adds a version, which becomes the present one on every ESL that shows the design.
+    async fn design_publish(&self, ctx: &Context<'_>, input: DesignInput) -> Result<DesignPayload> {
+        let session = Session::of(ctx);
+        session.tenant(Action::Administer)?;
+        payload(in_input(async { publish(session, blocking(|| input.accept()).await??).await })).await
+    }
+
+    /// Publishes an earlier version again, as a new one.
+    async fn design_revert(&self, ctx: &Context<'_>, id: ID, version: i32) -> Result<DesignPayload> {
+        let session = Session::of(ctx);
+        let tenant = session.tenant(Action::Administer)?;
+        payload(async {
+            let (id, version) = (DesignId::parse(id).at("id")?, i64::from(version));
+            let found =
+                tenant.design_versions(&id, version + 1, 1).await?.rows.pop().filter(|found| found.version == version);
+            let earlier = found
+                .ok_or_else(|| Refusal::not_found(&format!("version {version} of the design"), &id))
+                .at("version")?;
+            publish(session, (id, earlier.document, earlier.esl_types)).await
+        })
+        .await
+    }
+
+    /// One that a scenario names, or that is forced on a link, is refused as IN_USE.
+    async fn design_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+        let tenant = Session::of(ctx).tenant(Action::Administer)?;
+        deletion(id, DesignId::parse, async |id| tenant.delete_design(&id).await).await
+    }
+
+    /// Publishes the starter designs for every ESL type of their sizes, and their scenarios if the tenant has no pack.
+    /// A starter design that exists keeps its document. `changed` counts the designs.
+    async fn starter_set_install(&self, ctx: &Context<'_>) -> Result<BatchPayload> {
+        let session = Session::of(ctx);
+        let (tenant, author) = (session.tenant(Action::Administer)?, &session.caller.grant.name);
+        let accept = |(id, json)| Ok((DesignId::known(id), shelfgraph_render::accept(json)?));
+        let designs = move || shelfgraph_render::starter_designs().into_iter().map(accept).collect::<Checked<Vec<_>>>();
+        counted(async {
+            let (library, mut published) = (tenant.library().await?, 0);
+            for (id, document) in blocking(designs).await?? {
+                let present = library.designs.get(&id);
+                let document = present.map_or(document, |present| present.document.clone());
+                let suited = library.esl_types.values().filter(|esl_type| document.check_size(esl_type).is_ok());
+                let esl_types = Vec::from_iter(suited.map(|esl_type| esl_type.id.clone()));
+                if present.is_none_or(|present| present.esl_types != esl_types) {
+                    tenant.publish_design(id, document, esl_types, author).await??;
+                    published += 1;
+                }
+            }
+            if library.pack.is_none() {
+                tenant.publish_pack(shelfgraph_render::starter_scenarios(), author).await??;
+            }
+            Ok(published)
+        })
+        .await
+    }
+}

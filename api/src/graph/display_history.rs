@@ -1,0 +1,196 @@
+//! The display history: what each page showed, and when.
+
+use async_graphql::{ComplexObject, ID, InputObject, SimpleObject};
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::display::{Content, Spell};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::refusal::{At, Checked, Refusal};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::{EslKey, HistoryFilter, Slice, StoreScope};
+
+use super::esl_images::ImageSource;
+use super::paging::{Connection, PageInfo, Pair, page};
+use super::scalars::{DateTime, Decimal, optional};
+use crate::fault::{Fault, Result};
+
+const COLUMNS: [&str; 12] = [
+    "barcode",
+    "page",
+    "shown at",
+    "shown until",
+    "changed at",
+    "source",
+    "design",
+    "design version",
+    "image hash",
+    "item id",
+    "price",
+    "simulated",
+];
+
+/// Picks out a part of the display history.
+#[derive(Default, InputObject)]
+pub struct DisplayFilter {
+    /// Only this ESL's, also if it has left the store.
+    barcode: Option<String>,
+    /// Only what was drawn for this item.
+    item_id: Option<ID>,
+    /// Only what was shown at this moment. It takes the place of `from` and `until`.
+    at: Option<DateTime>,
+    /// Only what was still shown then, or later.
+    from: Option<DateTime>,
+    /// Only what was shown by then.
+    until: Option<DateTime>,
+}
+
+/// What one page showed from a receipt until the next.
+#[derive(SimpleObject)]
+pub struct Showing {
+    barcode: String,
+    page: u8,
+    /// When the receipt was stored.
+    shown_at: DateTime,
+    /// Null while it lasts.
+    until: Option<DateTime>,
+    /// False from when an ESL lost its images or left the store. Nothing more is known then.
+    is_known: bool,
+    /// When the change was made that it was drawn for.
+    changed_at: Option<DateTime>,
+    /// Null for a blank page.
+    source: Option<ImageSource>,
+    /// Of the design or the ECC model.
+    design_id: Option<ID>,
+    /// Of the same.
+    design_version: Option<i64>,
+    /// As in `EslImage`.
+    image_hash: Option<String>,
+    /// The link's items, with the prices that it was drawn from.
+    items: Vec<ShownItem>,
+    /// The receipt came from the simulator, and proves nothing of real glass.
+    simulated: bool,
+}
+
+/// An item as a label was drawn for it.
+#[derive(SimpleObject)]
+struct ShownItem {
+    item_id: ID,
+    /// What the shopper then paid. Null if it had no price.
+    price: Option<Decimal>,
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+pub struct ShowingConnection {
+    nodes: Vec<Showing>,
+    page_info: PageInfo,
+    #[graphql(skip)]
+    rows: Vec<(EslKey, Barcode, Spell)>,
+    #[graphql(skip)]
+    is_first: bool,
+}
+
+impl DisplayFilter {
+    fn parse(self) -> Checked<HistoryFilter> {
+        let (at, from, until) =
+            (optional(self.at).at("at")?, optional(self.from).at("from")?, optional(self.until).at("until")?);
+        if at.is_some() && from.or(until).is_some() {
+            return Err(Refusal::invalid("give either at, or from and until"));
+        }
+        Ok(HistoryFilter {
+            barcode: self.barcode.as_deref().map(Barcode::parse).transpose()?,
+            item: self.item_id.map(ItemId::parse).transpose()?,
+            from: at.or(from).unwrap_or(Moment(0)),
+            until: at.or(until).unwrap_or(Moment(i64::MAX)),
+        })
+    }
+}
+
+impl Showing {
+    fn of((_, barcode, Spell { page, showing, until }): (EslKey, Barcode, Spell)) -> Self {
+        let (is_known, Content { changed_at, image, design, prices }) =
+            (showing.content.is_some(), showing.content.unwrap_or_default());
+        let (design_id, design_version) = design.unzip();
+        Self {
+            barcode: barcode.to_string(),
+            page,
+            shown_at: showing.since.into(),
+            until: until.map(Into::into),
+            is_known,
+            changed_at: is_known.then(|| changed_at.into()),
+            source: image.map(|(source, _)| source.into()),
+            design_id: design_id.map(Into::into),
+            design_version,
+            image_hash: image.map(|(_, hash)| hash.to_string()),
+            items: prices
+                .into_iter()
+                .map(|(id, price)| ShownItem { item_id: id.into(), price: price.map(Into::into) })
+                .collect(),
+            simulated: showing.simulated,
+        }
+    }
+}
+
+impl ShowingConnection {
+    pub async fn load(
+        store: &StoreScope,
+        filter: DisplayFilter,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Self> {
+        let (mut filter, (first, after)) = (filter.parse()?, page(first, after)?);
+        store.resolve_aliases(filter.barcode.iter_mut().collect()).await?;
+        let after = after.map(|Pair(esl, Pair(page, since))| (esl, page, Moment(since)));
+        let found = store.display_history(&filter, after, first).await?;
+        let Slice { rows, .. } = found.clone();
+        let place = |(esl, _, spell): &(EslKey, _, Spell)| Pair(*esl, Pair(spell.page, spell.showing.since.0));
+        let Connection { nodes, page_info } = Connection::of(found, place, Showing::of);
+        Ok(Self { nodes, page_info, rows, is_first: after.is_none() })
+    }
+}
+
+#[ComplexObject]
+impl ShowingConnection {
+    /// This page as CSV, with a line for each item. Only the first page has the header, so pages can be joined.
+    async fn csv(&self) -> Result<String> {
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        let header = self.is_first.then(|| COLUMNS.map(str::to_owned));
+        for line in header.into_iter().chain(self.rows.iter().flat_map(|(_, barcode, spell)| lines(barcode, spell))) {
+            csv.write_record(line).map_err(Fault::internal)?;
+        }
+        String::from_utf8(csv.into_inner().map_err(Fault::internal)?).map_err(Fault::internal)
+    }
+}
+
+fn lines(barcode: &Barcode, Spell { page, showing, until }: &Spell) -> Vec<[String; 12]> {
+    fn cell(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
+    }
+    let content = showing.content.as_ref();
+    let (image, design) = (content.and_then(|it| it.image), content.and_then(|it| it.design.as_ref()));
+    let source = match (content, image) {
+        (_, Some((source, _))) => format!("{source:?}").to_uppercase(),
+        (Some(_), None) => "BLANK".to_owned(),
+        (None, _) => "UNKNOWN".to_owned(),
+    };
+    let line = |item: Option<&(ItemId, Option<_>)>| {
+        [
+            as_text(barcode.as_str()),
+            page.to_string(),
+            showing.since.to_string(),
+            cell(*until),
+            cell(content.map(|it| it.changed_at)),
+            source.clone(),
+            cell(design.map(|(id, _)| as_text(id))),
+            cell(design.map(|(_, version)| version)),
+            cell(image.map(|(_, hash)| hash)),
+            cell(item.map(|(id, _)| as_text(id.as_str()))),
+            cell(item.and_then(|&(_, price)| price)),
+            showing.simulated.to_string(),
+        ]
+    };
+    (0..showing.prices().len().max(1)).map(|index| line(showing.prices().get(index))).collect()
+}
+
+fn as_text(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,0 +1,138 @@
+//! An ESL's images.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, Enum, Object};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use shelfgraph_domain::label::{self, Image, Layer, Page};
+use shelfgraph_storage::{EslRecord, StoreScope};
+
+use crate::edges::ImageOfEsl;
+use crate::fault::{Result, nullable};
+use crate::http::signed_url;
+use crate::session::Session;
+
+/// What has drawn an image.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "label::ImageSource")]
+pub enum ImageSource {
+    /// A published design.
+    Studio,
+    /// An ECC model.
+    Ecc,
+    /// The built-in layout.
+    Fallback,
+}
+
+pub struct EslImage {
+    store: StoreScope,
+    esl: Arc<EslRecord>,
+    number: usize,
+    layer: Layer,
+    revision: u32,
+    pub image: Image,
+    png: Arc<[u8]>,
+}
+
+impl EslImage {
+    /// The image of one track, or without a `track` the merged one.
+    pub async fn find(
+        ctx: &Context<'_>,
+        store: &StoreScope,
+        esl: &Arc<EslRecord>,
+        number: usize,
+        track: Option<label::ImageSource>,
+    ) -> Result<Option<Self>> {
+        let (edges, page) = (&Session::of(ctx).edges, esl.label.pages.get(number));
+        let layer = page.and_then(|page| track.map_or(Some(Layer::Merged), |track| page.layer_of(track)));
+        let Some((page, layer)) = page.zip(layer) else { return Ok(None) };
+        let image = |page: &Page, png| {
+            let image = page.layer(layer).filter(|image| track.is_none_or(|track| image.source == track))?.clone();
+            Some(Self { store: store.clone(), esl: esl.clone(), number, layer, revision: page.revision, image, png })
+        };
+        // The pixels may have changed since the ESL was read, so the hash and revision are read again with them.
+        let mut found = match ctx.look_ahead().field("png").exists() {
+            true => edges
+                .follow(store, ImageOfEsl { slot: layer.slot(number) }, esl.key)
+                .await?
+                .and_then(|it| image(&it.page, it.png)),
+            false => image(page, Arc::default()),
+        };
+        // What is stored has the merged rotation.
+        if let Some(studio) =
+            found.as_mut().filter(|_| track == Some(label::ImageSource::Studio) && page.beneath.is_some())
+        {
+            let library = edges.library().await?;
+            let design = esl.label.design.as_ref().and_then(|(id, _)| library.designs.get(id));
+            studio.image.rotation = design.map(|design| design.document.rotation).unwrap_or_default();
+        }
+        Ok(found)
+    }
+
+    pub fn signed_url(&self, ctx: &Context<'_>) -> String {
+        signed_url(
+            &Session::of(ctx).server,
+            self.store.key,
+            self.esl.key,
+            self.layer.slot(self.number),
+            self.image.hash,
+        )
+    }
+}
+
+/// One page's pixels, the way up that a shopper sees them.
+#[Object]
+impl EslImage {
+    async fn page(&self) -> usize {
+        self.number
+    }
+
+    async fn width(&self) -> u16 {
+        self.image.width
+    }
+
+    async fn height(&self) -> u16 {
+        self.image.height
+    }
+
+    /// Degrees clockwise, which are added to the type's `displayRotation`.
+    async fn rotation(&self) -> i32 {
+        self.image.rotation.degrees()
+    }
+
+    /// What has drawn it.
+    async fn source(&self) -> ImageSource {
+        self.image.source.into()
+    }
+
+    /// Two images with the same hash have the same pixels.
+    async fn hash(&self) -> String {
+        self.image.hash.to_string()
+    }
+
+    /// Relative to the server, and signed, so that it needs no key. It answers until the page gets other pixels.
+    async fn url(&self, ctx: &Context<'_>) -> String {
+        self.signed_url(ctx)
+    }
+
+    /// In base64.
+    async fn png(&self) -> String {
+        STANDARD.encode(&self.png)
+    }
+
+    /// The same page's Studio image, if it has one.
+    async fn studio(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
+        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(label::ImageSource::Studio))).await
+    }
+
+    /// The same page's ECC image, if it has one.
+    async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
+        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(label::ImageSource::Ecc))).await
+    }
+
+    /// Starts at 1, and rises by one whenever the merged image's pixels or rotation change.
+    async fn revision(&self) -> u32 {
+        self.revision
+    }
+}

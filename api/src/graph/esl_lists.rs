@@ -1,0 +1,97 @@
+//! Lists of a store's ESLs.
+
+use async_graphql::{ComplexObject, Context, ID, InputObject, SimpleObject};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId};
+use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, quoted, short_text};
+use shelfgraph_storage::{self as storage, EslKey, StoreScope};
+
+use super::esls::{Esl, EslState};
+use super::paging::{Connection, PageInfo, Pair};
+use crate::edges::{EslCount, EslsOfStore};
+use crate::fault::Result;
+use crate::session::Session;
+
+/// Picks out ESLs.
+#[derive(Default, InputObject)]
+pub struct EslFilter {
+    /// With any problem but GATEWAY_QUIET, or with none.
+    has_problems: Option<bool>,
+    /// With the problem of this code.
+    problem: Option<String>,
+    esl_type_id: Option<ID>,
+    /// For which the evaluator has chosen this design.
+    design_id: Option<ID>,
+    /// Placed on this very asset.
+    asset_id: Option<ID>,
+    /// In this department.
+    department: Option<String>,
+    /// With a link, active or not, or without one.
+    linked: Option<bool>,
+    /// Part of the barcode, or what finds one of its items in `Store.items`.
+    search: Option<String>,
+}
+
+impl EslFilter {
+    pub fn parse(self, state: Option<EslState>) -> Checked<storage::EslFilter> {
+        let is_known = |code: &str| code != "GATEWAY_QUIET" && ProblemCode::NAMES.contains(&code);
+        if let Some(code) = self.problem.as_deref().filter(|code| !is_known(code)) {
+            let known = Vec::from_iter(ProblemCode::NAMES.iter().copied().filter(|code| is_known(code))).join(", ");
+            return Err(Refusal::invalid(format!("the problem {} is not one of {known}", quoted(code))));
+        }
+        self.search.as_deref().map_or(Ok(()), short_text).at("search")?;
+        Ok(storage::EslFilter {
+            state: state.map(Into::into),
+            has_problems: self.has_problems,
+            problem: self.problem,
+            esl_type: self.esl_type_id.map(EslTypeId::parse).transpose()?,
+            design: self.design_id.map(DesignId::parse).transpose()?,
+            asset: self.asset_id.map(AssetId::parse).transpose()?,
+            department: self.department,
+            linked: self.linked,
+            search: self.search,
+        })
+    }
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+pub struct EslConnection {
+    nodes: Vec<Esl>,
+    page_info: PageInfo,
+    #[graphql(skip)]
+    of: (StoreScope, storage::EslFilter),
+}
+
+impl EslConnection {
+    pub async fn load(
+        ctx: &Context<'_>,
+        store: &StoreScope,
+        filter: storage::EslFilter,
+        (first, after): (usize, Option<Pair<i64, EslKey>>),
+    ) -> Result<Self> {
+        let records = Session::of(ctx)
+            .edges
+            .get(
+                store,
+                EslsOfStore { filter: filter.clone(), after: after.map(|Pair(position, esl)| (position, esl)), first },
+                (),
+            )
+            .await?;
+        let Connection { nodes, page_info } =
+            Connection::of(records, |record| Pair(record.place().0, record.key), |record| Esl::new(store, record));
+        Ok(Self { nodes, page_info, of: (store.clone(), filter) })
+    }
+}
+
+#[ComplexObject]
+impl EslConnection {
+    async fn total_count(&self, ctx: &Context<'_>) -> Result<usize> {
+        Session::of(ctx).edges.get(&self.of.0, EslCount { filter: self.of.1.clone() }, ()).await
+    }
+
+    /// Give it to `eslUpdated` as `after`, to hear of everything in this store since this read.
+    async fn event_cursor(&self) -> String {
+        self.of.0.event_cursor().to_string()
+    }
+}

@@ -1,0 +1,196 @@
+//! A dry run of a pack or a design over the real links.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_domain::pack::check_designs_exist;
+use shelfgraph_domain::problem::{self, ProblemCode};
+use shelfgraph_domain::refusal::{At, Checked, each};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::{StoreScope, Studied};
+
+use super::counts::ProblemCount;
+use super::design_changes::DesignInput;
+use super::esls::{Esl, Problem};
+use super::paging::PageInfo;
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, optional};
+use super::scenario_changes::{ScenarioInput, compile};
+use super::survey::{EXAMPLES, survey};
+use crate::fault::{Result, blocking, in_input};
+use crate::session::Session;
+
+/// What is to be tried in the place of what is published.
+#[derive(InputObject)]
+struct ImpactInput {
+    /// A whole pack.
+    scenarios: Option<Vec<ScenarioInput>>,
+    /// New designs, or new versions.
+    #[graphql(default)]
+    designs: Vec<DesignInput>,
+    /// Leave it out for every store that the key covers.
+    store_ids: Option<Vec<ID>>,
+    /// The moment for which offers and scenarios are worked out. Now, if left out.
+    at: Option<DateTime>,
+}
+
+/// What would change among some of the links. Add up the pages for the whole.
+#[derive(Default, SimpleObject)]
+struct Impact {
+    /// How many were tried.
+    links: usize,
+    /// ESLs that would be sent another image.
+    changed: usize,
+    /// ESLs that would get another design.
+    redesigned: usize,
+    /// ESLs that would get a problem which they would not have otherwise.
+    troubled: usize,
+    /// The same, by code.
+    problems: Vec<ProblemCount>,
+    /// The rules and expressions that would newly fail: up to 100 different failures.
+    failed_rules: Vec<RuleFailure>,
+    /// Up to 100 of the ESLs that would get a problem.
+    troubled_esls: Vec<TroubledEsl>,
+    /// Up to 100 of the ESLs that would change.
+    changed_esls: Vec<Esl>,
+    page_info: PageInfo,
+    user_errors: Vec<UserError>,
+}
+
+/// One way in which a rule would fail.
+#[derive(SimpleObject)]
+struct RuleFailure {
+    /// It names the scenario or the element.
+    message: String,
+    /// For how many ESLs.
+    esls: usize,
+}
+
+/// An ESL that would get a problem.
+#[derive(SimpleObject)]
+struct TroubledEsl {
+    esl: Esl,
+    /// Only the new ones.
+    problems: Vec<Problem>,
+}
+
+#[derive(Default)]
+struct Tally {
+    impact: Impact,
+    codes: BTreeMap<ProblemCode, usize>,
+    failures: BTreeMap<String, usize>,
+}
+
+struct Trial {
+    renderer: Arc<Renderer>,
+    present: Arc<Library>,
+    proposed: Library,
+    now: Moment,
+}
+
+impl ImpactInput {
+    fn propose(self, present: &Library) -> Checked<Library> {
+        let mut library = present.clone();
+        let accept = |input: DesignInput| {
+            let (id, document, esl_types) = input.accept()?;
+            present.check_design_types(&document, &esl_types)?;
+            let version = present.designs.get(&id).map_or(0, |design| design.version) + 1;
+            Ok((
+                id.clone(),
+                Arc::new(Design {
+                    id,
+                    version,
+                    document,
+                    esl_types,
+                    author: String::new(),
+                    published_at: Moment::now(),
+                }),
+            ))
+        };
+        library.designs.extend(each(self.designs, accept).at("designs")?);
+        if let Some((tree, pack)) = self.scenarios.map(compile).transpose()? {
+            check_designs_exist(&tree, &library).at("scenarios")?;
+            library.pack = Some(Arc::new(pack));
+        }
+        Ok(library)
+    }
+}
+
+impl Trial {
+    /// Both sides are drawn for the same moment, so that only what is proposed makes a difference.
+    fn look(&self, tally: &mut Tally, store: &StoreScope, (record, specimen): Studied) {
+        let draw = |library, previous| {
+            let inputs = specimen.inputs(&store.store, library, previous, self.now).ok()?;
+            Some(self.renderer.refresh(&inputs, library, DesignChoice::ByRules))
+        };
+        let Some(before) = draw(&self.present, &record.label).map(|it| it.label) else { return };
+        let Some(after) = draw(&self.proposed, &before) else { return };
+        let (impact, is_changed, after) =
+            (&mut tally.impact, after.waits || has_other_images(&before, &after.label), after.label);
+        let esl = || Esl::new(store, record.clone());
+        impact.redesigned +=
+            usize::from(before.design.as_ref().map(|(id, _)| id) != after.design.as_ref().map(|(id, _)| id));
+        impact.changed += usize::from(is_changed);
+        impact.changed_esls.extend((is_changed && impact.changed <= EXAMPLES).then(esl));
+
+        // A message names an element by its place, so one that has only been moved is told by its code.
+        let is_new = |problem: &&problem::Problem| match problem.code {
+            ProblemCode::RuleFailed => !before.problems.contains(problem),
+            code => before.problems.iter().all(|old| old.code != code),
+        };
+        let new = Vec::from_iter(after.problems.iter().filter(is_new));
+        new.chunk_by(|a, b| a.code == b.code).for_each(|alike| *tally.codes.entry(alike[0].code).or_default() += 1);
+        for failure in new.iter().filter(|problem| problem.code == ProblemCode::RuleFailed) {
+            if tally.failures.len() < EXAMPLES || tally.failures.contains_key(&failure.message) {
+                *tally.failures.entry(failure.message.clone()).or_default() += 1;
+            }
+        }
+        impact.troubled += usize::from(!new.is_empty());
+        if !new.is_empty() && impact.troubled <= EXAMPLES {
+            impact.troubled_esls.push(TroubledEsl { esl: esl(), problems: new.into_iter().map(Into::into).collect() });
+        }
+    }
+}
+
+fn has_other_images(before: &Label, after: &Label) -> bool {
+    let look = |label: &Label, page| label.image(page).map(|image| (image.hash, image.rotation));
+    (0..after.pages.len()).any(|page| look(before, page) != look(after, page))
+}
+
+#[derive(Default)]
+pub struct ImpactQueries;
+
+#[Object]
+impl ImpactQueries {
+    /// Draws the real links with a pack or designs that are not published, about 20,000 at a time. Nothing is stored.
+    async fn impact(&self, ctx: &Context<'_>, mut input: ImpactInput, after: Option<String>) -> Result<Impact> {
+        let session = Session::of(ctx);
+        let (present, renderer) = (session.library().await?, session.server.renderer.clone());
+        let run = in_input(async {
+            let (now, store_ids) =
+                (optional(input.at.take()).at("at")?.unwrap_or_else(Moment::now), input.store_ids.take());
+            let trial =
+                blocking(move || input.propose(&present).map(|proposed| Trial { renderer, present, proposed, now }))
+                    .await??;
+            survey(session, store_ids, after, Tally::default(), move |tally, store, esl| trial.look(tally, store, esl))
+                .await
+        });
+        let (surveyed, user_errors) = attempt(run).await?;
+        let (Tally { impact, codes, failures }, links, page_info) = surveyed.unwrap_or_default();
+        Ok(Impact {
+            problems: codes
+                .into_iter()
+                .map(|(code, esls)| ProblemCount { code: <&str>::from(code).into(), esls })
+                .collect(),
+            failed_rules: failures.into_iter().map(|(message, esls)| RuleFailure { message, esls }).collect(),
+            links,
+            page_info,
+            user_errors,
+            ..impact
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! The history of links, and undoing an entry of it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::link_change::{Reason, Setting};
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_storage::{ChangeFilter, ChangeRecord, Position, Slice, StoreScope};
+
+use super::esls::Esl;
+use super::links::{Link, LinkStatus, LinkedItem, RenderSystem};
+use super::paging::Connection;
+use super::payloads::{BatchPayload, batch, rows};
+use super::scalars::{DateTime, Json};
+use super::unlink::UnlinkRule;
+use crate::edges::{EslByKey, LinkByKey};
+use crate::fault::Result;
+use crate::session::Session;
+
+pub struct LinkChange(pub StoreScope, pub ChangeRecord);
+
+/// A change's position, as its id and its cursor have it.
+pub struct Place(pub Position);
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0.stamp, self.0.place)
+    }
+}
+
+impl FromStr for Place {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (stamp, place) = text.split_once('.').ok_or(())?;
+        Ok(Self(Position { stamp: stamp.parse().map_err(drop)?, place: place.parse().map_err(drop)? }))
+    }
+}
+
+/// What has changed a link.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+enum ChangeReason {
+    /// linksSet or linksDelete.
+    Request,
+    /// A bulk job.
+    Job,
+    /// An auto-unlink rule.
+    Rule,
+    /// linkChangesUndo.
+    Undo,
+    /// eslsReplace: the link has left one ESL, or come to the other.
+    Replacement,
+    /// eslsRetire.
+    Retirement,
+    /// Its ESL has been taken to another store.
+    Move,
+    /// A write to a migration bridge.
+    Bridge,
+}
+
+/// A link and its ESL's place, as they were at one moment.
+#[derive(SimpleObject)]
+struct LinkSnapshot {
+    /// The link's.
+    items: Vec<LinkedItem>,
+    /// Whether it was shown.
+    status: LinkStatus,
+    /// The track that it was drawn on.
+    system: RenderSystem,
+    /// Free text.
+    location: Option<String>,
+    /// Null if the scenarios chose.
+    forced_design_id: Option<ID>,
+    /// The link's own.
+    parameters: Json<Properties>,
+    /// For whatever drew it.
+    hints: Json<Properties>,
+    /// False if auto-unlink rules left it alone.
+    auto_unlink: bool,
+    esl_type_id: ID,
+    /// The ESL's.
+    department: Option<String>,
+    asset_id: Option<ID>,
+    /// The ESL's, on that asset.
+    position: Option<i32>,
+}
+
+impl LinkChange {
+    pub fn page(store: &StoreScope, changes: Slice<ChangeRecord>) -> Connection<Self> {
+        Connection::of(changes, |change| Place(change.position), |change| Self(store.clone(), change))
+    }
+
+    pub async fn of_store(
+        ctx: &Context<'_>,
+        store: &StoreScope,
+        barcode: Option<String>,
+        by_rule: Option<bool>,
+        (first, before): (usize, Option<Place>),
+    ) -> Result<Connection<Self>> {
+        let mut filter = ChangeFilter { esl: None, by_rule };
+        if let Some(barcode) = barcode {
+            let Some(esl) = Esl::find(ctx, store, Barcode::parse(&barcode)?).await? else {
+                return Ok(Self::page(store, Slice::default()));
+            };
+            filter.esl = Some(esl.record.key);
+        }
+        Ok(Self::page(store, store.link_changes(&filter, before.map(|it| it.0), first).await?))
+    }
+
+    fn snapshot(&self, setting: &Setting) -> Option<LinkSnapshot> {
+        let (_, link) = setting.link.as_ref()?;
+        Some(LinkSnapshot {
+            items: LinkedItem::all(&self.0, link),
+            status: link.status.into(),
+            system: link.system.into(),
+            location: link.location.clone(),
+            forced_design_id: link.forced_design.as_ref().map(Into::into),
+            parameters: link.parameters.clone().into(),
+            hints: link.hints.clone().into(),
+            auto_unlink: !link.spared,
+            esl_type_id: setting.esl_type.as_str().into(),
+            department: setting.department.clone(),
+            asset_id: setting.asset.as_ref().map(Into::into),
+            position: setting.position,
+        })
+    }
+}
+
+/// One change to a link, on one ESL.
+#[Object]
+impl LinkChange {
+    /// t/{tenant}/s/{store}/linkChanges/{number}
+    async fn id(&self, ctx: &Context<'_>) -> ID {
+        Session::of(ctx).id(&self.0, "linkChanges", Place(self.1.position))
+    }
+
+    /// The link, as it is now.
+    async fn link(&self, ctx: &Context<'_>) -> Result<Link> {
+        Ok(Link::new(&self.0, Session::of(ctx).edges.get(&self.0, LinkByKey {}, self.1.link).await?, None))
+    }
+
+    async fn barcode(&self, ctx: &Context<'_>) -> Result<String> {
+        Ok(Session::of(ctx).edges.get(&self.0, EslByKey {}, self.1.esl).await?.esl.barcode.to_string())
+    }
+
+    /// When it was made.
+    async fn at(&self) -> DateTime {
+        self.1.change.at.into()
+    }
+
+    async fn author(&self) -> &str {
+        &self.1.change.cause.by
+    }
+
+    /// What has made it.
+    async fn reason(&self) -> ChangeReason {
+        match self.1.change.cause.reason {
+            Reason::Request => ChangeReason::Request,
+            Reason::Job(_) => ChangeReason::Job,
+            Reason::Rule(_) => ChangeReason::Rule,
+            Reason::Undo => ChangeReason::Undo,
+            Reason::Replacement => ChangeReason::Replacement,
+            Reason::Retirement => ChangeReason::Retirement,
+            Reason::Move => ChangeReason::Move,
+            Reason::Bridge => ChangeReason::Bridge,
+        }
+    }
+
+    /// For the reason JOB.
+    async fn job_id(&self, ctx: &Context<'_>) -> Option<ID> {
+        let Reason::Job(number) = self.1.change.cause.reason else { return None };
+        Some(Session::of(ctx).job_id(number))
+    }
+
+    /// For the reason RULE: the rule as it then was.
+    async fn rule(&self) -> Option<UnlinkRule> {
+        let Reason::Rule(rule) = &self.1.change.cause.reason else { return None };
+        Some(rule.into())
+    }
+
+    async fn origin(&self) -> Option<&str> {
+        self.1.change.cause.provenance.origin.as_deref()
+    }
+
+    /// Null if the ESL did not have the link before.
+    async fn before(&self) -> Option<LinkSnapshot> {
+        self.snapshot(&self.1.change.before)
+    }
+
+    /// Null if the ESL did not have the link afterwards.
+    async fn after(&self) -> Option<LinkSnapshot> {
+        self.snapshot(&self.1.change.after)
+    }
+}
+
+#[derive(Default)]
+pub struct UndoMutations;
+
+#[Object]
+impl UndoMutations {
+    /// Takes each change back, unless its ESL is CHANGED_SINCE. A link that a rule had unlinked gets `autoUnlink: false`.
+    async fn link_changes_undo(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "Of link changes. For one ESL, the newest must come first.")] ids: Vec<ID>,
+    ) -> Result<BatchPayload> {
+        let session = Session::of(ctx);
+        let undo = async {
+            let store = session.store(Action::Link, &store_id).await?;
+            let prefix = session.id(&store, "linkChanges", "");
+            let parse = |id: ID| {
+                let place = id.strip_prefix(prefix.as_str()).and_then(|place| place.parse::<Place>().ok());
+                place.map(|place| place.0).ok_or_else(|| Refusal::not_found("link change", id.as_str()))
+            };
+            Ok(store.undo_link_changes(rows("ids", ids, parse)?, &session.caller.grant).await?)
+        };
+        batch("ids", undo).await
+    }
+}

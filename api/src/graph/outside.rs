@@ -1,0 +1,172 @@
+//! What outside renderers read and write.
+
+use std::collections::HashMap;
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::notice::Provenance;
+use shelfgraph_domain::outside::{Brief, Submission, present_briefs};
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, within};
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::{esl, link};
+use shelfgraph_storage::{Applied, EslKey, StoreScope, Studied};
+
+use super::esl_types::Color;
+use super::links::RenderSystem;
+use super::payloads::{BatchPayload, batch, rows};
+use super::scalars::Json;
+use crate::edges::SpecimenOfEsl;
+use crate::fault::{Result, blocking};
+use crate::session::Session;
+
+/// What an outside renderer is to draw for one ESL.
+#[derive(SimpleObject)]
+pub struct RenderRequest {
+    /// Of these very inputs. Submit the image with it.
+    revision: String,
+    /// The variables of designs, with amounts as strings, and `design` with the id and version of the design or model.
+    inputs: Json,
+    width: u16,
+    height: u16,
+    /// The only ones that the image may hold.
+    colors: Vec<Color>,
+    /// How many pages the ESL has. The merger waits for the first.
+    pages: u8,
+    /// The first page has been submitted or deleted for this revision already.
+    is_answered: bool,
+}
+
+/// One page that an outside renderer has drawn, or has no image for.
+#[derive(InputObject)]
+struct ImageInput {
+    barcode: String,
+    #[graphql(default)]
+    page: i32,
+    /// Of the request that it was drawn from. Any but the present one is STALE.
+    revision: String,
+    /// In base64, of the request's size and colours. Null deletes the page's image, so that the merger goes on without.
+    png: Option<String>,
+}
+
+pub struct ImageRow {
+    pub barcode: Barcode,
+    pub page: i32,
+    pub revision: String,
+    pub png: Option<String>,
+}
+
+/// With the number of the ESL's pages.
+fn brief_of(
+    (record, specimen): &Studied,
+    track: link::RenderSystem,
+    store: &Store,
+    library: &Library,
+) -> Option<(Brief, u8)> {
+    let inputs = specimen.inputs(store, library, &record.label, Moment::now()).ok()?;
+    Some((present_briefs(&inputs, library).into_iter().find(|brief| brief.track == track)?, inputs.esl_type.pages))
+}
+
+impl RenderRequest {
+    pub async fn find(
+        ctx: &Context<'_>,
+        store: &StoreScope,
+        barcode: &Barcode,
+        track: link::RenderSystem,
+    ) -> Result<Option<Self>> {
+        let session = Session::of(ctx);
+        let Some(studied) = session.edges.follow(store, SpecimenOfEsl {}, barcode.clone()).await? else {
+            return Ok(None);
+        };
+        let found = brief_of(&studied, track, &store.store, &*session.edges.library().await?);
+        Ok(found.map(|(brief, pages)| Self {
+            is_answered: brief.answer(0, &studied.1.submissions).is_some(),
+            revision: brief.revision.to_string(),
+            inputs: brief.inputs.into(),
+            width: brief.panel.width,
+            height: brief.panel.height,
+            colors: brief.panel.colors.into_iter().map(Into::into).collect(),
+            pages,
+        }))
+    }
+}
+
+impl ImageRow {
+    /// With whether it differs from what the renderer has sent before.
+    fn accept(
+        self,
+        studied: &Studied,
+        (brief, pages): (Brief, u8),
+        origin: Option<String>,
+    ) -> Checked<(EslKey, Submission, bool)> {
+        let page = within(self.page, 0..=pages - 1).at("page")?;
+        if self.revision != brief.revision.to_string() {
+            let message =
+                format!("it was drawn from other inputs than the present ones, whose revision is {}", brief.revision);
+            return Err(Refusal::new(Code::Stale, message).at("revision"));
+        }
+        let read = |text: String| {
+            let png = STANDARD.decode(text).map_err(|_| Refusal::new(Code::InvalidImage, "this is not base64"))?;
+            shelfgraph_render::accept_image(&png, &brief.panel)
+        };
+        let (hash, png) = self.png.map(read).transpose().at("png")?.unzip();
+        let differs = brief.answer(page.into(), &studied.1.submissions).is_none_or(|earlier| earlier.hash != hash);
+        let Brief { track, revision, .. } = brief;
+        Ok((studied.0.key, Submission { track, page, revision, hash, origin, png: png.unwrap_or_default() }, differs))
+    }
+}
+
+pub async fn submit(
+    session: &Session,
+    store: &StoreScope,
+    track: link::RenderSystem,
+    mut rows: Vec<Checked<ImageRow>>,
+    Provenance { origin, sla }: Provenance,
+) -> Result<Applied<()>> {
+    if !store.store.settings.rendering.outside_renderers.contains(&track) {
+        let message = format!("this store has no outside {track} renderer; name it in the store's outsideRenderers");
+        Err(Refusal::new(Code::NoOutsideRenderer, message).at("storeId"))?;
+    }
+    store.resolve_aliases(rows.iter_mut().flatten().map(|row| &mut row.barcode).collect()).await?;
+    let studied = store.specimens(&Vec::from_iter(rows.iter().flatten().map(|row| row.barcode.clone()))).await?;
+    let studied: HashMap<_, _> = studied.into_iter().map(|it| (it.0.esl.barcode.clone(), it)).collect();
+    let (library, settings) = (session.edges.library().await?, store.store.clone());
+    let accept = move |row: Checked<ImageRow>| {
+        let row = row?;
+        let studied = studied.get(&row.barcode).ok_or_else(|| esl::unknown(&row.barcode))?;
+        let nothing =
+            || Refusal::new(Code::Stale, format!("the ESL {} has nothing to draw on this track now", row.barcode));
+        let brief = brief_of(studied, track, &settings, &library).ok_or_else(nothing)?;
+        row.accept(studied, brief, origin.clone())
+    };
+    Ok(store.submit_images(blocking(move || rows.into_iter().map(accept).collect()).await?, sla).await?)
+}
+
+#[derive(Default)]
+pub struct ImageMutations;
+
+#[Object]
+impl ImageMutations {
+    /// For a store's outside renderer. Send an ESL's pages together, so that they make one change.
+    async fn images_submit(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "The renderer's.")] track: RenderSystem,
+        #[graphql(desc = "One row for each page.")] images: Vec<ImageInput>,
+    ) -> Result<BatchPayload> {
+        let session = Session::of(ctx);
+        let parse = |ImageInput { barcode, page, revision, png }| {
+            Ok(ImageRow { barcode: Barcode::parse(&barcode).at("barcode")?, page, revision, png })
+        };
+        let submit = async {
+            let store = session.store(Action::EditItems, &store_id).await?;
+            submit(session, &store, track.into(), rows("images", images, parse)?, Provenance::default()).await
+        };
+        batch("images", submit).await
+    }
+}

@@ -1,0 +1,137 @@
+//! Publishing packs, their versions, and going back to one.
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use serde_json::json;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::{DesignId, ScenarioId};
+use shelfgraph_domain::pack::{Pack, PackVersion, ScenarioSource};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
+use shelfgraph_domain::time::Period;
+
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, Json, StoreTime, optional};
+use super::scenarios::CommunicationPack;
+use crate::fault::{Result, blocking};
+use crate::session::Session;
+
+/// One version of the pack, which never changes.
+#[derive(SimpleObject)]
+pub struct CommunicationPackVersion {
+    version: i64,
+    /// The tree, as a list of `ScenarioInput` that can be published again.
+    scenarios: Json,
+    author: String,
+    published_at: DateTime,
+}
+
+/// A node of the tree.
+#[derive(InputObject)]
+pub struct ScenarioInput {
+    /// No two in the tree may have the same.
+    id: ID,
+    /// In CEL. Without one, it always holds.
+    condition: Option<String>,
+    /// The first that suits the ESL's type is shown.
+    #[graphql(default)]
+    design_ids: Vec<ID>,
+    /// Among siblings the highest is tried first, and equal ones in the order given.
+    #[graphql(default)]
+    priority: i32,
+    /// From when it can match.
+    valid_from: Option<StoreTime>,
+    /// The first moment at which it no longer can.
+    valid_until: Option<StoreTime>,
+    /// Tried before the scenario itself, if its condition holds.
+    #[graphql(default)]
+    children: Vec<ScenarioInput>,
+}
+
+impl ScenarioInput {
+    fn parse(self) -> Checked<ScenarioSource> {
+        Ok(ScenarioSource {
+            id: ScenarioId::parse(self.id).at("id")?,
+            condition: self.condition,
+            designs: each(self.design_ids, DesignId::parse).at("designIds")?,
+            priority: self.priority,
+            period: Period {
+                from: optional(self.valid_from).at("validFrom")?,
+                until: optional(self.valid_until).at("validUntil")?,
+            },
+            children: each(self.children, Self::parse).at("children")?,
+        })
+    }
+}
+
+#[derive(SimpleObject)]
+struct CommunicationPackPayload {
+    /// Null if it was refused.
+    communication_pack: Option<CommunicationPack>,
+    user_errors: Vec<UserError>,
+}
+
+/// It keeps a core busy.
+pub fn compile(scenarios: Vec<ScenarioInput>) -> Checked<(Vec<ScenarioSource>, Pack)> {
+    let compile = |tree: Vec<_>| Pack::compile(0, &tree).map(|pack| (tree, pack));
+    each(scenarios, ScenarioInput::parse).and_then(compile).at("scenarios")
+}
+
+fn as_input(scenarios: &[ScenarioSource]) -> serde_json::Value {
+    let node = |it: &ScenarioSource| {
+        let [from, until] = [it.period.from, it.period.until].map(|time| time.map(|time| time.to_string()));
+        json!({ "id": it.id, "condition": it.condition, "designIds": it.designs, "priority": it.priority,
+            "validFrom": from, "validUntil": until, "children": as_input(&it.children) })
+    };
+    scenarios.iter().map(node).collect()
+}
+
+impl From<PackVersion> for CommunicationPackVersion {
+    fn from(PackVersion { version, scenarios, author, published_at }: PackVersion) -> Self {
+        Self { version, scenarios: as_input(&scenarios).into(), author, published_at: published_at.into() }
+    }
+}
+
+async fn publish(
+    session: &Session,
+    tree: impl Future<Output = Result<Vec<ScenarioSource>>>,
+) -> Result<CommunicationPackPayload> {
+    let tenant = session.tenant(Action::Administer)?;
+    let publish = async {
+        tenant.publish_pack(tree.await?, &session.caller.grant.name).await?.at("scenarios")?;
+        Ok(CommunicationPack::of(&tenant.library().await?))
+    };
+    attempt(publish)
+        .await
+        .map(|(pack, user_errors)| CommunicationPackPayload { communication_pack: pack.flatten(), user_errors })
+}
+
+#[derive(Default)]
+pub struct PackMutations;
+
+#[Object]
+impl PackMutations {
+    /// Puts this tree in the place of the tenant's present one, and evaluates every link again.
+    async fn communication_pack_publish(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The roots of the tree.")] scenarios: Vec<ScenarioInput>,
+    ) -> Result<CommunicationPackPayload> {
+        publish(Session::of(ctx), async { Ok(blocking(|| compile(scenarios)).await??.0) }).await
+    }
+
+    /// Publishes an earlier version again, as a new one.
+    async fn communication_pack_revert(&self, ctx: &Context<'_>, version: i32) -> Result<CommunicationPackPayload> {
+        let (session, version) = (Session::of(ctx), i64::from(version));
+        publish(session, async {
+            let found = session
+                .caller
+                .tenant
+                .pack_versions(version + 1, 1)
+                .await?
+                .rows
+                .pop()
+                .filter(|it| it.version == version);
+            Ok(found.ok_or_else(|| Refusal::not_found("pack of the version", version)).at("version")?.scenarios)
+        })
+        .await
+    }
+}

@@ -1,0 +1,56 @@
+//! Goes through the real links for a dry run, a part of the chain with each request.
+
+use std::sync::Arc;
+
+use async_graphql::ID;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::refusal::{At, each};
+use shelfgraph_storage::{EslKey, StoreScope, Studied};
+
+use super::paging::{PageInfo, Pair, page};
+use crate::fault::{Result, blocking};
+use crate::session::Session;
+
+/// A request ends with the chunk that takes it past this many links.
+const LINKS: usize = 20_000;
+
+/// How many examples of each kind an answer holds.
+pub const EXAMPLES: usize = 100;
+
+/// Calls `look` for each linked ESL, off the request's own thread. Returns how many there were.
+pub async fn survey<Tally: Send + 'static>(
+    session: &Session,
+    store_ids: Option<Vec<ID>>,
+    after: Option<String>,
+    mut tally: Tally,
+    look: impl Fn(&mut Tally, &StoreScope, Studied) + Send + Sync + 'static,
+) -> Result<(Tally, usize, PageInfo)> {
+    let (tenant, look) = (session.tenant(Action::Read)?, Arc::new(look));
+    store_ids.iter().flatten().try_for_each(|id| session.check_covers(id))?;
+    let named = store_ids.map(|ids| each(ids, StoreId::parse)).transpose().at("storeIds")?;
+    let among = named.as_deref().or(session.caller.grant.stores.as_deref());
+    let (start, mut seen) = (page::<Pair<EslKey, String>>(None, after)?.1, 0);
+    for store in tenant.list_stores(among, "", i32::MAX as usize).await?.rows {
+        let id = store.store.settings.id.to_string();
+        let mut after = match &start {
+            Some(Pair(_, first)) if id < *first => continue,
+            start => start.as_ref().filter(|Pair(_, first)| id == *first).map(|&Pair(esl, _)| esl),
+        };
+        loop {
+            let studied = store.linked_specimens(after).await?;
+            let Some(last) = studied.last().map(|(record, _)| record.key) else { break };
+            (after, seen) = (Some(last), seen + studied.len());
+            let (look, store) = (look.clone(), store.clone());
+            tally = blocking(move || {
+                studied.into_iter().for_each(|each| look(&mut tally, &store, each));
+                tally
+            })
+            .await?;
+            if seen >= LINKS || session.abandoned.is_cancelled() {
+                return Ok((tally, seen, PageInfo::before_more(Pair(last, id))));
+            }
+        }
+    }
+    Ok((tally, seen, PageInfo::default()))
+}

@@ -1,0 +1,170 @@
+//! The old producers' writes, each translated onto the present records in the caller's own transaction.
+
+use std::collections::HashMap;
+
+use async_graphql::{Context, ID, InputObject, Object};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::bridge::{Bridge, LinkV1};
+use shelfgraph_domain::esl::EslState;
+use shelfgraph_domain::id::{DesignId, ItemId};
+use shelfgraph_domain::link::RenderSystem;
+use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::notice::Provenance;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, short_text};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::{LinkWrite, StoreScope};
+
+use super::cross;
+use crate::fault::Result;
+use crate::graph::{BatchPayload, DateTime, ImageRow, LinkStatus, batch, optional, rows, submit};
+use crate::session::Session;
+
+/// A flat link. A multi-item link keeps its other items, and every link its facings.
+#[derive(InputObject)]
+#[graphql(name = "LinkV1Input")]
+struct LinkV1Input {
+    esl_id: String,
+    /// It becomes the link's first item.
+    item_id: ID,
+    /// The design to force. Without one, the scenarios choose.
+    design_id: Option<ID>,
+    /// DELETED deletes the link.
+    #[graphql(default_with = "LinkStatus::Active")]
+    status: LinkStatus,
+}
+
+/// The design that a linked ESL is to show.
+#[derive(InputObject)]
+struct DesignerLinkInput {
+    esl_id: String,
+    /// It is forced, unless the scenarios have chosen it. Null deletes the designer link, so that they choose again.
+    canvas_id: Option<ID>,
+}
+
+/// A page that the old renderer has drawn. The store must name an outside STUDIO renderer.
+#[derive(InputObject)]
+struct RenderedImageInput {
+    esl_id: String,
+    #[graphql(default)]
+    page: i32,
+    /// As in `RenderRequest`.
+    revision: String,
+    /// In base64. Null deletes the image.
+    png: Option<String>,
+}
+
+fn barcode(esl_id: &str) -> Checked<Barcode> {
+    Barcode::parse(esl_id).at("eslId")
+}
+
+/// What every write to a bridge comes with.
+struct Write {
+    bridge: Bridge,
+    action: Action,
+    store_id: ID,
+    origin: Option<String>,
+    sla_timestamp: Option<DateTime>,
+}
+
+impl Write {
+    async fn begin(self, session: &Session) -> Result<(StoreScope, Cause)> {
+        let store = session.store(self.action, &self.store_id).await?;
+        self.origin.as_deref().map_or(Ok(()), short_text).at("origin")?;
+        let sla = optional(self.sla_timestamp).at("slaTimestamp")?;
+        if sla.is_some_and(|sla| sla <= Moment(0)) {
+            Err(Refusal::invalid("it is before 1970").at("slaTimestamp"))?;
+        }
+        cross(session, self.bridge, true, self.origin.as_deref()).await?;
+        let provenance = Provenance { origin: self.origin, sla };
+        Ok((store, Cause { provenance, ..Cause::new(&session.caller.grant.name, Reason::Bridge) }))
+    }
+}
+
+#[derive(Default)]
+pub struct Writes;
+
+#[Object]
+impl Writes {
+    /// Writes through the bridge LINK_V1.
+    async fn legacy_links_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "One row for each ESL.")] links: Vec<LinkV1Input>,
+        origin: Option<String>,
+        sla_timestamp: Option<DateTime>,
+    ) -> Result<BatchPayload> {
+        let (session, write) =
+            (Session::of(ctx), Write { bridge: Bridge::LinkV1, action: Action::Link, store_id, origin, sla_timestamp });
+        let parse = |link: LinkV1Input| {
+            let (item_id, design) =
+                (Some(ItemId::parse(link.item_id).at("itemId")?), link.design_id.map(DesignId::parse));
+            let flat = LinkV1 { item_id, design: design.transpose().at("designId")?, status: link.status.into() };
+            Ok(LinkWrite::V1(barcode(&link.esl_id)?, flat))
+        };
+        batch("links", async {
+            let (store, cause) = write.begin(session).await?;
+            Ok(store.write_links(rows("links", links, parse)?, &session.caller.grant, Some(cause)).await?)
+        })
+        .await
+    }
+
+    /// Writes through the bridge DESIGNER_LINK.
+    async fn legacy_designer_links_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "One row for each ESL.")] links: Vec<DesignerLinkInput>,
+        origin: Option<String>,
+        sla_timestamp: Option<DateTime>,
+    ) -> Result<BatchPayload> {
+        let (session, write) = (
+            Session::of(ctx),
+            Write { bridge: Bridge::DesignerLink, action: Action::Link, store_id, origin, sla_timestamp },
+        );
+        let parse = |link: DesignerLinkInput| {
+            Ok((barcode(&link.esl_id)?, link.canvas_id.map(DesignId::parse).transpose().at("canvasId")?))
+        };
+        batch("links", async {
+            let (store, cause) = write.begin(session).await?;
+            let rows = rows("links", links, parse)?;
+            let esls = store
+                .esls_by_barcode(&Vec::from_iter(rows.iter().flatten().map(|(barcode, _)| barcode.clone())))
+                .await?;
+            let settled = esls.iter().filter(|esl| esl.state != EslState::Updating);
+            let shown: HashMap<_, _> =
+                settled.filter_map(|esl| Some((&esl.esl.barcode, &esl.label.design.as_ref()?.0))).collect();
+            let row = |(barcode, canvas): (Barcode, _)| {
+                LinkWrite::Designer(barcode.clone(), shown.get(&barcode).copied().cloned(), canvas)
+            };
+            Ok(store
+                .write_links(rows.into_iter().map(|each| each.map(row)).collect(), &session.caller.grant, Some(cause))
+                .await?)
+        })
+        .await
+    }
+
+    /// Writes through the bridge RENDERED_IMAGE.
+    async fn legacy_rendered_images_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "One row for each page.")] images: Vec<RenderedImageInput>,
+        origin: Option<String>,
+        sla_timestamp: Option<DateTime>,
+    ) -> Result<BatchPayload> {
+        let (session, write) = (
+            Session::of(ctx),
+            Write { bridge: Bridge::RenderedImage, action: Action::EditItems, store_id, origin, sla_timestamp },
+        );
+        let parse = |RenderedImageInput { esl_id, page, revision, png }| {
+            Ok(ImageRow { barcode: barcode(&esl_id)?, page, revision, png })
+        };
+        batch("images", async {
+            let (store, cause) = write.begin(session).await?;
+            submit(session, &store, RenderSystem::Studio, rows("images", images, parse)?, cause.provenance).await
+        })
+        .await
+    }
+}

@@ -1,0 +1,145 @@
+//! One page's share of a delivery.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, Priority, Turn};
+use crate::display::{Content, Showing};
+use crate::time::Moment;
+
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const SLOWEST_RETRY: Duration = Duration::from_mins(5);
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PageDelivery {
+    pub wanted: Frame,
+    pub glass: Glass,
+    /// `Some` exactly while the glass is not known to show what is wanted.
+    pub turn: Option<Turn>,
+    pub failure: Option<Failure>,
+    /// The first and last transmissions that were superseded without having been reported as shown.
+    pub unanswered: Option<(u32, u32)>,
+    /// Of the wanted frame, unless that is the one in `showing`.
+    pub news: Option<Content>,
+    /// Of the frame that is out, once another is wanted.
+    pub outdated: Option<Content>,
+    pub showing: Option<Showing>,
+    /// Since when other prices are wanted than those in `showing`.
+    pub repriced_at: Option<Moment>,
+    /// The showings that have ended since it was read, each with its end. They belong in the history.
+    #[serde(skip)]
+    pub ended: Vec<(Showing, Moment)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Glass {
+    Unknown,
+    Shows(Frame),
+    /// Unknown until a receipt comes. Without a lease it has failed or expired, but may still be reported as shown.
+    Sent {
+        sequence: u32,
+        frame: Frame,
+        lease: Option<Moment>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub count: u32,
+    pub retry_at: Option<Moment>,
+    pub detail: Option<String>,
+}
+
+impl PageDelivery {
+    pub fn new(wanted: Frame, content: Content, turn: Turn) -> Self {
+        Self {
+            wanted,
+            glass: Glass::Unknown,
+            turn: Some(turn),
+            failure: None,
+            unanswered: None,
+            news: Some(content),
+            outdated: None,
+            showing: None,
+            repriced_at: None,
+            ended: Vec::new(),
+        }
+    }
+
+    pub fn want(&mut self, frame: Frame, content: Content, turn: Turn) {
+        let is_repriced = self.showing.as_ref().is_some_and(|showing| showing.prices() != content.prices);
+        self.repriced_at = is_repriced.then(|| self.repriced_at.unwrap_or(content.changed_at));
+        let replaced = self.news.replace(content);
+        if matches!(self.glass, Glass::Sent { .. }) && self.outdated.is_none() {
+            self.outdated = replaced;
+        }
+        self.wanted = frame;
+        self.failure.iter_mut().for_each(|failure| failure.retry_at = None);
+        self.requeue(turn);
+    }
+
+    /// The frame that is out has reached the glass.
+    pub fn land(&mut self, frame: Frame, simulated: bool, now: Moment) {
+        let content = self.outdated.take().or_else(|| self.news.take());
+        (self.glass, self.failure) = (Glass::Shows(frame), None);
+        self.show(Showing { since: now, content, simulated });
+    }
+
+    fn show(&mut self, mut next: Showing) {
+        if let Some(ended) = self.showing.take() {
+            next.since = next.since.max(ended.since + Duration::from_micros(1));
+            self.ended.push((ended, next.since));
+        }
+        self.showing = Some(next);
+        self.repriced_at = None;
+    }
+
+    pub fn lease(&self) -> Option<Moment> {
+        match self.glass {
+            Glass::Sent { lease, .. } => lease,
+            _ => None,
+        }
+    }
+
+    pub fn retry_at(&self) -> Option<Moment> {
+        self.failure.as_ref()?.retry_at
+    }
+
+    pub fn ready(&self) -> Option<Turn> {
+        self.turn.filter(|_| self.lease().is_none() && self.retry_at().is_none())
+    }
+
+    pub fn requeue(&mut self, new: Turn) {
+        self.turn = (self.glass != Glass::Shows(self.wanted)).then_some(new.merged(self.turn));
+    }
+
+    pub fn supersede(&mut self, next: Glass) {
+        self.outdated = None;
+        if let Glass::Sent { sequence, .. } = std::mem::replace(&mut self.glass, next) {
+            self.unanswered = Some((self.unanswered.map_or(sequence, |(first, _)| first), sequence));
+        }
+    }
+
+    pub fn forget(&mut self, now: Moment) {
+        self.supersede(Glass::Unknown);
+        if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
+            self.news.get_or_insert(content);
+            self.show(Showing { since: now, content: None, simulated: false });
+        }
+        self.failure = None;
+        self.requeue(Turn { priority: Priority::ChangedPrice, since: now });
+    }
+
+    pub fn fail(&mut self, at: Moment, detail: Option<&str>) {
+        let Glass::Sent { frame, lease: lease @ Some(_), .. } = &mut self.glass else { return };
+        *lease = None;
+        let earlier = self.failure.as_ref().map_or(0, |failure| failure.count);
+        // A newer image does not wait for the failures of an older one.
+        let doublings = if *frame == self.wanted { earlier } else { 0 };
+        let wait = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(doublings)).min(SLOWEST_RETRY);
+        let detail = detail.map(|detail| detail.chars().take(200).collect());
+        self.failure = Some(Failure { count: earlier.saturating_add(1), retry_at: Some(at + wait), detail });
+    }
+}

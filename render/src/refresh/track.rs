@@ -1,0 +1,69 @@
+//! One track of a label, Studio or ECC: drawn here, or by an outside renderer.
+
+use std::sync::Arc;
+
+use shelfgraph_domain::esl_type::Rotation;
+use shelfgraph_domain::label::{Image, ImageSource};
+use shelfgraph_domain::library::DesignDocument;
+use shelfgraph_domain::link::RenderSystem;
+use shelfgraph_domain::outside::{Brief, Submission};
+use shelfgraph_domain::refusal::Checked;
+
+use crate::Renderer;
+use crate::prepared::{Drawn, PreparedDesign};
+use crate::renderer::Subject;
+
+pub enum Track<'a, 'facts> {
+    Absent,
+    Own(Arc<PreparedDesign>, Rotation, Subject<'a, 'facts>),
+    Outside(&'a Brief, &'a [Submission]),
+}
+
+fn source_of(system: RenderSystem) -> ImageSource {
+    if system == RenderSystem::Studio { ImageSource::Studio } else { ImageSource::Ecc }
+}
+
+impl Renderer {
+    pub(crate) fn track<'a, 'facts>(
+        &self,
+        system: RenderSystem,
+        document: Option<(&DesignDocument, Rotation)>,
+        subject: Subject<'a, 'facts>,
+        (briefs, submissions): (&'a [Brief], &'a [Submission]),
+    ) -> Checked<Track<'a, 'facts>> {
+        Ok(match (briefs.iter().find(|brief| brief.track == system), document) {
+            (Some(brief), _) => Track::Outside(brief, submissions),
+            (None, Some((document, turn))) => {
+                Track::Own(self.designed(document, source_of(system), subject)?, turn, subject)
+            }
+            (None, None) => Track::Absent,
+        })
+    }
+}
+
+impl Track<'_, '_> {
+    /// `previous` is the image in the place where this one would be kept.
+    pub fn draw(&self, page: usize, previous: Option<&Image>) -> Option<Drawn> {
+        match *self {
+            Self::Absent => None,
+            Self::Own(ref design, rotation, subject) => {
+                let drawn = design.draw(page, subject, previous)?;
+                Some(Drawn { image: Image { rotation, ..drawn.image }, ..drawn })
+            }
+            Self::Outside(brief, submissions) => {
+                let submission = brief.answer(page, submissions)?;
+                let image = Image {
+                    source: source_of(brief.track),
+                    width: brief.panel.width,
+                    height: brief.panel.height,
+                    rotation: brief.rotation,
+                    hash: submission.hash?,
+                    fingerprint: brief.revision,
+                    problems: Vec::new(),
+                };
+                let png = previous.is_none_or(|previous| previous.hash != image.hash).then(|| submission.png.clone());
+                Some(Drawn { image, png, lacks_a_price: false })
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads the display history, and finds the ESLs that show a price that is no longer true.
+
+use std::collections::HashMap;
+
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::delivery::Delivery;
+use shelfgraph_domain::display::Spell;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::time::{Moment, earliest};
+
+use crate::database::{Bindings, Connection, Param, params};
+use crate::esls::UNSETTLED;
+use crate::rows::CHUNK;
+use crate::{EslKey, Result, Slice, StoreScope, items};
+
+/// Both moments are inclusive, so one moment is a period too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HistoryFilter {
+    pub barcode: Option<Barcode>,
+    pub item: Option<ItemId>,
+    pub from: Moment,
+    pub until: Moment,
+}
+
+/// An ESL, a page of it, and the start of a showing.
+pub type HistoryPlace = (EslKey, u8, Moment);
+
+/// Each ESL, with since when one of its prices has been untrue. The longest is first.
+pub type StalePrices = Vec<(Moment, EslKey)>;
+
+impl StoreScope {
+    /// By ESL and page, and for each page newest first.
+    pub async fn display_history(
+        &self,
+        filter: &HistoryFilter,
+        after: Option<HistoryPlace>,
+        first: usize,
+    ) -> Result<Slice<(EslKey, Barcode, Spell)>> {
+        let (read, mut found, mut next) =
+            (self.storage.database.read(), Vec::new(), after.map_or(EslKey(0), |(esl, ..)| esl));
+        loop {
+            let esls = self.esls_with_history(&read, filter, next).await?;
+            let Some(&(last, ..)) = esls.last() else { return Ok(Slice::cut(found, first)) };
+            for (esl, barcode, delivery) in esls {
+                for present in delivery.showings() {
+                    let page = present.page;
+                    let is_next = |spell: &Spell| {
+                        after.is_none_or(|(at, on, since)| {
+                            (esl, page) > (at, on) || ((esl, page) == (at, on) && spell.showing.since < since)
+                        })
+                    };
+                    let is_wanted = |spell: &Spell| {
+                        let has_item = |id| spell.showing.prices().iter().any(|(shown, _)| shown == id);
+                        spell.showing.since <= filter.until
+                            && filter.item.as_ref().is_none_or(has_item)
+                            && is_next(spell)
+                    };
+                    let earlier = self.spells_before(&read, esl, &present, filter.from).await?;
+                    found.extend(
+                        [present]
+                            .into_iter()
+                            .chain(earlier)
+                            .filter(is_wanted)
+                            .map(|spell| (esl, barcode.clone(), spell)),
+                    );
+                }
+                if found.len() > first {
+                    return Ok(Slice::cut(found, first));
+                }
+            }
+            next = EslKey(last.0 + 1);
+        }
+    }
+
+    /// Those that have left the store too.
+    async fn esls_with_history(
+        &self,
+        sql: &Connection,
+        filter: &HistoryFilter,
+        from: EslKey,
+    ) -> Result<Vec<(EslKey, Barcode, Delivery)>> {
+        let mut bindings = Bindings(params![self.key, from, CHUNK]);
+        let keys = match (&filter.barcode, &filter.item) {
+            (Some(barcode), _) => {
+                let (barcode, tenant) = (bindings.bind(barcode), bindings.bind(self.key.tenant()));
+                format!(
+                    "SELECT esl FROM esl WHERE tenant = {tenant} AND barcode = {barcode} AND NOT moved AND store + 0 = $1 AND esl + 0 >= $2
+                     UNION SELECT esl FROM esl WHERE store = $1 AND barcode = {barcode} AND moved AND esl + 0 >= $2"
+                )
+            }
+            (None, Some(item)) => {
+                let item = bindings.bind(item);
+                let on = |table| format!("SELECT esl FROM {table} WHERE store = $1 AND item_id = {item} AND esl >= $2");
+                format!("{} UNION {}", on("link_item"), on("past_link_item"))
+            }
+            (None, None) => "SELECT esl FROM esl WHERE store = $1 AND esl >= $2".to_owned(),
+        };
+        let select = format!(
+            "SELECT few.esl, e.barcode, s.delivery FROM ({keys} ORDER BY 1 LIMIT $3) AS few
+             LEFT JOIN esl e ON (e.store = $1 AND e.esl = few.esl) LEFT JOIN esl_status s ON (s.store = $1 AND s.esl = few.esl)
+             ORDER BY few.esl"
+        );
+        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.json()?))).await
+    }
+
+    /// Back to the one that held at `from`.
+    async fn spells_before(&self, sql: &Connection, esl: EslKey, present: &Spell, from: Moment) -> Result<Vec<Spell>> {
+        if present.showing.since <= from {
+            return Ok(Vec::new());
+        }
+        let select = "WITH RECURSIVE spell (until, since, record) AS (
+                          SELECT until, since, record FROM showing WHERE store = $1 AND until = $4 AND esl = $2 AND page = $3
+                          UNION ALL
+                          SELECT h.until, h.since, h.record FROM spell
+                          LEFT JOIN showing h ON (h.store = $1 AND h.until = spell.since AND h.esl = $2 AND h.page = $3)
+                          WHERE spell.since > $5)
+                      SELECT until, record FROM spell WHERE until IS NOT NULL ORDER BY until DESC";
+        let (page, params) =
+            (present.page, params![self.key, esl, i64::from(present.page), present.showing.since, from]);
+        sql.all(select, params, |row| Ok(Spell { page, until: row.optional()?, showing: row.json()? })).await
+    }
+
+    /// Only an ESL that is not `Ok` can have one.  One whose glass is unknown is not counted.
+    pub async fn stale_prices(&self) -> Result<StalePrices> {
+        let (read, now, mut stale) = (self.storage.database.read(), Moment::now(), Vec::new());
+        let sql = format!("SELECT esl FROM ({UNSETTLED}) AS few");
+        let unsettled: Vec<EslKey> = read.all(&sql, params![now, self.key, self.key], |row| row.get()).await?;
+        for chunk in unsettled.chunks(CHUNK) {
+            let sql = "SELECT esl, delivery FROM esl_status s WHERE store = $1 AND esl = EACH($2)
+                       AND NOT (SELECT removed FROM esl e WHERE e.store = s.store AND e.esl = s.esl)";
+            let params = params![self.key, Param::from_iter(chunk.iter().copied())];
+            let shown: Vec<(EslKey, Delivery)> = read.all(sql, params, |row| Ok((row.get()?, row.json()?))).await?;
+            let ids = shown.iter().flat_map(|(_, delivery)| delivery.shown_prices()).map(|((id, _), _)| id).collect();
+            let mut items: HashMap<_, Item> = items::load(&read, self.key, ids).await?;
+            items.values_mut().for_each(|item| _ = item.catch_up(now, &self.store.zone));
+            for (esl, delivery) in shown {
+                let untrue_since = |((id, price), first_change): (&(ItemId, Option<_>), Option<Moment>)| {
+                    let item =
+                        items.get(id).filter(|item| price.is_some() && item.view(now, &self.store).price != *price)?;
+                    earliest(first_change, item.last_price_change())
+                };
+                let since = delivery.shown_prices().filter_map(untrue_since).min();
+                stale.extend(since.map(|since| (since, esl)));
+            }
+        }
+        stale.sort();
+        Ok(stale)
+    }
+}

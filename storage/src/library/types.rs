@@ -1,0 +1,93 @@
+//! ESL types, and the ECC models that are assigned to them.
+
+use shelfgraph_domain::ecc::EccModel;
+use shelfgraph_domain::esl_type::{EslType, EslTypePatch};
+use shelfgraph_domain::id::{EccModelId, EslTypeId};
+use shelfgraph_domain::pricer;
+use shelfgraph_domain::refusal::{Checked, Refusal};
+
+use super::parts::Kind;
+use super::write::LibraryWrite;
+use crate::{Result, Storage, TenantKey, TenantScope, refuse};
+
+impl LibraryWrite<'_> {
+    async fn set_esl_type(mut self, patch: EslTypePatch) -> Result<Checked<EslType>> {
+        let before = self.before.clone();
+        let present = before.esl_types.get(&patch.id);
+        let esl_type = refuse!(patch.apply(present));
+        if Some(&esl_type) != present {
+            self.put(Kind::EslType, esl_type.id.as_str(), &esl_type).await?;
+            self.delete(Kind::WithdrawnType, esl_type.id.as_str()).await?;
+            self.touch(before.esl_type(&esl_type.id).ok().map(|known| &known.id));
+            self.commit().await?;
+        }
+        Ok(Ok(esl_type))
+    }
+}
+
+impl Storage {
+    /// Leaves a type that exists as it is.
+    pub(crate) async fn add_esl_type(&self, tenant: TenantKey, patch: EslTypePatch) -> Result<Checked<EslType>> {
+        let write = LibraryWrite::begin(self, tenant).await?;
+        match write.before.esl_types.get(&patch.id) {
+            Some(present) => Ok(Ok(present.clone())),
+            None => write.set_esl_type(patch).await,
+        }
+    }
+}
+
+impl TenantScope {
+    pub async fn set_esl_type(&self, patch: EslTypePatch) -> Result<Checked<EslType>> {
+        self.write_library().await?.set_esl_type(patch).await
+    }
+
+    /// One that overrides a built-in type gives way to that.
+    pub async fn delete_esl_type(&self, id: &EslTypeId) -> Result<Checked<()>> {
+        let is_built_in = pricer::built_in_types().any(|esl_type| esl_type.id == *id);
+        let select =
+            "SELECT barcode FROM esl WHERE store = $1 AND esl_type = $2 AND removed = FALSE ORDER BY esl LIMIT 1";
+        let esl = if is_built_in { None } else { self.esl_that(select, id.as_str()).await? };
+        let mut write = self.write_library().await?;
+        let esl_type = refuse!(write.before.offered_type(id)).clone();
+        let drawing = write.before.drawing_that(|_, esl_types| esl_types.contains(id)).filter(|_| !is_built_in);
+        if let Some(user) = esl.or(drawing) {
+            return Ok(Err(Refusal::in_use(id, format!("{user} has it"))));
+        } else if !write.delete(Kind::EslType, id.as_str()).await? {
+            return Ok(Err(Refusal::invalid(format!("{id} is built in; it can only be overridden"))));
+        }
+        match is_built_in {
+            true => write.touch([id]),
+            false => write.put(Kind::WithdrawnType, id.as_str(), esl_type).await?,
+        }
+        write.commit().await.map(Ok)
+    }
+
+    /// `change` is given the present model, if there is one. The version is set here.
+    pub async fn set_ecc_model(
+        &self,
+        id: &EccModelId,
+        change: impl FnOnce(Option<&EccModel>) -> Checked<EccModel>,
+    ) -> Result<Checked<()>> {
+        let mut write = self.write_library().await?;
+        let present = write.before.ecc_models.get(id).cloned();
+        let version = present.as_ref().map_or(0, |present| present.version);
+        let model = EccModel { version, ..refuse!(change(present.as_deref())) };
+        refuse!(model.check(&write.before));
+        if present.as_deref() != Some(&model) {
+            write.touch(present.iter().flat_map(|present| &present.esl_types).chain(&model.esl_types));
+            write.put(Kind::EccModel, id.as_str(), EccModel { version: version + 1, ..model }).await?;
+            write.commit().await?;
+        }
+        Ok(Ok(()))
+    }
+
+    pub async fn delete_ecc_model(&self, id: &EccModelId) -> Result<Checked<()>> {
+        let write = self.write_library().await?;
+        let model = refuse!(write.before.ecc_models.get(id).ok_or_else(|| Refusal::not_found("ECC model", id)));
+        if let Some(esl_type) = model.esl_types.first() {
+            return Ok(Err(Refusal::in_use(id, format!("it is assigned to the type {esl_type}"))));
+        }
+        write.delete(Kind::EccModel, id.as_str()).await?;
+        write.commit().await.map(Ok)
+    }
+}

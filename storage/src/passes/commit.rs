@@ -1,0 +1,157 @@
+//! The end of a pass: commits its labels behind the fence.
+
+use std::collections::HashMap;
+
+use shelfgraph_domain::delivery::{Delivery, Frame, Priority, Turn};
+use shelfgraph_domain::display::Content;
+use shelfgraph_domain::label::Refreshed;
+use shelfgraph_domain::notice::{Provenance, Subject, notices};
+use shelfgraph_domain::pass::{EslInputs, Fence, Lane, Verdict};
+use shelfgraph_domain::time::Moment;
+
+use super::{Batch, DueEsl};
+use crate::database::{Json, Param, params};
+use crate::due::label_task;
+use crate::status::Status;
+use crate::write::StoreWrite;
+use crate::{EslKey, Result, Storage, esls, library, trace};
+
+pub struct Passed {
+    key: EslKey,
+    fence: Fence,
+    refreshed: Refreshed,
+    frames: Vec<(Frame, Content)>,
+    /// Of the ESL's type.
+    pages: usize,
+    price_changed: bool,
+    retired: bool,
+    notices: Vec<(Subject, Option<String>)>,
+}
+
+/// An ESL's mark and status as a commit finds them.
+struct Present {
+    fence: Fence,
+    lane: Lane,
+    since: Moment,
+    delivery: Delivery,
+}
+
+impl DueEsl {
+    pub fn passed(&self, inputs: &EslInputs, batch: &Batch, refreshed: Refreshed) -> Passed {
+        Passed {
+            key: self.key,
+            fence: self.fence,
+            frames: refreshed.frames(inputs.esl_type),
+            pages: inputs.esl_type.pages.into(),
+            price_changed: refreshed.label.prices != self.previous.prices,
+            retired: inputs.details.retired,
+            notices: notices(inputs, &refreshed.label, &batch.library),
+            refreshed,
+        }
+    }
+}
+
+impl Storage {
+    /// Returns how many passes the fence let through.
+    pub async fn commit_passes(&self, batch: &Batch, passes: Vec<Passed>) -> Result<usize> {
+        let mut write = self.write(batch.key, batch.lane).await?;
+        let mut found = present(&write, &passes).await?;
+        let (mut statuses, mut images, mut notices) = (Vec::with_capacity(passes.len()), Vec::new(), Vec::new());
+        let (mut verdicts, mut unlinks, mut changes) = (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        for passed @ Passed { key, .. } in passes {
+            // Without a mark, another pass has finished this ESL.
+            let Some(Present { fence, lane, since, mut delivery }) = found.remove(&key) else { continue };
+            let verdict = passed.fence.judge(fence, write.now.since(since));
+            verdicts.entry(verdict).or_default().push(key);
+            if verdict != Verdict::Commit {
+                write.then_offer(label_task(batch.key, lane, key));
+            }
+            if verdict == Verdict::Drop {
+                continue;
+            }
+            let Refreshed { label, images: drawn, waits, .. } = passed.refreshed;
+            let turn = Turn { priority: Priority::of(lane, passed.price_changed), since };
+            if delivery.simulated && !write.simulated {
+                delivery.lose_images(write.now);
+            }
+            delivery.set_parting(passed.retired, turn);
+            let since = if waits { delivery.hold(turn) } else { delivery.want(passed.frames, turn) };
+            delivery.has_pages(passed.pages);
+            images.extend(drawn.into_iter().map(|(slot, png)| (key, slot, png)));
+            for (subject, origin) in passed.notices {
+                notices.push(params![
+                    batch.key,
+                    key,
+                    subject as i64,
+                    write.clock(),
+                    Json(Provenance { origin, sla: Some(since) })
+                ]);
+            }
+            let ripe = label.unlinks.iter().filter(|unlink| verdict == Verdict::Commit && unlink.at <= batch.now);
+            unlinks.extend(ripe.map(|unlink| (key, unlink.clone())));
+            changes.push(since);
+            statuses.push(Status { store: batch.key, esl: key, pass: fence.pass + 1, label, delivery });
+        }
+        write.save_statuses(&statuses).await?;
+        save_images(&write, images).await?;
+        let sql = "INSERT INTO notice (store, esl, subject, stamp, record) {rows}
+                   ON CONFLICT (store, esl, subject) DO UPDATE SET stamp = excluded.stamp, record = excluded.record";
+        write.sql.insert(sql, notices).await?;
+        for (verdict, esls) in verdicts {
+            settle_marks(&write, verdict, esls, batch.now).await?;
+        }
+        if !unlinks.is_empty() {
+            // The rule may have been taken away since.
+            if library::version(&write.sql, batch.key.tenant()).await? == batch.library.version {
+                write = esls::auto_unlink(write, &unlinks).await?;
+            } else {
+                write.mark_due(unlinks.iter().map(|&(esl, _)| esl).collect(), Lane::Bulk, batch.now).await?;
+            }
+        }
+        write.commit().await?;
+        trace::step(trace::Step::Passed, batch.key, &changes, batch.now);
+        Ok(statuses.len())
+    }
+}
+
+async fn present(write: &StoreWrite, passes: &[Passed]) -> Result<HashMap<EslKey, Present>> {
+    let sql = "SELECT d.esl, d.generation, s.pass, d.lane, d.since, s.delivery
+               FROM due d LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
+               WHERE d.store = $1 AND d.esl = EACH($2)";
+    let keys: Param = passes.iter().map(|pass| pass.key).collect();
+    let found = write.sql.all(sql, params![write.store, keys], |row| {
+        let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
+        Ok((key, Present { fence, lane: row.get()?, since: row.get()?, delivery: row.json()? }))
+    });
+    found.await
+}
+
+async fn settle_marks(write: &StoreWrite, verdict: Verdict, esls: Vec<EslKey>, read_at: Moment) -> Result<()> {
+    let mut params = params![write.store, Param::from_iter(esls)];
+    let sql = match verdict {
+        Verdict::Commit => "DELETE FROM due WHERE store = $1 AND esl = EACH($2)",
+        Verdict::Drop => "UPDATE due SET attempts = 0 WHERE store = $1 AND esl = EACH($2) AND attempts > 0",
+        Verdict::CommitAndStayDue => {
+            params.push(read_at.into());
+            "UPDATE due SET attempts = 0, since = $3 WHERE store = $1 AND esl = EACH($2)"
+        }
+    };
+    write.sql.run(sql, params).await.map(drop)
+}
+
+async fn save_images(write: &StoreWrite, images: Vec<(EslKey, usize, Option<Vec<u8>>)>) -> Result<()> {
+    let (mut drawn, mut blanked) = (Vec::with_capacity(images.len()), HashMap::<usize, Vec<EslKey>>::new());
+    for (esl, slot, png) in images {
+        match png {
+            Some(png) => drawn.push(params![write.store, esl, slot, png]),
+            None => blanked.entry(slot).or_default().push(esl),
+        }
+    }
+    for (slot, esls) in blanked {
+        let sql = "DELETE FROM image WHERE store = $1 AND esl = EACH($2) AND slot = $3";
+        write.sql.run(sql, params![write.store, Param::from_iter(esls), slot]).await?;
+    }
+    let sql = "INSERT INTO image (store, esl, slot, png) {rows}
+               ON CONFLICT (store, esl, slot) DO UPDATE SET png = excluded.png";
+    write.sql.insert(sql, drawn).await
+}

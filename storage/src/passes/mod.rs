@@ -1,0 +1,87 @@
+//! The start of a pass: reads due ESLs and their inputs in one snapshot.
+
+mod commit;
+
+use std::sync::Arc;
+
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::pass::{EslInputs, Fence, Lane, Specimen};
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::time::Moment;
+
+pub use self::commit::Passed;
+use crate::database::{Param, params};
+use crate::due::BLOCK;
+use crate::stores::read_store;
+use crate::{Error, EslKey, Result, Storage, StoreKey, specimen};
+
+/// What the ESLs of one pass share.
+pub struct Batch {
+    pub key: StoreKey,
+    pub lane: Lane,
+    pub store: Store,
+    pub library: Arc<Library>,
+    pub now: Moment,
+}
+
+pub struct DueEsl {
+    pub key: EslKey,
+    fence: Fence,
+    /// The oldest change that it is due for.
+    pub since: Moment,
+    /// Passes that were begun over it and never ended.
+    pub attempts: i64,
+    specimen: Specimen,
+    previous: Label,
+}
+
+impl DueEsl {
+    pub fn inputs<'a>(&'a self, batch: &'a Batch) -> Result<EslInputs<'a>> {
+        self.specimen.inputs(&batch.store, &batch.library, &self.previous, batch.now).map_err(Error::unreadable)
+    }
+}
+
+impl Storage {
+    /// `None` if nothing in the block is due in this lane.
+    pub async fn due_esls(&self, store: StoreKey, lane: Lane, block: i64) -> Result<Option<(Batch, Vec<DueEsl>)>> {
+        let snapshot = self.database.snapshot().await?;
+        let sql = "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record, l.record, s.label
+                   FROM due d
+                   LEFT JOIN esl e ON (e.store = d.store AND e.esl = d.esl)
+                   LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
+                   LEFT JOIN link l ON (l.store = d.store AND l.link = e.link)
+                   WHERE d.store = $1 AND d.esl >= $2 AND d.esl < $3 AND d.lane = $4 ORDER BY d.esl";
+        let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
+            let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
+            let (since, attempts) = (row.get()?, row.get()?);
+            let specimen = Specimen::new(row.get()?, row.json()?, row.optional_json()?);
+            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.json()? })
+        });
+        let mut due: Vec<DueEsl> = due.await?;
+        if due.is_empty() {
+            return snapshot.commit().await.map(|()| None);
+        }
+        let sql = "SELECT s.record, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s
+                   WHERE store = $1";
+        let (settings, version) = snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?))).await?;
+        let library = self.libraries.at(&snapshot, store.tenant(), version).await?;
+        specimen::complete(
+            &snapshot,
+            store,
+            &settings,
+            due.iter_mut().map(|esl| (esl.key, &mut esl.specimen)).collect(),
+        )
+        .await?;
+        snapshot.commit().await?;
+        Ok(Some((Batch { key: store, lane, store: settings, library, now: Moment::now() }, due)))
+    }
+
+    /// Committed before a pass, so that it is still counted if the pass kills the process.
+    pub async fn count_attempt(&self, batch: &Batch, esls: &[DueEsl]) -> Result<()> {
+        let write = self.write(batch.key, batch.lane).await?;
+        let sql = "UPDATE due SET attempts = attempts + 1 WHERE store = $1 AND esl = EACH($2)";
+        write.sql.run(sql, params![batch.key, Param::from_iter(esls.iter().map(|esl| esl.key))]).await?;
+        write.commit().await
+    }
+}

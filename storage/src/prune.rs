@@ -1,0 +1,132 @@
+//! Deletes what is no longer kept: old history, and stores.
+
+use std::time::Duration;
+
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::time::{DAY, Moment};
+
+use crate::database::{Param, params};
+use crate::rows::grouped;
+use crate::write::StoreWrite;
+use crate::{Progress, Result, Storage, StoreKey, StoreScope, Task, library};
+
+const ROWS: usize = 2_000;
+/// A store is pruned when it has kept this share of its retention too much, and no sooner than this.
+const SLACK: (i64, Duration) = (1_000, Duration::from_secs(1));
+
+/// A store's tables that are as large as the store.
+const TABLES: [&str; 14] = [
+    "store",
+    "due",
+    "esl_status",
+    "esl",
+    "esl_alias",
+    "link",
+    "past_link_item",
+    "item",
+    "item_code",
+    "image",
+    "submission",
+    "notice",
+    "gateway",
+    "command",
+];
+/// Those that are as large as its past, each with the column that orders it.
+const HISTORIES: [(&str, &str); 3] = [("showing", "until"), ("link_change", "stamp"), ("price_history", "since")];
+
+impl Storage {
+    pub(crate) async fn prune_tasks(&self) -> Result<Vec<Task>> {
+        let sql = "SELECT store FROM store s
+                   WHERE pruned_until < $1 - $2 * (SELECT history_days FROM tenant t WHERE t.tenant = s.tenant)";
+        let day = DAY.as_micros() as i64;
+        self.database
+            .read()
+            .all(sql, params![Moment::now() - SLACK.1, day + day / SLACK.0], |row| row.get().map(Task::Prune))
+            .await
+    }
+
+    /// Deletes a chunk of what ended before the tenant's retention began.
+    pub async fn prune(&self, store: StoreKey) -> Result<Progress> {
+        let days = self.library(store.tenant()).await?.settings.history_days;
+        let write = self.write(store, Lane::Bulk).await?;
+        let cutoff = write.now - DAY * days;
+        let mut until = cutoff;
+        for sql in [
+            "SELECT until FROM showing WHERE store = $1 ORDER BY until LIMIT 1 OFFSET $2",
+            "SELECT changed_at FROM link_change WHERE store = $1 ORDER BY stamp LIMIT 1 OFFSET $2",
+            "SELECT since FROM price_history WHERE store = $1 AND since > (SELECT pruned_until FROM store WHERE store = $1)
+             ORDER BY since LIMIT 1 OFFSET $2",
+        ] {
+            until = until.min(write.sql.first(sql, params![store, ROWS], |row| row.get()).await?.unwrap_or(cutoff));
+        }
+        write.sql.run("DELETE FROM showing WHERE store = $1 AND until <= $2", params![store, until]).await?;
+        write.sql.run("DELETE FROM command WHERE store = $1 AND expires_at <= $2", params![store, write.now]).await?;
+        prune_link_changes(&write, until).await?;
+        prune_prices(&write, until).await?;
+        let sql = "UPDATE store SET pruned_until = $2 WHERE store = $1 AND pruned_until < $2";
+        write.sql.run(sql, params![store, until]).await?;
+        write.commit().await?;
+        Ok(if until < cutoff { Progress::More } else { Progress::Done })
+    }
+}
+
+async fn prune_link_changes(write: &StoreWrite, until: Moment) -> Result<()> {
+    let sql = "SELECT MAX(stamp) FROM (SELECT stamp, changed_at FROM link_change WHERE store = $1 ORDER BY stamp LIMIT $3) AS oldest
+               WHERE changed_at <= $2";
+    if let Some(stamp) = write.sql.one(sql, params![write.store, until, ROWS + 1], |row| row.optional::<i64>()).await? {
+        write.sql.run("DELETE FROM link_change WHERE store = $1 AND stamp <= $2", params![write.store, stamp]).await?;
+        write.sql.run("UPDATE store SET pruned_stamp = $2 WHERE store = $1", params![write.store, stamp]).await?;
+    }
+    Ok(())
+}
+
+/// A price ends where the next begins, so each entry up to `until` takes the one before it away.
+async fn prune_prices(write: &StoreWrite, until: Moment) -> Result<()> {
+    let sql = "SELECT previous, item_id FROM price_history WHERE store = $1 AND since <= $2 AND previous IS NOT NULL
+               AND since > (SELECT pruned_until FROM store WHERE store = $1)";
+    let ended: Vec<(Moment, ItemId)> =
+        write.sql.all(sql, params![write.store, until], |row| Ok((row.get()?, row.get()?))).await?;
+    for (since, items) in grouped(ended) {
+        let sql = "DELETE FROM price_history WHERE store = $1 AND since = $2 AND item_id = EACH($3)";
+        write.sql.run(sql, params![write.store, since, Param::from_iter(&items)]).await?;
+    }
+    Ok(())
+}
+
+impl StoreScope {
+    /// With its history. It must have no ESL, item or asset.
+    pub async fn delete(&self) -> Result<Checked<()>> {
+        let write = self.storage.database.write(self.key.tenant(), Lane::Urgent).await?;
+        library::lock(&write, self.key.tenant()).await?;
+        write.run("UPDATE store SET clock = clock WHERE store = $1", params![self.key]).await?;
+        for (kind, sql) in [
+            ("ESL", "SELECT barcode FROM esl WHERE store = $1 AND removed = FALSE ORDER BY esl LIMIT 1"),
+            ("item", "SELECT item_id FROM item WHERE store = $1 AND NOT deleted ORDER BY item_id LIMIT 1"),
+            ("asset", "SELECT asset FROM asset WHERE store = $1 ORDER BY asset LIMIT 1"),
+        ] {
+            if let Some(user) = write.first(sql, params![self.key], |row| row.get::<String>()).await? {
+                return Ok(Err(Refusal::in_use(&self.store.settings.id, format!("it has the {kind} {user}"))));
+            }
+        }
+        for table in TABLES {
+            write.run(&format!("DELETE FROM {table} WHERE store = $1"), params![self.key]).await?;
+        }
+        write.commit().await?;
+        for (table, order) in HISTORIES {
+            let sql = format!(
+                "DELETE FROM {table} WHERE store = $1 AND {order} <=
+                 (SELECT MAX({order}) FROM (SELECT {order} FROM {table} WHERE store = $1 ORDER BY {order} LIMIT $2) AS oldest)"
+            );
+            loop {
+                let write = self.storage.database.write(self.key.tenant(), Lane::Bulk).await?;
+                if write.run(&sql, params![self.key, ROWS]).await? == 0 {
+                    break;
+                }
+                write.commit().await?;
+            }
+        }
+        Ok(Ok(()))
+    }
+}
