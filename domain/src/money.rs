@@ -42,6 +42,14 @@ pub enum Spelling {
     Plain,
 }
 
+/// Where the currency stands, whatever the locale would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignPlace {
+    Before,
+    After,
+    Nowhere,
+}
+
 /// Writes amounts for one locale and currency.
 #[derive(Debug)]
 pub struct MoneyFormat {
@@ -80,10 +88,7 @@ impl MoneyFormat {
 
     /// Never rounds: ICU would, so it is given the currency's decimals alone and the rest are put back.
     pub fn write(&self, amount: Decimal, spelling: Spelling) -> String {
-        let (money, numbers) = match spelling {
-            Spelling::Local => &self.local,
-            Spelling::Plain => &self.plain,
-        };
+        let (money, numbers) = self.formatters(spelling);
         let amount = amount.normalize();
         let usual = digits(amount).trunced(-(self.decimals as i16));
         let mut text = money.format_fixed_decimal(&usual).to_string();
@@ -94,6 +99,29 @@ impl MoneyFormat {
             text.insert_str(end, &fraction.chars().skip(written).collect::<String>());
         }
         text
+    }
+
+    pub fn write_placed(&self, amount: Decimal, spelling: Spelling, place: SignPlace) -> String {
+        let (_, numbers) = self.formatters(spelling);
+        let mut figures = digits(amount.normalize());
+        figures.pad_end(-(self.decimals as i16));
+        let (figures, zero) = (numbers.format(&figures), self.write(Decimal::ZERO, spelling));
+        let is_sign = |c: char| !c.is_whitespace() && !matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}');
+        let [before, after] = [zero.split(char::is_numeric).next(), zero.rsplit(char::is_numeric).next()];
+        let sign: String = before.into_iter().chain(after).flat_map(str::chars).filter(|&c| is_sign(c)).collect();
+        match place {
+            SignPlace::Before if sign.ends_with(char::is_alphabetic) => format!("{sign}\u{a0}{figures}"),
+            SignPlace::Before => format!("{sign}{figures}"),
+            SignPlace::After => format!("{figures}\u{a0}{sign}"),
+            SignPlace::Nowhere => figures.to_string(),
+        }
+    }
+
+    fn formatters(&self, spelling: Spelling) -> &(CurrencyFormatter<DecimalFormatter>, DecimalFormatter) {
+        match spelling {
+            Spelling::Local => &self.local,
+            Spelling::Plain => &self.plain,
+        }
     }
 }
 
@@ -122,6 +150,18 @@ mod tests {
         assert_eq!(written("en-US", "JPY", "1980"), "¥1,980");
         assert_eq!(written("en-US", "JPY", "19.5"), "¥19.5");
         assert_eq!(written("en-US", "KWD", "2"), "KWD 2.000");
+    }
+
+    #[test]
+    fn the_sign_can_be_moved_or_left_out() {
+        let placed = |locale, currency, place| {
+            let format = MoneyFormat::new(locale, currency).unwrap();
+            format.write_placed(Decimal::new(12345, 1), Spelling::Local, place).replace('\u{a0}', " ")
+        };
+        assert_eq!(placed("de-DE", "EUR", SignPlace::Before), "€1.234,50");
+        assert_eq!(placed("de-DE", "CHF", SignPlace::Before), "CHF 1.234,50");
+        assert_eq!(placed("en-US", "USD", SignPlace::After), "1,234.50 $");
+        assert_eq!(placed("en-US", "JPY", SignPlace::Nowhere), "1,234.5");
     }
 
     #[test]

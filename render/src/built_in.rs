@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use shelfgraph_domain::esl_type::Panel;
 
-use crate::canvas::Area;
+use crate::area::Area;
+use crate::document::placed;
 
 pub fn layout(panel: &Panel, items: usize) -> Value {
     let (width, height, count) = (i32::from(panel.width), i32::from(panel.height), items.max(1) as i32);
@@ -56,14 +57,4 @@ fn name_and_price(index: i32, cell: Area) -> [Value; 2] {
             json!({ "type": "price", "value": price_value, "size": price_size, "bold": true, "align": "right" }),
         ),
     ]
-}
-
-/// On a panel that is too small for its items a box keeps one pixel, so that its price is reported as not fitting.
-fn placed(area: Area, mut element: Value) -> Value {
-    for (key, number) in
-        [("x", area.x.max(0)), ("y", area.y.max(0)), ("width", area.width.max(1)), ("height", area.height.max(1))]
-    {
-        element[key] = number.into();
-    }
-    element
 }

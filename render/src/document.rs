@@ -1,37 +1,65 @@
 //! The design format: reads a JSON document, and refuses it with the place and cause of any mistake.
 
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use serde_path_to_error::Segment;
+use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each};
 
-use crate::element::Element;
+use crate::area::Area;
+use crate::element::{Element, ElementKeys, Reader, Turn};
 
 const FORMAT: u32 = 1;
 
 pub struct Document {
     pub width: u16,
     pub height: u16,
+    pub rotation: Rotation,
     pub pages: Vec<Vec<Element>>,
 }
 
-#[derive(Deserialize)]
+/// What an electronic shelf label shows.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a design: an object with format, width, height and pages")]
+#[schemars(title = "Shelfgraph design")]
 struct Outline {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of this format.
+    #[schemars(range(min = FORMAT, max = FORMAT))]
     format: u32,
+    /// In pixels, as the label is read.
+    #[schemars(range(min = 1))]
     width: u16,
+    /// In pixels, as the label is read.
+    #[schemars(range(min = 1))]
     height: u16,
-    pages: Vec<PageOutline>,
+    /// How far its images are turned clockwise to lie on the panel.
+    #[serde(default)]
+    rotation: Turn,
+    /// An ESL's pages beyond these are blank.
+    #[schemars(length(min = 1, max = limits::ESL_PAGES))]
+    pages: Vec<Page>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a page: an object with elements")]
-struct PageOutline {
-    elements: Vec<Map<String, Value>>,
+struct Page {
+    /// Each is painted over those before it.
+    elements: Vec<ElementKeys>,
+}
+
+/// The JSON Schema of the format.
+pub fn design_schema() -> Value {
+    schemars::schema_for!(Outline).to_value()
 }
 
 /// Checks a document that a caller sent.
@@ -39,24 +67,20 @@ pub fn accept(mut json: Value) -> Checked<DesignDocument> {
     json.sort_all_objects();
     let text = json.to_string();
     at_most(text.len(), limits::DESIGN_BYTES.get(), "bytes of design")?;
-    let Document { width, height, .. } = Document::read(json).map_err(|refusal| match refusal.path.as_slice() {
-        [] => refusal,
-        path => Refusal { message: format!("{}: {}", path.join("."), refusal.message), ..refusal },
-    })?;
-    Ok(DesignDocument {
-        digest: Hash::of(text.as_bytes()),
-        json: text,
-        width,
-        height,
-        rotation: Default::default(),
-        fonts: Vec::new(),
-        pictures: Vec::new(),
-    })
+    let Document { width, height, rotation, pages } =
+        Document::read(json).map_err(|refusal| match refusal.path.as_slice() {
+            [] => refusal,
+            path => Refusal { message: format!("{}: {}", path.join("."), refusal.message), ..refusal },
+        })?;
+    let elements = || pages.iter().flatten();
+    let fonts = Vec::from_iter(BTreeSet::from_iter(elements().filter_map(Element::font).cloned()));
+    let pictures = Vec::from_iter(BTreeSet::from_iter(elements().filter_map(Element::picture).cloned()));
+    Ok(DesignDocument { digest: Hash::of(text.as_bytes()), json: text, width, height, rotation, fonts, pictures })
 }
 
 impl Document {
     pub fn read(json: Value) -> Checked<Self> {
-        let Outline { format, width, height, pages } = read(json)?;
+        let Outline { format, width, height, rotation: Turn(rotation), pages, .. } = read(json)?;
         if format != FORMAT {
             return Err(mistake(format!("the format {format} is not known; this server reads {FORMAT}")).at("format"));
         }
@@ -69,11 +93,20 @@ impl Document {
             return Err(mistake("a design needs a page").at("pages"));
         }
         at_most(pages.len(), limits::ESL_PAGES.into(), "pages").at("pages")?;
-        at_most(pages.iter().map(|page| page.elements.len()).sum(), limits::DESIGN_ELEMENTS.get(), "elements")
-            .at("pages")?;
-        let page = |page: PageOutline| each(page.elements, |keys| Element::read(keys, width, height)).at("elements");
-        Ok(Self { width, height, pages: each(pages, page).at("pages")? })
+        let mut reader = Reader::new(width, height);
+        let pages = each(pages, |page| reader.page(page.elements).at("elements")).at("pages")?;
+        Ok(Self { width, height, rotation, pages })
     }
+}
+
+/// Gives an element its box. That keeps one pixel where there is no room, so that a price is reported as not fitting.
+pub fn placed(area: Area, mut element: Value) -> Value {
+    for (key, number) in
+        [("x", area.x.max(0)), ("y", area.y.max(0)), ("width", area.width.max(1)), ("height", area.height.max(1))]
+    {
+        element[key] = number.into();
+    }
+    element
 }
 
 pub fn mistake(message: impl Into<String>) -> Refusal {

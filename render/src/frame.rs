@@ -11,7 +11,7 @@ use crate::canvas::Canvas;
 #[error("a stored image cannot be read: {0}")]
 pub struct BrokenImage(#[from] png::DecodingError);
 
-fn rgb(color: Color) -> [u8; 3] {
+pub fn rgb(color: Color) -> [u8; 3] {
     match color {
         Color::White => [255, 255, 255],
         Color::Black => [0, 0, 0],
@@ -27,7 +27,7 @@ impl Canvas {
     pub fn png(&self) -> Vec<u8> {
         let Panel { width, height, colors } = self.panel();
         let palette: Vec<u8> = colors.iter().flat_map(|&color| rgb(color)).collect();
-        let depth = BitDepth::from_u8(self.depth()).unwrap_or(BitDepth::Four);
+        let depth = BitDepth::from_u8(self.depth() as u8).unwrap_or(BitDepth::Four);
         encode([*width, *height].map(usize::from), depth, &palette, self.bytes())
     }
 }

@@ -1,19 +1,33 @@
 //! From an ESL's inputs to its images: `Document` -> `PreparedDesign` -> `Canvas` -> PNG. No I/O.
 
+mod area;
 mod built_in;
 mod canvas;
 mod document;
 mod element;
 mod frame;
+mod ground;
+mod import;
+mod kept;
 mod merge;
 mod prepared;
+mod proof;
+mod raster;
 mod refresh;
 mod renderer;
+mod starter;
+mod submitted;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub use self::document::accept;
+pub use self::document::{accept, design_schema};
 pub use self::frame::{BrokenImage, blank_png, turned_png};
+pub use self::import::{Imported, Mapping, import_design};
+pub use self::proof::{Proof, ProofPage, SampleItem};
+pub use self::raster::accept_picture;
 pub use self::refresh::DesignChoice;
 pub use self::renderer::Renderer;
+pub use self::starter::{starter_designs, starter_scenarios};
+pub use self::submitted::accept_image;
+pub use self::text::accept_font;

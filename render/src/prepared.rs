@@ -1,34 +1,38 @@
 //! A design made ready for one panel: what never changes is painted once, as each page's background.
 
 use std::hash::{Hash as _, Hasher};
+use std::sync::Arc;
 
 use shelfgraph_domain::esl_type::{Panel, Rotation};
-use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::label::{Hash, Image, ImageSource};
-use shelfgraph_domain::money::MoneyFormat;
-use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::problem::{Problem, ProblemCode};
 use shelfgraph_domain::store::Store;
-use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::canvas::Canvas;
 use crate::document::Document;
-use crate::element::{Bound, Element, Fault, Painting};
+use crate::element::{Bound, Element, Fault, PaintedPrice, Painting, Pictures};
 use crate::renderer::Subject;
 
 /// Raise it when the same design and values come to give other pixels, so that no old image is reused.
-const PAINTER_VERSION: u32 = 1;
+const PAINTER_VERSION: u32 = 2;
 
 pub struct PreparedDesign {
     source: ImageSource,
     digest: Hash,
     colors_merged: bool,
+    pictures: Arc<Pictures>,
     pages: Vec<PreparedPage>,
 }
 
 struct PreparedPage {
     background: Canvas,
-    live: Vec<Element>,
-    may_cover_a_price: bool,
+    live: Vec<Live>,
+}
+
+struct Live {
+    element: Element,
+    /// It shows a price, and a later element's box overlaps its own.
+    may_be_covered: bool,
 }
 
 /// A page as a design draws it for one ESL.
@@ -40,66 +44,66 @@ pub struct Drawn {
     pub lacks_a_price: bool,
 }
 
+type Binding<'a> = Result<Option<Bound<'a>>, Fault>;
+
 impl PreparedDesign {
-    /// Any ESL's `scope` and `money` will do, since only constant elements are painted here.
+    /// Any `subject` with the same fonts will do, since only constant elements are painted here.
     pub fn new(
         document: Document,
         digest: Hash,
         source: ImageSource,
         panel: &Panel,
-        scope: &Scope,
-        money: &MoneyFormat,
+        subject: Subject,
+        pictures: Arc<Pictures>,
     ) -> Self {
-        let colors_merged = document.pages.iter().flatten().any(|element| !panel.colors.contains(&element.color()));
-        let prepare = |elements: Vec<Element>| {
-            let mut page =
-                PreparedPage { background: Canvas::white(panel), live: Vec::new(), may_cover_a_price: false };
-            for element in elements {
-                let beneath = || page.live.iter().filter(|earlier| earlier.area.overlaps(element.area));
-                let covers_a_live_one = beneath().next().is_some();
-                page.may_cover_a_price |= beneath().any(Element::is_price);
-                let mut canvas = (element.is_constant() && !covers_a_live_one).then(|| page.background.clone());
-                let is_painted = canvas.as_mut().is_some_and(|canvas| {
-                    let painting = &mut Painting { canvas, money, colors_merged, prices: None };
-                    matches!(element.bind(scope), Ok(Some(bound)) if element.paint(&bound, painting).is_ok())
-                });
-                match canvas.filter(|_| is_painted) {
-                    Some(canvas) => page.background = canvas,
-                    None => page.live.push(element),
+        let colors_merged = document.pages.iter().flatten().any(|element| element.lacks_a_color_on(panel));
+        let mut design = Self { source, digest, colors_merged, pictures, pages: Vec::new() };
+        design.pages = document.pages.into_iter().map(|elements| design.prepare(elements, panel, subject)).collect();
+        design
+    }
+
+    fn prepare(&self, elements: Vec<Element>, panel: &Panel, subject: Subject) -> PreparedPage {
+        let (mut background, mut live) = (Canvas::white(panel), Vec::<Live>::new());
+        for element in elements {
+            let mut covers_a_live_one = false;
+            for earlier in live.iter_mut().filter(|earlier| earlier.element.area.overlaps(element.area)) {
+                earlier.may_be_covered = earlier.element.shows_a_price();
+                covers_a_live_one = true;
+            }
+            if element.is_constant() && !covers_a_live_one {
+                let mut canvas = background.clone();
+                let painting = &mut self.painting(&mut canvas, subject);
+                if matches!(element.bind(subject), Ok(Some(bound)) if element.paint(&bound, painting).is_ok()) {
+                    background = canvas;
+                    continue;
                 }
             }
-            page
-        };
-        Self { source, digest, colors_merged, pages: document.pages.into_iter().map(prepare).collect() }
+            live.push(Live { element, may_be_covered: false });
+        }
+        PreparedPage { background, live }
+    }
+
+    fn painting<'a>(&'a self, canvas: &'a mut Canvas, subject: Subject<'a, '_>) -> Painting<'a> {
+        let (money, uploads, colors_merged) = (&subject.store.money, subject.uploads, self.colors_merged);
+        Painting { canvas, money, uploads, pictures: &self.pictures, colors_merged, glyphs: Vec::new() }
     }
 
     pub fn weight(&self) -> usize {
-        const ELEMENT_BYTES: usize = 2_000;
-        self.pages.iter().map(|page| page.background.bytes().len() + page.live.len() * ELEMENT_BYTES).sum()
+        let live = self.pages.iter().flat_map(|page| &page.live).map(|live| live.element.weight());
+        self.pages.iter().map(|page| page.background.bytes().len()).chain(live).sum()
     }
 
     /// `None` if the design has no such page. One with the fingerprint of `previous` is not painted again.
     pub fn draw(&self, number: usize, subject: Subject, previous: Option<&Image>) -> Option<Drawn> {
-        let Subject { scope, store, .. } = subject;
         let page = self.pages.get(number)?;
-        let values: Vec<_> = page.live.iter().map(|element| element.bind(scope)).collect();
-        let fingerprint = self.fingerprint(number, page, &values, store);
-        if let Some(image) = previous.filter(|image| image.fingerprint == fingerprint) {
+        let values: Vec<_> = page.live.iter().map(|live| live.element.bind(subject)).collect();
+        let fingerprint = self.fingerprint(number, page, &values, subject.store);
+        if let Some(image) = previous.filter(|image| image.fingerprint == fingerprint && surely_has_its_prices(image)) {
             return Some(Drawn { image: image.clone(), png: None, lacks_a_price: false });
         }
 
         let mut canvas = page.background.clone();
-        let mut painting = Painting {
-            canvas: &mut canvas,
-            money: &store.money,
-            colors_merged: self.colors_merged,
-            prices: page.may_cover_a_price.then(Vec::new),
-        };
-        let paint = |(element, value): (&Element, Result<Option<Bound>, Fault>)| {
-            value.and_then(|bound| bound.map_or(Ok(()), |bound| element.paint(&bound, &mut painting))).err()
-        };
-        let mut faults: Vec<Fault> = page.live.iter().zip(values).filter_map(paint).collect();
-        faults.extend(painting.prices.into_iter().flatten().filter_map(|price| price.check(&canvas).err()));
+        let faults = paint(&page.live, values, self.painting(&mut canvas, subject));
         let lacks_a_price = faults.iter().any(|fault| fault.loses_price);
         let problems: Vec<Problem> = faults.into_iter().map(|fault| fault.problem).collect();
         let (hash, &Panel { width, height, .. }) = (canvas.hash(), canvas.panel());
@@ -108,21 +112,43 @@ impl PreparedDesign {
         Some(Drawn { image, png, lacks_a_price })
     }
 
-    fn fingerprint(
-        &self,
-        number: usize,
-        page: &PreparedPage,
-        values: &[Result<Option<Bound>, Fault>],
-        store: &Store,
-    ) -> Hash {
-        let mut hasher = Xxh3Default::new();
-        let settings = &store.settings;
+    fn fingerprint(&self, number: usize, page: &PreparedPage, values: &[Binding], store: &Store) -> Hash {
+        let (mut inputs, settings) = (Inputs(Vec::with_capacity(512)), &store.settings);
         (PAINTER_VERSION, self.digest, number, page.background.panel(), &settings.locale, &settings.currency)
-            .hash(&mut hasher);
+            .hash(&mut inputs);
         for value in values {
-            value.as_ref().map_err(|fault| &fault.problem.message).hash(&mut hasher);
+            value.as_ref().map_err(|fault| &fault.problem.message).hash(&mut inputs);
         }
-        hasher.write_u8(self.source as u8);
-        Hash(hasher.digest128())
+        Hash::of(&inputs.0)
+    }
+}
+
+fn paint(live: &[Live], values: Vec<Binding>, mut painting: Painting) -> Vec<Fault> {
+    let (mut faults, mut prices) = (Vec::new(), Vec::new());
+    for (Live { element, may_be_covered }, value) in live.iter().zip(values) {
+        let Some(value) = value.transpose() else { continue };
+        painting.glyphs.clear();
+        faults.extend(value.and_then(|bound| element.paint(&bound, &mut painting)).err());
+        prices.extend(may_be_covered.then(|| PaintedPrice::new(element, &painting)));
+    }
+    faults.extend(prices.iter().filter_map(|price| price.check(painting.canvas).err()));
+    faults
+}
+
+fn surely_has_its_prices(image: &Image) -> bool {
+    use ProblemCode::{BarcodeInvalid, PictureMissing};
+    image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | PictureMissing))
+}
+
+/// Collects what is hashed, since one pass over all of it is several times as fast as a stream of small parts.
+struct Inputs(Vec<u8>);
+
+impl Hasher for Inputs {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        Hash::of(&self.0).0 as u64
     }
 }

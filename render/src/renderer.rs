@@ -2,34 +2,27 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use parking_lot::RwLock;
 use serde_json::Value;
 use shelfgraph_domain::esl_type::Panel;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::label::{Hash, ImageSource};
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::upload::Uploads;
 
-use shelfgraph_domain::refusal::Checked;
-
 use crate::built_in;
 use crate::document::Document;
+use crate::element::Pictures;
+use crate::kept::Kept;
 use crate::prepared::PreparedDesign;
-
-const KEPT_BYTES: usize = 32 << 20;
+use crate::text::forget_unused_fonts;
 
 #[derive(Default)]
 pub struct Renderer {
-    kept: RwLock<Kept>,
-}
-
-#[derive(Default)]
-struct Kept {
-    designs: HashMap<Hash, HashMap<Panel, Arc<PreparedDesign>>>,
-    bytes: usize,
+    designs: Kept<(Hash, Panel), PreparedDesign>,
+    pictures: Arc<Pictures>,
 }
 
 /// One ESL, as a design is drawn for it.
@@ -54,14 +47,20 @@ impl Renderer {
             document.digest,
             source,
             || serde_json::from_str(&document.json).unwrap_or_default(),
-            &panel,
+            panel,
             subject,
         )
     }
 
     pub(crate) fn built_in(&self, subject: Subject) -> Checked<Arc<PreparedDesign>> {
         let (panel, items) = (&subject.scope.facts().device.panel, subject.scope.facts().items.len());
-        self.prepared(Hash(items as u128), ImageSource::Fallback, || built_in::layout(panel, items), panel, subject)
+        self.prepared(
+            Hash(items as u128),
+            ImageSource::Fallback,
+            || built_in::layout(panel, items),
+            panel.clone(),
+            subject,
+        )
     }
 
     fn prepared(
@@ -69,27 +68,16 @@ impl Renderer {
         digest: Hash,
         source: ImageSource,
         json: impl FnOnce() -> Value,
-        panel: &Panel,
+        panel: Panel,
         subject: Subject,
     ) -> Checked<Arc<PreparedDesign>> {
         let digest = Hash(digest.0 ^ subject.uploads.fonts_digest.0 ^ (source as u128) << 64);
-        if let Some(design) = self.kept.read().designs.get(&digest).and_then(|panels| panels.get(panel)) {
-            return Ok(design.clone());
-        }
-        let design = Arc::new(PreparedDesign::new(
-            limits::lifted(|| Document::read(json()))?,
-            digest,
-            source,
-            panel,
-            subject.scope,
-            &subject.store.money,
-        ));
-        let mut kept = self.kept.write();
-        if kept.bytes > KEPT_BYTES {
-            *kept = Kept::default();
-        }
-        kept.bytes += design.weight();
-        kept.designs.entry(digest).or_default().insert(panel.clone(), design.clone());
-        Ok(design)
+        self.designs.get_or_make((digest, panel), |(_, panel)| {
+            forget_unused_fonts();
+            let document = limits::lifted(|| Document::read(json()))?;
+            let design = PreparedDesign::new(document, digest, source, panel, subject, self.pictures.clone());
+            let weight = design.weight();
+            Ok((design, weight))
+        })
     }
 }

@@ -1,5 +1,14 @@
 //! What must hold of any label, whatever the design and the item.
 
+mod barcodes;
+mod gallery;
+mod import;
+mod layers;
+mod refusals;
+mod starter;
+mod studio;
+mod uploads;
+
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -20,6 +29,10 @@ use crate::{DesignChoice, Renderer, accept, turned_png};
 
 const COLORS: [Color; 7] =
     [Color::White, Color::Black, Color::Red, Color::Yellow, Color::Orange, Color::Green, Color::Blue];
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 struct Shelf {
     panel: Panel,
@@ -201,7 +214,7 @@ fn a_box() -> impl Strategy<Value = [u32; 4]> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn text_never_leaves_its_box(name in "(\\PC|[ a-zJ\nא-תب-ي]){1,40}", area in a_box(), size in 4..40_u32, colors in 2..=7_usize) {

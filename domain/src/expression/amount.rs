@@ -74,7 +74,7 @@ impl Term {
 
     fn reads_the_price(&self) -> bool {
         match self {
-            Self::Field(path) => path.item_field() == Some("price"),
+            Self::Field(path) => matches!(path.item_field(), Some((_, "price"))),
             Self::Constant(_) => false,
             Self::Sum(terms) | Self::Times(terms) => terms.iter().any(Self::reads_the_price),
             Self::Either(choice) => choice.1.reads_the_price() || choice.2.reads_the_price(),
@@ -92,13 +92,11 @@ impl Term {
         };
         match self {
             Self::Constant(amount) => Ok(*amount),
-            Self::Field(path) => match (path.find(scope.facts()), path.in_item()) {
+            Self::Field(path) => match (path.find(scope), path.item_field()) {
                 (Ok(fact), _) => fact.as_decimal().ok_or_else(|| invalid("it is not an amount such as 12.49")),
-                (Err(_), Some((index, _)))
-                    if path.item_field() == Some("price") && index < scope.facts().items.len() =>
-                {
-                    Err(AmountError::NoPrice(index))
-                }
+                (Err(_), Some((index, "price"))) => Err(Some(index.unwrap_or(scope.item))
+                    .filter(|&index| index < scope.facts().items.len())
+                    .map_or(AmountError::Missing, AmountError::NoPrice)),
                 (Err(_), _) => Err(AmountError::Missing),
             },
             Self::Sum(terms) => combine(terms, Decimal::ZERO, |a, b| {

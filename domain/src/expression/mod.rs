@@ -1,8 +1,11 @@
 //! CEL expressions over an ESL's facts. Nothing outside this module knows the `cel` crate.
 
 mod amount;
+mod budget;
+mod local;
 mod path;
 mod scope;
+mod shortcut;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -10,18 +13,19 @@ mod tests;
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
+use cel::common::ast::{CallExpr, Expr};
 use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
 
 pub use self::amount::{Amount, AmountError};
-use self::path::Path;
 pub use self::scope::Scope;
+use self::shortcut::Shortcut;
 use self::survey::Survey;
-use crate::facts::Fact;
 use crate::limits;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
     env.add_extension(extensions::strings).expect("the string functions are declared once");
+    budget::declare(&mut env).and_then(|()| local::declare(&mut env)).expect("our functions have names of their own");
     env.set_options(RuntimeOptions::default().with_max_iterations(limits::EXPRESSION_STEPS.setting() as u64));
     Arc::new(env)
 });
@@ -37,14 +41,7 @@ type Outcome<T> = Result<T, ExpressionError>;
 pub struct Expression {
     tree: IdedExpr,
     survey: Survey,
-    /// Most bindings are a plain `item.name` or `has(item.brand)`, which need no interpreter.
     shortcut: Option<Shortcut>,
-}
-
-#[derive(Debug)]
-enum Shortcut {
-    Read(Path),
-    Has(Path),
 }
 
 impl Expression {
@@ -53,8 +50,9 @@ impl Expression {
     }
 
     fn of_tree(mut tree: IdedExpr) -> Outcome<Self> {
-        let shortcut = Path::read_by(&tree).map(Shortcut::Read).or_else(|| Path::tested_by(&tree).map(Shortcut::Has));
+        let shortcut = Shortcut::of(&tree);
         let survey = Survey::of(&mut tree)?;
+        budget::meter(&mut tree);
         Ok(Self { tree, survey, shortcut })
     }
 
@@ -69,8 +67,8 @@ impl Expression {
 
     /// False if it names a missing property.
     pub fn holds(&self, scope: &Scope) -> Outcome<bool> {
-        if let Some(Shortcut::Has(path)) = &self.shortcut {
-            return Ok(path.find(scope.facts()).is_ok());
+        if let Some(truth) = self.shortcut.as_ref().and_then(|shortcut| shortcut.truth(scope)) {
+            return Ok(truth);
         }
         match self.run(scope)? {
             None => Ok(false),
@@ -81,13 +79,8 @@ impl Expression {
 
     /// `None` if it names a missing property.
     pub fn text<'a>(&self, scope: &Scope<'a>) -> Outcome<Option<Cow<'a, str>>> {
-        if let Some(Shortcut::Read(path)) = &self.shortcut {
-            match path.find(scope.facts()) {
-                Err(_) => return Ok(None),
-                Ok(Fact::Text(text)) => return Ok(Some(text.into())),
-                Ok(Fact::Decimal(exact)) => return Ok(Some(exact.to_string().into())),
-                Ok(_) => {}
-            }
+        if let Some(text) = self.shortcut.as_ref().and_then(|shortcut| shortcut.text(scope)) {
+            return Ok(text);
         }
         let text = self.run(scope)?.map(|value| match value {
             Value::String(text) => Ok(Arc::unwrap_or_clone(text)),
@@ -101,11 +94,21 @@ impl Expression {
     }
 
     fn run(&self, scope: &Scope) -> Outcome<Option<Value>> {
-        if self.survey.names_something_missing(scope.facts()) {
+        if self.survey.names_something_missing(scope) {
             return Ok(None);
         }
         scope.run(&self.tree, &self.survey.variables)
     }
+}
+
+fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
+    IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: function.into(), target: None, args }) }
+}
+
+/// As in `strings.quote(…)`, where what looks like an operand is part of the function's name.
+fn is_namespaced(call: &CallExpr) -> bool {
+    matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
+        if ENV.function(&format!("{space}.{}", call.func_name)).is_some())
 }
 
 fn parse(source: &str) -> Outcome<IdedExpr> {

@@ -3,7 +3,8 @@
 use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue, operators};
 
-use crate::facts::{Fact, Facts, Record};
+use super::Scope;
+use crate::facts::Fact;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Step {
@@ -56,29 +57,21 @@ impl Path {
         }
     }
 
-    /// The index of the linked item that it starts at, and the steps from there.
-    pub fn in_item(&self) -> Option<(usize, &[Step])> {
+    /// The field that it reads of a linked item, and that item's index unless it is `item`.
+    pub fn item_field(&self) -> Option<(Option<usize>, &str)> {
         match (self.variable(), self.0.get(1..)?) {
-            ("item", rest) => Some((0, rest)),
-            ("items", [Step::Index(index), rest @ ..]) => Some((*index, rest)),
+            ("item", [Step::Key(field)]) => Some((None, field)),
+            ("items", [Step::Index(index), Step::Key(field)]) => Some((Some(*index), field)),
             _ => None,
         }
     }
 
-    pub fn item_field(&self) -> Option<&str> {
-        match self.in_item()? {
-            (_, [Step::Key(field)]) => Some(field),
-            _ => None,
-        }
-    }
-
-    pub fn find<'a>(&self, facts: &'a Facts<'a>) -> Result<Fact<'a>, Dead> {
-        self.0.iter().enumerate().try_fold(Fact::Record(Record::Variables(facts)), |fact, (at, step)| {
-            match (fact, step) {
-                (Fact::Record(record), Step::Key(key)) => record.get(key).ok_or(Dead::Missing(at)),
-                (Fact::List(list), Step::Index(index)) => list.get(*index).ok_or(Dead::Missing(at)),
-                _ => Err(Dead::Mistyped),
-            }
+    pub fn find<'a>(&self, scope: &Scope<'a>) -> Result<Fact<'a>, Dead> {
+        let variable = scope.variable(self.variable()).ok_or(Dead::Missing(0))?;
+        self.0.iter().enumerate().skip(1).try_fold(variable, |fact, (at, step)| match (fact, step) {
+            (Fact::Record(record), Step::Key(key)) => record.get(key).ok_or(Dead::Missing(at)),
+            (Fact::List(list), Step::Index(index)) => list.get(*index).ok_or(Dead::Missing(at)),
+            _ => Err(Dead::Mistyped),
         })
     }
 }

@@ -7,17 +7,32 @@ use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey,
 use cel::common::value::Val;
 use cel::{Context, ExecutionError, IdedExpr, Value};
 
-use super::{ENV, ExpressionError, Outcome};
-use crate::facts::{Fact, Facts, Record};
+use super::{ENV, ExpressionError, Outcome, budget};
+use crate::facts::{Fact, Facts, List, Record};
 
 pub struct Scope<'a> {
     facts: &'a Facts<'a>,
+    /// Which of the linked items is `item`.
+    pub(super) item: usize,
     context: RefCell<Option<Context<'a, 'a>>>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts, context: RefCell::new(None) }
+        Self { facts, item: 0, context: RefCell::new(None) }
+    }
+
+    /// The same facts, with another of the linked items as `item`.
+    #[must_use]
+    pub fn of_item(&self, item: usize) -> Self {
+        Self { item, ..Self::new(self.facts) }
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<Fact<'a>> {
+        match name {
+            "item" => List::Items(&self.facts.items).get(self.item),
+            _ => Record::Variables(self.facts).get(name),
+        }
     }
 
     pub fn facts(&self) -> &'a Facts<'a> {
@@ -31,10 +46,10 @@ impl<'a> Scope<'a> {
         for &name in variables {
             if context.get_variable(name).is_none() {
                 let nothing = || Box::new(CelMap::default()) as Box<dyn Val>;
-                context.add_variable_as_val(name, Record::Variables(self.facts).get(name).map_or_else(nothing, value));
+                context.add_variable_as_val(name, self.variable(name).map_or_else(nothing, value));
             }
         }
-        match Value::resolve(tree, context) {
+        match budget::within(|| Value::resolve(tree, context))? {
             Ok(Value::Null) | Err(ExecutionError::NoSuchKey(_) | ExecutionError::IndexOutOfBounds(_)) => Ok(None),
             Ok(value) => Ok(Some(value)),
             Err(error) => Err(explain(&error)),
@@ -72,7 +87,7 @@ fn explain(error: &ExecutionError) -> ExpressionError {
         }
         _ => false,
     };
-    let cause: String = error.to_string().chars().take(200).collect();
+    let cause: String = error.to_string().replace('@', "").chars().take(200).collect();
     let cure = if mixes_numbers { "; CEL does not mix whole numbers and decimals, so write 2.0 for 2" } else { "" };
     ExpressionError(format!("{cause}{cure}"))
 }

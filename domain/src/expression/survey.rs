@@ -4,8 +4,8 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators};
 
 use super::path::{Dead, Path, literal_step};
-use super::{ENV, ExpressionError, Outcome};
-use crate::facts::{Facts, PRICE_FIELDS, VARIABLES};
+use super::{ENV, ExpressionError, Outcome, Scope, call, is_namespaced, local};
+use crate::facts::{PRICE_FIELDS, VARIABLES};
 
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -25,8 +25,8 @@ impl Survey {
     }
 
     /// Asked before the interpreter runs, whose `||` would hide a missing property.
-    pub fn names_something_missing(&self, facts: &Facts) -> bool {
-        self.read.iter().any(|path| match path.find(facts) {
+    pub fn names_something_missing(&self, scope: &Scope) -> bool {
+        self.read.iter().any(|path| match path.find(scope) {
             Err(Dead::Missing(at)) => !self.tested.iter().any(|tested| tested.0.starts_with(&path.0[..=at])),
             _ => false,
         })
@@ -75,9 +75,8 @@ impl Survey {
     }
 
     fn visit_call(&mut self, call: &mut CallExpr, bound: &mut Vec<String>) -> Outcome<()> {
-        let name = call.func_name.as_str();
-        let namespaced = matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
-            if ENV.function(&format!("{space}.{name}")).is_some());
+        local::localise(call);
+        let (name, namespaced) = (call.func_name.as_str(), is_namespaced(call));
         let is_operator = name.contains(|c: char| !c.is_alphanumeric() && c != '_');
         if !(namespaced || is_operator || ENV.function(name).is_some()) {
             return Err(ExpressionError(format!("there is no function {name}()")));
@@ -121,6 +120,5 @@ fn test_each_step(test: &mut IdedExpr) {
     let Expr::Select(parent) = &operand.expr else { return };
     let mut parent = IdedExpr { id: operand.id, expr: Expr::Select(SelectExpr { test: true, ..parent.clone() }) };
     test_each_step(&mut parent);
-    let args = vec![parent, test.clone()];
-    test.expr = Expr::Call(CallExpr { func_name: operators::LOGICAL_AND.into(), target: None, args });
+    *test = call(operators::LOGICAL_AND, vec![parent, test.clone()]);
 }

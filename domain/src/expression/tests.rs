@@ -90,6 +90,56 @@ fn a_runaway_rule_is_stopped() {
 }
 
 #[test]
+fn a_rule_that_would_fill_the_memory_is_stopped() {
+    let (word, hundred) = (format!("'{}'", "a".repeat(100)), format!("[{}0]", "0,".repeat(99)));
+    let grown = |times| format!("{word}{}", format!(".replace('a', {word})").repeat(times));
+    for bomb in [
+        grown(6),
+        format!("{}.replace('', {})", grown(2), grown(2)),
+        format!("[{word}]{}", ".map(a, a + a + a + a)".repeat(16)),
+        format!("[[{word}]]{}", ".map(a, [a, a, a, a])".repeat(16)),
+        format!("[{word}]{}", ".map(a, {1: a, 2: a, 3: a, 4: a})".repeat(16)),
+        format!("[{word}]{}", ".map(a, [optional.of(a), optional.of(a), optional.of(a)])".repeat(20)),
+        format!("[{}].map(a, {hundred}.map(b, a))", grown(2)),
+        format!("{}.split('').join({})", grown(1), grown(2)),
+        format!("{}.split('')", grown(2)),
+    ] {
+        let cause = holds(&format!("size({bomb}) > 0 || true")).unwrap_err().to_string();
+        assert!(cause.contains("MiB of text and lists"), "{bomb}: {cause}");
+    }
+}
+
+fn text(source: &str) -> Outcome<String> {
+    with_item("2.49", |scope| Ok(Expression::compile(source)?.text(scope)?.unwrap_or_default().into_owned()))
+}
+
+#[test]
+fn metered_functions_give_what_cel_defines() {
+    for (source, expected) in [
+        ("'a-b-c'.replace('-', '+') + 'a-b-c'.replace('-', '', 1) + 'a-b'.replace('-', '', -1)", "a+b+cab-cab"),
+        ("'a b'.split(' ').map(word, word + item.grade).filter(word, word != '').join(', ')", "aA, bA"),
+        ("strings.quote(item.name) + '%d'.format([item.stock]) + ['x', 'y'].join()", "\"Tea\"4xy"),
+        ("item.name + ' / ' + item.grade", "Tea / A"),
+        ("item.name + item.promo", ""),
+    ] {
+        assert_eq!(text(source).as_deref(), Ok(expected), "{source}");
+    }
+}
+
+#[test]
+fn numbers_and_dates_follow_the_stores_locale_and_clock() {
+    for (source, expected) in [
+        ("number(1234.5) + ' ' + number(item.stock) + ' ' + number('0.750')", "1.234,5 4 0,750"),
+        ("number(item.deposit, 1) + ' ' + number(2, 2)", "0,2 2,00"),
+        ("date('2027-03-31') + ' ' + date('2027-03-31', 'short')", "31.03.2027 31.03.27"),
+        ("date('2027-03-31T22:30:00Z', 'long')", "1. April 2027"),
+    ] {
+        assert_eq!(text(source).as_deref(), Ok(expected), "{source}");
+    }
+    assert!(text("date(item.name)").unwrap_err().to_string().contains("not a date such as"));
+}
+
+#[test]
 fn amounts_are_exact_or_refused() {
     assert_eq!(amount("sum(item.price, item.deposit)").as_deref(), Ok("2.64"));
     assert_eq!(amount("times(item.price, 0.9)").as_deref(), Ok("2.241"));

@@ -2,19 +2,26 @@
 
 use shelfgraph_domain::problem::ProblemCode;
 
-use super::Fault;
-use crate::canvas::{Area, Canvas};
+use super::{Element, Fault, Painting};
+use crate::area::Area;
+use crate::canvas::Canvas;
+use crate::ground::thin_line;
 
 pub struct PaintedPrice {
-    pub area: Area,
-    pub glyphs: Vec<Area>,
-    pub as_painted: Canvas,
+    area: Area,
+    glyphs: Vec<Area>,
+    as_painted: Canvas,
 }
 
 impl PaintedPrice {
+    /// Of the element that was painted last.
+    pub fn new(element: &Element, painting: &Painting) -> Self {
+        Self { area: element.area, glyphs: painting.glyphs.clone(), as_painted: painting.canvas.clone() }
+    }
+
     /// A line as thin as a strike-through may cross it.
     pub fn check(&self, finished: &Canvas) -> Result<(), Fault> {
-        let thin = 1 + self.glyphs.iter().map(|glyph| glyph.height).max().unwrap_or(0) / 8;
+        let thin = thin_line(self.glyphs.iter().map(|glyph| glyph.height).max().unwrap_or(0));
         if self.glyphs.iter().all(|&glyph| finished.rows_unlike(&self.as_painted, glyph) <= thin.min(glyph.height - 1))
         {
             return Ok(());

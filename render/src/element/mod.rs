@@ -1,69 +1,67 @@
 //! The things on a page. Each is read once, bound to an ESL's facts, and then painted.
 
+mod art;
 mod barcode;
 mod cover;
+mod fault;
+mod group;
+mod keys;
+mod picture;
 mod price;
+mod reader;
+mod schema;
+mod shape;
+mod symbol;
 mod text;
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::expression::{Expression, ExpressionError, Scope};
+use shelfgraph_domain::esl_type::{Panel, Rotation};
+use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::id::{FontId, PictureId};
 use shelfgraph_domain::money::MoneyFormat;
-use shelfgraph_domain::problem::{Problem, ProblemCode};
-use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::upload::Uploads;
 
+use self::art::Art;
 use self::barcode::Barcode;
 pub use self::cover::PaintedPrice;
+pub use self::fault::Fault;
+use self::group::{Capacity, Condition};
+pub use self::keys::Turn;
+pub use self::picture::Pictures;
+use self::picture::{Picture, PictureValue};
 use self::price::{Price, PriceValue};
+pub use self::reader::{ElementKeys, Reader};
+use self::shape::Shape;
 use self::text::Text;
-use crate::canvas::{Area, Canvas};
-use crate::document::{mistake, read};
+use crate::area::Area;
+use crate::canvas::Canvas;
+use crate::raster::Sprite;
+use crate::renderer::Subject;
 
-const FONT_SIZES: RangeInclusive<u16> = 4..=1000;
-
+/// Groups and repeats have been dissolved into these, each in its place on the page.
+#[derive(Clone)]
 pub struct Element {
     pub area: Area,
-    when: Option<Expression>,
-    kind: Kind,
+    turn: Rotation,
+    /// Inside a repeat, the linked item that it is for.
+    item: Option<usize>,
+    /// Those of its groups, and then its own.
+    conditions: Vec<Condition>,
+    kind: Arc<Kind>,
+    /// A shape or art, once it has been drawn.
+    sprite: OnceLock<Arc<Sprite>>,
 }
 
 enum Kind {
-    Rect(Rect),
+    Shape(Shape),
+    Art(Box<Art>),
+    Picture(Picture),
     Text(Text),
     Price(Box<Price>),
     Barcode(Barcode),
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum KindName {
-    Rect,
-    Text,
-    Price,
-    Barcode,
-}
-
-/// The keys that every element has.
-#[derive(Deserialize)]
-struct Head {
-    r#type: KindName,
-    x: u16,
-    y: u16,
-    width: u16,
-    height: u16,
-    #[serde(default, deserialize_with = "optional_expression")]
-    when: Option<Expression>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Rect {
-    #[serde(default = "black")]
-    fill: Color,
+    Capacity(Capacity),
 }
 
 /// What an element shows for one ESL.
@@ -72,108 +70,140 @@ pub enum Bound<'a> {
     Itself,
     Text(Cow<'a, str>),
     Price(PriceValue<'a>),
-}
-
-/// A problem with an element, and whether it costs the label a price.
-pub struct Fault {
-    pub problem: Problem,
-    pub loses_price: bool,
+    Picture(PictureValue),
 }
 
 pub struct Painting<'a> {
     pub canvas: &'a mut Canvas,
     pub money: &'a MoneyFormat,
+    pub uploads: &'a Uploads,
+    pub pictures: &'a Pictures,
     /// The panel lacks a colour of the design, so text may find itself on its own colour.
     pub colors_merged: bool,
-    /// The prices so far, on a page where something may be painted over one.
-    pub prices: Option<Vec<PaintedPrice>>,
+    /// The boxes of the present element's glyphs, if it took care that they can be read.
+    pub glyphs: Vec<Area>,
 }
 
 impl Element {
-    pub fn read(keys: Map<String, Value>, page_width: u16, page_height: u16) -> Checked<Self> {
-        let is_shared =
-            |(key, _): &(String, Value)| matches!(key.as_str(), "type" | "x" | "y" | "width" | "height" | "when");
-        let (shared, own): (Map<_, _>, Map<_, _>) = keys.into_iter().partition(is_shared);
-        let Head { r#type, x, y, width, height, when } = read(shared)?;
-        for (field, start, length, side) in [("width", x, width, page_width), ("height", y, height, page_height)] {
-            let end = u32::from(start) + u32::from(length);
-            if length == 0 {
-                return Err(mistake(format!("an element's {field} must be 1 or more")).at(field));
-            } else if end > side.into() {
-                return Err(
-                    mistake(format!("the element ends at {end}, past the design's {field} of {side}")).at(field)
-                );
-            }
-        }
-        let kind = match r#type {
-            KindName::Rect => Kind::Rect(read(own)?),
-            KindName::Text => Kind::Text(read(own)?),
-            KindName::Price => Kind::Price(read(own)?),
-            KindName::Barcode => Kind::Barcode(read(own)?),
-        };
-        Ok(Self { area: Area { x: x.into(), y: y.into(), width: width.into(), height: height.into() }, when, kind })
-    }
-
     /// Whether it looks the same on every ESL of every store.
     pub fn is_constant(&self) -> bool {
-        self.when.is_none()
-            && match &self.kind {
-                Kind::Rect(_) => true,
+        self.conditions.is_empty()
+            && self.item.is_none()
+            && match &*self.kind {
+                Kind::Shape(_) | Kind::Art(_) => true,
                 Kind::Text(Text { value, .. }) | Kind::Barcode(Barcode { value, .. }) => value.is_constant(),
-                Kind::Price(_) => false,
+                Kind::Price(_) | Kind::Picture(_) | Kind::Capacity(_) => false,
             }
     }
 
-    pub fn is_price(&self) -> bool {
-        matches!(self.kind, Kind::Price(_))
+    pub fn shows_a_price(&self) -> bool {
+        match &*self.kind {
+            Kind::Text(text) => text.value.reads_a_price(),
+            kind => matches!(kind, Kind::Price(_)),
+        }
     }
 
-    pub fn color(&self) -> Color {
-        match &self.kind {
-            Kind::Price(price) => price.color,
-            Kind::Rect(Rect { fill: color }) | Kind::Text(Text { color, .. }) => *color,
-            Kind::Barcode(_) => Color::Black,
+    pub fn lacks_a_color_on(&self, panel: &Panel) -> bool {
+        match &*self.kind {
+            Kind::Shape(shape) => shape.inks().any(|ink| ink.is_lacking_on(panel)),
+            Kind::Text(text) => text.color.is_lacking_on(panel),
+            Kind::Price(price) => price.color.is_lacking_on(panel),
+            // Whatever its colours, they may have become the text's.
+            Kind::Art(_) | Kind::Picture(_) => true,
+            Kind::Barcode(_) | Kind::Capacity(_) => false,
+        }
+    }
+
+    pub fn font(&self) -> Option<&FontId> {
+        match &*self.kind {
+            Kind::Text(text) => text.font.as_ref(),
+            Kind::Price(price) => price.font.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn picture(&self) -> Option<&PictureId> {
+        if let Kind::Picture(picture) = &*self.kind { picture.fixed() } else { None }
+    }
+
+    /// Roughly the bytes that it holds, once it has been painted.
+    pub fn weight(&self) -> usize {
+        match &*self.kind {
+            Kind::Art(art) => art.weight + self.area.size(),
+            Kind::Shape(shape) if shape.solid().is_none() => self.area.size(),
+            _ => 2_000,
         }
     }
 
     /// `None` if it is left out.
-    pub fn bind<'a>(&self, scope: &Scope<'a>) -> Result<Option<Bound<'a>>, Fault> {
-        let failed = |key, error| self.placed(Fault { loses_price: self.is_price(), ..Fault::of_rule(key, &error) });
-        if let Some(when) = &self.when
-            && !when.holds(scope).map_err(|error| failed("when", error))?
-        {
+    pub fn bind<'a>(&self, Subject { scope, uploads, .. }: Subject<'_, 'a>) -> Result<Option<Bound<'a>>, Fault> {
+        if self.item.is_some_and(|item| item >= scope.facts().items.len()) {
             return Ok(None);
         }
-        match &self.kind {
-            Kind::Rect(_) => Ok(Some(Bound::Itself)),
+        let failed = |key, error| {
+            let loses_price = matches!(*self.kind, Kind::Price(_));
+            self.placed(Fault { loses_price, ..Fault::of_rule(key, &error) })
+        };
+        for Condition { when, item } in &self.conditions {
+            if !for_item(*item, scope, |scope| when.holds(scope)).map_err(|error| failed("when", error))? {
+                return Ok(None);
+            }
+        }
+        for_item(self.item, scope, |scope| match &*self.kind {
+            Kind::Shape(_) | Kind::Art(_) => Ok(Some(Bound::Itself)),
             Kind::Text(Text { value, .. }) | Kind::Barcode(Barcode { value, .. }) => {
-                let text = value.text(scope).map_err(|error| failed("value", error))?;
+                let text = value.text(scope).map_err(|error| Fault::of_rule("value", &error))?;
                 Ok(text.filter(|text| !text.trim().is_empty()).map(Bound::Text))
             }
-            Kind::Price(price) => Ok(price.bind(scope).map_err(|fault| self.placed(fault))?.map(Bound::Price)),
-        }
+            Kind::Price(price) => Ok(price.bind(scope)?.map(Bound::Price)),
+            Kind::Picture(picture) => Ok(picture.bind(scope, uploads)?.map(Bound::Picture)),
+            Kind::Capacity(capacity) => capacity.check(scope).map(|()| None),
+        })
+        .map_err(|fault| self.placed(fault))
     }
 
     pub fn paint(&self, bound: &Bound, painting: &mut Painting) -> Result<(), Fault> {
-        let area = self.area;
-        let painted = match (&self.kind, bound) {
-            (Kind::Text(element), Bound::Text(text)) => element.paint(text.trim(), area, painting),
-            (Kind::Barcode(element), Bound::Text(code)) => element.paint(code.trim(), area, painting.canvas),
-            (Kind::Price(element), Bound::Price(value)) => element.paint(value, area, painting),
-            _ => {
-                painting.canvas.pen(self.color(), area).fill(area);
-                Ok(())
-            }
-        };
+        if self.turn.is_none() {
+            return self.paint_upright(bound, self.area, painting);
+        }
+        let (upright, colors) = (self.area.upright(self.turn), painting.canvas.panel().colors.clone());
+        let mut sheet = Canvas::white(&Panel { width: upright.width as u16, height: upright.height as u16, colors });
+        let places = || upright.points().map(|(x, y)| (x, y, self.area.turned_in(Area::new(x, y, 1, 1), self.turn)));
+        places().for_each(|(x, y, place)| sheet.set_pixel(x, y, painting.canvas.pixel(place.x, place.y)));
+        let mut on_the_sheet = Painting { canvas: &mut sheet, glyphs: Vec::new(), ..*painting };
+        let painted = self.paint_upright(bound, upright, &mut on_the_sheet);
+        painting.glyphs.extend(on_the_sheet.glyphs.iter().map(|&glyph| self.area.turned_in(glyph, self.turn)));
+        places().for_each(|(x, y, place)| painting.canvas.set_pixel(place.x, place.y, sheet.pixel(x, y)));
+        painted
+    }
+
+    fn paint_upright(&self, bound: &Bound, area: Area, painting: &mut Painting) -> Result<(), Fault> {
+        let canvas = &mut *painting.canvas;
+        let mut painted = Ok(());
+        match (&*self.kind, bound) {
+            (Kind::Text(element), Bound::Text(text)) => painted = element.paint(text.trim(), area, painting),
+            (Kind::Barcode(element), Bound::Text(code)) => painted = element.paint(code.trim(), area, canvas),
+            (Kind::Price(element), Bound::Price(value)) => painted = element.paint(value, area, painting),
+            (Kind::Picture(element), Bound::Picture(value)) => painted = element.paint(value, area, painting),
+            (Kind::Art(art), _) => self.sprite.get_or_init(|| art.sprite(area, canvas).into()).paint(canvas),
+            (Kind::Shape(shape), _) => match shape.solid() {
+                Some(ink) => canvas.fill(area, ink.on(canvas)),
+                None => self.sprite.get_or_init(|| shape.sprite(area, canvas).into()).paint(canvas),
+            },
+            _ => {}
+        }
         painted.map_err(|fault| self.placed(fault))
     }
 
     fn placed(&self, mut fault: Fault) -> Fault {
-        let kind = match self.kind {
-            Kind::Rect(_) => "rect",
+        let kind = match *self.kind {
+            Kind::Shape(_) => "shape",
+            Kind::Art(_) => "art",
+            Kind::Picture(_) => "picture",
             Kind::Text(_) => "text",
             Kind::Price(_) => "price",
             Kind::Barcode(_) => "barcode",
+            Kind::Capacity(_) => "repeat",
         };
         fault.problem.message =
             format!("the {kind} at x {}, y {}: {}", self.area.x, self.area.y, fault.problem.message);
@@ -181,43 +211,9 @@ impl Element {
     }
 }
 
-impl Fault {
-    fn minor(code: ProblemCode, message: String) -> Self {
-        Self { problem: Problem::new(code, message), loses_price: false }
+fn for_item<'a, T>(item: Option<usize>, scope: &Scope<'a>, ask: impl FnOnce(&Scope<'a>) -> T) -> T {
+    match item {
+        None | Some(0) => ask(scope),
+        Some(item) => ask(&scope.of_item(item)),
     }
-
-    fn losing_price(code: ProblemCode, message: String) -> Self {
-        Self { problem: Problem::new(code, message), loses_price: true }
-    }
-
-    fn of_rule(key: &str, error: &ExpressionError) -> Self {
-        Self::minor(ProblemCode::RuleFailed, format!("its {key} failed: {error}; mend the design or the item"))
-    }
-
-    fn unless_all_glyphs(missing: Option<char>) -> Result<(), Self> {
-        missing.map_or(Ok(()), |character| {
-            let message =
-                format!("no font has {character:?} (U+{:04X}); take it out of the text", u32::from(character));
-            Err(Self::minor(ProblemCode::GlyphMissing, message))
-        })
-    }
-}
-
-fn black() -> Color {
-    Color::Black
-}
-
-fn expression<'de, D: Deserializer<'de>>(source: D) -> Result<Expression, D::Error> {
-    Expression::compile(&String::deserialize(source)?).map_err(serde::de::Error::custom)
-}
-
-fn optional_expression<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Expression>, D::Error> {
-    expression(source).map(Some)
-}
-
-fn font_size<'de, D: Deserializer<'de>>(source: D) -> Result<u16, D::Error> {
-    let size = u16::deserialize(source)?;
-    let refusal =
-        || serde::de::Error::custom(format!("{size} is not from {} to {}", FONT_SIZES.start(), FONT_SIZES.end()));
-    FONT_SIZES.contains(&size).then_some(size).ok_or_else(refusal)
 }

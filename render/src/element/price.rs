@@ -2,40 +2,65 @@
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::expression::{Amount, AmountError, Expression, Scope};
-use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling};
+use shelfgraph_domain::expression::{Amount, AmountError, Scope};
+use shelfgraph_domain::id::FontId;
+use shelfgraph_domain::money::{Decimal, SignPlace, Spelling};
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::refusal::quoted;
 
-use super::{Fault, PaintedPrice, Painting, black, font_size, optional_expression};
-use crate::canvas::Area;
+use super::keys::{Cel, FontSize, Ink};
+use super::text::TEXT_BYTES;
+use super::{Fault, Painting};
+use crate::area::Area;
 use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
 
 const SMALLEST: u16 = 8;
 
-#[derive(Deserialize)]
+/// An amount of money, as the store writes it. It shrinks as far as 8 pixels, and is never cut or rounded.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Price {
+    /// A field, a property, a number, sum(…) or times(…) of those, or a choice between them with ? :
     #[serde(deserialize_with = "amount")]
+    #[schemars(with = "String")]
     value: Amount,
-    #[serde(default, deserialize_with = "optional_expression")]
-    prefix: Option<Expression>,
-    #[serde(default, deserialize_with = "optional_expression")]
-    suffix: Option<Expression>,
-    #[serde(deserialize_with = "font_size")]
-    size: u16,
+    /// Words before the amount.
+    prefix: Option<Cel>,
+    /// Words after the amount.
+    suffix: Option<Cel>,
+    /// The largest size.
+    size: FontSize,
+    /// The id of an uploaded font, which is asked for each character before any other.
+    #[schemars(with = "Option<String>")]
+    pub font: Option<FontId>,
+    /// Chooses the bold cut of the built-in font and of fallbacks.
     #[serde(default)]
     bold: bool,
-    #[serde(default = "black")]
-    pub color: Color,
+    /// Black by default. On a ground that would hide it, it takes a colour that stands out.
+    #[serde(default)]
+    pub color: Ink,
+    /// By default, the left.
     align: Option<Align>,
+    /// By default, the middle.
     valign: Option<VerticalAlign>,
+    /// Where the currency stands. By default, where the store's locale has it.
+    currency: Option<CurrencyPlace>,
+    /// Sets the decimals, and what follows them, small and high.
     #[serde(default)]
     raised_cents: bool,
+    /// Strikes it through, as an earlier price.
     #[serde(default)]
     strike: bool,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum CurrencyPlace {
+    Before,
+    After,
+    None,
 }
 
 #[derive(Hash)]
@@ -75,7 +100,7 @@ impl Price {
             }
         };
         // An amount without the words that qualify it would say something else.
-        let words = |key, source: &Option<Expression>| match source {
+        let words = |key, source: &Option<Cel>| match source {
             Some(source) => {
                 source.text(scope).map_err(|error| Fault { loses_price: true, ..Fault::of_rule(key, &error) })
             }
@@ -90,27 +115,27 @@ impl Price {
     }
 
     pub fn paint(&self, value: &PriceValue, area: Area, painting: &mut Painting) -> Result<(), Fault> {
-        let parts = Some(self.shape(value, painting.money, Spelling::Local))
-            .filter(|parts| parts.missing().is_none())
-            .unwrap_or_else(|| self.shape(value, painting.money, Spelling::Plain));
-        let Some((mut letterings, ink)) = self.fit(&parts, area) else {
+        let too_large = || {
             let message = format!("{} does not fit even at {SMALLEST} pixels; enlarge its box", value.amount);
-            return Err(Fault::losing_price(ProblemCode::DoesNotFit, message));
+            Fault::losing_price(ProblemCode::DoesNotFit, message)
         };
+        if value.prefix.len() + value.suffix.len() > TEXT_BYTES {
+            return Err(too_large());
+        }
+        let parts = Some(self.shape(value, painting, Spelling::Local))
+            .filter(|parts| parts.missing().is_none())
+            .unwrap_or_else(|| self.shape(value, painting, Spelling::Plain));
+        let (mut letterings, ink) = self.fit(&parts, area).ok_or_else(too_large)?;
         let x = area.x + self.align.unwrap_or(Align::Left).lead(area.width - ink.width);
         let y = area.y + self.valign.unwrap_or(VerticalAlign::Middle).lead(area.height - ink.height);
-        let mut pen = painting.canvas.pen(self.color, area).always_visible();
-        for lettering in &mut letterings {
-            lettering.shift(x - ink.x, y - ink.y);
-            lettering.paint(&mut pen);
-        }
+        letterings.iter_mut().for_each(|lettering| lettering.shift(x - ink.x, y - ink.y));
+        painting.glyphs.extend(letterings.iter().flat_map(Lettering::inks));
+        let color = painting.canvas.make_way(&painting.glyphs, self.color.on(painting.canvas), area);
+        letterings.iter().for_each(|lettering| lettering.paint(color, area, painting.canvas));
         if self.strike {
             let (above_baseline, thickness) = (-ink.y, 1 + ink.height / 16);
-            pen.fill(Area { x, y: y + (above_baseline - thickness) / 2, width: ink.width, height: thickness });
-        }
-        if let Some(prices) = &mut painting.prices {
-            let glyphs = letterings.iter().flat_map(Lettering::inks).collect();
-            prices.push(PaintedPrice { area, glyphs, as_painted: painting.canvas.clone() });
+            let stroke = Area::new(x, y + (above_baseline - thickness) / 2, ink.width, thickness);
+            painting.canvas.fill(stroke.within(area), color);
         }
         Fault::unless_all_glyphs(parts.missing())
     }
@@ -118,14 +143,20 @@ impl Price {
     fn shape(
         &self,
         PriceValue { amount, prefix, suffix }: &PriceValue,
-        money: &MoneyFormat,
+        Painting { money, uploads, .. }: &Painting,
         spelling: Spelling,
     ) -> Parts {
-        let shape = |parts: &[&str]| Shaped::new(&parts.concat(), Font::new(self.bold));
+        let font = Font::new(self.font.as_ref(), self.bold, uploads).fit_for_prices();
+        let shape = |parts: &[&str]| Shaped::line(&parts.concat(), &font);
         // A direction override would turn 12.99 into 99.21.
         let [prefix, suffix] = &[prefix, suffix]
             .map(|words| words.replace(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), ""));
-        let written = money.write(*amount, spelling);
+        let written = match self.currency {
+            None => money.write(*amount, spelling),
+            Some(CurrencyPlace::Before) => money.write_placed(*amount, spelling, SignPlace::Before),
+            Some(CurrencyPlace::After) => money.write_placed(*amount, spelling, SignPlace::After),
+            Some(CurrencyPlace::None) => money.write_placed(*amount, spelling, SignPlace::Nowhere),
+        };
         if self.raised_cents && money.decimals() + amount.scale() > 0 {
             let cents = written.trim_end_matches(|c: char| !c.is_numeric()).trim_end_matches(char::is_numeric).len();
             let (main, raised) = (shape(&[prefix, &written[..cents]]), shape(&[&written[cents..], suffix]));
@@ -138,7 +169,7 @@ impl Price {
 
     /// At the largest size at which every pixel of it is inside the box.
     fn fit(&self, parts: &Parts, area: Area) -> Option<(Vec<Lettering>, Area)> {
-        let mut size = self.size;
+        let mut size = self.size.0;
         loop {
             let letterings = parts.set(size);
             let ink = letterings.iter().filter_map(Lettering::ink).reduce(Area::union)?;

@@ -1,94 +1,176 @@
-//! The built-in fonts. The machine's own are never read, so that every machine draws the same pixels.
+//! One font file: what it covers, how it shapes, and its strikes.
 
-use std::sync::{Arc, LazyLock};
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use harfrust::{Direction, Script, ShapePlan};
+use harfrust::{Buffer, Direction, ShapeOptions, ShapePlan, ShaperFont};
 use parking_lot::RwLock;
-use skrifa::charmap::Charmap;
+use skrifa::charmap::MappingIndex;
 use skrifa::instance::{LocationRef, Size};
-use skrifa::metrics::{GlyphMetrics, Metrics};
-use skrifa::{FontRef, MetadataProvider, OutlineGlyphCollection};
+use skrifa::{FontRef, MetadataProvider};
+use unicode_script::Script;
 
+use super::pairs::Pairs;
 use super::strike::Strike;
 
-/// A tenant's designs use a few dozen sizes. This bounds what odd ones can cost.
-const STRIKES_KEPT: usize = 256;
+/// A tenant's designs use a few dozen sizes and a few megabytes of glyphs. This bounds what odd ones can cost.
+const STRIKE_BYTES: usize = 32 << 20;
 
-static REGULAR: LazyLock<Face> = LazyLock::new(|| Face::new(dejavu::sans::regular()));
-static BOLD: LazyLock<Face> = LazyLock::new(|| Face::new(dejavu::sans::bold()));
+thread_local! {
+    static BUFFER: RefCell<Buffer> = RefCell::new(Buffer::new());
+}
 
-/// Faces in the order in which they are asked for a character.
-#[derive(Clone, Copy)]
-pub struct Font(pub(super) [&'static Face; 2]);
+#[derive(Clone)]
+pub(super) enum FontFile {
+    BuiltIn(&'static [u8]),
+    /// The outer `Arc` is the face's own, so that the inner one counts the face once.
+    #[expect(clippy::redundant_allocation)]
+    Uploaded(Arc<Arc<Vec<u8>>>),
+}
 
-impl Font {
-    pub fn new(bold: bool) -> Self {
-        Self(if bold { [&BOLD, &REGULAR] } else { [&REGULAR, &BOLD] })
-    }
-
-    pub(super) fn face_for(self, character: char) -> Option<usize> {
-        self.0.iter().position(|face| face.charmap.map(character).is_some())
-    }
-
-    /// The pixels that a line needs above its baseline, and in all.
-    pub(super) fn line(self, size: u16) -> (i32, i32) {
-        let face = self.0[0];
-        let pixels = |units: f32| (units * face.scale(size)).round() as i32;
-        let above = pixels(face.metrics.ascent);
-        (above, above + pixels(-face.metrics.descent))
+impl AsRef<[u8]> for FontFile {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::BuiltIn(bytes) => bytes,
+            Self::Uploaded(bytes) => bytes,
+        }
     }
 }
 
-type Plans = HashMap<(Option<Script>, Direction), Arc<ShapePlan>>;
+impl FontFile {
+    pub fn tables(&self) -> Option<FontRef<'_>> {
+        FontRef::from_index(self.as_ref(), 0).ok()
+    }
+
+    pub fn is_held_elsewhere(&self) -> bool {
+        matches!(self, Self::Uploaded(bytes) if Arc::strong_count(&**bytes) > 1)
+    }
+}
+
+type Plans = HashMap<(Script, Direction), Arc<ShapePlan>>;
 
 pub(super) struct Face {
-    pub shaper: harfrust::Font,
-    pub outlines: OutlineGlyphCollection<'static>,
-    pub metrics: Metrics,
-    pub advances: GlyphMetrics<'static>,
-    charmap: Charmap<'static>,
+    pub file: FontFile,
+    pub pairs: OnceLock<Pairs>,
+    shaper: harfrust::Font,
+    charmap: MappingIndex,
+    units_per_em: f32,
+    /// In ems above and below the baseline.
+    line: [f32; 2],
+    draws_every_figure: OnceLock<bool>,
     plans: RwLock<Plans>,
     strikes: RwLock<HashMap<u16, Arc<Strike>>>,
+    strike_bytes: Arc<AtomicUsize>,
+}
+
+/// A glyph as shaping leaves it, in font units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cut {
+    pub id: u16,
+    /// What shaping added to the glyph's own advance, which hinting will replace. `None` takes no room.
+    pub kerning: Option<i16>,
+    pub offset: [i16; 2],
+    /// Where its character starts in the text.
+    pub cluster: u32,
 }
 
 impl Face {
-    fn new(data: &'static [u8]) -> Self {
-        let (font, shaper) =
-            FontRef::new(data).ok().zip(harfrust::Font::new(data, 0)).expect("a built-in font is sound");
-        Self {
-            shaper,
-            outlines: font.outline_glyphs(),
-            metrics: font.metrics(Size::unscaled(), LocationRef::default()),
-            advances: font.glyph_metrics(Size::unscaled(), LocationRef::default()),
-            charmap: font.charmap(),
+    pub fn new(file: FontFile) -> Option<Self> {
+        let tables = file.tables()?;
+        let metrics = tables.metrics(Size::unscaled(), LocationRef::default());
+        let units_per_em = f32::from(Some(metrics.units_per_em).filter(|&units| units >= 16)?);
+        Some(Self {
+            shaper: harfrust::Font::new(Arc::new(file.clone()) as Arc<dyn AsRef<[u8]> + Send + Sync>, 0)?,
+            charmap: MappingIndex::new(&tables),
+            units_per_em,
+            line: [metrics.ascent, -metrics.descent].map(|units| (units / units_per_em).clamp(0.0, 2.0)),
+            file,
+            pairs: OnceLock::new(),
+            draws_every_figure: OnceLock::new(),
             plans: RwLock::default(),
             strikes: RwLock::default(),
-        }
+            strike_bytes: Arc::default(),
+        })
     }
 
-    /// Pixels a font unit.
-    pub fn scale(&self, size: u16) -> f32 {
-        f32::from(size) / f32::from(self.metrics.units_per_em)
+    pub fn glyph_id(&self, character: char) -> Option<u16> {
+        u16::try_from(self.charmap.charmap(&self.file.tables()?).map(character)?.to_u32()).ok().filter(|&id| id > 0)
     }
 
-    pub fn plan(&self, script: Option<Script>, direction: Direction) -> Arc<ShapePlan> {
-        if let Some(plan) = self.plans.read().get(&(script, direction)) {
-            return plan.clone();
-        }
-        let plan = Arc::new(ShapePlan::new(&self.shaper, direction, script, None, &[]));
-        self.plans.write().insert((script, direction), plan.clone());
-        plan
+    pub fn has(&self, character: char) -> bool {
+        self.glyph_id(character).is_some()
     }
 
-    pub fn strike(&'static self, size: u16) -> Arc<Strike> {
-        if let Some(strike) = self.strikes.read().get(&size) {
+    pub fn draws_every_figure(&self) -> bool {
+        let draws = |figure| self.glyph_id(figure).is_none_or(|id| self.draws(id));
+        *self.draws_every_figure.get_or_init(|| "0123456789.,-".chars().all(draws))
+    }
+
+    pub fn draws_anything(&self) -> bool {
+        let Some(tables) = self.file.tables() else { return false };
+        tables.charmap().mappings().take(200).any(|(_, id)| self.draws(id.to_u32() as u16))
+    }
+
+    fn draws(&self, id: u16) -> bool {
+        self.strike(32).glyph(id).ink.is_some()
+    }
+
+    /// The pixels that a line needs above its baseline, and below.
+    pub fn line(&self, size: u16) -> [i32; 2] {
+        self.line.map(|ems| (ems * f32::from(size)).round() as i32)
+    }
+
+    pub fn strike(&self, size: u16) -> Arc<Strike> {
+        let is_full = self.strike_bytes.load(Ordering::Relaxed) > STRIKE_BYTES;
+        if let Some(strike) = self.strikes.read().get(&size).filter(|_| !is_full) {
             return strike.clone();
         }
         let mut strikes = self.strikes.write();
-        if strikes.len() >= STRIKES_KEPT {
+        if is_full {
             strikes.clear();
+            self.strike_bytes.store(0, Ordering::Relaxed);
         }
-        strikes.entry(size).or_insert_with(|| Arc::new(Strike::new(self, size))).clone()
+        let scale = f32::from(size) / self.units_per_em;
+        let strike = || Arc::new(Strike::new(self.file.clone(), size, scale, self.strike_bytes.clone()));
+        strikes.entry(size).or_insert_with(strike).clone()
+    }
+
+    /// Shapes characters, each with its place in the text. The glyphs come from left to right.
+    pub fn shape(
+        &self,
+        characters: impl Iterator<Item = (usize, char)>,
+        script: Script,
+        direction: Direction,
+    ) -> Option<Vec<Cut>> {
+        let plan = self.plan(script, direction);
+        let advances = self.file.tables()?.glyph_metrics(Size::unscaled(), LocationRef::default());
+        BUFFER.with_borrow_mut(|buffer| {
+            buffer.clear();
+            buffer.set_direction(direction);
+            buffer.set_script(script.short_name().parse().ok());
+            characters.for_each(|(at, character)| buffer.push(character.into(), at as u32));
+            harfrust::shape(&ShaperFont::new(&self.shaper), buffer, ShapeOptions::new().plan(Some(&plan))).ok()?;
+            let glyphs = buffer.glyph_infos().iter().zip(buffer.glyph_positions()).map(|(info, position)| {
+                let own_advance = advances.advance_width(info.glyph_id.into()).unwrap_or(0.0);
+                Cut {
+                    id: info.glyph_id as u16,
+                    kerning: (position.x_advance != 0).then_some((position.x_advance as f32 - own_advance) as i16),
+                    offset: [position.x_offset as f32, -(position.y_offset as f32)].map(|units| units as i16),
+                    cluster: info.cluster,
+                }
+            });
+            Some(glyphs.collect())
+        })
+    }
+
+    fn plan(&self, script: Script, direction: Direction) -> Arc<ShapePlan> {
+        if let Some(plan) = self.plans.read().get(&(script, direction)) {
+            return plan.clone();
+        }
+        let plan = Arc::new(ShapePlan::new(&self.shaper, direction, script.short_name().parse().ok(), None, &[]));
+        self.plans.write().insert((script, direction), plan.clone());
+        plan
     }
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use unicode_bidi::BidiInfo;
 
-use super::face::Font;
+use super::glyph::Glyph;
 use super::shape::{Shaped, ShapedGlyph};
-use super::strike::{Glyph, Strike};
-use crate::canvas::{Area, Pen};
+use super::strike::Strike;
+use crate::area::Area;
+use crate::canvas::{Canvas, Index};
 
 pub struct Lettering {
-    strikes: [Arc<Strike>; 2],
+    strikes: Vec<Arc<Strike>>,
     placed: Vec<Placed>,
 }
 
@@ -22,25 +23,40 @@ struct Placed {
 }
 
 impl Lettering {
-    pub(super) fn empty(font: Font, size: u16) -> Self {
-        Self { strikes: font.0.map(|face| face.strike(size)), placed: Vec::new() }
+    pub(super) fn empty(shaped: &Shaped, size: u16) -> Self {
+        Self { strikes: shaped.faces.iter().map(|face| face.strike(size)).collect(), placed: Vec::new() }
     }
 
     /// One line that starts at the origin, and its width.
     pub fn line(shaped: &Shaped, size: u16) -> (Self, i32) {
-        let mut lettering = Self::empty(shaped.font, size);
+        let mut lettering = Self::empty(shaped, size);
         let width = lettering.set(&shaped.glyphs, 0, 0);
         (lettering, width)
     }
 
+    #[inline]
     fn glyph(&self, face: u8, id: u16) -> &Glyph {
         self.strikes[usize::from(face)].glyph(id)
     }
 
     /// Kerning is cut toward zero: at small sizes a pixel too much makes letters touch.
-    pub(super) fn advance(&self, glyph: &ShapedGlyph) -> i32 {
-        let strike = &self.strikes[usize::from(glyph.face)];
-        glyph.kerning.map_or(0, |kerning| strike.glyph(glyph.id).advance + (kerning * strike.scale()) as i32)
+    #[inline]
+    pub(super) fn advance(&self, ShapedGlyph { face, cut, .. }: &ShapedGlyph) -> i32 {
+        let strike = &self.strikes[usize::from(*face)];
+        cut.kerning
+            .map_or(0, |kerning| (strike.glyph(cut.id).advance + (f32::from(kerning) * strike.scale) as i32).max(0))
+    }
+
+    #[inline]
+    fn offset(&self, ShapedGlyph { face, cut, .. }: &ShapedGlyph) -> [i32; 2] {
+        let pixels = |units| (f32::from(units) * self.strikes[usize::from(*face)].scale).round() as i32;
+        if cut.offset == [0; 2] { [0; 2] } else { cut.offset.map(pixels) }
+    }
+
+    /// The glyph's box, if it starts at the origin.
+    pub(super) fn ink_of(&self, glyph: &ShapedGlyph) -> Option<Area> {
+        let [right, down] = self.offset(glyph);
+        Some(self.glyph(glyph.face, glyph.cut.id).ink?.moved(right, down))
     }
 
     /// Sets a line that is given in reading order, and returns where it ends.
@@ -53,9 +69,8 @@ impl Lettering {
         self.placed.reserve(line.len());
         for position in 0..line.len() {
             let glyph = &line[reordered.as_ref().map_or(position, |order| order[position])];
-            let scale = self.strikes[usize::from(glyph.face)].scale();
-            let [right, down] = glyph.offset.map(|units| if units == 0.0 { 0 } else { (units * scale).round() as i32 });
-            self.placed.push(Placed { face: glyph.face, id: glyph.id, x: x + right, y: baseline + down });
+            let [right, down] = self.offset(glyph);
+            self.placed.push(Placed { face: glyph.face, id: glyph.cut.id, x: x + right, y: baseline + down });
             x += self.advance(glyph);
         }
         x
@@ -63,7 +78,7 @@ impl Lettering {
 
     /// How far a glyph such as J reaches left of where it starts.
     pub(super) fn overhang(&self, glyph: &ShapedGlyph) -> i32 {
-        self.glyph(glyph.face, glyph.id).ink.map_or(0, |ink| (-ink.x).max(0))
+        self.glyph(glyph.face, glyph.cut.id).ink.map_or(0, |ink| (-ink.x).max(0))
     }
 
     pub fn shift(&mut self, right: i32, down: i32) {
@@ -74,21 +89,16 @@ impl Lettering {
 
     /// The box of each glyph that has any ink.
     pub fn inks(&self) -> impl Iterator<Item = Area> {
-        self.placed.iter().filter_map(|placed| {
-            let ink = self.glyph(placed.face, placed.id).ink?;
-            Some(Area { x: ink.x + placed.x, y: ink.y + placed.y, ..ink })
-        })
+        self.placed.iter().filter_map(|placed| Some(self.glyph(placed.face, placed.id).ink?.moved(placed.x, placed.y)))
     }
 
     pub fn ink(&self) -> Option<Area> {
         self.inks().reduce(Area::union)
     }
 
-    pub fn paint(&self, pen: &mut Pen) {
+    pub fn paint(&self, color: Index, clip: Area, canvas: &mut Canvas) {
         for &Placed { face, id, x, y } in &self.placed {
-            for run in &self.glyph(face, id).runs {
-                pen.span(y + i32::from(run.y), x + i32::from(run.start)..x + i32::from(run.end));
-            }
+            self.glyph(face, id).paint(x, y, color, clip, canvas);
         }
     }
 }

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lettering::Lettering;
 use super::shape::{Boundary, Shaped, ShapedGlyph};
-use crate::canvas::Area;
+use crate::area::Area;
 
 /// Below this, one-bit letters are hard to read.
 const SMALLEST_CLEAN: u16 = 9;
+const SMALLEST_CLEAN_INTRICATE: u16 = 12;
 const SMALLEST: u16 = 7;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Align {
     Left,
@@ -20,7 +22,7 @@ pub enum Align {
     Right,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum VerticalAlign {
     Top,
@@ -53,6 +55,8 @@ impl VerticalAlign {
 pub struct Placement {
     pub area: Area,
     pub largest: u16,
+    pub smallest: Option<u16>,
+    pub most_lines: usize,
     /// `None` is the side where the text's script starts.
     pub align: Option<Align>,
     pub valign: VerticalAlign,
@@ -60,53 +64,60 @@ pub struct Placement {
 
 pub struct Paragraph {
     pub lettering: Lettering,
+    /// For each line, where a stroke through it would go.
+    pub middles: Vec<Area>,
     pub is_whole: bool,
 }
 
 impl Paragraph {
     pub fn fit(shaped: &Shaped, placement: Placement) -> Self {
-        let Placement { area, largest, .. } = placement;
-        let line_height = |size| shaped.font.line(size).1.max(1);
-        let mut size =
-            (SMALLEST..=largest).rev().find(|&size| line_height(size) <= area.height).unwrap_or(largest.min(SMALLEST));
-        let smallest = size.min(SMALLEST_CLEAN.max(largest * 2 / 3));
+        let Placement { area, largest, most_lines, .. } = placement;
+        let fits_a_line = |&size: &u16| shaped.faces[0].line(size).iter().sum::<i32>() <= area.height;
+        let mut size = (SMALLEST..=largest).rev().find(fits_a_line).unwrap_or(largest.min(SMALLEST));
+        let clean = if shaped.is_intricate { SMALLEST_CLEAN_INTRICATE } else { SMALLEST_CLEAN };
+        let smallest = placement.smallest.unwrap_or(clean.max(largest * 2 / 3));
         loop {
-            let lettering = Lettering::empty(shaped.font, size);
-            let room = (area.height / line_height(size)).max(1) as usize;
+            let lettering = Lettering::empty(shaped, size);
+            let [above, below] = line_extent(shaped, &lettering, size, area.height);
+            let line_height = (above + below).max(1);
             let wrap = Wrap { glyphs: &shaped.glyphs, lettering: &lettering, width: area.width };
-            let (lines, rest) = wrap.lines(room);
+            let (lines, rest) = wrap.lines(((area.height / line_height).max(1) as usize).min(most_lines));
             let splits_a_word = lines.iter().skip(1).any(|line| shaped.glyphs[line.start].before < Boundary::Word);
-            if size == smallest || (rest.is_empty() && !splits_a_word) {
-                let mut lines: Vec<_> = lines.into_iter().map(|line| shaped.glyphs[line].to_vec()).collect();
-                if let Some(last) = lines.last_mut().filter(|_| !rest.is_empty()) {
-                    wrap.end_in_ellipsis(last, &shaped.glyphs[rest.clone()], shaped);
+            let is_whole = rest.is_empty() && !splits_a_word && line_height <= area.height;
+            if is_whole || size <= if line_height <= area.height { smallest } else { SMALLEST } {
+                let last = lines.last().filter(|_| !rest.is_empty()).map(|last| wrap.with_ellipsis(last, shaped));
+                let uncut = lines[..lines.len() - usize::from(last.is_some())].iter();
+                let lines: Vec<_> = uncut.map(|line| &shaped.glyphs[line.clone()]).chain(last.as_deref()).collect();
+                let mut paragraph = Self { lettering, middles: Vec::with_capacity(lines.len()), is_whole };
+                let top = area.y + placement.valign.lead(area.height - line_height * lines.len() as i32);
+                let align = placement.align.unwrap_or(if shaped.level.is_rtl() { Align::Right } else { Align::Left });
+                for (number, line) in (0..).zip(lines) {
+                    paragraph.set(trimmed(line), top + number * line_height + above, size.into(), align, area);
                 }
-                let is_whole = rest.is_empty() && !splits_a_word && line_height(size) <= area.height;
-                return Self { lettering: set(lettering, &lines, shaped, size, placement), is_whole };
+                return paragraph;
             }
-            size = smallest.max(size - 1 - size / 24);
+            size = (size - 1 - size / 24).max(smallest.min(size - 1));
         }
+    }
+
+    fn set(&mut self, line: &[ShapedGlyph], baseline: i32, size: i32, align: Align, area: Area) {
+        let lettering = &mut self.lettering;
+        let spare = area.width - line.iter().map(|glyph| lettering.advance(glyph)).sum::<i32>();
+        let start = area.x + align.lead(spare).max(line.first().map_or(0, |first| lettering.overhang(first)));
+        let (end, thickness) = (lettering.set(line, start, baseline), 1 + size / 20);
+        self.middles.push(Area::new(start, baseline - size * 3 / 10 - (thickness + 1) / 2, end - start, thickness));
     }
 }
 
-fn set(
-    mut lettering: Lettering,
-    lines: &[Vec<ShapedGlyph>],
-    shaped: &Shaped,
-    size: u16,
-    placement: Placement,
-) -> Lettering {
-    let Placement { area, align, valign, .. } = placement;
-    let align = align.unwrap_or(if shaped.level.is_rtl() { Align::Right } else { Align::Left });
-    let (ascent, line_height) = shaped.font.line(size);
-    let top = area.y + valign.lead(area.height - line_height * lines.len() as i32);
-    for (number, line) in (0..).zip(lines) {
-        let line = trimmed(line);
-        let spare = area.width - line.iter().map(|glyph| lettering.advance(glyph)).sum::<i32>();
-        let overhang = line.first().map_or(0, |first| lettering.overhang(first));
-        lettering.set(line, area.x + align.lead(spare).max(overhang), top + number * line_height + ascent);
+/// The pixels above and below the baseline: the font's own, and more where marks or other faces reach further.
+fn line_extent(shaped: &Shaped, lettering: &Lettering, size: u16, room: i32) -> [i32; 2] {
+    let [above, below] = shaped.faces[0].line(size);
+    if shaped.is_plain {
+        return [above, below];
     }
-    lettering
+    let ink = shaped.glyphs.iter().filter_map(|glyph| lettering.ink_of(glyph)).reduce(Area::union).unwrap_or_default();
+    let roomy = [above.max(-ink.y), below.max(ink.bottom())];
+    if roomy[0] + roomy[1] <= room { roomy } else { [-ink.y, ink.bottom().max(room + ink.y)] }
 }
 
 fn trimmed(line: &[ShapedGlyph]) -> &[ShapedGlyph] {
@@ -125,10 +136,7 @@ impl Wrap<'_> {
         let (mut lines, mut start) = (Vec::new(), 0);
         while start < self.glyphs.len() && lines.len() < room {
             let rest = &self.glyphs[start..];
-            let fitting = self.fitting(rest, self.width);
-            let last_boundary =
-                |kind| (1..=fitting).rev().find(|&end| rest.get(end).is_none_or(|next| next.before >= kind));
-            let length = last_boundary(Boundary::Word).or_else(|| last_boundary(Boundary::InsideWord)).unwrap_or(1);
+            let length = last_break(rest, self.fitting(rest, self.width)).unwrap_or(1);
             lines.push(start..start + length);
             start += length;
         }
@@ -146,15 +154,16 @@ impl Wrap<'_> {
     }
 
     /// The line is cut between words, unless it has just one: half a number would read as a whole one.
-    fn end_in_ellipsis(&self, line: &mut Vec<ShapedGlyph>, rest: &[ShapedGlyph], shaped: &Shaped) {
-        let mut ellipsis = Shaped::new("…", shaped.font).glyphs;
-        ellipsis.iter_mut().for_each(|glyph| glyph.level = shaped.level);
-        let fitting =
-            self.fitting(line, self.width - ellipsis.iter().map(|glyph| self.lettering.advance(glyph)).sum::<i32>());
-        let next = |end: usize| line.get(end).or(rest.first());
-        let last_boundary = |kind| (1..=fitting).rev().find(|&end| next(end).is_none_or(|next| next.before >= kind));
-        let end = last_boundary(Boundary::Word).or_else(|| last_boundary(Boundary::InsideWord)).unwrap_or(0);
-        line.truncate(trimmed(&line[..end]).len());
-        line.extend(ellipsis);
+    fn with_ellipsis(&self, line: &Range<usize>, shaped: &Shaped) -> Vec<ShapedGlyph> {
+        let (ellipsis, onward) = (shaped.ellipsis(), &self.glyphs[line.start..]);
+        let fitting = self.fitting(&onward[..line.len()], self.width - self.lettering.advance(&ellipsis));
+        let end = last_break(onward, fitting).unwrap_or(0);
+        [trimmed(&onward[..end]), &[ellipsis]].concat()
     }
+}
+
+/// How many glyphs, up to `most`, come before the last place where a line can end: between words, if it can be.
+fn last_break(glyphs: &[ShapedGlyph], most: usize) -> Option<usize> {
+    let last = |kind| (1..=most).rev().find(|&end| glyphs.get(end).is_none_or(|next| next.before >= kind));
+    last(Boundary::Word).or_else(|| last(Boundary::InsideWord))
 }

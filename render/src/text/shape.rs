@@ -1,44 +1,49 @@
 //! From characters to glyphs, in reading order and in font units, so that it is done once for all sizes.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
-use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
-use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
+use harfrust::Direction;
+use icu_segmenter::{LineSegmenter, LineSegmenterBorrowed};
 use unicode_bidi::{Level, ParagraphBidiInfo};
-use unicode_linebreak::{BreakOpportunity, linebreaks};
+use unicode_linebreak::{BreakClass, BreakOpportunity, break_property, linebreaks};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
-use unicode_script::{Script, UnicodeScript};
+use unicode_script::Script;
 
-use super::face::Font;
+use super::face::{Cut, Face};
+use super::font::Font;
+use super::pairs::Pairs;
+use super::stretch::{is_blank, stretches};
 
-thread_local! {
-    static BUFFER: RefCell<Buffer> = RefCell::new(Buffer::new());
-}
+/// Finds the words of Thai, Lao, Khmer and Burmese, which are written without spaces.
+static DICTIONARY: LazyLock<LineSegmenterBorrowed> =
+    LazyLock::new(|| LineSegmenter::new_dictionary(Default::default()));
 
 pub struct Shaped {
-    pub(super) font: Font,
+    /// The named face if there is one, the built-in one, and the fallbacks that were needed.
+    pub(super) faces: Vec<Arc<Face>>,
+    built_in: u8,
     pub(super) glyphs: Vec<ShapedGlyph>,
     /// The direction of the whole.
     pub(super) level: Level,
+    /// Latin in the built-in font, which keeps within that font's line.
+    pub(super) is_plain: bool,
+    /// It has characters of so many strokes that they need more pixels than letters do.
+    pub(super) is_intricate: bool,
     /// The first character that no face has.
     pub missing: Option<char>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ShapedGlyph {
     pub face: u8,
-    pub id: u16,
-    /// What shaping added to the glyph's own advance, which hinting will replace. `None` takes no room.
-    pub kerning: Option<f32>,
-    pub offset: [f32; 2],
+    pub cut: Cut,
     pub level: Level,
     pub before: Boundary,
     pub is_space: bool,
-    cluster: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Boundary {
     InsideCharacter,
     InsideWord,
@@ -46,23 +51,23 @@ pub(super) enum Boundary {
     Line,
 }
 
-/// A stretch that one face can shape in one go.
-#[derive(Clone, Copy, PartialEq)]
-struct Style {
-    face: usize,
-    level: Level,
-    script: Script,
+impl ShapedGlyph {
+    fn new(face: u8, cut: Cut, level: Level, is_space: bool) -> Self {
+        Self { face, cut, level, before: Boundary::InsideCharacter, is_space }
+    }
 }
 
 impl Shaped {
-    pub fn new(text: &str, font: Font) -> Self {
-        let text = composed(text);
-        let bidi = (!text.is_ascii()).then(|| ParagraphBidiInfo::new(&text, None));
-        let level = bidi.as_ref().map_or(Level::ltr(), |bidi| bidi.paragraph_level);
-        let mut shaped = Self { font, glyphs: Vec::with_capacity(text.len()), level, missing: None };
-        for (range, style) in stretches(&text, font, |at| bidi.as_ref().map_or(level, |bidi| bidi.levels[at])) {
-            BUFFER.with_borrow_mut(|buffer| shaped.add(&text, range, style, buffer));
-        }
+    /// As one line, with no places to break it.
+    pub fn line(text: &str, font: &Font) -> Self {
+        Self::plain(text, font).unwrap_or_else(|| Self::by_the_shaper(&composed(text), font))
+    }
+
+    pub fn paragraph(text: &str, font: &Font) -> Self {
+        let (mut shaped, text) = Self::plain(text, font).map(|plain| (plain, text.into())).unwrap_or_else(|| {
+            let text = composed(text);
+            (Self::by_the_shaper(&text, font), text)
+        });
         shaped.mark_breaks(&text);
         shaped
     }
@@ -71,54 +76,71 @@ impl Shaped {
         self.glyphs.iter().all(|glyph| glyph.level.is_ltr())
     }
 
-    fn add(&mut self, text: &str, range: Range<usize>, style: Style, buffer: &mut Buffer) {
-        let face = self.font.0[style.face];
-        let direction = if style.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
-        let script = style.script.short_name().parse().ok();
-        buffer.clear();
-        buffer.set_direction(direction);
-        buffer.set_script(script);
-        for (at, character) in text[range.clone()].char_indices() {
-            buffer.push(if is_blank(character) { ' ' } else { character }.into(), (range.start + at) as u32);
-        }
-        let plan = face.plan(script, direction);
-        if harfrust::shape(&ShaperFont::new(&face.shaper), buffer, ShapeOptions::new().plan(Some(&plan))).is_err() {
-            self.missing = self.missing.or(text[range].chars().next());
-            return;
-        }
-        let first = self.glyphs.len();
-        for (info, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
-            let cluster = info.cluster as usize;
-            let character = text[cluster..].chars().next();
-            if info.glyph_id == 0 {
-                self.missing = self.missing.or(character);
-            }
-            let own_advance = face.advances.advance_width(info.glyph_id.into()).unwrap_or(0.0);
-            self.glyphs.push(ShapedGlyph {
-                face: style.face as u8,
-                id: info.glyph_id as u16,
-                kerning: (position.x_advance != 0).then_some(position.x_advance as f32 - own_advance),
-                offset: [position.x_offset as f32, -position.y_offset as f32],
-                level: style.level,
-                before: Boundary::InsideCharacter,
-                is_space: character.is_some_and(is_blank),
-                cluster,
-            });
-        }
-        if style.level.is_rtl() {
-            self.glyphs[first..].reverse();
+    pub(super) fn ellipsis(&self) -> ShapedGlyph {
+        let id = self.faces[usize::from(self.built_in)].glyph_id('…').unwrap_or(0);
+        ShapedGlyph::new(self.built_in, Cut { id, kerning: Some(0), offset: [0; 2], cluster: 0 }, self.level, false)
+    }
+
+    fn empty(text: &str, font: &Font, level: Level, is_plain: bool) -> Self {
+        Self {
+            faces: font.named.iter().chain([font.built_in()]).cloned().collect(),
+            built_in: font.named.is_some().into(),
+            glyphs: Vec::with_capacity(text.len()),
+            level,
+            is_plain,
+            is_intricate: false,
+            missing: None,
         }
     }
 
+    fn plain(text: &str, font: &Font) -> Option<Self> {
+        let mut shaped = font.named.is_none().then(|| Self::empty(text, font, Level::ltr(), true))?;
+        let add = |cut, character| shaped.glyphs.push(ShapedGlyph::new(0, cut, Level::ltr(), character == ' '));
+        Pairs::shape(font.built_in(), text, add).map(|()| shaped)
+    }
+
+    fn by_the_shaper(text: &str, font: &Font) -> Self {
+        let bidi = (!text.is_ascii()).then(|| ParagraphBidiInfo::new(text, None));
+        let level = bidi.as_ref().map_or(Level::ltr(), |bidi| bidi.paragraph_level);
+        let mut shaped = Self::empty(text, font, level, false);
+        let level_at = |at: usize| bidi.as_ref().map_or(level, |bidi| bidi.levels[at]);
+        for (range, style) in stretches(text, font, &mut shaped.faces, level_at) {
+            let direction = if style.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
+            let characters =
+                text[range.clone()].char_indices().map(|(at, c)| (range.start + at, if is_blank(c) { ' ' } else { c }));
+            let Some(mut cuts) = shaped.faces[usize::from(style.face)].shape(characters, style.script, direction)
+            else {
+                shaped.missing = shaped.missing.or(text[range].chars().next());
+                continue;
+            };
+            if style.level.is_rtl() {
+                cuts.reverse();
+            }
+            let is_alphabet = matches!(style.script, Script::Common | Script::Latin | Script::Greek | Script::Cyrillic);
+            shaped.is_intricate |= !is_alphabet && style.face != shaped.built_in;
+            for cut in cuts {
+                let character = text[cut.cluster as usize..].chars().next();
+                shaped.missing = shaped.missing.or(character.filter(|_| cut.id == 0));
+                shaped.glyphs.push(ShapedGlyph::new(style.face, cut, style.level, character.is_some_and(is_blank)));
+            }
+        }
+        shaped
+    }
+
     fn mark_breaks(&mut self, text: &str) {
+        let needs_dictionary = |c: char| break_property(c.into()) == BreakClass::ComplexContext;
+        let mut words = Vec::new();
+        if !self.is_plain && text.contains(needs_dictionary) {
+            words.extend(DICTIONARY.segment_str(text));
+        }
         let mut breaks = linebreaks(text).peekable();
-        for cluster in self.glyphs.chunk_by_mut(|a, b| a.cluster == b.cluster) {
-            let start = cluster[0].cluster;
+        for cluster in self.glyphs.chunk_by_mut(|a, b| a.cut.cluster == b.cut.cluster) {
+            let start = cluster[0].cut.cluster as usize;
             while breaks.next_if(|&(at, _)| at < start).is_some() {}
             cluster[0].before = match breaks.next_if(|&(at, _)| at == start) {
                 Some((_, BreakOpportunity::Mandatory)) => Boundary::Line,
-                Some((_, BreakOpportunity::Allowed)) => Boundary::Word,
-                None => Boundary::InsideWord,
+                None if words.binary_search(&start).is_err() => Boundary::InsideWord,
+                _ => Boundary::Word,
             };
         }
     }
@@ -128,34 +150,26 @@ fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
-fn is_blank(character: char) -> bool {
-    character.is_control() || matches!(character, ' ' | '\u{2028}' | '\u{2029}')
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use shelfgraph_domain::upload::Uploads;
 
-/// Digits, spaces and marks have no script of their own, and join the stretch that they are in.
-fn stretches(text: &str, font: Font, level_at: impl Fn(usize) -> Level) -> Vec<(Range<usize>, Style)> {
-    let mut stretches: Vec<(Range<usize>, Style)> = Vec::new();
-    for (at, character) in text.char_indices() {
-        let (face, script) = match character {
-            'A'..='Z' | 'a'..='z' => (0, Script::Latin),
-            '\0'..='\x7f' => (0, Script::Common),
-            _ => (font.face_for(character).unwrap_or(0), character.script()),
-        };
-        let (end, style) = (at + character.len_utf8(), Style { face, level: level_at(at), script });
-        match stretches.last_mut() {
-            Some((range, last)) if (last.face, last.level) == (style.face, style.level) => {
-                let is_shared = |script| matches!(script, Script::Common | Script::Inherited);
-                if is_shared(last.script) {
-                    last.script = script;
-                }
-                if is_shared(script) || last.script == script {
-                    range.end = end;
-                } else {
-                    stretches.push((at..end, style));
-                }
+    use super::*;
+
+    proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 2000, ..crate::tests::seeded() })]
+
+        #[test]
+        fn the_table_of_pairs_agrees_with_the_shaper(
+            text in "[ -~]{1,20}|[AVTWYfilrvy.,: -]{1,9}|[0-9 .,€−\u{a0}\u{202f}/-]{1,9}|[ -~\u{a0}-\u{17f}€–’…]{1,20}",
+            bold in any::<bool>(),
+        ) {
+            let uploads = Uploads::default();
+            let font = Font::new(None, bold, &uploads);
+            if let Some(plain) = Shaped::plain(&text, &font) {
+                prop_assert_eq!(plain.glyphs, Shaped::by_the_shaper(&text, &font).glyphs);
             }
-            _ => stretches.push((at..end, style)),
         }
     }
-    stretches
 }

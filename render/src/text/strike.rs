@@ -1,74 +1,74 @@
 //! One face at one size: its glyphs, hinted for one-bit pixels and drawn when first asked for.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use skrifa::GlyphId;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::{DrawSettings, HintingInstance, OutlinePen, Target};
+use skrifa::{GlyphId, MetadataProvider};
 use tiny_skia::{FillRule, Mask, Path, PathBuilder, Transform};
 
-use super::face::Face;
-use crate::canvas::Area;
+use super::face::FontFile;
+use super::glyph::Glyph;
+use crate::area::Area;
 
 const BLOCK: usize = 256;
+/// In ems. A glyph that reaches further from its origin is broken, and is left blank.
+const REACH: f32 = 8.0;
 
-type Block = Box<[OnceLock<Glyph>]>;
+type Block = Box<[OnceLock<Glyph>; BLOCK]>;
 
 pub(super) struct Strike {
-    face: &'static Face,
+    file: FontFile,
     size: u16,
+    /// Pixels a font unit.
+    pub scale: f32,
     hinting: Option<HintingInstance>,
     glyphs: [OnceLock<Block>; BLOCK],
-}
-
-/// Measured from the point on the baseline where the glyph starts, with y downwards.
-#[derive(Default)]
-pub(super) struct Glyph {
-    pub advance: i32,
-    pub ink: Option<Area>,
-    pub runs: Vec<Run>,
-}
-
-pub(super) struct Run {
-    pub y: i16,
-    pub start: i16,
-    pub end: i16,
+    /// The bytes of all the face's strikes.
+    weight: Arc<AtomicUsize>,
 }
 
 impl Strike {
-    pub fn new(face: &'static Face, size: u16) -> Self {
-        let hinting =
-            HintingInstance::new(&face.outlines, Size::new(size.into()), LocationRef::default(), Target::Mono);
-        Self { face, size, hinting: hinting.ok(), glyphs: [const { OnceLock::new() }; BLOCK] }
+    pub fn new(file: FontFile, size: u16, scale: f32, weight: Arc<AtomicUsize>) -> Self {
+        let hinting = file.tables().and_then(|tables| {
+            HintingInstance::new(&tables.outline_glyphs(), Size::new(size.into()), LocationRef::default(), Target::Mono)
+                .ok()
+        });
+        weight.fetch_add(size_of::<Self>(), Ordering::Relaxed);
+        Self { file, size, scale, hinting, glyphs: [const { OnceLock::new() }; BLOCK], weight }
     }
 
-    pub fn scale(&self) -> f32 {
-        self.face.scale(self.size)
-    }
-
+    #[inline]
     pub fn glyph(&self, id: u16) -> &Glyph {
-        let block = self.glyphs[usize::from(id) / BLOCK].get_or_init(|| (0..BLOCK).map(|_| OnceLock::new()).collect());
+        let block = self.glyphs[usize::from(id) / BLOCK].get_or_init(|| {
+            self.weight.fetch_add(BLOCK * size_of::<Glyph>(), Ordering::Relaxed);
+            Box::new([const { OnceLock::new() }; BLOCK])
+        });
         block[usize::from(id) % BLOCK].get_or_init(|| self.draw(id.into()).unwrap_or_default())
     }
 
     fn draw(&self, id: GlyphId) -> Option<Glyph> {
+        let (tables, size) = (self.file.tables()?, Size::new(self.size.into()));
         let settings = match &self.hinting {
             Some(hinting) => DrawSettings::hinted(hinting, false),
-            None => DrawSettings::unhinted(Size::new(self.size.into()), LocationRef::default()),
+            None => DrawSettings::unhinted(size, LocationRef::default()),
         };
         let mut outline = Outline(PathBuilder::new());
-        let hinted = self.face.outlines.get(id)?.draw(settings, &mut outline).ok()?;
-        let advance = hinted.advance_width.or_else(|| Some(self.face.advances.advance_width(id)? * self.scale()))?;
-        let runs = outline.0.finish().as_ref().and_then(rasterise).unwrap_or_default();
-        let area =
-            |run: &Run| Area { x: run.start.into(), y: run.y.into(), width: (run.end - run.start).into(), height: 1 };
-        Some(Glyph { advance: advance.round() as i32, ink: runs.iter().map(area).reduce(Area::union), runs })
+        let hinted = tables.outline_glyphs().get(id)?.draw(settings, &mut outline).ok()?;
+        let unhinted = || tables.glyph_metrics(size, LocationRef::default()).advance_width(id);
+        let (advance, reach) = (hinted.advance_width.or_else(unhinted)?, REACH * f32::from(self.size));
+        let is_sane = |path: &Path| path.points().iter().all(|point| point.x.abs().max(point.y.abs()) < reach);
+        let runs = outline.0.finish().filter(is_sane).as_ref().and_then(rasterise).unwrap_or_default();
+        let glyph = Glyph::new(advance.clamp(0.0, reach).round() as i32, runs);
+        self.weight.fetch_add(glyph.weight(), Ordering::Relaxed);
+        Some(glyph)
     }
 }
 
 /// Hints are written for a rasteriser that lights the pixels whose centres are inside, and that lets
 /// no thin stroke drop out. A pixel that is mostly covered stands in for the second rule.
-fn rasterise(path: &Path) -> Option<Vec<Run>> {
+fn rasterise(path: &Path) -> Option<Vec<Area>> {
     let bounds = path.bounds().round_out()?;
     let [centres, coverage] = [false, true].map(|smooth| {
         let mut mask = Mask::new(bounds.width(), bounds.height())?;
@@ -80,11 +80,11 @@ fn rasterise(path: &Path) -> Option<Vec<Run>> {
     let lit: Vec<bool> =
         centres.data().iter().zip(coverage.data()).map(|(&centre, &cover)| centre > 0 || cover > 140).collect();
     let mut runs = Vec::new();
-    for (y, row) in (bounds.y() as i16..).zip(lit.chunks(bounds.width() as usize)) {
-        let mut start = bounds.x() as i16;
+    for (y, row) in (bounds.y()..).zip(lit.chunks(bounds.width() as usize)) {
+        let mut start = bounds.x();
         for alike in row.chunk_by(|a, b| a == b) {
-            let end = start + alike.len() as i16;
-            runs.extend(alike[0].then_some(Run { y, start, end }));
+            let end = start + alike.len() as i32;
+            runs.extend(alike[0].then_some(Area::between(start, y, end, y + 1)));
             start = end;
         }
     }

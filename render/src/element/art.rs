@@ -1,0 +1,49 @@
+//! The `art` element: a piece of SVG.
+
+use resvg::usvg::Tree;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use shelfgraph_domain::refusal::Checked;
+
+use crate::area::Area;
+use crate::canvas::Canvas;
+use crate::raster::{Fit, Sprite, Tones, dithered, svg};
+
+/// Vector art, reduced to the panel's colours with its outlines kept crisp.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ArtKeys {
+    /// A whole SVG document, without filters, masks, patterns, markers or links to other files.
+    svg: String,
+    /// How it is scaled into its box.
+    #[serde(default)]
+    fit: Fit,
+    /// Whether colours that the panel lacks are mixed from those that it has, as they are by default.
+    dither: Option<bool>,
+}
+
+pub struct Art {
+    tree: Tree,
+    fit: Fit,
+    tones: Tones,
+    /// Of drawing it, in pixels touched.
+    pub cost: usize,
+    /// Roughly the bytes of its tree.
+    pub weight: usize,
+}
+
+impl Art {
+    pub fn new(ArtKeys { svg, fit, dither }: ArtKeys, area: Area) -> Checked<Self> {
+        let tree = svg::read(&svg)?;
+        let (cost, tones) =
+            (svg::cost(&tree, area, fit)?, if dither == Some(false) { Tones::Flat } else { Tones::Drawing });
+        Ok(Self { tree, fit, tones, cost, weight: svg.len() + cost / 16 })
+    }
+
+    pub fn sprite(&self, area: Area, canvas: &Canvas) -> Sprite {
+        let reduce = |pixmap: tiny_skia::Pixmap| {
+            dithered(pixmap.data(), area.width as usize, &canvas.panel().colors, self.tones)
+        };
+        Sprite::new(area, canvas, svg::draw(&self.tree, area, self.fit).map(reduce).unwrap_or_default())
+    }
+}

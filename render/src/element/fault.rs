@@ -1,0 +1,31 @@
+//! A problem with an element, and whether it costs the label a price.
+
+use shelfgraph_domain::expression::ExpressionError;
+use shelfgraph_domain::problem::{Problem, ProblemCode};
+
+pub struct Fault {
+    pub problem: Problem,
+    pub loses_price: bool,
+}
+
+impl Fault {
+    pub(super) fn minor(code: ProblemCode, message: String) -> Self {
+        Self { problem: Problem::new(code, message), loses_price: false }
+    }
+
+    pub(super) fn losing_price(code: ProblemCode, message: String) -> Self {
+        Self { problem: Problem::new(code, message), loses_price: true }
+    }
+
+    pub(super) fn of_rule(key: &str, error: &ExpressionError) -> Self {
+        Self::minor(ProblemCode::RuleFailed, format!("its {key} failed: {error}; mend the design or the item"))
+    }
+
+    pub(super) fn unless_all_glyphs(missing: Option<char>) -> Result<(), Self> {
+        missing.map_or(Ok(()), |character| {
+            let code = u32::from(character);
+            let message = format!("no font has {character:?} (U+{code:04X}); upload one that does, or take it out");
+            Err(Self::minor(ProblemCode::GlyphMissing, message))
+        })
+    }
+}

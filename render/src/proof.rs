@@ -1,0 +1,100 @@
+//! Draws a design for made-up items, with no ESL, link or library.
+
+use serde::Deserialize;
+use shelfgraph_domain::esl_type::{Color, EslType, Panel, Rotation};
+use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::facts::{Facts, ItemFacts};
+use shelfgraph_domain::id::{EslTypeId, ItemId};
+use shelfgraph_domain::item::{Item, ItemFields, Properties};
+use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::library::DesignDocument;
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::upload::Uploads;
+
+use crate::renderer::{Renderer, Subject};
+
+pub struct Proof<'a> {
+    pub store: &'a Store,
+    /// White and black first, as a panel has them.
+    pub colors: &'a [Color],
+    pub uploads: &'a Uploads,
+    pub items: &'a [SampleItem],
+    pub params: &'a Properties,
+}
+
+pub struct ProofPage {
+    pub png: Vec<u8>,
+    pub problems: Vec<Problem>,
+    /// An ESL would get the built-in layout instead.
+    pub lacks_a_price: bool,
+}
+
+/// Read from JSON with the names of `ItemInput`.
+#[derive(Deserialize)]
+#[serde(from = "SampleFields")]
+pub struct SampleItem(ItemId, Item);
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct SampleFields {
+    item_id: String,
+    name: Option<String>,
+    price: Option<Decimal>,
+    prior_price: Option<Decimal>,
+    unit_price: Option<Decimal>,
+    quantity: Option<Decimal>,
+    unit: Option<String>,
+    gtin: Option<String>,
+    codes: Vec<String>,
+    properties: Properties,
+}
+
+impl From<SampleFields> for SampleItem {
+    fn from(sample: SampleFields) -> Self {
+        let SampleFields { item_id, name, price, prior_price, unit_price, quantity, unit, gtin, codes, properties } =
+            sample;
+        let (mut item, offers) = (Item::default(), Vec::new());
+        item.fields =
+            ItemFields { name, price, gtin, codes, quantity, unit, unit_price, prior_price, properties, offers };
+        Self(ItemId::known(item_id), item)
+    }
+}
+
+impl Renderer {
+    /// Each page as the design draws it, before any rotation and with no fallback.
+    pub fn proof(&self, document: &DesignDocument, proof: &Proof) -> Checked<Vec<ProofPage>> {
+        let &Proof { store, colors, uploads, items, params } = proof;
+        let (width, height) = (document.width, document.height);
+        let (width, height) = if document.rotation.degrees() % 180 == 0 { (width, height) } else { (height, width) };
+        let panel = Panel { width, height, colors: colors.to_vec() };
+        let items = items.iter().map(|SampleItem(id, item)| ItemFacts {
+            id,
+            facings: 1,
+            view: Some(item.view(Moment(0), store)),
+        });
+        let facts = Facts {
+            items: items.collect(),
+            location: None,
+            department: None,
+            asset: None,
+            hints: &Properties::new(),
+            device: &EslType { id: EslTypeId::known("proof"), panel, display_rotation: Rotation::NONE, pages: 1 },
+            unseen_days: None,
+            params,
+            store: &store.settings,
+        };
+        let scope = Scope::new(&facts);
+        let subject = Subject { scope: &scope, store, uploads };
+        let design = self.designed(document, ImageSource::Studio, subject)?;
+        let pages = (0..).map_while(|number| design.draw(number, subject, None)).map(|drawn| ProofPage {
+            png: drawn.png.unwrap_or_default(),
+            problems: drawn.image.problems,
+            lacks_a_price: drawn.lacks_a_price,
+        });
+        Ok(pages.collect())
+    }
+}

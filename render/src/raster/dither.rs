@@ -1,0 +1,63 @@
+//! Reduces full colour to a palette by Floyd and Steinberg's method, in whole numbers so that all machines agree.
+
+use shelfgraph_domain::esl_type::Color;
+
+use crate::canvas::{Index, WHITE};
+use crate::frame::rgb;
+
+type Rgb = [i32; 3];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Tones {
+    /// Every pixel takes the nearest colour.
+    Flat,
+    /// Outlines, and colours near the panel's own, stay solid. Other surfaces are dithered.
+    Drawing,
+    Photograph,
+}
+
+/// `rgba` is premultiplied, and is seen as if on white. What is mostly transparent and comes out white is a hole.
+pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Vec<Option<Index>> {
+    let palette: Vec<Rgb> = colors.iter().map(|&color| rgb(color).map(i32::from)).collect();
+    let nearest = |tone: Rgb| (0..).zip(&palette).min_by_key(|&(_, &color)| distance(tone, color));
+    let (pixels, _) = rgba.as_chunks::<4>();
+    let on_white = |[color @ .., alpha]: [u8; 4]| color.map(|part| i32::from(part) + 255 - i32::from(alpha));
+    // Sixteenths, for this row and the next, each with a spare entry at both ends.
+    let (mut errors, mut below) = (vec![[0; 3]; width + 2], vec![[0; 3]; width + 2]);
+    let mut indexes = Vec::with_capacity(pixels.len());
+    for (at, &pixel) in pixels.iter().enumerate() {
+        let (x, tone) = (at % width, on_white(pixel));
+        if x == 0 {
+            errors = std::mem::replace(&mut below, vec![[0; 3]; width + 2]);
+        }
+        let (own, own_color) = nearest(tone).map_or((WHITE, tone), |(index, &color)| (index, color));
+        let is_outline = || {
+            let beside = [at.checked_sub(1).filter(|_| x > 0), Some(at + 1).filter(|_| x + 1 < width)];
+            let mut around = beside.into_iter().chain([at.checked_sub(width), Some(at + width)]).flatten();
+            around.any(|at| pixels.get(at).is_some_and(|&other| distance(tone, on_white(other)) > 64 * 64))
+        };
+        let is_solid = match tones {
+            Tones::Flat => true,
+            Tones::Drawing => (0..3).all(|part| (tone[part] - own_color[part]).abs() <= 52) || is_outline(),
+            Tones::Photograph => tone == own_color,
+        };
+        let wanted: Rgb = std::array::from_fn(|part| (tone[part] + errors[x + 1][part] / 16).clamp(0, 255));
+        let mut index = own;
+        if !is_solid && let Some((chosen, color)) = nearest(wanted) {
+            index = chosen;
+            for (part, error) in (0..3).map(|part| (part, wanted[part] - color[part])) {
+                errors[x + 2][part] += 7 * error;
+                (x..).zip([3, 5, 1]).for_each(|(x, share)| below[x][part] += share * error);
+            }
+        }
+        indexes.push(Some(index).filter(|&index| index != WHITE || pixel[3] >= 128));
+    }
+    indexes
+}
+
+/// Squared, in lightness and hue, so that a grey is nearer to black and to white than to any colour.
+fn distance(a: Rgb, b: Rgb) -> i32 {
+    let [red, green, blue] = std::array::from_fn(|part| a[part] - b[part]);
+    let light = (77 * red + 150 * green + 29 * blue) / 256;
+    light.pow(2) + ((red - light).pow(2) + (blue - light).pow(2)) / 2
+}

@@ -1,0 +1,74 @@
+//! Where things go on a starter label of any size.
+
+use crate::area::Area;
+
+/// An EAN-13 with its quiet zones, at one pixel a module.
+const EAN_WIDTH: i32 = 113;
+
+pub struct Layout {
+    pub page: Area,
+    pub margin: i32,
+    /// The size of small print.
+    pub small: i32,
+    pub name: Area,
+    pub name_size: i32,
+    /// Brand and contents, on a panel with room for them.
+    pub detail: Option<Area>,
+    /// The whole band between the name and the foot.
+    pub band: Area,
+    /// When the band has more than a price: a flag, a lesser price, and a plate for the main one.
+    pub flag: Area,
+    pub aside: Area,
+    pub plate: Area,
+    pub unit_price: Area,
+    pub barcode: Option<Area>,
+    pub item_id: Option<Area>,
+}
+
+/// The height of a line of the built-in font.
+pub fn line(size: i32) -> i32 {
+    (size * 7 + 5) / 6 + 1
+}
+
+impl Layout {
+    pub fn new(width: i32, height: i32) -> Self {
+        let (page, scale) = (Area::new(0, 0, width, height), height.min(width * 3 / 4));
+        let (margin, small) = ((scale / 28).max(3), (scale / 15).max(10));
+        let inner = page.inset(margin, margin - 1);
+        let (is_square, is_tiny) = (width * 4 < height * 5, height < 100);
+
+        let name_size = (scale / 10).clamp(12, 46) + i32::from((128..160).contains(&scale)) * 2 - i32::from(is_tiny);
+        let name = Area { height: line(name_size) * if is_tiny { 1 } else { 2 }, ..inner };
+        let detail = (height >= 150 && !is_square).then(|| Area { y: name.bottom(), height: line(small), ..inner });
+
+        let foot_height = if is_tiny { line(small) } else { (height / 7).max(16) };
+        let foot = Area { y: inner.bottom() - foot_height, height: foot_height, ..inner };
+        let bars = Area { width: EAN_WIDTH * (width / 330).max(1), ..foot };
+        let (barcode, unit_price, item_id) = if is_tiny {
+            (None, Area { x: foot.x + 60, width: foot.width - 60, ..foot }, Some(Area { width: 56, ..foot }))
+        } else if is_square {
+            let above = Area { y: foot.y - line(small) - 2, height: line(small), ..foot };
+            (Some(foot), above, None)
+        } else {
+            let rest = Area::between(bars.right() + margin, foot.y, foot.right(), foot.bottom());
+            let digits = (foot_height >= 2 * line(small * 2 / 3).max(11)).then(|| line(small * 2 / 3).max(11));
+            let under = digits.map(|height| Area { y: foot.bottom() - height, height, ..bars });
+            (Some(Area { height: foot_height - digits.unwrap_or(0), ..bars }), rest, under)
+        };
+
+        let gap = margin * 2 / 3;
+        let band = Area::between(inner.x, detail.unwrap_or(name).bottom() + gap, inner.right(), unit_price.y - gap);
+        let (flag, aside, plate) = if is_square {
+            let top = Area { height: band.height * 3 / 10, ..band };
+            let flag = Area { width: top.width * 9 / 20, ..top };
+            let aside = Area::between(flag.right() + margin, top.y, top.right(), top.bottom());
+            (flag, aside, Area::between(band.x, top.bottom() + gap, band.right(), band.bottom()))
+        } else {
+            let side = Area { width: band.width * 7 / 20, ..band };
+            let flag = Area { height: side.height * 11 / 20, ..side };
+            let aside = Area::between(side.x, flag.bottom() + gap, side.right(), side.bottom());
+            (flag, aside, Area::between(side.right() + margin, band.y, band.right(), band.bottom()))
+        };
+        Self { page, margin, small, name, name_size, detail, band, flag, aside, plate, unit_price, barcode, item_id }
+    }
+}
