@@ -1,1 +1,37 @@
-fn main() {}
+//! Draws and encodes a design once for each item, on one thread, and prints the labels a second.
+//! `bench/drawing.py` runs it as: drawing DESIGN.json ITEMS.json
+
+use std::error::Error;
+use std::time::Instant;
+
+use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::store::StorePatch;
+use shelfgraph_render::{Proof, Renderer, SampleItem, accept};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let file = |number| Ok::<_, Box<dyn Error>>(std::fs::read(std::env::args().nth(number).ok_or("name two files")?)?);
+    let document = accept(serde_json::from_slice(&file(1)?)?)?;
+    let items: Vec<SampleItem> = serde_json::from_slice(&file(2)?)?;
+    let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
+    let id = StoreId::known("bench");
+    let store = &StorePatch { id, name: None, locale, currency, time_zone, gateway: None, groups: None }.apply(None)?;
+    let (colors, uploads, params) =
+        (&[Color::White, Color::Black, Color::Red], &Default::default(), &Default::default());
+
+    // Nothing is warm: preparing the design and drawing each glyph for the first time are counted.
+    let (renderer, start) = (Renderer::default(), Instant::now());
+    for items in items.chunks(1) {
+        for page in renderer.proof(&document, &Proof { store, colors, uploads, items, params })? {
+            if let Some(problem) = page.problems.first() {
+                return Err(problem.message.clone().into());
+            }
+            std::hint::black_box(page.png);
+        }
+    }
+    println!("{}", items.len() as f64 / start.elapsed().as_secs_f64());
+    Ok(())
+}

@@ -22,7 +22,6 @@ use shelfgraph_domain::link::{Link, LinkedItem};
 use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::pricer;
 use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
 
 use crate::{DesignChoice, Renderer, accept, turned_png};
@@ -50,9 +49,7 @@ impl Shelf {
     /// With no elements, it draws the built-in layout.
     fn draw(&self, elements: &[Value]) -> Refreshed {
         let [locale, currency] = self.money;
-        let store = json!({ "id": "s", "name": "s", "locale": locale, "currency": currency, "time_zone": "UTC",
-            "gateway": "Remote" });
-        let store = Store::new(serde_json::from_value(store).unwrap()).unwrap();
+        let store = studio::store(locale, currency);
         let esl_type = EslType {
             id: EslTypeId::known("t"),
             panel: self.panel.clone(),

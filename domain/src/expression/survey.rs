@@ -3,7 +3,7 @@
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators};
 
-use super::path::{Dead, Path, literal_step};
+use super::path::{Dead, Path, Step, literal_step};
 use super::{ENV, ExpressionError, Outcome, Scope, call, is_namespaced, local};
 use crate::facts::{PRICE_FIELDS, VARIABLES};
 
@@ -114,11 +114,24 @@ fn last_key(tree: &IdedExpr) -> Option<&str> {
     }
 }
 
-/// Makes `has(a.b.c)` mean `has(a.b) && has(a.b.c)`. In plain CEL it is an error when `a.b` is missing.
+/// Makes `has(a.b[2].c)` test each step on the way. In plain CEL it is an error when `a.b` or its entry is missing.
 fn test_each_step(test: &mut IdedExpr) {
-    let Expr::Select(SelectExpr { operand, .. }) = &test.expr else { return };
-    let Expr::Select(parent) = &operand.expr else { return };
-    let mut parent = IdedExpr { id: operand.id, expr: Expr::Select(SelectExpr { test: true, ..parent.clone() }) };
-    test_each_step(&mut parent);
-    *test = call(operators::LOGICAL_AND, vec![parent, test.clone()]);
+    let Expr::Select(select) = &test.expr else { return };
+    let (mut step, mut tests) = (&*select.operand, test.clone());
+    loop {
+        let (is_there, before) = match &step.expr {
+            Expr::Select(select) => {
+                (IdedExpr { id: 0, expr: Expr::Select(SelectExpr { test: true, ..select.clone() }) }, &*select.operand)
+            }
+            Expr::Call(CallExpr { args, .. }) if let [whole, key] = &args[..] => match literal_step(key) {
+                Some(Step::Index(_)) => {
+                    (call(operators::LESS, vec![key.clone(), call("size", vec![whole.clone()])]), whole)
+                }
+                _ => (call(operators::IN, vec![key.clone(), whole.clone()]), whole),
+            },
+            _ => break,
+        };
+        (step, tests) = (before, call(operators::LOGICAL_AND, vec![is_there, tests]));
+    }
+    *test = tests;
 }

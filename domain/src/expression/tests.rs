@@ -67,6 +67,7 @@ fn a_property_that_is_tested_may_be_missing() {
         "!has(item.promo) || item.promo",
         "!has(item.size.name) || item.size.name == 'L'",
         "!('promo' in item) || item.promo",
+        "has(items[0].name) && !has(items[1].name) && !has(item['size'].name) && has(item['origin'].country)",
     ] {
         assert_eq!(holds(source), Ok(true), "{source}");
     }

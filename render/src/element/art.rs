@@ -9,6 +9,9 @@ use crate::area::Area;
 use crate::canvas::Canvas;
 use crate::raster::{Fit, Sprite, Tones, dithered, svg};
 
+/// What parsing costs, beside filling a pixel.
+const WORK_A_BYTE: usize = 20;
+
 /// Vector art, reduced to the panel's colours with its outlines kept crisp.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +29,7 @@ pub struct Art {
     tree: Tree,
     fit: Fit,
     tones: Tones,
-    /// Of drawing it, in pixels touched.
+    /// Of parsing and drawing it, in pixels touched.
     pub cost: usize,
     /// Roughly the bytes of its tree.
     pub weight: usize,
@@ -34,10 +37,10 @@ pub struct Art {
 
 impl Art {
     pub fn new(ArtKeys { svg, fit, dither }: ArtKeys, area: Area) -> Checked<Self> {
-        let tree = svg::read(&svg)?;
+        let (tree, size) = svg::read(&svg)?;
         let (cost, tones) =
             (svg::cost(&tree, area, fit)?, if dither == Some(false) { Tones::Flat } else { Tones::Drawing });
-        Ok(Self { tree, fit, tones, cost, weight: svg.len() + cost / 16 })
+        Ok(Self { tree, fit, tones, cost: cost + WORK_A_BYTE * size, weight: size })
     }
 
     pub fn sprite(&self, area: Area, canvas: &Canvas) -> Sprite {

@@ -193,8 +193,10 @@ impl Parts {
         let (main, width) = Lettering::line(&self.main, size);
         let raised = self.raised.as_ref().map(|raised| {
             let (mut raised, _) = Lettering::line(raised, (size * 11 / 20).max(SMALLEST).min(size));
-            let top = |lettering: &Lettering| lettering.ink().map_or(0, |ink| ink.y);
-            raised.shift(width, top(&main) - top(&raised));
+            let [whole, cents] = [&main, &raised].map(|lettering| lettering.ink().unwrap_or_default());
+            // The cents stand over the decimal sign, if they clear it.
+            let sign = main.inks().last().filter(|sign| sign.y > whole.y + cents.height + 1);
+            raised.shift(sign.map_or(width, |sign| sign.x - cents.x), whole.y - cents.y);
             raised
         });
         std::iter::once(main).chain(raised).collect()

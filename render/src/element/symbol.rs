@@ -31,7 +31,7 @@ pub enum Symbology {
     Qr,
     /// A QR code with the GS1 Digital Link of a GTIN.
     Digitallink,
-    /// ASCII text, as a square ECC 200 symbol.
+    /// Up to 750 ASCII characters, as a square ECC 200 symbol.
     Datamatrix,
 }
 
@@ -52,7 +52,7 @@ impl Symbology {
                 .flatten()
                 .ok_or("is not 1 to 80 ASCII characters, as Code 128 needs"),
             Self::Qr => qr(code),
-            Self::Datamatrix => data_matrix(code).ok_or("is not ASCII, or is too long for a Data Matrix"),
+            Self::Datamatrix => data_matrix(code).ok_or("is not 1 to 750 ASCII characters, as a Data Matrix needs"),
             _ if !gtin::is_valid(code) => Err("is not a GTIN with the right check digit"),
             Self::Digitallink => {
                 let resolver = resolver.unwrap_or("https://id.gs1.org").trim_end_matches('/');
@@ -109,7 +109,9 @@ fn qr(code: &str) -> Result<Symbol, &'static str> {
 
 fn data_matrix(code: &str) -> Option<Symbol> {
     let hints = EncodeHints { DataMatrixShape: Some(SymbolShapeHint::FORCE_SQUARE), ..EncodeHints::default() };
-    code.is_ascii().then(|| matrix(&DataMatrixWriter, BarcodeFormat::DATA_MATRIX, code, hints, 1))?
+    // rxing panics at what does not fit, and no encodation takes over two of the 1,558 codewords for a character.
+    (code.is_ascii() && code.len() <= 750)
+        .then(|| matrix(&DataMatrixWriter, BarcodeFormat::DATA_MATRIX, code, hints, 1))?
 }
 
 fn matrix(writer: &dyn Writer, format: BarcodeFormat, code: &str, hints: EncodeHints, quiet: i32) -> Option<Symbol> {

@@ -9,6 +9,7 @@ use super::flow::Flow;
 use super::{Template, escaped, mappings};
 use crate::area::Area;
 use crate::document::mistake;
+use crate::raster::svg;
 
 const OBJECTS: usize = 2_000;
 /// What fabric.js multiplies a font's size by, before `lineHeight`.
@@ -125,7 +126,7 @@ impl<'a> Thing<'a> {
 /// fabric.js keeps a path's own coordinates, and draws it around the middle of its bounds.
 fn centred(data: &str) -> Option<String> {
     let path = format!("<path d=\"{data}\"");
-    let tree = crate::raster::svg::read(&format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{path}/></svg>")).ok()?;
+    let (tree, _) = svg::read(&format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{path}/></svg>")).ok()?;
     let bounds = tree.root().bounding_box()?;
     let (x, y) = (bounds.left() + bounds.width() / 2.0, bounds.top() + bounds.height() / 2.0);
     Some(format!("{path} transform=\"translate({} {})\"", -x, -y))

@@ -8,6 +8,7 @@ use super::escaped;
 use crate::text::{Font, Lettering, Shaped};
 
 const MEASURING_SIZE: u16 = 100;
+/// More than an SVG text may have, so that a longer one is refused and never cut.
 const CHARACTERS: usize = 2_000;
 
 pub struct Flow<'a> {

@@ -42,10 +42,10 @@ pub fn import_design(source: &str, (width, height): (u16, u16), mappings: &[Mapp
     let page = Area::new(0, 0, side(width).at("width")?, side(height).at("height")?);
     at_most(mappings.len(), limits::DESIGN_ELEMENTS.get(), "mappings").at("mappings")?;
     let Template { svg: source, mappings: own_mappings, mut left_out } = Template::read(source, page).at("source")?;
-    let xml = svg::read_xml(&source).at("source")?;
+    let (xml, _) = svg::read_xml(&source).at("source")?;
     let mut tidy = Tidy::of(&xml);
     left_out.append(&mut tidy.left_out);
-    let tree = svg::read(&tidy.write(&[])).at("source")?;
+    let (tree, _) = svg::read(&tidy.write(&[])).at("source")?;
     let stage = Stage::new(&tree, page);
     tidy.objects.retain(|object| stage.has(object));
 

@@ -4,7 +4,8 @@ mod dither;
 mod picture;
 mod sprite;
 pub mod svg;
-mod svg_cost;
+mod svg_size;
+mod svg_work;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

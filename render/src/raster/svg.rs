@@ -9,28 +9,27 @@ use resvg::usvg::{self, FontData, FontKey, FontResolver, ImageHrefResolver, Imag
 use shelfgraph_domain::refusal::{Checked, quoted};
 use tiny_skia::{Pixmap, Transform};
 
-use super::{Fit, picture, svg_cost};
+use super::{Fit, picture, svg_size, svg_work};
 use crate::area::Area;
 use crate::document::mistake;
 use crate::text::built_in_file;
 
 const NODES: u32 = 100_000;
 
-/// Refuses what would be slow to convert, before any of it is.
-pub fn read_xml(source: &str) -> Checked<Document<'_>> {
+/// Refuses what would be slow to convert, before any of it is. Gives its size with each reference expanded.
+pub fn read_xml(source: &str) -> Checked<(Document<'_>, usize)> {
     if source.contains("<!ENTITY") {
         return Err(mistake("the SVG declares entities; save it as plain SVG"));
     }
     let options = ParsingOptions { allow_dtd: true, nodes_limit: NODES, ..ParsingOptions::default() };
-    svg_cost::check_tags(source)?;
+    svg_size::check_tags(source)?;
     let xml = Document::parse_with_options(source, options)
         .map_err(|error| mistake(format!("the SVG cannot be read: {error}; save it again as plain SVG")))?;
-    svg_cost::check_xml(&xml)?;
-    Ok(xml)
+    svg_size::expanded_size(&xml).map(|size| (xml, size))
 }
 
-pub fn read(source: &str) -> Checked<Tree> {
-    let xml = read_xml(source)?;
+pub fn read(source: &str) -> Checked<(Tree, usize)> {
+    let (xml, size) = read_xml(source)?;
     if let Some(what) = xml.descendants().find_map(unsupported) {
         return Err(mistake(format!("the SVG has {what}, which is not drawn; take it out, or import the file")));
     }
@@ -39,6 +38,7 @@ pub fn read(source: &str) -> Checked<Tree> {
         resolve_string: Box::new(|_, _, _| None),
     };
     Tree::from_xmltree(&xml, &Options::default(), &Resolvers { image_href, font: &BuiltInFont })
+        .map(|tree| (tree, size))
         .map_err(|error| mistake(format!("the SVG cannot be read: {error}; save it again as plain SVG")))
 }
 
@@ -84,7 +84,7 @@ pub fn placement(tree: &Tree, area: Area, fit: Fit) -> Transform {
 
 /// The work of [`draw`], in pixels touched. It is refused if that is out of all proportion.
 pub fn cost(tree: &Tree, area: Area, fit: Fit) -> Checked<usize> {
-    svg_cost::of_drawing(tree, placement(tree, area, fit), area)
+    svg_work::of_drawing(tree, placement(tree, area, fit), area)
 }
 
 /// Premultiplied pixels of the area's size. Nothing is drawn outside the SVG's own page.

@@ -43,11 +43,11 @@ impl Layout {
 
         let foot_height = if is_tiny { line(small) } else { (height / 7).max(16) };
         let foot = Area { y: inner.bottom() - foot_height, height: foot_height, ..inner };
-        let bars = Area { width: EAN_WIDTH * (width / 330).max(1), ..foot };
+        let bars = Area { width: EAN_WIDTH * (width * 2 / 5 / EAN_WIDTH).max(1), ..foot };
         let (barcode, unit_price, item_id) = if is_tiny {
             (None, Area { x: foot.x + 60, width: foot.width - 60, ..foot }, Some(Area { width: 56, ..foot }))
         } else if is_square {
-            let above = Area { y: foot.y - line(small) - 2, height: line(small), ..foot };
+            let above = Area { y: foot.y - line(small) - 4, height: line(small) + 2, ..foot };
             (Some(foot), above, None)
         } else {
             let rest = Area::between(bars.right() + margin, foot.y, foot.right(), foot.bottom());
@@ -56,7 +56,7 @@ impl Layout {
             (Some(Area { height: foot_height - digits.unwrap_or(0), ..bars }), rest, under)
         };
 
-        let gap = margin * 2 / 3;
+        let gap = (margin * 2 / 3).max(if is_tiny { 2 } else { 3 });
         let band = Area::between(inner.x, detail.unwrap_or(name).bottom() + gap, inner.right(), unit_price.y - gap);
         let (flag, aside, plate) = if is_square {
             let top = Area { height: band.height * 3 / 10, ..band };
@@ -64,7 +64,7 @@ impl Layout {
             let aside = Area::between(flag.right() + margin, top.y, top.right(), top.bottom());
             (flag, aside, Area::between(band.x, top.bottom() + gap, band.right(), band.bottom()))
         } else {
-            let side = Area { width: band.width * 7 / 20, ..band };
+            let side = Area { width: (band.width * 7 / 20).max(68), ..band };
             let flag = Area { height: side.height * 11 / 20, ..side };
             let aside = Area::between(side.x, flag.bottom() + gap, side.right(), side.bottom());
             (flag, aside, Area::between(side.right() + margin, band.y, band.right(), band.bottom()))

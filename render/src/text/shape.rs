@@ -157,6 +157,13 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn thai_breaks_between_its_words() {
+        let shaped = Shaped::paragraph("ข้าวหอมมะลิ", &Font::new(None, false, &Uploads::default()));
+        let starts = shaped.glyphs.iter().skip(1).filter(|glyph| glyph.before == Boundary::Word);
+        assert_eq!(Vec::from_iter(starts.map(|glyph| glyph.cut.cluster)), [12, 21]);
+    }
+
     proptest! {
         #![proptest_config(proptest::test_runner::Config { cases: 2000, ..crate::tests::seeded() })]
 
