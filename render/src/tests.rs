@@ -1,5 +1,14 @@
 //! What must hold of any label, whatever the design and the item.
 
+mod barcodes;
+mod gallery;
+mod import;
+mod layers;
+mod refusals;
+mod starter;
+mod studio;
+mod uploads;
+
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -13,13 +22,16 @@ use shelfgraph_domain::link::{Link, LinkedItem};
 use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::pricer;
 use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
 
 use crate::{DesignChoice, Renderer, accept, turned_png};
 
 const COLORS: [Color; 7] =
     [Color::White, Color::Black, Color::Red, Color::Yellow, Color::Orange, Color::Green, Color::Blue];
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 struct Shelf {
     panel: Panel,
@@ -37,9 +49,7 @@ impl Shelf {
     /// With no elements, it draws the built-in layout.
     fn draw(&self, elements: &[Value]) -> Refreshed {
         let [locale, currency] = self.money;
-        let store = json!({ "id": "s", "name": "s", "locale": locale, "currency": currency, "time_zone": "UTC",
-            "gateway": "Remote" });
-        let store = Store::new(serde_json::from_value(store).unwrap()).unwrap();
+        let store = studio::store(locale, currency);
         let esl_type = EslType {
             id: EslTypeId::known("t"),
             panel: self.panel.clone(),
@@ -201,7 +211,7 @@ fn a_box() -> impl Strategy<Value = [u32; 4]> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn text_never_leaves_its_box(name in "(\\PC|[ a-zJ\nא-תب-ي]){1,40}", area in a_box(), size in 4..40_u32, colors in 2..=7_usize) {

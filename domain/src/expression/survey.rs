@@ -3,9 +3,9 @@
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators};
 
-use super::path::{Dead, Path, literal_step};
-use super::{ENV, ExpressionError, Outcome};
-use crate::facts::{Facts, PRICE_FIELDS, VARIABLES};
+use super::path::{Dead, Path, Step, literal_step};
+use super::{ENV, ExpressionError, Outcome, Scope, call, is_namespaced, local};
+use crate::facts::{PRICE_FIELDS, VARIABLES};
 
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -25,8 +25,8 @@ impl Survey {
     }
 
     /// Asked before the interpreter runs, whose `||` would hide a missing property.
-    pub fn names_something_missing(&self, facts: &Facts) -> bool {
-        self.read.iter().any(|path| match path.find(facts) {
+    pub fn names_something_missing(&self, scope: &Scope) -> bool {
+        self.read.iter().any(|path| match path.find(scope) {
             Err(Dead::Missing(at)) => !self.tested.iter().any(|tested| tested.0.starts_with(&path.0[..=at])),
             _ => false,
         })
@@ -75,9 +75,8 @@ impl Survey {
     }
 
     fn visit_call(&mut self, call: &mut CallExpr, bound: &mut Vec<String>) -> Outcome<()> {
-        let name = call.func_name.as_str();
-        let namespaced = matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
-            if ENV.function(&format!("{space}.{name}")).is_some());
+        local::localise(call);
+        let (name, namespaced) = (call.func_name.as_str(), is_namespaced(call));
         let is_operator = name.contains(|c: char| !c.is_alphanumeric() && c != '_');
         if !(namespaced || is_operator || ENV.function(name).is_some()) {
             return Err(ExpressionError(format!("there is no function {name}()")));
@@ -115,12 +114,24 @@ fn last_key(tree: &IdedExpr) -> Option<&str> {
     }
 }
 
-/// Makes `has(a.b.c)` mean `has(a.b) && has(a.b.c)`. In plain CEL it is an error when `a.b` is missing.
+/// Makes `has(a.b[2].c)` test each step on the way. In plain CEL it is an error when `a.b` or its entry is missing.
 fn test_each_step(test: &mut IdedExpr) {
-    let Expr::Select(SelectExpr { operand, .. }) = &test.expr else { return };
-    let Expr::Select(parent) = &operand.expr else { return };
-    let mut parent = IdedExpr { id: operand.id, expr: Expr::Select(SelectExpr { test: true, ..parent.clone() }) };
-    test_each_step(&mut parent);
-    let args = vec![parent, test.clone()];
-    test.expr = Expr::Call(CallExpr { func_name: operators::LOGICAL_AND.into(), target: None, args });
+    let Expr::Select(select) = &test.expr else { return };
+    let (mut step, mut tests) = (&*select.operand, test.clone());
+    loop {
+        let (is_there, before) = match &step.expr {
+            Expr::Select(select) => {
+                (IdedExpr { id: 0, expr: Expr::Select(SelectExpr { test: true, ..select.clone() }) }, &*select.operand)
+            }
+            Expr::Call(CallExpr { args, .. }) if let [whole, key] = &args[..] => match literal_step(key) {
+                Some(Step::Index(_)) => {
+                    (call(operators::LESS, vec![key.clone(), call("size", vec![whole.clone()])]), whole)
+                }
+                _ => (call(operators::IN, vec![key.clone(), whole.clone()]), whole),
+            },
+            _ => break,
+        };
+        (step, tests) = (before, call(operators::LOGICAL_AND, vec![is_there, tests]));
+    }
+    *test = tests;
 }
