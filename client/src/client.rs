@@ -1,13 +1,30 @@
 //! GraphQL over HTTP.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     pub url: String,
     pub key: String,
+}
+
+#[derive(Serialize)]
+struct Request<'a, V> {
+    query: &'a str,
+    variables: V,
+}
+
+#[derive(Deserialize)]
+struct Answer<T> {
+    data: Option<HashMap<String, T>>,
+    #[serde(default)]
+    errors: Vec<Value>,
 }
 
 impl Client {
@@ -22,16 +39,21 @@ impl Client {
 
     /// The value of the operation's one root field.
     pub async fn ask(&self, query: &str, variables: Value) -> Result<Value> {
+        self.ask_for(query, variables).await
+    }
+
+    /// [`Self::ask`], for lists that are too long to go through `Value`.
+    pub async fn ask_for<T: DeserializeOwned>(&self, query: &str, variables: impl Serialize) -> Result<T> {
         let request = self.http.post(format!("{}/graphql", self.url)).bearer_auth(&self.key);
-        let response = request.json(&json!({ "query": query, "variables": variables })).send().await;
-        let answer: Value = response.with_context(|| format!("cannot reach {}", self.url))?.json().await?;
-        if let Some(message) = answer["errors"][0]["message"].as_str() {
+        let response = request.json(&Request { query, variables }).send().await;
+        let response = response.with_context(|| format!("cannot reach {}", self.url))?;
+        let status = response.status();
+        let answer: Answer<T> =
+            response.json().await.with_context(|| format!("{} answered {status}, and not in GraphQL", self.url))?;
+        if let Some(message) = answer.errors.first().and_then(|error| error["message"].as_str()) {
             bail!("{message}");
         }
-        answer["data"]
-            .as_object()
-            .and_then(|fields| fields.values().next().cloned())
-            .context("the server's answer is empty")
+        answer.data.and_then(|fields| fields.into_values().next()).context("the server's answer is empty")
     }
 
     /// A mutation of which nothing may be refused.

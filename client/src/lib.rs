@@ -2,6 +2,8 @@
 
 mod client;
 pub mod demo;
+pub mod export;
 pub mod gateway;
+pub mod import;
 
 pub use self::client::Client;

@@ -1,113 +1,68 @@
-//! Reads the price files that retailers already have: text in rows, with any common separator and encoding.
+//! Reads the files that retailers already have, in bounded memory, and holds the rules of importing one.
+//!
+//! A file is read twice: once to learn how each column is written, and once to sort its rows by id on disk. From then
+//! on it is a stream of items in the order of their ids, which an import walks beside the store's own.
 
-mod columns;
+mod cell;
+pub mod export;
+mod header;
+mod import;
+mod items;
+mod links;
 mod number;
+mod sorted;
+mod source;
+mod spool;
+mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::io;
 
-use shelfgraph_domain::gtin;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::refusal::Refusal;
 
-pub use self::columns::ColumnNames;
-pub use self::number::DecimalMark;
-use self::number::Numbers;
-use self::table::{Row, Table};
+pub use self::header::{Doubt, Heading, Role};
+pub use self::import::{Destination, Objection, Rules, Verdict};
+pub use self::items::{Entry, PriceFile};
+pub use self::links::{LinkEntry, LinkFile};
+pub use self::source::Source;
+pub use self::spool::Spool;
+pub use self::summary::{Remark, Remarks, Summary};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Item {
-    pub row: u64,
-    pub id: ItemId,
-    pub name: String,
-    pub price: Decimal,
-    pub gtin: Option<String>,
-    pub brand: Option<String>,
-    /// The net content and its unit.
-    pub content: Option<(Decimal, String)>,
+/// What the user has said about a file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Headers. The other roles are looked for under their usual names.
+    pub named: Vec<(Role, String)>,
+    /// The headers of columns to pass over.
+    pub ignored: Vec<String>,
+    pub sheet: Option<String>,
+    /// Settles a number such as 1.299 where the rest of its column does not.
+    pub locale: Option<String>,
+    /// The store's. A price in another is refused.
+    pub currency: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("row {row}: {cause}")]
-pub struct RefusedRow {
-    pub row: u64,
-    pub cause: String,
-}
+/// Is told what is being done, how many rows of it are done, and how many there are if that is known.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, Option<usize>) + Sync);
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct PriceFile {
-    pub items: Vec<Item>,
-    pub refused: Vec<RefusedRow>,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error("it is empty")]
     Empty,
-    #[error("it is a workbook or an archive, not text; save it as CSV")]
-    NotText,
-    #[error("{wanted}; its columns are {}", .found.join(", "))]
-    Columns { wanted: String, found: Vec<String> },
-}
-
-/// `mark` settles a number such as 1.299 where the rest of its column does not.
-pub fn read(bytes: &[u8], names: &ColumnNames, mark: Option<DecimalMark>) -> Result<PriceFile, Unreadable> {
-    let table = Table::read(bytes, names)?;
-    let prices = Numbers::of_column(table.rows.iter().map(|row| row.price.as_str()), mark);
-    let contents = Numbers::of_column(table.rows.iter().map(|row| amount_and_unit(&row.quantity).0), None);
-    let (mut file, mut first_rows) = (PriceFile::default(), HashMap::new());
-    let mut disputed = Vec::new();
-    for row in &table.rows {
-        match item(row, prices, contents) {
-            Err(cause) => file.refused.push(RefusedRow { row: row.number, cause }),
-            Ok(item) => match first_rows.entry(item.id.clone()) {
-                Entry::Vacant(vacant) => {
-                    vacant.insert((item.row, item.price));
-                    file.items.push(item);
-                }
-                Entry::Occupied(first) if first.get().1 == item.price => {}
-                Entry::Occupied(first) => {
-                    let (id, (other_row, other_price)) = (item.id, first.get());
-                    let cause = format!(
-                        "the item {id} costs {} here and {other_price} in row {other_row}; both are left out",
-                        item.price
-                    );
-                    file.refused.push(RefusedRow { row: row.number, cause });
-                    disputed.push(id);
-                }
-            },
-        }
-    }
-    disputed.sort();
-    file.items.retain(|item| disputed.binary_search(&item.id).is_err());
-    Ok(file)
-}
-
-fn item(row: &Row, prices: Numbers, contents: Numbers) -> Result<Item, String> {
-    if let Some(fault) = row.fault {
-        return Err(fault.to_owned());
-    } else if number::is_exponential(&row.id) {
-        return Err(format!("a spreadsheet has turned the id into {}; save that column as text", row.id));
-    }
-    let price = prices.read(&row.price).map_err(|cause| format!("the price {:?} {cause}", row.price))?;
-    if row.name.is_empty() {
-        return Err("it has no name, so it may be a total and not an item".into());
-    }
-    let (amount, unit) = amount_and_unit(&row.quantity);
-    Ok(Item {
-        row: row.number,
-        id: ItemId::parse(row.id.as_str()).map_err(|refusal| refusal.message)?,
-        name: row.name.clone(),
-        price,
-        gtin: Some(row.gtin.clone()).filter(|code| gtin::is_valid(code)),
-        brand: Some(row.brand.clone()).filter(|brand| !brand.is_empty()),
-        content: contents.read(amount).ok().filter(|_| !unit.is_empty()).map(|amount| (amount, unit.to_owned())),
-    })
-}
-
-fn amount_and_unit(content: &str) -> (&str, &str) {
-    let (amount, unit) = content.split_at(content.find(char::is_alphabetic).unwrap_or(content.len()));
-    (amount.trim_end(), unit)
+    #[error("it has a header and no rows")]
+    NoRows,
+    #[error("it is not text and not a workbook that can be opened ({0}); save it as CSV or XLSX, without a password")]
+    Workbook(String),
+    #[error("{cause}; name one of {sheets:?} with --sheet")]
+    Sheet { cause: &'static str, sheets: Vec<String> },
+    #[error("row {0} goes on for over 1 MiB, so a quote in it is probably not closed")]
+    EndlessRow(u64),
+    #[error("{}; its columns are {}", Doubt::all(.doubts), .heading.listed())]
+    Columns { doubts: Vec<Doubt>, heading: Box<Heading> },
+    #[error(transparent)]
+    Locale(Refusal),
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }

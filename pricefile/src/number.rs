@@ -1,17 +1,38 @@
 //! Numbers as people write them. One that reads two ways is never guessed.
 
 use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, is_currency_code, parse_decimal};
+use shelfgraph_domain::refusal::Checked;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecimalMark {
+use crate::cell::{self, NUMBER, is_digits};
+
+/// Each sign, and the currencies that it may stand for.
+const SIGNS: [(&str, &str); 14] = [
+    ("€", "EUR"),
+    ("$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"),
+    ("£", "GBP EGP GIP"),
+    ("¥", "JPY CNY"),
+    ("￥", "JPY CNY"),
+    ("₹", "INR"),
+    ("₺", "TRY"),
+    ("R$", "BRL"),
+    ("kr", "SEK NOK DKK ISK"),
+    ("kr.", "SEK NOK DKK ISK"),
+    ("zł", "PLN"),
+    ("Kč", "CZK"),
+    ("Ft", "HUF"),
+    ("lei", "RON MDL"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
     Point,
     Comma,
 }
 
-impl DecimalMark {
-    pub fn of_locale(locale: &str) -> Option<Self> {
-        let written = MoneyFormat::new(locale, "USD").ok()?.write(Decimal::ONE, Spelling::Plain);
-        Some(if written.contains(',') { Self::Comma } else { Self::Point })
+impl Mark {
+    pub fn of_locale(locale: &str) -> Checked<Self> {
+        let written = MoneyFormat::new(locale, "USD")?.write(Decimal::ONE, Spelling::Plain);
+        Ok(if written.contains(',') { Self::Comma } else { Self::Point })
     }
 
     fn read(self, text: &str) -> Option<Decimal> {
@@ -27,70 +48,134 @@ impl DecimalMark {
             }
             _ => true,
         };
-        let digits = groups.concat() + fraction;
-        let is_number = is_grouped_well && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number
-            .then(|| parse_decimal(format!("0{}.{fraction}", groups.concat()).trim_end_matches('.')).ok())
-            .flatten()
+        decimal(&groups.concat(), fraction).filter(|_| is_grouped_well)
     }
 }
 
-/// Reads the numbers of one column.
+fn decimal(whole: &str, fraction: &str) -> Option<Decimal> {
+    let add = |sum: i64, byte: u8| sum.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into());
+    let mantissa = whole.bytes().chain(fraction.bytes()).try_fold(0, add)?;
+    Decimal::try_new(mantissa, fraction.len().try_into().ok()?).ok().filter(|_| whole.len() + fraction.len() > 0)
+}
+
 #[derive(Clone, Copy, Debug)]
-pub struct Numbers<'a> {
-    mark: Option<DecimalMark>,
-    /// The first that the column has.
-    currency: &'a str,
+pub enum Reading {
+    /// With the decimal mark that it shows its column to have, if it shows one.
+    OneWay(Decimal, Option<Mark>),
+    TwoWays {
+        point: Decimal,
+        comma: Decimal,
+    },
 }
 
-impl<'a> Numbers<'a> {
-    /// The cells that read only one way settle the others, if they agree with each other and with `expected`.
-    pub fn of_column(cells: impl Iterator<Item = &'a str> + Clone, expected: Option<DecimalMark>) -> Self {
-        let currency = cells.clone().map(|cell| split(cell).1).find(|sign| !sign.is_empty()).unwrap_or_default();
-        let mut marks = expected.into_iter().chain(cells.filter_map(|cell| match readings(cell) {
-            [Some(_), None] => Some(DecimalMark::Point),
-            [None, Some(_)] => Some(DecimalMark::Comma),
-            _ => None,
-        }));
-        Self { mark: marks.next().filter(|&first| marks.all(|mark| mark == first)), currency }
-    }
-
-    pub fn read(self, cell: &str) -> Result<Decimal, String> {
-        match (readings(cell), self.mark) {
-            ([None, None], _) if cell.is_empty() => Err("is empty".into()),
-            ([None, None], _) => Err("is not an amount such as 12.49".into()),
-            _ if !["", self.currency].contains(&split(cell).1) => {
-                Err(format!("is not in {}, as those above it are", self.currency))
+impl Reading {
+    /// `text` is trimmed, but for the sign of a workbook's number.
+    fn of(text: &str) -> Option<Self> {
+        if let Some(number) = text.strip_prefix(NUMBER) {
+            return Some(Self::OneWay(parse_decimal(number).ok()?, None));
+        }
+        let Some(at) = text.bytes().position(|byte| !byte.is_ascii_digit()) else {
+            return Some(Self::OneWay(decimal(text, "")?, None));
+        };
+        let (whole, rest) = text.split_at(at);
+        match rest.as_bytes()[0] {
+            mark @ (b'.' | b',') if is_digits(&rest[1..]) && (rest.len() != 4 || matches!(whole, "" | "0")) => {
+                let mark = if mark == b'.' { Mark::Point } else { Mark::Comma };
+                Some(Self::OneWay(decimal(whole, &rest[1..])?, Some(mark)))
             }
-            ([Some(a), Some(b)], None) if a != b => {
-                Err(format!("could be {a} or {b}; pass --locale, and write the whole column its way"))
-            }
-            ([Some(_), Some(number)], Some(DecimalMark::Comma)) | ([Some(number), _] | [None, Some(number)], _) => {
-                Ok(number)
-            }
+            b'-' if whole.is_empty() && !rest[1..].starts_with('-') => Some(match Self::of(&rest[1..])? {
+                Self::OneWay(number, mark) => Self::OneWay(-number, mark),
+                Self::TwoWays { point, comma } => Self::TwoWays { point: -point, comma: -comma },
+            }),
+            _ => match [Mark::Point, Mark::Comma].map(|mark| mark.read(text)) {
+                [Some(point), Some(comma)] if point != comma => Some(Self::TwoWays { point, comma }),
+                [Some(number), Some(_)] => Some(Self::OneWay(number, None)),
+                [Some(number), None] => Some(Self::OneWay(number, Some(Mark::Point))),
+                [None, Some(number)] => Some(Self::OneWay(number, Some(Mark::Comma))),
+                [None, None] => Some(Self::OneWay(with_small_exponent(text)?, None)),
+            },
         }
     }
 }
 
-/// The number, and the currency before or after it.
-fn split(cell: &str) -> (&str, &str) {
-    let is_currency =
-        |sign: &str| ["€", "$", "£", "¥", "₹", "kr", "kr.", "zł", "Kč"].contains(&sign) || is_currency_code(sign);
-    let (before, after) =
-        (cell.find(|c: char| c.is_ascii_digit() || ".,".contains(c)), cell.rfind(|c: char| c.is_ascii_digit()));
-    let (start, end) = (before.unwrap_or(0), after.map_or(cell.len(), |last| last + 1));
-    match (cell[..start].trim(), cell[end..].trim()) {
-        (sign, "") | ("", sign) if is_currency(sign) => (&cell[start..end], sign),
-        ("", ",-" | ".-") => (&cell[start..end], ""),
-        _ => (cell, ""),
+/// With a larger exponent, a spreadsheet has cut its digits off.
+fn with_small_exponent(text: &str) -> Option<Decimal> {
+    let (_, power) = text.split_once(['E', 'e']).filter(|(_, power)| power.starts_with(['+', '-']))?;
+    power.parse::<i8>().ok().filter(|power| (-5..=5).contains(power))?;
+    Some(Decimal::from_scientific(&text.replace(',', ".")).ok()?.normalize())
+}
+
+/// A cell's number, and the currency before or after it.
+pub fn amount(cell: &str) -> Option<(Reading, &str)> {
+    let cell = if cell.starts_with(NUMBER) { cell } else { cell::trimmed(cell) };
+    if let Some(reading) = Reading::of(cell) {
+        return Some((reading, ""));
+    }
+    let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let first_digit = cell.find(|c: char| c.is_ascii_digit())?;
+    let before = &cell[..first_digit];
+    let start = first_digit - usize::from(before.ends_with(['.', ',']) && before != "kr.");
+    let after = [",-", ".-", ":-", ",–", ".–"].iter().find_map(|dash| cell[end..].strip_prefix(dash));
+    match (cell[..start].trim(), after.unwrap_or(&cell[end..]).trim()) {
+        (sign, "") | ("", sign) if sign.is_empty() || is_currency(sign) => {
+            Some((Reading::of(&cell[start..end])?, sign))
+        }
+        _ => None,
     }
 }
 
-fn readings(cell: &str) -> [Option<Decimal>; 2] {
-    [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.read(split(cell).0))
+pub fn is_currency(sign: &str) -> bool {
+    SIGNS.iter().any(|(known, _)| *known == sign) || is_currency_code(sign)
 }
 
-/// Such as 7.31007E+12.
-pub fn is_exponential(cell: &str) -> bool {
-    cell.to_ascii_uppercase().contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok()
+pub fn may_be_one_currency(a: &str, b: &str) -> bool {
+    let stands_for = |sign, code| SIGNS.iter().any(|(known, codes)| *known == sign && codes.contains(code));
+    a.is_empty() || b.is_empty() || a == b || stands_for(a, b) || stands_for(b, a)
+}
+
+/// Which decimal marks a column has shown.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Marks {
+    point: bool,
+    comma: bool,
+}
+
+impl Marks {
+    pub fn add(&mut self, mark: Option<Mark>) {
+        self.point |= mark == Some(Mark::Point);
+        self.comma |= mark == Some(Mark::Comma);
+    }
+
+    /// The cells that read only one way settle the others, if they agree with each other and with `expected`.
+    pub fn settled(mut self, expected: Option<Mark>) -> Option<Mark> {
+        self.add(expected);
+        (self.point != self.comma).then_some(if self.point { Mark::Point } else { Mark::Comma })
+    }
+}
+
+/// Reads the numbers of one column.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Numbers {
+    pub mark: Option<Mark>,
+    /// The store's, or else the first that the column has.
+    pub currency: String,
+}
+
+impl Numbers {
+    /// `None` for an empty cell. The cause of a failure reads on from the cell's name.
+    pub fn read(&self, cell: &str) -> Result<Option<Decimal>, String> {
+        if cell::trimmed(cell).is_empty() {
+            return Ok(None);
+        }
+        let (reading, sign) = amount(cell).ok_or("is not an amount such as 12.49")?;
+        match (reading, self.mark) {
+            _ if !may_be_one_currency(sign, &self.currency) => Err(format!("is not in {}", self.currency)),
+            (Reading::OneWay(number, _), _)
+            | (Reading::TwoWays { point: number, .. }, Some(Mark::Point))
+            | (Reading::TwoWays { comma: number, .. }, Some(Mark::Comma)) => Ok(Some(number)),
+            (Reading::TwoWays { point, comma }, None) => {
+                Err(format!("could be {point} or {comma}; pass --locale, and write the whole column its way"))
+            }
+        }
+    }
 }

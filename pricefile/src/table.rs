@@ -1,96 +1,208 @@
-//! From bytes to rows of cells. The separator is the one that makes some early row a header.
+//! The table in a file: where its header is, and which of its rows can be trusted to lie under it.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use csv::StringRecord;
 
-use crate::Unreadable;
-use crate::columns::{ColumnNames, Columns};
+use crate::header::{Doubt, Heading, Role, Wanted};
+use crate::sorted::{Sorted, Sorter};
+use crate::source::{Grid, Source, View};
+use crate::{Options, Progress, Unreadable, cell};
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const ROWS_ABOVE_A_HEADER: usize = 50;
+const SAMPLE_ROWS: usize = 5;
+/// What no id has between its digits, but a spreadsheet puts there.
+const THOUSANDS_MARKS: [char; 5] = [',', '\u{a0}', '\u{202f}', '\'', '’'];
 
-pub struct Table {
-    pub rows: Vec<Row>,
+pub struct Table<S> {
+    grid: Grid<S>,
+    view: View,
+    header: (u64, StringRecord),
+    pub shape: Shape,
 }
 
-pub struct Row {
-    /// The line of the file that it starts on.
-    pub number: u64,
-    /// Why its cells cannot be trusted to be under their headers.
-    pub fault: Option<&'static str>,
-    pub id: String,
-    pub name: String,
-    pub price: String,
-    pub gtin: String,
-    pub brand: String,
-    pub quantity: String,
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    pub heading: Heading,
+    /// `None` in a workbook.
+    pub separator: Option<u8>,
+    /// We wrote it, so its cells are taken as they are.
+    pub is_export: bool,
+    pub rows: usize,
+    pub last_row: u64,
+    /// Some row has another number of cells than the header.
+    pub is_ragged: bool,
+    /// Up to the last header that is not empty.
+    named_width: usize,
+    /// What the header has or most rows have, with the empty cells at their end.
+    full_width: usize,
+    /// Some id is like 10.5, so 10.0 is an id too and not a spreadsheet's way to write 10.
+    ids_have_fractions: bool,
 }
 
-impl Table {
-    pub fn read(bytes: &[u8], names: &ColumnNames) -> Result<Self, Unreadable> {
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(Unreadable::NotText);
-        }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        let text = detector.guess(None, Utf8Detection::Allow).decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-
-        let mut doubts = Vec::new();
-        for separator in SEPARATORS {
-            let mut reader = csv::ReaderBuilder::new();
-            reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-            let mut records = reader
-                .from_reader(text.as_bytes())
-                .into_records()
-                .flatten()
-                .filter(|record| !record.as_slice().is_empty());
-            for header in records.by_ref().take(ROWS_ABOVE_A_HEADER) {
-                match Columns::find(&Vec::from_iter(&header), names) {
-                    Ok(columns) => {
-                        let rows = records
-                            .filter(|record| *record != header)
-                            .map(|record| Row::of(&record, &header, columns, separator, &text));
-                        return Ok(Self { rows: rows.collect() });
-                    }
-                    Err(wanted) => doubts.push((wanted, header)),
-                }
+impl<S: Source> Table<S> {
+    /// The header is the early row that leaves the least in doubt, with any separator or on any sheet.
+    pub fn find(source: S, wanted: &[Wanted], exported: &[&str], options: &Options) -> Result<Self, Unreadable> {
+        let mut grid = Grid::open(source, options)?;
+        let mut candidates = Vec::new();
+        for view in grid.views(options.sheet.as_deref())? {
+            let mut top = Vec::new();
+            let read = grid.rows(&view, &mut |number, row| {
+                top.push((number, row.clone()));
+                Ok(top.len() <= ROWS_ABOVE_A_HEADER + SAMPLE_ROWS)
+            });
+            // With the wrong separator, any quote may seem never to close.
+            if top.is_empty() || !matches!(read, Err(Unreadable::EndlessRow(_))) {
+                read?;
+            }
+            let headings = top.iter().map(|(_, row)| Heading::of(row, wanted, options)).enumerate();
+            if let Some((at, (mut heading, doubts))) =
+                headings.min_by_key(|(_, (heading, doubts))| rank(heading, doubts))
+            {
+                let cells = |(_, row): &(_, StringRecord)| row.iter().map(|each| cell::text(each).into()).collect();
+                heading.sample = top[at + 1..].iter().take(SAMPLE_ROWS).map(cells).collect();
+                candidates.push((view, top.swap_remove(at), heading, doubts));
             }
         }
-        let likeliest =
-            doubts.into_iter().min_by_key(|(wanted, header)| (wanted.len(), std::cmp::Reverse(header.len())));
-        let (wanted, header) = likeliest.ok_or(Unreadable::Empty)?;
-        Err(Unreadable::Columns {
-            wanted: wanted.join(", and "),
-            found: header.iter().take(60).map(|cell| format!("{cell:?}")).collect(),
+        let fitting = candidates.iter().filter(|(view, .., doubts)| view.separator.is_none() && doubts.is_empty());
+        if let sheets @ [_, _, ..] = &Vec::from_iter(fitting.map(|(view, ..)| view.sheet.clone()))[..] {
+            return Err(Unreadable::Sheet { cause: "several sheets have such a table", sheets: sheets.to_vec() });
+        }
+        let best = candidates.into_iter().min_by_key(|(.., heading, doubts)| rank(heading, doubts));
+        let (view, header, heading, doubts) = best.ok_or(Unreadable::Empty)?;
+        if !doubts.is_empty() {
+            return Err(Unreadable::Columns { doubts, heading: heading.into() });
+        }
+        let shape = Shape {
+            separator: view.separator,
+            is_export: exported.iter().all(|name| heading.headers.iter().any(|header| header == name)),
+            named_width: heading.headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1),
+            full_width: usize::MAX,
+            heading,
+            ..Shape::default()
+        };
+        Ok(Self { grid, view, header, shape })
+    }
+
+    fn rows(
+        &mut self,
+        mut visit: impl FnMut(&Shape, u64, &StringRecord) -> Result<(), Unreadable>,
+    ) -> Result<(), Unreadable> {
+        let Self { grid, view, header, shape } = self;
+        grid.rows(view, &mut |number, row| {
+            // Files that were joined, or printed in pages, repeat their header.
+            if number > header.0 && !row.iter().map(cell::trimmed).eq(header.1.iter().map(cell::trimmed)) {
+                visit(shape, number, row)?;
+            }
+            Ok(true)
         })
+    }
+
+    /// The first reading. `study` sees the rows that lie under the header and have an id.
+    pub fn survey(&mut self, progress: Progress, mut study: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
+        let (mut widths, mut rows, mut last_row, mut fractions) = (BTreeMap::<_, usize>::new(), 0, 0, false);
+        self.rows(|shape, number, row| {
+            *widths.entry(row.len()).or_default() += 1;
+            (rows, last_row) = (rows + 1, number);
+            let id = cell::trimmed(shape.cell(row, Role::Id));
+            if !id.is_empty() && shape.fault(row).is_none() {
+                fractions |= id.contains('.') && cell::without_zero_fraction(id).is_none() && !cell::is_exponential(id);
+                study(row);
+            }
+            report(progress, "reading", rows, None);
+            Ok(())
+        })?;
+        let (&usual_width, _) =
+            widths.iter().max_by_key(|&(width, rows)| (rows, Reverse(width))).ok_or(Unreadable::NoRows)?;
+        let (shape, width) = (&mut self.shape, self.header.1.len());
+        (shape.rows, shape.last_row, shape.ids_have_fractions) = (rows, last_row, fractions);
+        (shape.is_ragged, shape.full_width) = (widths.keys().any(|&each| each != width), usual_width.max(width));
+        Ok(())
+    }
+
+    /// The second reading.
+    pub fn sort(mut self, progress: Progress) -> Result<(Shape, Sorted), Unreadable> {
+        let (mut sorter, mut done) = (Sorter::default(), 0);
+        self.rows(|shape, number, row| {
+            done += 1;
+            report(progress, "sorting", done, Some(shape.rows));
+            Ok(sorter.push(&shape.id(row), number, row)?)
+        })?;
+        Ok((self.shape, sorter.finish()?))
     }
 }
 
-impl Row {
-    fn of(record: &StringRecord, header: &StringRecord, columns: Columns, separator: u8, text: &str) -> Self {
-        let cell = |at: Option<usize>| at.and_then(|at| record.get(at)).unwrap_or_default().to_owned();
-        let fault = if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            Some("it has more cells than the header; put quotes around a cell that holds the separator")
-        } else if header.iter().skip(record.len()).any(|name| !name.is_empty()) {
-            Some("it has fewer cells than the header, so they may be in the wrong columns")
-        } else {
-            let holds_rows = |cell: &str| {
-                cell.split_once('\n')
-                    .is_some_and(|(a, b)| [a, b].iter().all(|line| line.contains(char::from(separator))))
-            };
-            record.iter().any(holds_rows).then_some("a quote is not closed, so it has swallowed the rows after it")
-        };
-        // The reader's position is that of the blank lines before a record.
-        let blank_lines = |at: u64| text.bytes().skip(at as usize).take_while(|&byte| byte == b'\n').count() as u64;
-        Self {
-            number: record.position().map_or(0, |position| position.line() + blank_lines(position.byte())),
-            fault,
-            id: cell(Some(columns.id)),
-            name: cell(Some(columns.name)),
-            price: cell(Some(columns.price)),
-            gtin: cell(columns.gtin),
-            brand: cell(columns.brand),
-            quantity: cell(columns.quantity),
+fn rank(heading: &Heading, doubts: &[Doubt]) -> impl Ord + use<> {
+    let names = heading.headers.iter().filter(|header| header.contains(char::is_alphabetic)).count();
+    (!doubts.is_empty(), Reverse(heading.roles.len()), Reverse(if doubts.is_empty() { 0 } else { names }))
+}
+
+pub fn report(progress: Progress, what: &'static str, done: usize, total: Option<usize>) {
+    if done.is_multiple_of(1024) {
+        progress(what, done, total);
+    }
+}
+
+impl Shape {
+    /// Empty if the file has no such column.
+    pub fn cell<'a>(&self, row: &'a StringRecord, role: Role) -> &'a str {
+        self.heading.at(role).and_then(|at| row.get(at)).unwrap_or_default()
+    }
+
+    /// `None` if it is empty.
+    pub fn text<'a>(&self, row: &'a StringRecord, role: Role) -> Option<Cow<'a, str>> {
+        match self.cell(row, role) {
+            exact if self.is_export => cell::unguarded(exact).map(Into::into),
+            any => Some(cell::text(any)).filter(|text| !text.is_empty()),
         }
     }
+
+    pub fn id<'a>(&self, row: &'a StringRecord) -> Cow<'a, str> {
+        self.identifier(row, Role::Id, self.ids_have_fractions)
+    }
+
+    /// As it was before a spreadsheet took it for a number.
+    pub fn identifier<'a>(&self, row: &'a StringRecord, role: Role, may_have_fraction: bool) -> Cow<'a, str> {
+        let written = self.cell(row, role);
+        if self.is_export || cell::is_digits(written) {
+            return cell::unguarded(written).unwrap_or_default().into();
+        }
+        let whole = cell::without_zero_fraction(cell::trimmed(written)).filter(|_| !may_have_fraction);
+        let plain = whole.filter(|whole| cell::is_digits(whole)).map(str::to_owned);
+        let digits = plain.or_else(|| cell::ungrouped(whole.unwrap_or(cell::trimmed(written)), &THOUSANDS_MARKS));
+        digits.map_or_else(|| cell::code(written), Into::into)
+    }
+
+    /// Why a row's cells cannot be trusted to be under their headers.
+    pub fn fault(&self, row: &StringRecord) -> Option<&'static str> {
+        let separator = char::from(self.separator?);
+        let holds_rows = |text: &str| {
+            let mut lines = text.trim_end().split(['\n', '\r']).filter(|line| !line.is_empty());
+            lines.next_back().is_some()
+                && lines.any(|line| line.contains(separator))
+                && text.matches(separator).count() + 1 >= self.named_width
+        };
+        let has_lines = !self.is_export && row.as_slice().trim_end().bytes().any(|byte| matches!(byte, b'\n' | b'\r'));
+        if has_lines && row.iter().any(holds_rows) {
+            Some("a quote is not closed, so it has swallowed the rows after it")
+        } else if row.len() < self.named_width {
+            Some("it has fewer cells than the header, so they may be in the wrong columns")
+        } else if row.len() > self.full_width
+            || (self.named_width..row.len()).any(|at| !cell::trimmed(&row[at]).is_empty())
+        {
+            Some("it has more cells than the header; put quotes around a cell that holds the separator")
+        } else {
+            None
+        }
+    }
+}
+
+/// Why an id that [`Shape::identifier`] gave is not the one that was meant.
+pub fn damage(id: &str) -> Option<String> {
+    if cell::is_exponential(id) {
+        return Some(format!("a spreadsheet has turned the id into {id}; save that column as text"));
+    }
+    id.contains(char::REPLACEMENT_CHARACTER).then(|| format!("the id {id:?} has lost a letter; save the file as UTF-8"))
 }

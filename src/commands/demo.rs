@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use shelfgraph_client::Client;
-use shelfgraph_client::demo::{ColumnNames, Demo, Settings};
+use shelfgraph_client::demo::{Demo, Settings};
+use shelfgraph_client::import::FileOptions;
 use shelfgraph_storage::{Backend, Stage};
 
 use crate::cli::{self, DEFAULT_ADDRESS};
@@ -13,17 +14,10 @@ use crate::process::{Process, listen};
 
 #[derive(Args)]
 pub struct Options {
-    /// A CSV or TSV file with a row for each item
+    /// A CSV, TSV or Excel file with a row for each item
     pub file: Option<PathBuf>,
-    /// The header of the file's id column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_ID", value_name = "HEADER", requires = "file")]
-    pub id: Option<String>,
-    /// The header of the file's name column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_NAME", value_name = "HEADER", requires = "file")]
-    pub name: Option<String>,
-    /// The header of the file's price column, if it is not a usual one
-    #[arg(long, env = "SHELFGRAPH_PRICE", value_name = "HEADER", requires = "file")]
-    pub price: Option<String>,
+    #[command(flatten)]
+    pub reading: FileOptions,
     /// How the store writes prices (en-IE if left out). It also settles a number in the file such as 1.299
     #[arg(long, env = "SHELFGRAPH_LOCALE")]
     pub locale: Option<String>,
@@ -39,9 +33,8 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> Result<()> {
-    let Options { file, id, name, price, locale, currency, time_zone, listen: address } = options;
-    let demo =
-        Demo::prepare(file.as_deref(), &ColumnNames { id, name, price }, Settings { locale, currency, time_zone })?;
+    let Options { file, reading, locale, currency, time_zone, listen: address } = options;
+    let demo = Demo::prepare(file.as_deref(), reading, Settings { locale, currency, time_zone })?;
     let folder = tempfile::Builder::new().prefix("shelfgraph-demo-").tempdir()?;
     let mut process =
         Process::start(&Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() }, "warn")

@@ -1,8 +1,38 @@
 //! `shelfgraph export`
 
-#[derive(clap::Args)]
-pub struct Options {}
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-pub async fn run(_: Options) -> anyhow::Result<()> {
-    anyhow::bail!("export is not built yet")
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use shelfgraph_client::export;
+
+use crate::cli::ServerOptions;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The CSV file to write (standard output if left out)
+    file: Option<PathBuf>,
+    /// The store's id
+    #[arg(long, env = "SHELFGRAPH_STORE")]
+    store: String,
+    /// Write its links, and not its items
+    #[arg(long, env = "SHELFGRAPH_LINKS", value_parser = BoolishValueParser::new())]
+    links: bool,
+    #[command(flatten)]
+    server: ServerOptions,
+}
+
+pub async fn run(Options { file, store, links, server }: Options) -> Result<()> {
+    let client = server.client()?;
+    let write = async |out: &mut dyn Write| match links {
+        true => export::links(&client, &store, out).await,
+        false => export::items(&client, &store, out).await,
+    };
+    let Some(path) = file else { return write(&mut std::io::stdout()).await };
+    // Half an export must not be left where `import --full` would take it for the whole.
+    let failure = || format!("cannot write {}", path.display());
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(failure)?;
+    write(&mut draft).await?;
+    draft.persist(&path).with_context(failure).map(drop)
 }

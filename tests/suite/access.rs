@@ -8,7 +8,7 @@ const READERS: &str = "ADMIN EDITOR LINKER VIEWER";
 const LINKERS: &str = "ADMIN EDITOR LINKER";
 
 /// Every root field, and the roles that may use it.
-const RULES: [(&str, &str); 34] = [
+const RULES: [(&str, &str); 37] = [
     ("{ store(id: \"s\") { id } }", READERS),
     ("{ stores { nodes { id } } }", READERS),
     ("{ backlog { rendered } }", READERS),
@@ -29,6 +29,9 @@ const RULES: [(&str, &str); 34] = [
     ("mutation { communicationPackPublish(scenarios: []) { userErrors { code } } }", "ADMIN"),
     ("mutation { itemsSet(storeId: \"s\", items: []) { changed } }", "ADMIN EDITOR"),
     ("mutation { itemsDelete(storeId: \"s\", itemIds: []) { changed } }", "ADMIN EDITOR"),
+    ("mutation { priceFileImport(storeId: \"s\", file: \"none\") { headers } }", "ADMIN EDITOR"),
+    ("{ itemTags(storeId: \"s\") }", READERS),
+    ("{ itemInputs(storeId: \"s\") }", READERS),
     ("mutation { linksSet(storeId: \"s\", links: []) { changed } }", LINKERS),
     ("mutation { linksDelete(storeId: \"s\", barcodes: []) { changed } }", LINKERS),
     ("mutation { assetsSet(storeId: \"s\", assets: []) { changed } }", LINKERS),

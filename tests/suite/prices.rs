@@ -79,6 +79,43 @@ async fn a_late_message_keeps_what_is_newer_and_applies_the_rest() {
 }
 
 #[tokio::test]
+async fn a_deletion_takes_its_place_in_time_whenever_it_arrives() {
+    let (_site, shop) = Shop::with_milk().await;
+    let delete = async |id, seconds| {
+        shop.attempt("itemsDelete", json!({ "itemIds: [ID!]!": [id], "asOf: DateTime": in_seconds(seconds) })).await
+    };
+    let late = delete("milk", -600).await;
+    assert_eq!((codes(&late), &late["changed"]), (vec!["STALE"], &json!(0)));
+    assert_eq!(shop.item("milk", "name price").await, json!({ "name": "Whole milk", "price": "1.29" }));
+
+    assert_eq!(delete("tea", -300).await, json!({ "changed": 0, "userErrors": [] }));
+    let create = async |seconds| {
+        let items = json!([{ "itemId": "tea", "price": "3.00" }]);
+        shop.attempt("itemsSet", json!({ "items: [ItemInput!]!": items, "asOf: DateTime": in_seconds(seconds) })).await
+    };
+    assert_eq!((codes(&create(-600).await), shop.item("tea", "price").await), (vec!["STALE"], json!(null)));
+    assert_eq!(create(-100).await["changed"], 1);
+    assert_eq!(codes(&delete("tea", 600).await), ["INVALID_VALUE"]);
+    assert_eq!((&delete("tea", -50).await["changed"], shop.item("tea", "price").await), (&json!(1), json!(null)));
+}
+
+#[tokio::test]
+async fn single_offers_leave_the_others_and_a_dry_run_leaves_everything() {
+    let (_site, shop) = Shop::with_milk().await;
+    let set = |id, price| json!({ "itemId": "milk", "offersSet": [{ "id": id, "price": price }] });
+    shop.items(json!([set("a", "1.19"), set("b", "1.09"), set("a", "0.99")])).await;
+    let rows = json!([{ "itemId": "milk", "offersRemove": ["b"] }, { "itemId": "tea" }, set("c", "99"),
+        { "itemId": "milk", "offers": [], "offersRemove": ["a"] }]);
+    for (dry_run, price) in [(true, "1.09"), (false, "0.99")] {
+        let arguments = json!({ "storeId: ID!": "s", "items: [ItemInput!]!": rows, "dryRun: Boolean!": dry_run });
+        let payload = shop.api.attempt("itemsSet", arguments, "changed created").await;
+        assert_eq!(codes(&payload), ["PRICE_SUSPECT", "INVALID_VALUE"]);
+        assert_eq!([&payload["changed"], &payload["created"]], [2, 1]);
+        assert_eq!(shop.item("milk", "price").await["price"], price);
+    }
+}
+
+#[tokio::test]
 async fn every_change_of_what_the_shopper_pays_is_recorded() {
     let (_site, shop) = Shop::with_milk().await;
     shop.items(json!([{ "itemId": "milk", "price": "1.39" }, { "itemId": "milk", "name": "Milk" },
@@ -99,10 +136,11 @@ async fn every_change_of_what_the_shopper_pays_is_recorded() {
 async fn an_offer_reaches_the_glass_by_itself_also_after_downtime() {
     let (mut site, shop) = Shop::with_milk().await;
     let reduced = shop.milk_at("0.99").await;
-    shop.items(json!([{ "itemId": "milk", "offers": [{ "id": "week", "price": "0.99", "from": in_seconds(2) }] }]))
-        .await;
+    let opens = in_seconds(2);
+    shop.items(json!([{ "itemId": "milk", "offers": [{ "id": "week", "price": "0.99", "from": opens }] }])).await;
     shop.rendered().await;
     site.stop("KILL").await;
+    until("its start", async || (jiff::Timestamp::now() > opens.parse().unwrap()).then_some(())).await;
     site.start_all_again().await;
     until("the offer", async || (shop.esl("e1").await["image"]["hash"] == reduced["hash"]).then_some(())).await;
 }

@@ -37,6 +37,12 @@ pub struct ItemInput {
     properties: MaybeUndefined<Json>,
     /// Replaces all the item's offers. Of those that are open, the one that started last wins.
     offers: MaybeUndefined<Vec<OfferInput>>,
+    /// Adds these offers, or replaces those with their ids, and leaves the others. Not together with `offers`.
+    offers_set: Option<Vec<OfferInput>>,
+    /// Removes the offers with these ids, and leaves the others. Not together with `offers`.
+    offers_remove: Option<Vec<ID>>,
+    /// Your own mark for this row, such as its hash. `itemTags` gives it back until something else changes the item.
+    tag: Option<String>,
 }
 
 #[derive(InputObject)]
@@ -66,6 +72,9 @@ impl ItemInput {
                 .transpose()
                 .at("properties")?,
             offers: list_patch(self.offers).map(|offers| each(offers, OfferInput::parse)).transpose().at("offers")?,
+            offers_set: each(self.offers_set.unwrap_or_default(), OfferInput::parse).at("offersSet")?,
+            offers_remove: each(self.offers_remove.unwrap_or_default(), OfferId::parse).at("offersRemove")?,
+            tag: self.tag,
         })
     }
 }
@@ -86,13 +95,15 @@ impl OfferInput {
 struct ItemsPayload {
     #[graphql(flatten)]
     batch: BatchPayload,
+    /// How many of the changed rows made a new item.
+    created: usize,
     #[graphql(skip)]
     accepted: Option<(StoreScope, Vec<ItemId>)>,
 }
 
 #[ComplexObject]
 impl ItemsPayload {
-    /// Those of the rows that were accepted, in the order of the rows.
+    /// Those of the rows that were accepted, in the order of the rows. A dry run has none.
     async fn items(&self, ctx: &Context<'_>) -> Result<Vec<Item>> {
         let Some((store, ids)) = &self.accepted else { return Ok(Vec::new()) };
         Item::find_all(ctx, store, ids.clone()).await
@@ -119,23 +130,38 @@ impl ItemMutations {
             desc = "Accepts a price of zero, or one that changes fifty-fold. Those are otherwise PRICE_SUSPECT."
         )]
         force: bool,
+        #[graphql(default, desc = "Answers as it otherwise would, and writes nothing.")] dry_run: bool,
     ) -> Result<ItemsPayload> {
         let mut found = None;
         let set = async {
             let store = found.insert(Session::of(ctx).store(Action::EditItems, &store_id).await?);
-            let occasion = Occasion { as_of: optional(as_of).at("asOf")?, force }.check(Moment::now())?;
-            Ok(store.set_items(rows("items", items, ItemInput::parse)?, occasion).await?)
+            let (occasion, rows) = (occasion(as_of, force)?, rows("items", items, ItemInput::parse)?);
+            Ok(if dry_run { store.try_items(rows, occasion).await? } else { store.set_items(rows, occasion).await? })
         };
-        let (ids, batch) = attempt_rows("items", set).await?;
-        Ok(ItemsPayload { batch, accepted: found.map(|store| (store, ids)) })
+        let (accepted, batch) = attempt_rows("items", set).await?;
+        let created = accepted.iter().filter(|(_, created)| *created).count();
+        let ids = accepted.into_iter().map(|(id, _)| id).collect();
+        Ok(ItemsPayload { batch, created, accepted: found.filter(|_| !dry_run).map(|store| (store, ids)) })
     }
 
     /// Their ESLs stay linked and show no price, with the problem ITEM_MISSING, until the item is created again.
-    async fn items_delete(&self, ctx: &Context<'_>, store_id: ID, item_ids: Vec<ID>) -> Result<BatchPayload> {
+    async fn items_delete(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        item_ids: Vec<ID>,
+        #[graphql(desc = "When they were deleted. Fields that were set as of a later time are kept, and reported as \
+                          STALE. It is remembered also for an item that has not arrived yet.")]
+        as_of: Option<DateTime>,
+    ) -> Result<BatchPayload> {
         let delete = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
-            Ok(store.delete_items(rows("itemIds", item_ids, ItemId::parse)?).await?)
+            Ok(store.delete_items(rows("itemIds", item_ids, ItemId::parse)?, occasion(as_of, false)?.as_of).await?)
         };
         batch("itemIds", delete).await
     }
+}
+
+pub fn occasion(as_of: Option<DateTime>, force: bool) -> Checked<Occasion> {
+    Occasion { as_of: optional(as_of).at("asOf")?, force }.check(Moment::now())
 }

@@ -7,6 +7,7 @@ mod esls;
 mod events;
 mod gateways;
 mod item_changes;
+mod item_lists;
 mod items;
 mod job_changes;
 mod jobs;
@@ -39,6 +40,7 @@ pub struct Query(
     scenarios::PackQueries,
     preview::PreviewQueries,
     jobs::JobQueries,
+    item_lists::ItemListQueries,
 );
 
 /// An input field that is left out keeps its value, and null clears it. Rows without a mistake are applied.
@@ -48,6 +50,7 @@ pub struct Mutation(
     stores::StoreMutations,
     esl_types::EslTypeMutations,
     item_changes::ItemMutations,
+    price_files::PriceFileMutations,
     link_changes::LinkMutations,
     assets::AssetMutations,
     job_changes::JobMutations,

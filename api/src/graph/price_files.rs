@@ -1,1 +1,227 @@
-//! Price files that are uploaded.
+//! Price files that are uploaded. They are read and imported by the same code as with `shelfgraph import`.
+
+use std::io::{self, Cursor};
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::{ItemPatch, Occasion};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{At, Code, Refusal, within};
+use shelfgraph_pricefile::{
+    Destination, Doubt, Heading, Objection, Options, PriceFile, Remarks, Role, Rules, Summary, Unreadable, Verdict,
+};
+use shelfgraph_storage::StoreScope;
+use tokio::sync::Semaphore;
+
+use super::item_changes::occasion;
+use super::payloads::{UserError, attempt};
+use super::scalars::DateTime;
+use super::upload::Upload;
+use crate::fault::{Fault, Result};
+use crate::session::Session;
+
+/// Reading a file takes a core and some 30 MiB, so others wait their turn.
+static READERS: Semaphore = Semaphore::const_new(2);
+
+const ROLES: [(Role, &str); 5] = [
+    (Role::Id, "id"),
+    (Role::Name, "name"),
+    (Role::Price, "price"),
+    (Role::OfferPrice, "offerPrice"),
+    (Role::Gtin, "gtin"),
+];
+
+/// The headers of a price file's columns. As input, one that is left out is looked for under its usual names.
+#[derive(Default, SimpleObject, InputObject)]
+#[graphql(input_name = "PriceColumnsInput")]
+struct PriceColumns {
+    /// The item's id.
+    id: Option<String>,
+    /// The item's name.
+    name: Option<String>,
+    /// The regular price.
+    price: Option<String>,
+    /// The promotion price, which becomes the offer `import`.
+    offer_price: Option<String>,
+    /// The barcode.
+    gtin: Option<String>,
+    /// Columns to pass over. Any other column becomes a property.
+    #[graphql(default)]
+    ignore: Vec<String>,
+}
+
+/// What was found in a price file, and what became of it.
+#[derive(Default, SimpleObject)]
+struct PriceFilePayload {
+    /// Those of the row that was taken for the header.
+    headers: Vec<String>,
+    /// The first five rows under it.
+    sample: Vec<Vec<String>>,
+    /// Which column is which, as far as that is known.
+    columns: PriceColumns,
+    /// Null if the file cannot be read, or a column is in doubt.
+    summary: Option<ImportSummary>,
+    /// One under `columns` for each that is in doubt, or INVALID_FILE if it cannot be read or is past `tolerance`.
+    user_errors: Vec<UserError>,
+}
+
+/// What an import did, or would do.
+#[derive(SimpleObject)]
+struct ImportSummary {
+    /// False for a dry run, and for a file that is past `tolerance`.
+    applied: bool,
+    /// Rows under the header. An item may have several.
+    rows: usize,
+    /// Items that the store did not have.
+    new: usize,
+    /// Items that it had, with something else in a field.
+    changed: usize,
+    /// Items that were already as the file has them.
+    unchanged: usize,
+    /// Items that the file lacks, with `full`.
+    removed: usize,
+    /// Rows that are left out.
+    refused: usize,
+    /// Why, for the first 1,000.
+    refusals: Vec<RowRemark>,
+    /// Rows that apply with something left out: the first 1,000.
+    warnings: Vec<RowRemark>,
+}
+
+/// Something that is wrong with a row of a file.
+#[derive(SimpleObject)]
+struct RowRemark {
+    /// Its number, as an editor or a spreadsheet shows it.
+    row: u64,
+    /// The cause and the cure.
+    message: String,
+}
+
+#[derive(Default)]
+pub struct PriceFileMutations;
+
+#[Object]
+impl PriceFileMutations {
+    /// Imports a CSV, TSV or Excel file. All of it is checked before anything is written.
+    #[expect(clippy::too_many_arguments, reason = "they are the mutation's")]
+    async fn price_file_import(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The store that gets the items.")] store_id: ID,
+        #[graphql(desc = "The price file.")] file: Upload,
+        #[graphql(desc = "Names columns whose headers do not tell.")] columns: Option<PriceColumns>,
+        #[graphql(desc = "The sheet of a workbook, if several have prices.")] sheet: Option<String>,
+        #[graphql(desc = "Settles a number such as 1.299, if its column does not.")] locale: Option<String>,
+        #[graphql(default, desc = "Removes the items that the file lacks.")] full: bool,
+        #[graphql(default, desc = "Accepts suspect prices, as in `itemsSet`.")] force: bool,
+        #[graphql(
+            default = 20,
+            desc = "The percentage of rows that may be refused, and of items that may be removed."
+        )]
+        tolerance: i32,
+        #[graphql(desc = "When the file was true, as in `itemsSet`.")] as_of: Option<DateTime>,
+        #[graphql(default, desc = "Answers as it otherwise would, and writes nothing.")] dry_run: bool,
+    ) -> Result<PriceFilePayload> {
+        let mut payload = PriceFilePayload::default();
+        let import = async {
+            let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
+            let (occasion, tolerance) = (occasion(as_of, force)?, within(tolerance, 0..=100).at("tolerance")?);
+            let rules = Rules { full, tolerance, is_dated: occasion.as_of.is_some(), force, dry_run };
+            let PriceColumns { id, name, price, offer_price, gtin, ignore } = columns.unwrap_or_default();
+            let named = ROLES.into_iter().zip([id, name, price, offer_price, gtin]);
+            let named = named.filter_map(|((role, _), header)| Some((role, header?))).collect();
+            let currency = Some(store.store.settings.currency.clone());
+            let options = Options { named, ignored: ignore, sheet, locale, currency };
+            payload.columns.ignore.clone_from(&options.ignored);
+            if let Some(file) = payload.read(file.bytes(ctx).at("file")?, options).await? {
+                payload.sum_up(file.import(&Local { store, occasion }, rules, &|_, _, _| ()).await?);
+            }
+            Ok(())
+        };
+        let (_, refusals) = attempt(import).await?;
+        payload.user_errors.extend(refusals);
+        Ok(payload)
+    }
+}
+
+impl PriceFilePayload {
+    /// `None` if a column is in doubt.
+    async fn read(&mut self, bytes: axum::body::Bytes, options: Options) -> Result<Option<PriceFile>> {
+        let _turn = READERS.acquire().await;
+        let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
+        match tokio::task::spawn_blocking(read).await.map_err(Fault::internal)? {
+            Ok(file) => {
+                self.describe(file.heading());
+                Ok(Some(file))
+            }
+            Err(Unreadable::Columns { doubts, heading }) => {
+                self.describe(&heading);
+                self.user_errors.extend(doubts.into_iter().map(|Doubt { role, message }| {
+                    let field = ROLES.iter().find(|(each, _)| Some(*each) == role).map_or("ignore", |(_, field)| field);
+                    UserError::from(Refusal::invalid(message).at(field).at("columns"))
+                }));
+                Ok(None)
+            }
+            Err(Unreadable::Io(error)) => Err(error.into()),
+            Err(Unreadable::Locale(refusal)) => Err(refusal.into()),
+            Err(cause) => {
+                Err(Refusal::new(Code::InvalidFile, format!("cannot read the file: {cause}")).at("file").into())
+            }
+        }
+    }
+
+    fn describe(&mut self, heading: &Heading) {
+        let [id, name, price, offer_price, gtin] = ROLES.map(|(role, _)| heading.header(role).map(Into::into));
+        self.columns = PriceColumns { id, name, price, offer_price, gtin, ..std::mem::take(&mut self.columns) };
+        (self.headers, self.sample) = (heading.headers.clone(), heading.sample.clone());
+    }
+
+    fn sum_up(&mut self, summary: Summary) {
+        let Summary { applied, rows, new, changed, unchanged, removed, refused, refusals, warnings, stopped } = summary;
+        let [refusals, warnings] = [refusals, warnings].map(|remarks: Remarks| {
+            remarks.first.into_iter().map(|remark| RowRemark { row: remark.row, message: remark.message }).collect()
+        });
+        self.summary =
+            Some(ImportSummary { applied, rows, new, changed, unchanged, removed, refused, refusals, warnings });
+        self.user_errors.extend(stopped.map(|cause| Refusal::new(Code::InvalidFile, cause).at("file").into()));
+    }
+}
+
+/// Only temporary files fail so: the upload itself is in memory.
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::internal(error)
+    }
+}
+
+struct Local {
+    store: StoreScope,
+    occasion: Occasion,
+}
+
+impl Destination for Local {
+    type Error = Fault;
+
+    async fn tags(&self, after: &str) -> Result<Vec<(String, String)>> {
+        Ok(self.store.item_tags(after, limits::MUTATION_ROWS.get()).await?)
+    }
+
+    async fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> Result<Verdict> {
+        let (Self { store, occasion }, rows) = (self, items.into_iter().map(Ok).collect());
+        let applied =
+            if dry_run { store.try_items(rows, *occasion).await? } else { store.set_items(rows, *occasion).await? };
+        let objection = |Refusal { code, message, path }| {
+            Some(Objection { index: path.first()?.parse().ok()?, is_stale: code == Code::Stale, message })
+        };
+        Ok(Verdict {
+            created: applied.accepted.values().filter(|(_, created)| *created).count(),
+            changed: applied.changed,
+            objections: applied.refusals.into_iter().filter_map(objection).collect(),
+        })
+    }
+
+    async fn delete(&self, ids: Vec<String>) -> Result<usize> {
+        Ok(self.store.delete_items(ids.into_iter().map(ItemId::parse).collect(), self.occasion.as_of).await?.changed)
+    }
+}

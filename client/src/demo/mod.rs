@@ -4,19 +4,21 @@ mod library;
 mod offers;
 mod stock;
 
+use std::io::Cursor;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
-pub use shelfgraph_pricefile::ColumnNames;
-use shelfgraph_pricefile::{DecimalMark, Item, PriceFile, RefusedRow};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_pricefile::PriceFile;
 
 use crate::Client;
+use crate::import::{self, FileOptions};
 
 const STORE: &str = "demo";
 const SAMPLE: &[u8] = include_bytes!("sample.csv");
-const REFUSALS_SHOWN: usize = 10;
 
 pub struct Demo {
     file: PriceFile,
@@ -29,29 +31,26 @@ pub struct Settings {
     pub time_zone: String,
 }
 
+struct Item {
+    id: ItemId,
+    /// `None` if the file has put it on offer.
+    price: Option<Decimal>,
+}
+
 impl Demo {
     /// Reads the file, or the built-in sample.
-    pub fn prepare(path: Option<&Path>, columns: &ColumnNames, settings: Settings) -> Result<Self> {
-        let read = |bytes: &[u8]| {
-            shelfgraph_pricefile::read(bytes, columns, settings.locale.as_deref().and_then(DecimalMark::of_locale))
-        };
+    pub fn prepare(path: Option<&Path>, options: FileOptions, settings: Settings) -> Result<Self> {
+        let options = options.for_prices(settings.locale.clone(), Some(settings.currency.to_uppercase()));
         let file = match path {
-            Some(path) => std::fs::read(path)
-                .map_err(anyhow::Error::from)
-                .and_then(|bytes| Ok(read(&bytes)?))
-                .with_context(|| format!("cannot read {}", path.display()))?,
-            None => read(SAMPLE).context("cannot read the built-in sample")?,
+            Some(path) => import::open(path, |file, progress| PriceFile::read(file, &options, progress))?,
+            None => PriceFile::read(Cursor::new(SAMPLE), &Default::default(), &|_, _, _| ())?,
         };
-        if file.items.is_empty() {
-            report(&file.refused);
-        }
-        ensure!(!file.items.is_empty(), "the file has no item that can be shown");
         Ok(Self { file, settings })
     }
 
     /// Fits out the store, and then keeps a few prices changing for as long as it is polled.
     pub async fn run(self, client: &Client) -> Result<()> {
-        let (start, Self { mut file, settings: Settings { locale, currency, time_zone } }) = (Instant::now(), self);
+        let (start, Self { file, settings: Settings { locale, currency, time_zone } }) = (Instant::now(), self);
         let locale = locale.as_deref().unwrap_or("en-IE");
         let store = json!({ "id": STORE, "name": "Demo store", "gateway": "SIMULATOR", "locale": locale,
             "currency": currency, "timeZone": time_zone });
@@ -62,15 +61,15 @@ impl Demo {
             )
             .await?;
         library::publish(client).await?;
-        stock::set_items(client, &mut file).await?;
-        report(&file.refused);
-        let first = file.items.first().context("the server refused every item")?;
-        let mut promotions = offers::Promotions::start(client, &file.items).await?;
-        stock::link(client, &file.items).await?;
-        stock::await_receipts(client, file.items.len()).await?;
+        let items = stock::set_items(client, file).await?;
+        let first = items.iter().find(|item| item.price.is_some()).or(items.first());
+        let first = first.context("the file has no item that can be shown")?;
+        let mut promotions = offers::Promotions::start(client, &items).await?;
+        stock::link(client, &items).await?;
+        stock::await_receipts(client, items.len()).await?;
         println!(
             "{} ESLs are linked and OK, after {:.1?}.\n\n{}",
-            file.items.len(),
+            items.len(),
             start.elapsed(),
             what_to_try(client, first)
         );
@@ -78,15 +77,8 @@ impl Demo {
     }
 }
 
-fn report(refused: &[RefusedRow]) {
-    refused.iter().take(REFUSALS_SHOWN).for_each(|refusal| eprintln!("{refusal}"));
-    if !refused.is_empty() {
-        eprintln!("{} of the file's rows left out.", refused.len());
-    }
-}
-
 fn what_to_try(Client { url, key, .. }: &Client, item: &Item) -> String {
-    let (id, price) = (json!(item.id.as_str()), item.price + shelfgraph_domain::money::Decimal::ONE);
+    let (id, price) = (json!(item.id.as_str()), item.price.unwrap_or_default() + Decimal::ONE);
     let mutation = format!(
         r#"mutation {{ itemsSet(storeId: "{STORE}", items: [{{itemId: {id}, price: "{price}"}}]) {{ changed }} }}"#
     );

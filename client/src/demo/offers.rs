@@ -4,22 +4,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
+use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::money::Decimal;
-use shelfgraph_pricefile::Item;
 
-use super::STORE;
+use super::{Item, STORE};
 use crate::Client;
 
 const PROMOTED: usize = 9;
 const PACE: Duration = Duration::from_secs(2);
 
-/// Each item, and whether it is on offer now.
-pub struct Promotions<'a>(Vec<(&'a Item, bool)>);
+/// Each item, its regular price, and whether it is on offer now.
+pub struct Promotions<'a>(Vec<(&'a ItemId, Decimal, bool)>);
 
 impl<'a> Promotions<'a> {
     /// The very first item is left alone, for the user to change.
     pub async fn start(client: &Client, items: &'a [Item]) -> Result<Self> {
-        let mut promotions = Self(items.iter().skip(1).step_by(3).take(PROMOTED).map(|item| (item, false)).collect());
+        let regular = items.iter().filter_map(|item| Some((&item.id, item.price?, false)));
+        let mut promotions = Self(regular.skip(1).step_by(3).take(PROMOTED).collect());
         for promotion in
             promotions.0.iter_mut().enumerate().filter(|(number, _)| number % 4 != 2).map(|(_, promotion)| promotion)
         {
@@ -40,14 +41,13 @@ impl<'a> Promotions<'a> {
     }
 }
 
-async fn switch(client: &Client, (item, on_offer): &mut (&Item, bool)) -> Result<()> {
+async fn switch(client: &Client, (id, price, on_offer): &mut (&ItemId, Decimal, bool)) -> Result<()> {
     *on_offer = !*on_offer;
-    let reduced =
-        (item.price * Decimal::new(75, 2)).round_dp(if item.price < Decimal::TEN { 2 } else { item.price.scale() });
+    let reduced = (*price * Decimal::new(75, 2)).round_dp(if *price < Decimal::TEN { 2 } else { price.scale() });
     // A store that is a minute old has no 30 days of history, so the prior price is given.
     let change = match on_offer {
-        true => json!({ "itemId": item.id, "offers": [{ "id": "demo", "price": reduced }], "priorPrice": item.price }),
-        false => json!({ "itemId": item.id, "offers": [] }),
+        true => json!({ "itemId": id, "offers": [{ "id": "demo", "price": reduced }], "priorPrice": price }),
+        false => json!({ "itemId": id, "offers": [] }),
     };
     let mutation = "mutation($store: ID!, $item: ItemInput!) { itemsSet(storeId: $store, items: [$item]) { changed } }";
     client.change(mutation, json!({ "store": STORE, "item": change })).await

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::json;
+use shelfgraph_domain::item::ItemFields;
 use shelfgraph_domain::pricer;
-use shelfgraph_pricefile::{Item, PriceFile, RefusedRow};
+use shelfgraph_pricefile::{PriceFile, Rules};
 
-use super::STORE;
-use crate::Client;
+use super::{Item, STORE};
+use crate::{Client, export, import};
 
 const ROWS: usize = 1_000;
 
@@ -22,36 +23,17 @@ fn progress(what: &'static str, length: usize) -> Result<ProgressBar> {
         .with_message(what))
 }
 
-/// Moves what the server refuses to the file's refused rows.
-pub async fn set_items(client: &Client, file: &mut PriceFile) -> Result<()> {
-    let mutation = "mutation($store: ID!, $items: [ItemInput!]!) {
-        itemsSet(storeId: $store, items: $items) { userErrors { message path } } }";
-    let bar = progress("items", file.items.len())?;
-    for items in file.items.chunks(ROWS) {
-        let payload =
-            client.ask(mutation, json!({ "store": STORE, "items": Vec::from_iter(items.iter().map(input)) })).await?;
-        for error in payload["userErrors"].as_array().into_iter().flatten() {
-            let item = error["path"][1].as_str().and_then(|index| items.get(index.parse::<usize>().ok()?));
-            file.refused.extend(
-                item.map(|item| RefusedRow {
-                    row: item.row,
-                    cause: error["message"].as_str().unwrap_or_default().into(),
-                }),
-            );
-        }
-        bar.inc(items.len() as u64);
-    }
-    bar.finish();
-    file.refused.sort_by_key(|refusal| refusal.row);
-    file.items.retain(|item| file.refused.binary_search_by_key(&item.row, |refusal| refusal.row).is_err());
-    Ok(())
-}
-
-fn input(item: &Item) -> Value {
-    let (quantity, unit) = item.content.clone().unzip();
-    let properties = json!({ "brand": item.brand });
-    json!({ "itemId": item.id, "name": item.name, "price": item.price, "gtin": item.gtin, "quantity": quantity,
-        "unit": unit, "properties": properties })
+/// However many rows are refused, the others are shown.
+pub async fn set_items(client: &Client, file: PriceFile) -> Result<Vec<Item>> {
+    let rules = Rules { full: false, tolerance: 100, is_dated: false, force: false, dry_run: false };
+    import::remark_on(&import::prices(client, STORE, file, rules, None).await?);
+    let mut items = Vec::new();
+    let keep = |id, fields: ItemFields| {
+        items.push(Item { id, price: fields.price.filter(|_| fields.offers.is_empty()) });
+        Ok(())
+    };
+    export::each_item(client, STORE, keep).await?;
+    Ok(items)
 }
 
 pub async fn link(client: &Client, items: &[Item]) -> Result<()> {

@@ -1,7 +1,13 @@
 //! What a store sells, and at what price.
 
+mod checks;
+mod delete;
+mod merge;
+mod offer;
 mod patch;
 mod price_record;
+#[cfg(test)]
+mod tests;
 mod undo;
 mod unit;
 mod view;
@@ -11,14 +17,16 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+pub use self::offer::Offer;
 pub use self::patch::{ItemPatch, Merged, Occasion};
 pub use self::price_record::PriceChange;
 use self::price_record::PriceRecord;
+pub use self::unit::exact_unit_price;
 pub use self::view::ItemView;
-use crate::id::{OfferId, check_id};
+use crate::id::check_id;
 use crate::money::Decimal;
 use crate::scan;
-use crate::time::{Moment, Period};
+use crate::time::Moment;
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
 
@@ -34,12 +42,15 @@ pub struct Item {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     deleted: bool,
     prices: PriceRecord,
+    /// What the caller of the last change marked it with. While it stands, that row would change nothing again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
 }
 
-/// What callers have said of an item.
+/// What callers have said of an item. In JSON it has the form of the API's `ItemInput`.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ItemFields {
     pub name: Option<String>,
     pub price: Option<Decimal>,
@@ -54,14 +65,6 @@ pub struct ItemFields {
     pub properties: Properties,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<Offer>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
-    pub id: OfferId,
-    pub price: Option<Decimal>,
-    pub properties: Properties,
-    pub period: Period,
 }
 
 impl Item {
@@ -83,18 +86,6 @@ impl Item {
     /// When the newest entry of the price history began.
     pub fn last_price_change(&self) -> Option<Moment> {
         self.prices.since()
-    }
-
-    /// Forgets everything but the price history, which goes on if the item returns.
-    pub fn deleted(&self, now: Moment, zone: &TimeZone) -> Merged {
-        if self.is_deleted() {
-            return Merged::default();
-        }
-        let mut item = self.clone();
-        let mut price_changes = item.catch_up(now, zone);
-        let mut item = Self { deleted: true, deleted_at: Some(now), prices: item.prices, ..Self::default() };
-        price_changes.extend(item.record_price(now, zone));
-        Merged { item: Some(item), changed: true, price_changes, stale: Vec::new() }
     }
 
     /// Records the changes of price that offers have made by themselves since the item was last written.

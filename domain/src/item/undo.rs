@@ -17,7 +17,6 @@ impl ItemFields {
             before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
         let (quantity, unit) = back(all.map(|fields| (fields.quantity, fields.unit.clone()))).unzip();
         ItemPatch {
-            item_id,
             name: back(all.map(|fields| fields.name.clone())),
             price: back(all.map(|fields| fields.price)),
             gtin: back(all.map(|fields| fields.gtin.clone())),
@@ -26,13 +25,15 @@ impl ItemFields {
             unit,
             offers: back(all.map(|fields| fields.offers.clone())),
             properties: Some(Some(properties)),
-            // A unit price holds again with its price and content. A prior price does not, for there has been another price since.
+            // A unit price holds again with its price and content. A prior price does not, for there has been
+            // another price since.
             unit_price: back(
                 all.map(|fields| (fields.price, &fields.offers, fields.quantity, &fields.unit, fields.unit_price)),
             )
             .map(|(.., unit_price)| unit_price),
             prior_price: back(all.map(|fields| fields.prior_price))
                 .filter(|_| (before.price, &before.offers) == (after.price, &after.offers)),
+            ..ItemPatch::new(item_id)
         }
     }
 }

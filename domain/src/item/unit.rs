@@ -24,8 +24,13 @@ pub(super) fn base_of(unit: &str) -> Option<(&'static str, u32)> {
     })
 }
 
-pub(super) fn unit_price(price: Decimal, quantity: Decimal, per_base: u32, decimals: u32) -> Option<Decimal> {
-    let exact = price.checked_mul(per_base.into())?.checked_div(quantity)?;
+/// `None` if the unit is not known.
+pub fn exact_unit_price(price: Decimal, quantity: Decimal, unit: &str) -> Option<Decimal> {
+    price.checked_mul(base_of(unit)?.1.into())?.checked_div(quantity)
+}
+
+pub(super) fn unit_price(price: Decimal, quantity: Decimal, unit: &str, decimals: u32) -> Option<Decimal> {
+    let exact = exact_unit_price(price, quantity, unit)?;
     let mut rounded = exact.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero);
     rounded.rescale(decimals);
     Some(rounded)

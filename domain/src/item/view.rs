@@ -31,7 +31,7 @@ impl Item {
         }
         let price = fields.price_at(now, zone);
         let base = fields.unit.as_deref().and_then(unit::base_of);
-        let worked_out = || unit::unit_price(price?, fields.quantity?, base?.1, store.money.decimals());
+        let worked_out = || unit::unit_price(price?, fields.quantity?, fields.unit.as_deref()?, store.money.decimals());
         ItemView {
             fields,
             price,

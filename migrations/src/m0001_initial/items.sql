@@ -4,6 +4,8 @@ CREATE TABLE item (
     item_id {id} NOT NULL,
     deleted BOOLEAN NOT NULL,
     last_price_change BIGINT,
+    -- What its last change was marked with, or empty. An import reads these and not the records.
+    tag TEXT NOT NULL,
     -- Its name, as searches compare it.
     search TEXT NOT NULL,
     record TEXT NOT NULL,

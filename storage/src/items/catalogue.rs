@@ -41,16 +41,17 @@ impl Catalogue {
     /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
     pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
         let (sql, store) = (&self.write.sql, self.write.store);
-        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, search, record) {rows}
+        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, tag, search, record) {rows}
                       ON CONFLICT (store, item_id) DO UPDATE
                       SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
-                      search = excluded.search, record = excluded.record";
+                      tag = excluded.tag, search = excluded.search, record = excluded.record";
         let row = |(id, item): (&ItemId, &Item)| {
             params![
                 store,
                 id,
                 item.is_deleted(),
                 item.last_price_change(),
+                item.tag.as_deref().unwrap_or_default(),
                 search::folded(item.fields.name.as_deref().unwrap_or_default()),
                 Json(item)
             ]

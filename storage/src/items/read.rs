@@ -28,6 +28,19 @@ impl StoreScope {
         Ok(Slice::cut(rows, first))
     }
 
+    /// Each item's id and tag, which is empty if it has none, in the order of the ids.
+    pub async fn item_tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
+        // As one text, since the driver's cost for a row is several times that of finding it.
+        let sql = "SELECT string_agg(item_id || $4 || tag, $5) FROM (SELECT item_id, tag FROM item
+                   WHERE store = $1 AND item_id > $2 AND NOT deleted ORDER BY item_id LIMIT $3) AS page";
+        let params = params![self.key, after, first, "\t", "\n"];
+        let page: Option<String> = self.storage.database.read().one(sql, params, |row| row.optional()).await?;
+        let pairs = page.iter().flat_map(|page| page.split('\n')).filter_map(|line| line.split_once('\t'));
+        let mut tags = Vec::from_iter(pairs.map(|(id, tag)| (id.to_owned(), tag.to_owned())));
+        tags.sort();
+        Ok(tags)
+    }
+
     /// `codes` are in the form in which codes are compared.
     pub async fn items_with_codes(&self, codes: &[String]) -> Result<HashMap<String, Vec<ItemId>>> {
         super::by_codes(&self.storage.database.read(), self.key, codes.iter().map(String::as_str).collect()).await

@@ -3,27 +3,41 @@
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::{Item, ItemPatch, Merged, Occasion};
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal, quoted};
+use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::time::Moment;
 
 use super::Catalogue;
 use crate::rows::CHUNK;
 use crate::{Applied, Result, StoreScope};
 
+/// The id of each accepted row, and whether it created the item.
+type Changes = Applied<(ItemId, bool)>;
+
 impl StoreScope {
-    pub async fn set_items(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Applied<ItemId>> {
+    pub async fn set_items(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
         let zone = &self.store.zone;
         self.change_items(rows, |patch| &patch.item_id, |patch, present, now| patch.apply(present, occasion, now, zone))
             .await
     }
 
-    pub async fn delete_items(&self, ids: Vec<Checked<ItemId>>) -> Result<Applied<ItemId>> {
-        let delete = |id: ItemId, present: Option<&Item>, now| {
-            let unknown =
-                || Refusal::new(Code::ItemNotFound, format!("this store has no item {}", quoted(id.as_str())));
-            Ok(present.ok_or_else(unknown)?.deleted(now, &self.store.zone))
-        };
-        self.change_items(ids, |id| id, delete).await
+    /// What [`Self::set_items`] would answer now. It writes nothing, and does not hold the store.
+    pub async fn try_items(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
+        let mut applied = Applied::default();
+        let rows = applied.admit(rows);
+        let ids = rows.iter().map(|(_, patch)| &patch.item_id).collect();
+        let (mut items, now) =
+            (super::load::<Item>(&self.storage.database.read(), self.key, ids).await?, Moment::now());
+        for (index, patch) in rows {
+            let (id, present) = (patch.item_id.clone(), items.get(&patch.item_id));
+            let merged = applied.judge(index, &id, present, patch.apply(present, occasion, now, &self.store.zone));
+            items.extend(merged.item.map(|item| (id, item)));
+        }
+        Ok(applied)
+    }
+
+    pub async fn delete_items(&self, ids: Vec<Checked<ItemId>>, as_of: Option<Moment>) -> Result<Changes> {
+        self.change_items(ids, |id| id, |id, present, now| Item::delete(&id, present, as_of, now, &self.store.zone))
+            .await
     }
 
     async fn change_items<Row>(
@@ -31,7 +45,7 @@ impl StoreScope {
         rows: Vec<Checked<Row>>,
         id_of: impl Fn(&Row) -> &ItemId,
         decide: impl Fn(Row, Option<&Item>, Moment) -> Checked<Merged>,
-    ) -> Result<Applied<ItemId>> {
+    ) -> Result<Changes> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
         // In key order, which keeps the order of the rows for one item.
@@ -43,14 +57,9 @@ impl StoreScope {
             let mut catalogue = Catalogue::open(write, chunk.iter().map(|(_, row)| id_of(row)).collect()).await?;
             for (index, row) in chunk {
                 let id = id_of(&row).clone();
-                match decide(row, catalogue.get(&id), catalogue.write.now) {
-                    Ok(mut merged) => {
-                        merged.stale.drain(..).for_each(|refusal| applied.refuse(index, refusal));
-                        applied.note(index, Ok((id.clone(), merged.changed)));
-                        catalogue.set(&id, merged);
-                    }
-                    Err(refusal) => applied.refuse(index, refusal),
-                }
+                let present = catalogue.get(&id);
+                let merged = applied.judge(index, &id, present, decide(row, present, catalogue.write.now));
+                catalogue.set(&id, merged);
             }
             let lane_so_far = |esls| {
                 touched += esls;
@@ -59,5 +68,23 @@ impl StoreScope {
             catalogue.save(lane_so_far).await?.commit().await?;
         }
         Ok(applied)
+    }
+}
+
+impl Changes {
+    /// Takes note of what became of a row, and returns what there is to write.
+    fn judge(&mut self, index: usize, id: &ItemId, present: Option<&Item>, outcome: Checked<Merged>) -> Merged {
+        match outcome {
+            Ok(mut merged) => {
+                merged.stale.drain(..).for_each(|refusal| self.refuse(index, refusal));
+                let created = merged.changed && present.is_none_or(Item::is_deleted);
+                self.note(index, Ok(((id.clone(), created), merged.changed)));
+                merged
+            }
+            Err(refusal) => {
+                self.refuse(index, refusal);
+                Merged::default()
+            }
+        }
     }
 }

@@ -1,0 +1,64 @@
+//! A store's items in the compact forms that imports and exports page through.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object};
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::{Item, ItemFields};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::time::Moment;
+
+use super::scalars::Json;
+use crate::fault::Result;
+use crate::session::Session;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Input {
+    item_id: ItemId,
+    #[serde(flatten)]
+    fields: ItemFields,
+}
+
+fn start(after: Option<ID>) -> Checked<String> {
+    Ok(after.map(ItemId::parse).transpose().at("after")?.map(|id| id.to_string()).unwrap_or_default())
+}
+
+#[derive(Default)]
+pub struct ItemListQueries;
+
+#[Object]
+impl ItemListQueries {
+    /// A page of `[itemId, tag]` pairs in the byte order of the ids, with "" for no tag. An empty page is the last.
+    async fn item_tags(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The store whose items are listed.")] store_id: ID,
+        #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
+    ) -> Result<Json<Vec<(String, String)>>> {
+        let store = Session::of(ctx).store(Action::Read, &store_id).await?;
+        Ok(store.item_tags(&start(after)?, limits::MUTATION_ROWS.get()).await?.into())
+    }
+
+    /// A page of items, each as the `ItemInput` that would create it: without offers laid over it, and with nothing
+    /// that is worked out. An empty page is the last.
+    async fn item_inputs(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The store whose items are listed.")] store_id: ID,
+        #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
+    ) -> Result<Json<Vec<Input>>> {
+        let store = Session::of(ctx).store(Action::Read, &store_id).await?;
+        let (page, now) = (store.list_items(&start(after)?, limits::PAGE_ROWS.get()).await?, Moment::now());
+        let input = |(item_id, item): (_, Arc<Item>)| {
+            // Figures that an offer has made lapse must not come back.
+            let mut item = Arc::unwrap_or_clone(item);
+            item.catch_up(now, &store.store.zone);
+            Input { item_id, fields: item.fields }
+        };
+        Ok(Vec::from_iter(page.rows.into_iter().map(input)).into())
+    }
+}

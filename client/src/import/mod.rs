@@ -1,0 +1,133 @@
+//! Sends a price file or a file of links to a store, and says what became of it.
+
+mod links;
+mod remote;
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::tz::TimeZone;
+use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::time::Moment;
+pub use shelfgraph_pricefile::{LinkFile, PriceFile, Rules, Summary};
+use shelfgraph_pricefile::{Options, Progress, Remark, Remarks, Role, Unreadable};
+
+pub use self::links::links;
+use self::remote::Remote;
+use crate::Client;
+
+const WARNINGS_SHOWN: usize = 20;
+
+/// How a file is to be read.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Columns, where their headers do not tell")]
+pub struct FileOptions {
+    /// The item's id
+    #[arg(long, env = "SHELFGRAPH_ID", value_name = "HEADER", requires = "file")]
+    id: Option<String>,
+    /// The item's name
+    #[arg(long, env = "SHELFGRAPH_NAME", value_name = "HEADER", requires = "file")]
+    name: Option<String>,
+    /// The regular price
+    #[arg(long, env = "SHELFGRAPH_PRICE", value_name = "HEADER", requires = "file")]
+    price: Option<String>,
+    /// The promotion price, which becomes the offer `import`
+    #[arg(long, env = "SHELFGRAPH_OFFER_PRICE", value_name = "HEADER", requires = "file")]
+    offer_price: Option<String>,
+    /// The item's barcode
+    #[arg(long, env = "SHELFGRAPH_GTIN", value_name = "HEADER", requires = "file")]
+    gtin: Option<String>,
+    /// A column to pass over. May be given again
+    #[arg(long, env = "SHELFGRAPH_IGNORE", value_name = "HEADER", requires = "file")]
+    ignore: Vec<String>,
+    /// The sheet of a workbook, if several have such a table
+    #[arg(long, env = "SHELFGRAPH_SHEET", value_name = "NAME", requires = "file")]
+    sheet: Option<String>,
+}
+
+impl FileOptions {
+    pub fn for_prices(self, locale: Option<String>, currency: Option<String>) -> Options {
+        let Self { id, name, price, offer_price, gtin, ignore, sheet } = self;
+        let roles = [Role::Id, Role::Name, Role::Price, Role::OfferPrice, Role::Gtin];
+        Options { named: named(roles, [id, name, price, offer_price, gtin]), ignored: ignore, sheet, locale, currency }
+    }
+
+    pub fn for_links(self, esl: Option<String>) -> Options {
+        let named = named([Role::Id, LinkFile::ITEM, Role::Gtin], [esl, self.id, self.gtin]);
+        Options { named, ignored: self.ignore, sheet: self.sheet, ..Options::default() }
+    }
+}
+
+fn named<const N: usize>(roles: [Role; N], headers: [Option<String>; N]) -> Vec<(Role, String)> {
+    roles.into_iter().zip(headers).filter_map(|(role, header)| Some((role, header?))).collect()
+}
+
+/// Draws only on a terminal, and is wiped when it is dropped.
+fn progress_bar() -> Result<impl Fn(&'static str, usize, Option<usize>) + Sync> {
+    let style = ProgressStyle::with_template("{msg:10} {bar:40} {human_pos}")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    Ok(move |what, done, total: Option<usize>| {
+        bar.update(|state| {
+            state.set_len(total.map_or(u64::MAX, |total| total as u64));
+            state.set_pos(done as u64);
+        });
+        bar.set_message(what);
+    })
+}
+
+pub fn open<T>(path: &Path, read: impl FnOnce(&File, Progress) -> Result<T, Unreadable>) -> Result<T> {
+    let open = || Ok::<_, anyhow::Error>(read(&File::open(path)?, &progress_bar()?)?);
+    open().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub async fn prices(
+    client: &Client,
+    store: &str,
+    file: PriceFile,
+    rules: Rules,
+    as_of: Option<Moment>,
+) -> Result<Summary> {
+    let remote = Remote { client, store, as_of, force: rules.force };
+    file.import(&remote, rules, &progress_bar()?).await
+}
+
+/// Prints each item that an empty store would accept as a line of JSON.
+pub fn print_items(mut file: PriceFile, force: bool) -> Result<Summary> {
+    let (mut summary, mut out) =
+        (Summary { rows: file.rows(), ..Summary::default() }, BufWriter::new(std::io::stdout()));
+    while let Some(entry) = file.next_entry(&mut summary)? {
+        let line = serde_json::to_string(&entry.patch)?;
+        match entry.patch.apply(None, Occasion { as_of: None, force }, Moment::now(), &TimeZone::UTC) {
+            Ok(_) => writeln!(out, "{line}")?,
+            Err(refusal) => summary.refuse(entry.rows, Remark { row: entry.row, message: refusal.message }),
+        }
+    }
+    out.flush()?;
+    Ok(summary)
+}
+
+/// Prints each ESL's `LinkInput` as a line of JSON.
+pub fn print_links(mut file: LinkFile) -> Result<Summary> {
+    let (mut summary, mut out) =
+        (Summary { rows: file.rows(), ..Summary::default() }, BufWriter::new(std::io::stdout()));
+    while let Some(entry) = links::next_entry(&mut file, &mut summary)? {
+        writeln!(out, "{}", entry.link)?;
+    }
+    out.flush()?;
+    Ok(summary)
+}
+
+/// Names the rows that were refused, or that apply with something left out.
+pub fn remark_on(summary: &Summary) {
+    let print = |remarks: &Remarks, most: usize, kind: &str| {
+        remarks.first.iter().take(most).for_each(|remark| eprintln!("{kind}: {remark}"));
+        if let unshown @ 1.. = remarks.count - remarks.first.len().min(most) {
+            eprintln!("{kind}: and {unshown} more");
+        }
+    };
+    print(&summary.warnings, WARNINGS_SHOWN, "warning");
+    print(&summary.refusals, usize::MAX, "refused");
+}

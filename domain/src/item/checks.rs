@@ -1,0 +1,115 @@
+//! What a change to an item may say, and which prices are suspect.
+
+use std::collections::HashSet;
+
+use jiff::tz::TimeZone;
+
+use super::{ItemFields, ItemPatch, Offer, Properties};
+use crate::facts::ITEM_FIELDS;
+use crate::id::check_id;
+use crate::limits;
+use crate::money::Decimal;
+use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
+
+const SUSPECT_FACTOR: u32 = 50;
+const LARGEST_AMOUNT: i64 = 10_i64.pow(15);
+
+/// An item's prices before a change.
+pub(super) struct Before {
+    pub price: Option<Decimal>,
+    pub paid: Option<Decimal>,
+    pub offers: Vec<Offer>,
+}
+
+impl ItemPatch {
+    pub(super) fn check(&self, zone: &TimeZone) -> Checked<()> {
+        let amounts = [
+            ("price", self.price),
+            ("unitPrice", self.unit_price),
+            ("priorPrice", self.prior_price),
+            ("quantity", self.quantity),
+        ];
+        for (field, amount) in amounts {
+            check_amount(amount.flatten()).at(field)?;
+        }
+        for (field, text) in [("name", &self.name), ("gtin", &self.gtin), ("unit", &self.unit)] {
+            text.iter().flatten().try_for_each(|text| short_text(text)).at(field)?;
+        }
+        if let Some(codes) = &self.codes {
+            at_most(codes.len(), limits::ITEM_CODES.get(), "codes").at("codes")?;
+            each(codes, |code| check_id(code.trim())).at("codes")?;
+        }
+        self.properties.iter().flatten().try_for_each(check_properties).at("properties")?;
+        self.tag.iter().try_for_each(|tag| check_id(tag)).at("tag")?;
+        self.offers.as_deref().map_or(Ok(()), |offers| check_offers(offers, zone)).at("offers")?;
+        check_offers(&self.offers_set, zone).at("offersSet")?;
+        at_most(self.offers_remove.len(), limits::ITEM_OFFERS.get(), "offers").at("offersRemove")?;
+        if self.offers.is_some() && self.offers_set.len() + self.offers_remove.len() > 0 {
+            let cause = "offers replaces them all, so leave out either that or offersSet and offersRemove";
+            return Err(Refusal::invalid(cause).at("offers"));
+        }
+        match self.offers_set.iter().find(|offer| self.offers_remove.contains(&offer.id)) {
+            Some(Offer { id, .. }) => {
+                Err(Refusal::invalid(format!("the offer {id} is both set and removed")).at("offersRemove"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Catches the slips that files and people make: a lost decimal point, or a zero for a blank.
+    pub(super) fn check_plausible(&self, fields: &ItemFields, before: &Before) -> Checked<()> {
+        if fields.price != before.price {
+            check_price(fields.price, before.price.or(before.paid))?;
+        }
+        let check = |offer: &Offer| {
+            let is_in = |offers: &[Offer]| offers.iter().any(|held| held.id == offer.id && held.price == offer.price);
+            let is_news = is_in(&fields.offers) && !is_in(&before.offers);
+            if is_news { check_price(offer.price, fields.price.or(before.paid)) } else { Ok(()) }
+        };
+        each(self.offers.iter().flatten(), check).at("offers")?;
+        each(&self.offers_set, check).at("offersSet")?;
+        Ok(())
+    }
+}
+
+fn check_amount(amount: Option<Decimal>) -> Checked<()> {
+    match amount {
+        Some(amount) if amount < Decimal::ZERO => Err(Refusal::invalid(format!("{amount} is negative"))),
+        Some(amount) if amount >= LARGEST_AMOUNT.into() => Err(Refusal::invalid(format!("{amount} is too large"))),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_properties(properties: &Properties) -> Checked<()> {
+    if let Some(key) = properties.keys().find(|key| ITEM_FIELDS.contains(&key.as_str())) {
+        return Err(Refusal::invalid(format!("{} is a field of every item; choose another key", quoted(key))).at(key));
+    }
+    let bytes = serde_json::to_vec(properties).map_or(0, |json| json.len());
+    at_most(bytes, limits::PROPERTIES_BYTES.get(), "bytes of properties")
+}
+
+fn check_offers(offers: &[Offer], zone: &TimeZone) -> Checked<()> {
+    at_most(offers.len(), limits::ITEM_OFFERS.get(), "offers")?;
+    let mut ids = HashSet::new();
+    each(offers, |offer| {
+        if !ids.insert(&offer.id) {
+            return Err(Refusal::invalid(format!("two offers have the id {}", offer.id)).at("id"));
+        }
+        check_amount(offer.price).at("price")?;
+        check_properties(&offer.properties).at("properties")?;
+        offer.period.check(zone).at("until")
+    })?;
+    Ok(())
+}
+
+fn check_price(price: Option<Decimal>, usual: Option<Decimal>) -> Checked<()> {
+    let factor = Decimal::from(SUSPECT_FACTOR);
+    let cause = match (price, usual.filter(|usual| !usual.is_zero())) {
+        (Some(price), _) if price.is_zero() => "the price is zero".to_owned(),
+        (Some(price), Some(usual)) if price >= usual * factor || usual >= price * factor => {
+            format!("the price {price} differs {SUSPECT_FACTOR}-fold or more from {usual}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; send it with force if that is meant")).at("price"))
+}

@@ -1,0 +1,145 @@
+//! Sets fields, properties and offers one by one, and keeps each that is newer than the change.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+
+use super::checks::check_properties;
+use super::{ItemPatch, Offer, Properties};
+use crate::id::OfferId;
+use crate::refusal::{At, Checked, Code, Refusal, at_most};
+use crate::time::Moment;
+use crate::{Patch, limits};
+
+/// No property is likely to start with it, as it holds a control character.
+const ONE_OFFER: &str = "offers\u{1f}";
+/// How long it is remembered when an offer was removed. Each campaign would otherwise leave its id for ever.
+const REMOVAL_MEMORY: Duration = Duration::from_hours(90 * 24);
+
+pub(super) struct Merge<'a> {
+    pub set_at: &'a mut BTreeMap<String, Moment>,
+    pub as_of: Option<Moment>,
+    pub now: Moment,
+    pub changed: bool,
+    pub stale: Vec<Refusal>,
+}
+
+pub(super) fn offer_key(id: &OfferId) -> String {
+    format!("{ONE_OFFER}{id}")
+}
+
+impl Merge<'_> {
+    /// When `key` was set, if that is after the change.
+    fn later(&self, key: &str) -> Option<Moment> {
+        let as_of = self.as_of?;
+        self.set_at.get(key).copied().filter(|&set_at| as_of < set_at)
+    }
+
+    fn keep(&mut self, what: &str, field: &str, set_at: Moment) {
+        let message = format!("{what} was set later, as of {set_at}, and is kept");
+        self.stale.push(Refusal::new(Code::Stale, message).at(field));
+    }
+
+    fn stamp(&mut self, key: &str, differs: bool) {
+        if let Some(moment) = self.as_of.or(differs.then_some(self.now)) {
+            self.set_at.insert(key.to_owned(), moment);
+        }
+        self.changed |= differs;
+    }
+
+    pub fn is_late_for_a_price(&self) -> bool {
+        let bears_on_price = |key: &&String| ["price", "offers"].contains(&key.as_str()) || key.starts_with(ONE_OFFER);
+        self.set_at.keys().filter(bears_on_price).any(|key| self.later(key).is_some())
+    }
+
+    /// An item with no field still has a time, for a late deletion to be compared with.
+    pub fn existence(&mut self) {
+        if self.set_at.is_empty() {
+            self.stamp("itemId", self.changed);
+        }
+    }
+
+    pub fn field<T: PartialEq>(&mut self, name: &str, field: &mut T, given: Option<T>) {
+        let Some(given) = given else { return };
+        let differs = *field != given;
+        match self.later(name) {
+            Some(set_at) if differs => self.keep(name, name, set_at),
+            Some(_) => {}
+            None => {
+                self.stamp(name, differs);
+                if differs {
+                    *field = given;
+                }
+            }
+        }
+    }
+
+    /// Properties share `set_at` with the fields, whose names they cannot have.
+    pub fn properties(&mut self, properties: &mut Properties, given: Patch<Properties>) -> Checked<()> {
+        let Some(given) = given else { return Ok(()) };
+        let all_null = || properties.keys().map(|key| (key.clone(), serde_json::Value::Null)).collect();
+        let first_stale = self.stale.len();
+        for (key, value) in given.unwrap_or_else(all_null) {
+            let mut held = properties.remove(&key);
+            self.field(&key, &mut held, Some(Some(value).filter(|value| !value.is_null())));
+            properties.extend(held.map(|held| (key, held)));
+        }
+        self.stale[first_stale..].iter_mut().for_each(|refusal| refusal.path.insert(0, "properties".into()));
+        check_properties(properties).at("properties")
+    }
+
+    pub fn offers(&mut self, offers: &mut Vec<Offer>, patch: &ItemPatch, zone: &TimeZone) -> Checked<()> {
+        if let Some(given) = &patch.offers {
+            self.all_offers(offers, given);
+        }
+        for id in &patch.offers_remove {
+            self.one_offer(offers, id, None, "offersRemove");
+        }
+        for offer in &patch.offers_set {
+            self.one_offer(offers, &offer.id, Some(offer), "offersSet");
+        }
+        if patch.offers_set.is_empty() {
+            return Ok(());
+        }
+        let (now, most) = (self.now, limits::ITEM_OFFERS.get());
+        if offers.len() > most {
+            offers.retain(|offer| offer.period.until.is_none_or(|until| now < until.in_zone(zone)));
+        }
+        let is_gone = |id: &str| offers.iter().all(|offer| offer.id.as_str() != id);
+        self.set_at.retain(|key, at| *at > now - REMOVAL_MEMORY || !key.strip_prefix(ONE_OFFER).is_some_and(is_gone));
+        at_most(offers.len(), most, "offers").at("offersSet")
+    }
+
+    /// An offer that was set or removed by itself at a later time stays so.
+    fn all_offers(&mut self, offers: &mut Vec<Offer>, given: &[Offer]) {
+        let mut wanted = given.to_vec();
+        let newer = |(key, _): (&String, _)| Some((OfferId::known(key.strip_prefix(ONE_OFFER)?), self.later(key)?));
+        for (id, set_at) in Vec::from_iter(self.set_at.iter().filter_map(newer)) {
+            if put(&mut wanted, &id, offers.iter().find(|offer| offer.id == id)) {
+                self.keep(&format!("the offer {id}"), "offers", set_at);
+            }
+        }
+        self.field("offers", offers, Some(wanted));
+    }
+
+    fn one_offer(&mut self, offers: &mut Vec<Offer>, id: &OfferId, given: Option<&Offer>, field: &str) {
+        let key = offer_key(id);
+        match self.later(&key).max(self.later("offers")) {
+            Some(_) if offers.iter().find(|offer| offer.id == *id) == given => {}
+            Some(set_at) => self.keep(&format!("the offer {id}"), field, set_at),
+            None => self.stamp(&key, put(offers, id, given)),
+        }
+    }
+}
+
+/// Sets or removes one offer, and says whether that changed anything.
+fn put(offers: &mut Vec<Offer>, id: &OfferId, given: Option<&Offer>) -> bool {
+    match (offers.iter().position(|offer| offer.id == *id), given) {
+        (Some(at), Some(given)) if offers[at] != *given => offers[at] = given.clone(),
+        (Some(at), None) => drop(offers.remove(at)),
+        (None, Some(given)) => offers.push(given.clone()),
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,69 @@
+//! The text of a cell, without what spreadsheets and exports add to it.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// Starts a cell that a workbook holds as a number, so that its point is never taken for a thousands mark.
+pub const NUMBER: char = '\u{1}';
+
+pub fn trimmed(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+}
+
+/// On one line, with plain spaces and composed accents.
+pub fn text(cell: &str) -> Cow<'_, str> {
+    let cell = trimmed(cell);
+    let is_odd_space = |c: char| c.is_control() || c == '\u{a0}';
+    if !cell.contains(is_odd_space) && (cell.is_ascii() || is_nfc(cell)) {
+        return cell.into();
+    }
+    cell.replace("\r\n", " ").replace(is_odd_space, " ").nfc().collect()
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// An id or a barcode, without the `="007"` or `'007` that keeps its zeros in a spreadsheet.
+pub fn code(cell: &str) -> Cow<'_, str> {
+    let cell = trimmed(cell);
+    let in_formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    text(in_formula.or(cell.strip_prefix('\'').filter(|rest| is_digits(rest))).unwrap_or(cell))
+}
+
+/// 1001 of 1001.0 or 1001,00.
+pub fn without_zero_fraction(code: &str) -> Option<&str> {
+    let (whole, fraction) = code.rsplit_once(['.', ','])?;
+    (matches!(fraction, "0" | "00") && !whole.is_empty()).then_some(whole)
+}
+
+/// The digits of a whole number that one of `marks` groups in threes.
+pub fn ungrouped(code: &str, marks: &[char]) -> Option<String> {
+    let (first, rest) = code.split_once(marks)?;
+    let is_grouped = is_digits(first)
+        && first.len() <= 3
+        && !first.starts_with('0')
+        && rest.split(marks).all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| code.replace(marks, ""))
+}
+
+/// Such as 7.31007E+12.
+pub fn is_exponential(code: &str) -> bool {
+    code.contains('+')
+        && code.split_once(['E', 'e']).is_some_and(|(_, power)| power.starts_with('+'))
+        && code.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// With an apostrophe before it, if a spreadsheet would run it, or take it for a number or a date and rewrite it.
+pub fn guarded(text: &str) -> Cow<'_, str> {
+    let is_short_number = is_digits(text) && text.len() <= 11 && !text.starts_with('0');
+    let looks_numeric = text.chars().all(|c| c.is_ascii_digit() || "-./:,%Ee ".contains(c));
+    let may_run = text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠', '\'']) || trimmed(text) != text;
+    if may_run || (looks_numeric && !is_short_number) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`guarded`]. An empty cell has no text.
+pub fn unguarded(cell: &str) -> Option<&str> {
+    cell.strip_prefix('\'').or(Some(trimmed(cell)).filter(|text| !text.is_empty()))
+}

@@ -1,0 +1,155 @@
+//! Finds which column is which in a header row.
+
+use std::collections::BTreeMap;
+
+use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::search;
+
+use crate::{Options, cell, number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// What rows are grouped by: an item's id, or in a file of links the ESL's.
+    Id,
+    Name,
+    Price,
+    OfferPrice,
+    PriorPrice,
+    UnitPrice,
+    Gtin,
+    /// Any other, by the name of its field in the API.
+    Field(&'static str),
+}
+
+/// A column that a kind of file may have.
+pub struct Wanted {
+    pub role: Role,
+    /// The option that names it. One with none is taken under the first of its usual names that the file has.
+    pub flag: &'static str,
+    pub is_needed: bool,
+    /// As [`folded`] gives them.
+    pub usual: &'static str,
+}
+
+impl Wanted {
+    pub const fn optional(role: Role, usual: &'static str) -> Self {
+        Self { role, flag: "", is_needed: false, usual }
+    }
+}
+
+/// What the user has to say before the file can be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Doubt {
+    /// `None` if it is about a column to ignore.
+    pub role: Option<Role>,
+    pub message: String,
+}
+
+impl Doubt {
+    pub fn about(role: Role, message: String) -> Self {
+        Self { role: Some(role), message }
+    }
+
+    pub(crate) fn all(doubts: &[Self]) -> String {
+        Vec::from_iter(doubts.iter().map(|doubt| doubt.message.as_str())).join(", and ")
+    }
+}
+
+/// The top of a table, and what was made of it.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    pub headers: Vec<String>,
+    /// The first few rows.
+    pub sample: Vec<Vec<String>>,
+    pub(crate) roles: BTreeMap<Role, usize>,
+    pub(crate) ignored: Vec<usize>,
+}
+
+impl Heading {
+    pub(crate) fn of(row: &csv::StringRecord, wanted: &[Wanted], options: &Options) -> (Self, Vec<Doubt>) {
+        let headers = Vec::from_iter(row.iter().map(|header| cell::text(header).into_owned()));
+        let (mut heading, mut doubts) = (Self { headers, ..Self::default() }, Vec::new());
+        for name in &options.ignored {
+            let found = heading.called(name);
+            let message = || format!("no column is called {}", quoted(name));
+            doubts.extend(found.is_empty().then(|| Doubt { role: None, message: message() }));
+            heading.ignored.extend(found);
+        }
+        for (role, name) in &options.named {
+            match heading.called(name)[..] {
+                [at] if *role == Role::Gtin || heading.is_free_for(*role, at) => drop(heading.roles.insert(*role, at)),
+                [_] => doubts.push(Doubt::about(*role, format!("{} is named for two things", quoted(name)))),
+                [] => doubts.push(Doubt::about(*role, format!("no column is called {}", quoted(name)))),
+                _ => doubts.push(Doubt::about(*role, format!("several columns are called {}", quoted(name)))),
+            }
+        }
+        let plain = Vec::from_iter(heading.headers.iter().map(|header| folded(without_currency(header).0)));
+        for wanted in wanted.iter().filter(|wanted| options.named.iter().all(|(role, _)| *role != wanted.role)) {
+            doubts.extend(heading.look_for(wanted, &plain));
+        }
+        (heading, doubts)
+    }
+
+    fn look_for(&mut self, &Wanted { role, flag, is_needed, usual }: &Wanted, plain: &[String]) -> Option<Doubt> {
+        let under = |usual| (0..plain.len()).filter(move |&at| plain[at] == usual);
+        let found = Vec::from_iter(usual.split_whitespace().flat_map(under).filter(|&at| self.is_free_for(role, at)));
+        match found[..] {
+            [] => is_needed.then(|| Doubt::about(role, format!("name the {flag} column with --{flag}"))),
+            [first, second, ..] if !flag.is_empty() => {
+                let (first, second) = (quoted(&self.headers[first]), quoted(&self.headers[second]));
+                Some(Doubt::about(role, format!("say with --{flag} whether it is {first} or {second}")))
+            }
+            [first, ..] => {
+                self.roles.insert(role, first);
+                None
+            }
+        }
+    }
+
+    /// Those spelled just so, or else those that differ only in case, accents or punctuation.
+    fn called(&self, name: &str) -> Vec<usize> {
+        let those = |is_it: &dyn Fn(&str) -> bool| {
+            Vec::from_iter((0..self.headers.len()).filter(|&at| is_it(&self.headers[at])))
+        };
+        let (exact, name) = (those(&|header| header == name), folded(name));
+        if exact.is_empty() { those(&|header| !name.is_empty() && folded(header) == name) } else { exact }
+    }
+
+    /// One column may be both the id and the barcode.
+    fn is_free_for(&self, role: Role, at: usize) -> bool {
+        let shares = |other| matches!((role, other), (Role::Id, Role::Gtin) | (Role::Gtin, Role::Id));
+        !self.ignored.contains(&at) && self.roles.iter().all(|(&other, &taken)| taken != at || shares(other))
+    }
+
+    /// The columns that have a header and no role.
+    pub(crate) fn others(&self) -> impl Iterator<Item = usize> {
+        (0..self.headers.len()).filter(|&at| !self.headers[at].is_empty() && self.is_free_for(Role::Name, at))
+    }
+
+    pub(crate) fn at(&self, role: Role) -> Option<usize> {
+        self.roles.get(&role).copied()
+    }
+
+    pub fn header(&self, role: Role) -> Option<&str> {
+        self.at(role).map(|at| self.headers[at].as_str())
+    }
+
+    pub(crate) fn listed(&self) -> String {
+        let named = self.headers.iter().filter(|header| !header.is_empty());
+        Vec::from_iter(named.take(60).map(|header| quoted(header))).join(", ")
+    }
+}
+
+/// Without case, accents, spaces or punctuation.
+pub fn folded(header: &str) -> String {
+    search::folded(header).replace(|c: char| !c.is_alphanumeric() && c != '%', "")
+}
+
+/// `Price` and `EUR` of `Price (EUR)` or `Price in EUR`.
+pub fn without_currency(header: &str) -> (&str, &str) {
+    let parts = header.trim_end_matches([')', ']']).rsplit_once([' ', '(', '[', '_']);
+    match parts.filter(|(_, last)| number::is_currency(last)) {
+        Some((rest, currency)) => (rest.strip_suffix(" in").unwrap_or(rest), currency),
+        None => (header, ""),
+    }
+}

@@ -1,0 +1,90 @@
+//! How a file's columns are to be read, decided once from all their cells.
+
+use std::collections::BTreeMap;
+
+use shelfgraph_domain::refusal::quoted;
+
+use super::columns::{OFFERS, PROMOTION_WORDS, PROPERTIES, QUANTITY, UNIT};
+use super::profile::Survey;
+use super::properties::Property;
+use crate::header::{folded, without_currency};
+use crate::number::{Mark, Numbers, may_be_one_currency};
+use crate::table::Shape;
+use crate::{Doubt, Heading, Options, Role, Unreadable};
+
+#[derive(Debug, Hash)]
+pub struct Layout {
+    pub numbers: BTreeMap<Role, Numbers>,
+    pub properties: Vec<Property>,
+    /// The price columns in which `2` before a cell `49` may be `2,49` without its quotes.
+    pub may_be_split: Vec<Role>,
+}
+
+impl Layout {
+    /// Takes its role from a column whose cells do not bear it out, which makes it a property.
+    pub fn decide(
+        shape: &mut Shape,
+        survey: &Survey,
+        mark: Option<Mark>,
+        options: &Options,
+    ) -> Result<Self, Unreadable> {
+        let has_commas = shape.separator == Some(b',');
+        let mark = if shape.is_export && has_commas { Some(Mark::Point) } else { mark };
+        let heading = &mut shape.heading;
+        let has_units =
+            heading.at(QUANTITY).is_some_and(|at| survey.columns[at].has_units || heading.at(UNIT).is_some());
+        heading.roles.retain(|&role, _| match role {
+            QUANTITY | UNIT | Role::UnitPrice => has_units || shape.is_export,
+            OFFERS | PROPERTIES => shape.is_export,
+            _ => true,
+        });
+        let doubts = doubts(heading, survey, shape.is_export, options);
+        if !doubts.is_empty() {
+            return Err(Unreadable::Columns { doubts, heading: heading.clone().into() });
+        }
+        let numbers = |(&role, &at): (&Role, &usize)| {
+            let currency = options.currency.as_ref().unwrap_or(&survey.columns[at].currency).clone();
+            (role, Numbers { mark: survey.columns[at].marks.settled(mark), currency })
+        };
+        let prices = [Role::Price, Role::OfferPrice];
+        let has_whole_prices =
+            prices.iter().filter_map(|&role| heading.at(role)).any(|at| survey.columns[at].has_whole_amounts);
+        let may_be_split = has_commas && (shape.is_ragged || !(has_whole_prices || mark == Some(Mark::Point)));
+        Ok(Self {
+            numbers: heading.roles.iter().map(numbers).collect(),
+            properties: Property::all(heading, survey, mark),
+            may_be_split: prices.into_iter().filter(|_| may_be_split).collect(),
+        })
+    }
+}
+
+fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options) -> Vec<Doubt> {
+    let (mut doubts, name) = (Vec::new(), |at: usize| quoted(&heading.headers[at]));
+    if heading.at(Role::Name).is_none() && heading.others().any(|at| survey.columns[at].texts > 0) {
+        doubts.push(Doubt::about(Role::Name, "name the name column with --name".into()));
+    }
+    for (role, at) in [Role::Price, Role::OfferPrice].into_iter().filter_map(|role| Some((role, heading.at(role)?))) {
+        let (named, currency) =
+            (without_currency(&heading.headers[at]).1, options.currency.as_deref().unwrap_or_default());
+        if !may_be_one_currency(named, currency) {
+            doubts.push(Doubt::about(role, format!("{} is not in {currency}, as the store is", name(at))));
+        }
+    }
+    let may_be_promotion = |&at: &usize| {
+        let (header, profile) = (folded(&heading.headers[at]), &survey.columns[at]);
+        let is_money = profile.amounts > profile.texts && !profile.holds_flags() && !profile.has_codes;
+        is_money && !header.contains('%') && PROMOTION_WORDS.split_whitespace().any(|word| header.contains(word))
+    };
+    let cause = match heading.at(Role::OfferPrice) {
+        Some(at) if survey.columns[at].holds_flags() && !is_export => {
+            Some(format!("{} holds flags and not prices; name the promotion price with --offer-price, or", name(at)))
+        }
+        Some(_) => None,
+        None => heading
+            .others()
+            .find(may_be_promotion)
+            .map(|at| format!("{} may hold promotion prices; name it with --offer-price, or", name(at))),
+    };
+    doubts.extend(cause.map(|cause| Doubt::about(Role::OfferPrice, format!("{cause} pass it over with --ignore"))));
+    doubts
+}

@@ -1,0 +1,156 @@
+//! A price file as a stream of items.
+
+mod barcodes;
+mod columns;
+mod layout;
+mod profile;
+mod properties;
+mod row;
+
+use std::hash::{Hash, Hasher};
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::ItemPatch;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+
+pub use self::columns::EXPORTED;
+use self::layout::Layout;
+use self::profile::Survey;
+pub use self::row::{NO_PRICE, OFFER};
+use crate::number::Mark;
+use crate::sorted::{Group, Sorted};
+use crate::table::{Shape, Table, damage};
+use crate::{Heading, Options, Progress, Remark, Source, Summary, Unreadable};
+
+pub struct PriceFile {
+    shape: Shape,
+    layout: Layout,
+    sorted: Sorted,
+    /// Stands for all that gives a row its meaning, apart from its own cells.
+    seed: u64,
+}
+
+/// One item of a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The first of its rows.
+    pub row: u64,
+    pub rows: usize,
+    pub patch: ItemPatch,
+}
+
+/// What became of the rows of one id.
+pub(crate) enum Outcome {
+    Read(Box<Entry>),
+    Refused,
+    /// They are refused, and may have been meant for any item.
+    Unidentified,
+}
+
+impl PriceFile {
+    pub fn read(source: impl Source, options: &Options, progress: Progress) -> Result<Self, Unreadable> {
+        let mark = options.locale.as_deref().map(Mark::of_locale).transpose().map_err(Unreadable::Locale)?;
+        let mut table = Table::find(source, columns::WANTED, &["itemId", "offers", "properties"], options)?;
+        let mut survey = Survey::of(&table.shape);
+        table.survey(progress, |row| survey.add(row))?;
+        let layout = Layout::decide(&mut table.shape, &survey, mark, options)?;
+        let (shape, sorted) = table.sort(progress)?;
+        let mut seed = Xxh3::new();
+        (env!("CARGO_PKG_VERSION"), &layout, &shape.heading.roles, shape.is_export, sorted.repeats_ids).hash(&mut seed);
+        Ok(Self { shape, layout, sorted, seed: seed.finish() })
+    }
+
+    pub fn heading(&self) -> &Heading {
+        &self.shape.heading
+    }
+
+    pub fn rows(&self) -> usize {
+        self.shape.rows
+    }
+
+    /// For reading it without a store. Those that are refused on the way go to `summary`.
+    pub fn next_entry(&mut self, summary: &mut Summary) -> io::Result<Option<Entry>> {
+        while let Some(group) = self.next_group()? {
+            if let Outcome::Read(mut entry) = self.entry(&group, summary) {
+                entry.patch.tag = None;
+                return Ok(Some(*entry));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn next_group(&mut self) -> io::Result<Option<Group>> {
+        self.sorted.next_group()
+    }
+
+    /// The same for the same rows in a file with the same layout, and far cheaper than reading them.
+    pub(crate) fn tag(&self, group: &Group) -> String {
+        format!("{:x}", group.rows.iter().fold(self.seed, |seed, row| xxh3_64_with_seed(&row.bytes, seed)))
+    }
+
+    /// Makes one item of the rows of one id. If any of them is refused, all are.
+    pub(crate) fn entry(&self, group: &Group, summary: &mut Summary) -> Outcome {
+        let rows = Vec::from_iter(group.rows.iter().map(|row| (row.number, row.cells())));
+        let (first, mut refuse) = (rows[0].0, |row, message| summary.refuse(group.count, Remark { row, message }));
+        let id = match rows.iter().find_map(|(number, row)| Some((*number, self.shape.fault(row)?))) {
+            Some((number, fault)) => Err((number, fault.to_owned())),
+            None if row::is_total(&self.shape, first, &rows[0].1) => {
+                refuse(first, "it looks like a total and not an item".into());
+                return Outcome::Refused;
+            }
+            None => item_id(&group.id).map_err(|cause| (first, cause)),
+        };
+        let is_identified = id.is_ok();
+        let mut warnings = Vec::new();
+        match id.and_then(|id| self.merged(id, group, &rows, &mut warnings)) {
+            Ok(mut patch) => {
+                // Without a tag the rows are read again next time, so their warnings are not lost.
+                patch.tag = warnings.is_empty().then(|| self.tag(group));
+                warnings.into_iter().for_each(|warning| summary.warnings.add(warning));
+                Outcome::Read(Entry { row: first, rows: group.count, patch }.into())
+            }
+            Err((row, cause)) => {
+                refuse(
+                    row,
+                    if group.count > 1 { format!("{cause}; its {} rows are left out", group.count) } else { cause },
+                );
+                if is_identified { Outcome::Refused } else { Outcome::Unidentified }
+            }
+        }
+    }
+
+    fn merged(
+        &self,
+        id: ItemId,
+        group: &Group,
+        rows: &[(u64, csv::StringRecord)],
+        warnings: &mut Vec<Remark>,
+    ) -> Result<ItemPatch, (u64, String)> {
+        let Self { shape, layout, .. } = self;
+        let (first, cells) = (rows[0].0, &rows[0].1);
+        if group.count > rows.len() {
+            return Err((first, format!("the id {id} is in too many rows to be one item's; check --id")));
+        }
+        let prices = layout.prices(shape, cells).map_err(|cause| (first, cause))?;
+        for (number, row) in &rows[1..] {
+            let other = layout.prices(shape, row).map_err(|cause| (*number, cause))?;
+            if other != prices {
+                return Err((*number, format!("the item {id} costs {other} here and {prices} in row {first}")));
+            }
+        }
+        let mut warn = |message| warnings.push(Remark { row: first, message });
+        let mut patch = layout.item(id, shape, cells, prices, &mut warn).map_err(|cause| (first, cause))?;
+        barcodes::merge(&mut patch, shape, rows, self.sorted.repeats_ids, warnings);
+        Ok(patch)
+    }
+}
+
+fn item_id(id: &str) -> Result<ItemId, String> {
+    match damage(id) {
+        Some(cause) => Err(cause),
+        None if id.is_empty() => Err("it has no id".into()),
+        None => ItemId::parse(id).map_err(|refusal| refusal.message),
+    }
+}

@@ -1,0 +1,122 @@
+//! What the first reading learns of each column.
+
+use csv::StringRecord;
+
+use super::columns::QUANTITY;
+use crate::Role;
+use crate::cell::{self, is_digits};
+use crate::number::{self, Marks, Reading};
+use crate::table::Shape;
+
+/// A whole number with more digits is a code.
+const COUNTING_DIGITS: usize = 11;
+/// A column that has had this many cells of text, and no amount, is not looked at again.
+const TEXTS_THAT_DECIDE: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub marks: Marks,
+    /// The first that it has.
+    pub currency: String,
+    pub amounts: usize,
+    pub texts: usize,
+    pub booleans: usize,
+    /// Amounts that are a bare 0, and a bare 1.
+    pub bits: [usize; 2],
+    pub has_fractions: bool,
+    pub reads_two_ways: bool,
+    /// A number with a leading zero, or a very long one.
+    pub has_codes: bool,
+    /// Some quantity has its unit in the same cell.
+    pub has_units: bool,
+    /// It is shown that amounts without cents are written without decimals here.
+    pub has_whole_amounts: bool,
+}
+
+pub struct Survey {
+    pub columns: Vec<Profile>,
+    quantity: Option<usize>,
+    /// The columns whose numbers matter.
+    studied: Vec<(usize, bool)>,
+}
+
+impl Survey {
+    pub fn of(shape: &Shape) -> Self {
+        let heading = &shape.heading;
+        let amounts = [Role::Price, Role::OfferPrice, Role::PriorPrice, Role::UnitPrice].map(|role| heading.at(role));
+        let plain = [Role::Id, Role::Name, Role::Gtin].map(|role| heading.at(role));
+        let studied = (0..heading.headers.len()).filter(|&at| !plain.contains(&Some(at)));
+        Self {
+            columns: vec![Profile::default(); heading.headers.len()],
+            quantity: heading.at(QUANTITY),
+            studied: studied.map(|at| (at, amounts.contains(&Some(at)))).collect(),
+        }
+    }
+
+    pub fn add(&mut self, row: &StringRecord) {
+        for &(at, is_price) in &self.studied {
+            let (profile, mut written) = (&mut self.columns[at], row.get(at).unwrap_or_default());
+            if self.quantity == Some(at) {
+                let (amount, unit) = amount_and_unit(written);
+                profile.has_units |= !amount.is_empty() && !unit.is_empty();
+                written = if amount.is_empty() { written } else { amount };
+            }
+            if is_price || profile.amounts > 0 || profile.texts < TEXTS_THAT_DECIDE {
+                profile.add(written);
+            }
+            if is_price && is_digits(written) && !row.get(at + 1).is_some_and(may_be_cents) {
+                profile.has_whole_amounts = true;
+            }
+        }
+    }
+}
+
+impl Profile {
+    fn add(&mut self, written: &str) {
+        let text = cell::trimmed(written);
+        if text.is_empty() {
+            return;
+        }
+        let Some((reading, sign)) = number::amount(written) else {
+            *if boolean(text).is_some() { &mut self.booleans } else { &mut self.texts } += 1;
+            return;
+        };
+        self.amounts += 1;
+        if self.currency.is_empty() && !sign.is_empty() {
+            sign.clone_into(&mut self.currency);
+        }
+        match text.as_bytes() {
+            [bit @ (b'0' | b'1')] => self.bits[usize::from(bit - b'0')] += 1,
+            [b'0', b'0'..=b'9', ..] => self.has_codes = true,
+            _ => self.has_codes |= text.len() > COUNTING_DIGITS && is_digits(text),
+        }
+        match reading {
+            Reading::OneWay(number, mark) => {
+                self.marks.add(mark);
+                self.has_fractions = self.has_fractions || !number.is_integer();
+                self.has_whole_amounts |= number.scale() == 1;
+            }
+            Reading::TwoWays { .. } => (self.reads_two_ways, self.has_fractions) = (true, true),
+        }
+    }
+
+    /// Such as A, yes, or 0 and 1.
+    pub fn holds_flags(&self) -> bool {
+        let prices = self.amounts - self.bits[0] - self.bits[1];
+        prices == 0 && self.texts + self.booleans + self.bits[1] > 0
+    }
+}
+
+pub fn may_be_cents(cell: &str) -> bool {
+    let cell = cell.trim_end();
+    cell.len() <= 2 && is_digits(cell)
+}
+
+pub fn boolean(text: &str) -> Option<bool> {
+    [false, true].into_iter().find(|&value| text.eq_ignore_ascii_case(if value { "true" } else { "false" }))
+}
+
+pub fn amount_and_unit(content: &str) -> (&str, &str) {
+    let (amount, unit) = content.split_at(content.find(char::is_alphabetic).unwrap_or(content.len()));
+    (amount.trim_end(), cell::trimmed(unit))
+}

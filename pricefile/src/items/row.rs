@@ -1,0 +1,190 @@
+//! From one row to an item. A doubt about what the shopper pays refuses the row, and any other leaves a figure out.
+
+use std::fmt;
+
+use csv::StringRecord;
+use serde::de::DeserializeOwned;
+use shelfgraph_domain::id::{ItemId, OfferId};
+use shelfgraph_domain::item::{ItemPatch, Offer, Properties, exact_unit_price};
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::time::Period;
+
+use super::columns::{CURRENCY, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
+use super::layout::Layout;
+use super::profile::{amount_and_unit, may_be_cents};
+use crate::header::folded;
+use crate::number::may_be_one_currency;
+use crate::table::Shape;
+use crate::{Role, cell};
+
+/// The id of the offer that a file's promotion price becomes.
+pub const OFFER: &str = "import";
+/// How an export writes the price of an item that has none, since an empty cell is more often a slip.
+pub const NO_PRICE: &str = "none";
+/// A price with more is the unrounded result of a formula.
+const PRICE_DECIMALS: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Prices {
+    regular: Option<Decimal>,
+    offer: Option<Decimal>,
+}
+
+impl fmt::Display for Prices {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.regular, self.offer) {
+            (Some(regular), Some(offer)) => write!(f, "{offer} instead of {regular}"),
+            (None, Some(offer)) => write!(f, "{offer} on offer"),
+            (regular, None) => write!(f, "{}", regular.unwrap_or_default()),
+        }
+    }
+}
+
+pub fn is_total(shape: &Shape, number: u64, row: &StringRecord) -> bool {
+    let (id, name) = (shape.cell(row, Role::Id), shape.cell(row, Role::Name));
+    let says_so = |cell: &str| TOTAL_WORDS.split_whitespace().any(|word| folded(cell) == word);
+    let has_no_id = !id.contains(|c: char| c.is_ascii_digit());
+    !shape.is_export
+        && ((number == shape.last_row && says_so(name))
+            || (has_no_id && says_so(id))
+            || (cell::trimmed(id).is_empty() && row.iter().any(says_so)))
+}
+
+impl Layout {
+    fn amount(&self, shape: &Shape, row: &StringRecord, role: Role, what: &str) -> Result<Option<Decimal>, String> {
+        let (Some(numbers), written) = (self.numbers.get(&role), shape.cell(row, role)) else { return Ok(None) };
+        let refusal = |cause: &str| format!("the {what} {} {cause}", quoted(cell::trimmed(written)));
+        match numbers.read(written).map_err(|cause| refusal(&cause))? {
+            Some(amount) if amount < Decimal::ZERO => Err(refusal("is negative")),
+            amount => Ok(amount),
+        }
+    }
+
+    fn price(&self, shape: &Shape, row: &StringRecord, role: Role, what: &str) -> Result<Option<Decimal>, String> {
+        let written = shape.cell(row, role).trim_start();
+        if let Some(next) = shape.heading.at(role).and_then(|at| row.get(at + 1))
+            && self.may_be_split.contains(&role)
+            && (cell::is_digits(written) || (written.is_empty() && role == Role::Price))
+            && (may_be_cents(next) || (shape.is_ragged && next.split('.').next().is_some_and(is_thousands)))
+        {
+            let cure = "write prices with a decimal point or in quotes, or pass a --locale that has a point";
+            return Err(format!("the {what} and the next cell may be one number, {written},{}; {cure}", next.trim()));
+        }
+        match self.amount(shape, row, role, what)? {
+            Some(price) if price.normalize().scale() > PRICE_DECIMALS && !shape.is_export => {
+                Err(format!("the {what} {price} has over {PRICE_DECIMALS} decimals; round it in the file"))
+            }
+            price => Ok(price),
+        }
+    }
+
+    pub fn prices(&self, shape: &Shape, row: &StringRecord) -> Result<Prices, String> {
+        let has_none = shape.is_export && shape.cell(row, Role::Price) == NO_PRICE;
+        let regular = if has_none { None } else { self.price(shape, row, Role::Price, "price")? };
+        let offer = self.price(shape, row, Role::OfferPrice, "promotion price")?;
+        if let (Some(named), Some(numbers)) = (shape.text(row, CURRENCY), self.numbers.get(&Role::Price))
+            && !may_be_one_currency(&named.to_uppercase(), &numbers.currency)
+            && !may_be_one_currency(&named, &numbers.currency)
+        {
+            return Err(format!("its currency is {} and not {}", quoted(&named), numbers.currency));
+        }
+        let unless_zero = |price: Option<Decimal>| price.filter(|price| !price.is_zero());
+        match (regular, unless_zero(offer)) {
+            (Some(_), _) if shape.is_export => Ok(Prices { regular, offer }),
+            _ if has_none => Ok(Prices { regular, offer }),
+            (None, None) => Err("the price is empty".into()),
+            (Some(regular), Some(offer)) if offer > regular && !regular.is_zero() => {
+                Err(format!("the promotion price {offer} is above the price {regular}; check which column is which"))
+            }
+            (regular, None) => Ok(Prices { regular, offer: None }),
+            (regular, offer) => Ok(Prices { regular: unless_zero(regular), offer }),
+        }
+    }
+
+    /// All but its barcodes.
+    pub fn item(
+        &self,
+        id: ItemId,
+        shape: &Shape,
+        row: &StringRecord,
+        prices: Prices,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<ItemPatch, String> {
+        let mut patch = ItemPatch::new(id);
+        // A promotion price never stands in for a missing regular one, which would outlast it.
+        patch.price = (prices.regular.is_some() || shape.is_export).then_some(prices.regular);
+        let name = shape.text(row, Role::Name).map(String::from);
+        patch.name = (name.is_some() || (shape.is_export && shape.heading.at(Role::Name).is_some())).then_some(name);
+
+        let mut properties: Properties = json(shape, row, PROPERTIES, "properties")?;
+        properties.extend(self.properties.iter().map(|property| (property.key.clone(), property.value(row))));
+        patch.properties = (!properties.is_empty()).then_some(Some(properties));
+
+        patch.offers_set = json(shape, row, OFFERS, "offers")?;
+        let id = OfferId::known(OFFER);
+        if prices.offer.is_some() {
+            let (properties, period) = (Properties::new(), Period::default());
+            patch.offers_set.push(Offer { id, price: prices.offer, properties, period });
+        } else if patch.offers_set.iter().all(|offer| offer.id != id) {
+            patch.offers_remove.push(id);
+        }
+        self.figures(&mut patch, shape, row, prices, warn);
+        Ok(patch)
+    }
+
+    /// The net content, the unit price and the prior price.
+    fn figures(
+        &self,
+        patch: &mut ItemPatch,
+        shape: &Shape,
+        row: &StringRecord,
+        prices: Prices,
+        warn: &mut dyn FnMut(String),
+    ) {
+        let mut figure = |role, what| {
+            let read = self.amount(shape, row, role, what).map_err(|cause| warn(format!("{cause}; it is left out")));
+            shape.heading.at(role).map(|_| read.ok().flatten().filter(|amount| shape.is_export || !amount.is_zero()))
+        };
+        patch.prior_price = figure(Role::PriorPrice, "prior price");
+        patch.unit_price = figure(Role::UnitPrice, "unit price");
+        let Some(numbers) = self.numbers.get(&QUANTITY) else { return };
+        let written = shape.cell(row, QUANTITY);
+        let (amount, unit) = amount_and_unit(written);
+        let unit = if unit.is_empty() { shape.text(row, UNIT).map(String::from) } else { Some(unit.to_lowercase()) };
+        let quantity = numbers.read(amount).map(|quantity| quantity.filter(|quantity| *quantity >= Decimal::ZERO));
+        let quantity = quantity.unwrap_or_else(|cause| {
+            warn(format!("the net content {} {cause}; it is left out", quoted(cell::trimmed(written))));
+            None
+        });
+        let unit = unit.filter(|_| quantity.is_some() || shape.is_export);
+        let per_unit = |price: Option<Decimal>| exact_unit_price(price?, quantity?, unit.as_deref()?);
+        let (paid, regular) = (per_unit(prices.offer.or(prices.regular)), per_unit(prices.regular));
+        (patch.quantity, patch.unit) = (Some(quantity), Some(unit));
+
+        // The file's unit price knows of deposits and of a rounded net content. But only one that is near ours is
+        // known to be for the same unit and the same price.
+        let Some(given) = patch.unit_price.flatten().filter(|_| !shape.is_export) else { return };
+        let gap =
+            |ours: Option<Decimal>| ours.map(|ours| (ours - given).abs()).filter(|gap| *gap <= given / Decimal::TEN);
+        match (gap(paid), gap(regular)) {
+            (Some(to_paid), to_regular) if to_regular.is_none_or(|to_regular| to_paid <= to_regular) => {}
+            (None, None) if paid.is_some() => {
+                let content = quoted(cell::trimmed(written));
+                warn(format!("the unit price {given} does not fit the net content {content}; both are left out"));
+                (patch.unit_price, patch.quantity, patch.unit) = (Some(None), Some(None), Some(None));
+            }
+            _ => patch.unit_price = Some(None),
+        }
+    }
+}
+
+fn is_thousands(group: &str) -> bool {
+    group.len() == 3 && cell::is_digits(group)
+}
+
+fn json<T: DeserializeOwned + Default>(shape: &Shape, row: &StringRecord, role: Role, what: &str) -> Result<T, String> {
+    let read = shape.text(row, role).map(|text| serde_json::from_str(&text)).transpose();
+    read.map(Option::unwrap_or_default)
+        .map_err(|error| format!("its {what} are not in JSON as they were exported: {error}"))
+}

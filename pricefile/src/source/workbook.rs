@@ -1,0 +1,83 @@
+//! Rows of a workbook. An XLSX sheet is streamed, and those of the older formats are read whole.
+
+use std::fmt::Display;
+
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Style};
+use csv::StringRecord;
+
+use super::{Source, Visit};
+use crate::Unreadable;
+use crate::cell::NUMBER;
+
+/// One stray cell far to the right must not make every row that wide.
+const COLUMNS: u32 = 1_000;
+
+pub struct Workbook<S>(Sheets<S>);
+
+fn unreadable(error: impl Display) -> Unreadable {
+    Unreadable::Workbook(error.to_string())
+}
+
+impl<S: Source> Workbook<S> {
+    pub fn open(source: S) -> Result<Self, Unreadable> {
+        calamine::open_workbook_auto_from_rs(source).map(Self).map_err(unreadable)
+    }
+
+    /// Hidden ones hold last month's prices as often as not.
+    pub fn sheets(&self) -> Vec<String> {
+        let sheets = self.0.sheets_metadata().iter();
+        let shown = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+        shown.map(|sheet| sheet.name.clone()).collect()
+    }
+
+    pub fn rows(&mut self, sheet: &str, visit: Visit) -> Result<(), Unreadable> {
+        let Sheets::Xlsx(workbook) = &mut self.0 else {
+            let range = self.0.worksheet_range(sheet).map_err(unreadable)?;
+            for (row, number) in range.rows().zip(u64::from(range.start().unwrap_or_default().0) + 1..) {
+                if !visit(number, &row.iter().map(|value| written(value.clone(), None)).collect())? {
+                    break;
+                }
+            }
+            return Ok(());
+        };
+        let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+        let (mut row, mut number) = (StringRecord::new(), 0);
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
+            let (line, column) = cell.get_position();
+            if u64::from(line) + 1 != number {
+                if !visit(number, &row)? {
+                    return Ok(());
+                }
+                row.clear();
+                number = u64::from(line) + 1;
+            }
+            if (row.len() as u32..COLUMNS).contains(&column) {
+                (row.len()..column as usize).for_each(|_| row.push_field(""));
+                row.push_field(&written(cell.get_value().clone().into(), cells.styles().get(style)));
+            }
+        }
+        visit(number, &row).map(drop)
+    }
+}
+
+fn written(value: Data, style: Option<&Style>) -> String {
+    let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
+    match value {
+        // The format 000000 is how a number gets its leading zeros.
+        Data::Float(number) if number.fract() == 0.0 && format.len() > 1 && format.bytes().all(|byte| byte == b'0') => {
+            format!("{number:0width$}", width = format.len().min(30))
+        }
+        // A spreadsheet keeps 15 digits: those after them are lost from a code, and noise in a sum.
+        Data::Float(number) if number.abs() >= 1e15 => format!("{number:E}").replace('E', "E+"),
+        Data::Float(number) => format!("{NUMBER}{}", format!("{number:.14e}").parse().unwrap_or(number)),
+        Data::Int(number) => format!("{NUMBER}{number}"),
+        Data::DateTime(time) => match time.to_ymd_hms_milli() {
+            (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+            (year, month, day, hour, minute, second, _) => {
+                format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+            }
+        },
+        Data::String(text) => text,
+        other => other.to_string(),
+    }
+}

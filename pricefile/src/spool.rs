@@ -1,0 +1,67 @@
+//! A list that is too long for memory: lines of JSON in a temporary file, which are read back in batches.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::SpooledTempFile;
+
+use crate::sorted::UNSPILLED_BYTES;
+
+/// Well within what the server takes in one request.
+const BATCH_ROWS: usize = 1_000;
+const BATCH_BYTES: usize = 2 << 20;
+
+pub struct Spool {
+    file: BufWriter<SpooledTempFile>,
+    pub count: usize,
+}
+
+impl Default for Spool {
+    fn default() -> Self {
+        Self { file: BufWriter::with_capacity(1 << 16, tempfile::spooled_tempfile(UNSPILLED_BYTES)), count: 0 }
+    }
+}
+
+impl Spool {
+    pub fn push(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.file, value)?;
+        self.push_line("\n")
+    }
+
+    pub(crate) fn push_line(&mut self, line: &str) -> io::Result<()> {
+        self.count += 1;
+        self.file.write_all(line.as_bytes())
+    }
+
+    pub fn read(self) -> io::Result<Batches> {
+        let mut file = self.file.into_inner()?;
+        file.rewind()?;
+        Ok(Batches(BufReader::with_capacity(1 << 16, file)))
+    }
+}
+
+pub struct Batches(BufReader<SpooledTempFile>);
+
+impl Batches {
+    pub(crate) fn lines(&mut self) -> io::Result<Option<Vec<String>>> {
+        let (mut lines, mut bytes) = (Vec::new(), 0);
+        while lines.len() < BATCH_ROWS && bytes < BATCH_BYTES {
+            let mut line = String::new();
+            if self.0.read_line(&mut line)? == 0 {
+                break;
+            }
+            bytes += line.len();
+            lines.push(line);
+        }
+        Ok(Some(lines).filter(|lines| !lines.is_empty()))
+    }
+
+    pub fn batch<T: DeserializeOwned>(&mut self) -> io::Result<Option<Vec<T>>> {
+        self.lines()?.as_deref().map(parsed).transpose()
+    }
+}
+
+pub fn parsed<T: DeserializeOwned>(lines: &[String]) -> io::Result<Vec<T>> {
+    lines.iter().map(|line| Ok(serde_json::from_str(line)?)).collect()
+}
