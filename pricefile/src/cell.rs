@@ -21,6 +21,17 @@ pub fn text(cell: &str) -> Cow<'_, str> {
     cell.replace("\r\n", " ").replace(is_odd_space, " ").nfc().collect()
 }
 
+/// In ASCII, if it has characters that were typed in full width.
+pub fn narrowed(cell: &str) -> Option<String> {
+    (!cell.is_ascii() && cell.contains(|c| ('！'..='～').contains(&c))).then(|| cell.nfkc().collect())
+}
+
+/// What a spreadsheet or a script writes where it has failed to find a value.
+pub fn is_failure(text: &str) -> bool {
+    let is_error = text.starts_with('#') && text.ends_with(['!', '?']) && !text.contains(' ');
+    is_error || ["#N/A", "#NV", "n/a", "NaN", "null"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
 pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -28,6 +39,9 @@ pub fn is_digits(text: &str) -> bool {
 /// An id or a barcode, without the `="007"` or `'007` that keeps its zeros in a spreadsheet.
 pub fn code(cell: &str) -> Cow<'_, str> {
     let cell = trimmed(cell);
+    if let Some(digits) = narrowed(cell).filter(|narrow| is_digits(narrow)) {
+        return digits.into();
+    }
     let in_formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     text(in_formula.or(cell.strip_prefix('\'').filter(|rest| is_digits(rest))).unwrap_or(cell))
 }

@@ -147,7 +147,7 @@ pub fn folded(header: &str) -> String {
 
 /// `Price` and `EUR` of `Price (EUR)` or `Price in EUR`.
 pub fn without_currency(header: &str) -> (&str, &str) {
-    let parts = header.trim_end_matches([')', ']']).rsplit_once([' ', '(', '[', '_']);
+    let parts = header.trim_end_matches([')', ']', '）']).rsplit_once([' ', '(', '[', '（', '_']);
     match parts.filter(|(_, last)| number::is_currency(last)) {
         Some((rest, currency)) => (rest.strip_suffix(" in").unwrap_or(rest), currency),
         None => (header, ""),

@@ -4,6 +4,7 @@
 //! on it is a stream of items in the order of their ids, which an import walks beside the store's own.
 
 mod cell;
+mod compare;
 pub mod export;
 mod header;
 mod import;

@@ -108,7 +108,7 @@ fn with_small_exponent(text: &str) -> Option<Decimal> {
 /// A cell's number, and the currency before or after it.
 pub fn amount(cell: &str) -> Option<(Reading, &str)> {
     let cell = if cell.starts_with(NUMBER) { cell } else { cell::trimmed(cell) };
-    if let Some(reading) = Reading::of(cell) {
+    if let Some(reading) = Reading::of(cell).or_else(|| Reading::of(&cell::narrowed(cell)?)) {
         return Some((reading, ""));
     }
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;

@@ -203,6 +203,8 @@ impl Shape {
 pub fn damage(id: &str) -> Option<String> {
     if cell::is_exponential(id) {
         return Some(format!("a spreadsheet has turned the id into {id}; save that column as text"));
+    } else if cell::is_failure(id) {
+        return Some(format!("its id is {id}, which stands for one that is missing"));
     }
     id.contains(char::REPLACEMENT_CHARACTER).then(|| format!("the id {id:?} has lost a letter; save the file as UTF-8"))
 }

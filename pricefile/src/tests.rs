@@ -103,7 +103,10 @@ fn a_price_that_may_be_something_else_is_refused() {
         ("id,name,price,offer price\n2,Tea,,69", "may be one number, ,69"),
         ("id,name,price,\n1,Jam,3.1,\n2,Tea,2,49", "more cells"),
         ("id;name;price\n1;Tea;2 €\n2;Jam;$5.00", "is not in €"),
-        ("id;name;price\n1;Tea;2.50\nTotal;;2.50", "like a total"),
+        ("id;name;price\n1;Tea;2.50\nTotal;;2.50", ""),
+        ("id;name;price\n1;Tea;2.50\n2;Jam;1\n3;Total;3.50", "like a total"),
+        ("id;name;price\n#REF!;Tea;2.50", "missing"),
+        ("id,name,price,note\n1,Jam,3.1,new\n2,Tea,2,49", "may be one number"),
         ("id;name;price\n1;Nails;100 PCS", "is not an amount"),
         ("id;name;price\n1;Tea;-2.50", "is negative"),
         ("id;name;price\n1;Tea;2.4871", ""),
@@ -148,8 +151,8 @@ fn a_column_in_doubt_is_asked_about() {
     }
     let named = vec![(Role::Id, "nr".into()), (Role::Price, "KOST".into())];
     let options = Options { named, ignored: vec!["Aktion".into()], ..Options::default() };
-    let items = read_with("Nr;Name;Kost;Aktion;On promo\n1;Tea;2,49;1,99;1", &options).unwrap().items;
-    let properties = json!({ "onPromo": 1 });
+    let items = read_with("Nr;Name;Kost;Aktion;On promo;Garvestoffer\n1;Tea;2,49;1,99;1;8", &options).unwrap().items;
+    let properties = json!({ "onPromo": 1, "garvestoffer": 8 });
     let expected =
         json!({ "itemId": "1", "name": "Tea", "price": "2.49", "properties": properties, "offersRemove": ["import"] });
     assert_eq!(items, [expected]);
@@ -188,7 +191,10 @@ fn barcodes_are_merged_and_mended_and_a_lost_one_is_named() {
 
 #[test]
 fn ids_lose_only_what_a_spreadsheet_added() {
-    assert_eq!(read("id;price\n1001.0;1.10\n1,002;1.10").each("itemId"), json!(["1001", "1002"]));
+    assert_eq!(
+        read("id;price\n1001.0;1.10\n1,002;1.10\n１００３;１.１０").each("itemId"),
+        json!(["1001", "1002", "1003"])
+    );
     assert_eq!(read("id;price\n10.0;1.10\n10.1;1.10").each("itemId"), json!(["10.0", "10.1"]));
 }
 

@@ -94,9 +94,14 @@ async fn a_file_and_a_store_of_many_pages_are_walked_side_by_side() {
 }
 
 #[tokio::test]
-async fn ids_that_have_lost_their_zeros_do_not_become_new_items() {
+async fn ids_that_a_spreadsheet_has_rewritten_do_not_become_new_items() {
     let (_site, shop) = shop_of(0).await;
-    says(import(&shop, "id;price\n007;1,10\n8;1,20", &[]).await, true, &["2 new"]);
+    says(import(&shop, "id;price\n007;1,10\n8;1,20\n1101;2", &[]).await, true, &["3 new"]);
+    says(
+        import(&shop, "id;price\n007;1,10\n1.101;3", &[]).await,
+        false,
+        &["the store's id 1101 with thousands points"],
+    );
     says(
         import(&shop, "id;price\n7;1,15\n8;1,25", &[]).await,
         false,

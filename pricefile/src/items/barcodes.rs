@@ -23,7 +23,7 @@ pub fn merge(
         for code in [Role::Gtin, CODES].into_iter().flat_map(|role| listed(shape, row, role)) {
             let cause = if cell::is_exponential(&code) {
                 format!("a spreadsheet has turned the barcode into {code}; it is left out, so save that column as text")
-            } else if ItemId::parse(code.as_str()).is_err() && !shape.is_export {
+            } else if !is_plausible(&code) && !shape.is_export {
                 format!("{} is not a barcode; it is left out", quoted(&code))
             } else {
                 codes.extend((!codes.contains(&code)).then_some(code));
@@ -60,10 +60,14 @@ fn listed(shape: &Shape, row: &StringRecord, role: Role) -> Vec<String> {
         Some(digits) => vec![with_lost_zero(digits)],
         None if cell::is_exponential(&code) => vec![code.into()],
         None => {
-            let parts = whole.split([',', ';', '|', ' ']).filter(|part| part.contains(|c| matches!(c, '1'..='9')));
+            let parts = whole.split([',', ';', '|', ' ']).filter(|part| !part.trim_matches(['0', '-']).is_empty());
             parts.map(|part| with_lost_zero(part.to_owned())).collect()
         }
     }
+}
+
+fn is_plausible(code: &str) -> bool {
+    code.contains(|c: char| c.is_ascii_digit()) && !cell::is_failure(code) && ItemId::parse(code).is_ok()
 }
 
 /// A UPC-A that was saved as a number has lost its leading zero.

@@ -76,7 +76,7 @@ pub const WANTED: &[Wanted] = &[
     Wanted::optional(PROPERTIES, "properties"),
 ];
 
-/// A column of amounts with one of these in its header may hold what the shopper pays.
+/// A column of amounts in whose header a word starts with one of these may hold what the shopper pays.
 pub const PROMOTION_WORDS: &str = "promo offer special campaign reduced discountprice discountedprice newprice \
     currentprice aktion angebot sonderpreis kampan tilbud tarjous oferta akcij poseb";
 

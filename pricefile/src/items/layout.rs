@@ -46,14 +46,16 @@ impl Layout {
             let currency = options.currency.as_ref().unwrap_or(&survey.columns[at].currency).clone();
             (role, Numbers { mark: survey.columns[at].marks.settled(mark), currency })
         };
-        let prices = [Role::Price, Role::OfferPrice];
-        let has_whole_prices =
-            prices.iter().filter_map(|&role| heading.at(role)).any(|at| survey.columns[at].has_whole_amounts);
-        let may_be_split = has_commas && (shape.is_ragged || !(has_whole_prices || mark == Some(Mark::Point)));
+        let may_be_split = |&role: &Role| {
+            let is_shown_whole =
+                |at: usize| survey.columns[at].has_whole_amounts && survey.columns[at].is_followed_by_numbers;
+            has_commas
+                && (shape.is_ragged || !(mark == Some(Mark::Point) || heading.at(role).is_some_and(is_shown_whole)))
+        };
         Ok(Self {
             numbers: heading.roles.iter().map(numbers).collect(),
             properties: Property::all(heading, survey, mark),
-            may_be_split: prices.into_iter().filter(|_| may_be_split).collect(),
+            may_be_split: [Role::Price, Role::OfferPrice].into_iter().filter(may_be_split).collect(),
         })
     }
 }
@@ -71,9 +73,9 @@ fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options
         }
     }
     let may_be_promotion = |&at: &usize| {
-        let (header, profile) = (folded(&heading.headers[at]), &survey.columns[at]);
+        let (header, profile) = (&heading.headers[at], &survey.columns[at]);
         let is_money = profile.amounts > profile.texts && !profile.holds_flags() && !profile.has_codes;
-        is_money && !header.contains('%') && PROMOTION_WORDS.split_whitespace().any(|word| header.contains(word))
+        is_money && !header.contains('%') && speaks_of_promotion(header)
     };
     let cause = match heading.at(Role::OfferPrice) {
         Some(at) if survey.columns[at].holds_flags() && !is_export => {
@@ -87,4 +89,13 @@ fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options
     };
     doubts.extend(cause.map(|cause| Doubt::about(Role::OfferPrice, format!("{cause} pass it over with --ignore"))));
     doubts
+}
+
+fn speaks_of_promotion(header: &str) -> bool {
+    let before = std::iter::once(' ').chain(header.chars());
+    let starts_a_word = |((_, c), before): &((usize, char), char)| {
+        !before.is_alphabetic() || (before.is_lowercase() && c.is_uppercase())
+    };
+    let mut tails = header.char_indices().zip(before).filter(starts_a_word).map(|((at, _), _)| folded(&header[at..]));
+    tails.any(|tail| PROMOTION_WORDS.split_whitespace().any(|word| tail.starts_with(word)))
 }

@@ -93,11 +93,15 @@ impl PriceFile {
     /// Makes one item of the rows of one id. If any of them is refused, all are.
     pub(crate) fn entry(&self, group: &Group, summary: &mut Summary) -> Outcome {
         let rows = Vec::from_iter(group.rows.iter().map(|row| (row.number, row.cells())));
-        let (first, mut refuse) = (rows[0].0, |row, message| summary.refuse(group.count, Remark { row, message }));
+        let first = rows[0].0;
         let id = match rows.iter().find_map(|(number, row)| Some((*number, self.shape.fault(row)?))) {
             Some((number, fault)) => Err((number, fault.to_owned())),
             None if row::is_total(&self.shape, first, &rows[0].1) => {
-                refuse(first, "it looks like a total and not an item".into());
+                let remark = Remark { row: first, message: "it looks like a total, and is left out".into() };
+                match group.id.contains(|c: char| c.is_ascii_digit()) {
+                    true => summary.refuse(group.count, remark),
+                    false => summary.warnings.add(remark),
+                }
                 return Outcome::Refused;
             }
             None => item_id(&group.id).map_err(|cause| (first, cause)),
@@ -112,10 +116,9 @@ impl PriceFile {
                 Outcome::Read(Entry { row: first, rows: group.count, patch }.into())
             }
             Err((row, cause)) => {
-                refuse(
-                    row,
-                    if group.count > 1 { format!("{cause}; its {} rows are left out", group.count) } else { cause },
-                );
+                let others =
+                    if group.count > 1 { format!("; its {} rows are left out", group.count) } else { String::new() };
+                summary.refuse(group.count, Remark { row, message: cause + &others });
                 if is_identified { Outcome::Refused } else { Outcome::Unidentified }
             }
         }

@@ -31,6 +31,8 @@ pub struct Profile {
     pub has_units: bool,
     /// It is shown that amounts without cents are written without decimals here.
     pub has_whole_amounts: bool,
+    /// It is shown that the next column holds numbers of its own.
+    pub is_followed_by_numbers: bool,
 }
 
 pub struct Survey {
@@ -58,14 +60,16 @@ impl Survey {
             let (profile, mut written) = (&mut self.columns[at], row.get(at).unwrap_or_default());
             if self.quantity == Some(at) {
                 let (amount, unit) = amount_and_unit(written);
-                profile.has_units |= !amount.is_empty() && !unit.is_empty();
+                profile.has_units = profile.has_units || (!unit.is_empty() && number::amount(amount).is_some());
                 written = if amount.is_empty() { written } else { amount };
             }
             if is_price || profile.amounts > 0 || profile.texts < TEXTS_THAT_DECIDE {
                 profile.add(written);
             }
-            if is_price && is_digits(written) && !row.get(at + 1).is_some_and(may_be_cents) {
-                profile.has_whole_amounts = true;
+            let next = row.get(at + 1).unwrap_or_default();
+            if is_price && !may_be_split(written, next) {
+                profile.has_whole_amounts |= is_digits(written);
+                profile.is_followed_by_numbers = profile.is_followed_by_numbers || number::amount(next).is_some();
             }
         }
     }
@@ -107,9 +111,10 @@ impl Profile {
     }
 }
 
-pub fn may_be_cents(cell: &str) -> bool {
-    let cell = cell.trim_end();
-    cell.len() <= 2 && is_digits(cell)
+/// Whether two cells could be `2,49` or `,69`.
+pub fn may_be_split(first: &str, next: &str) -> bool {
+    let next = next.trim_end();
+    next.len() <= 2 && is_digits(next) && first.trim_start().bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub fn boolean(text: &str) -> Option<bool> {
@@ -117,6 +122,8 @@ pub fn boolean(text: &str) -> Option<bool> {
 }
 
 pub fn amount_and_unit(content: &str) -> (&str, &str) {
-    let (amount, unit) = content.split_at(content.find(char::is_alphabetic).unwrap_or(content.len()));
+    let starts_unit =
+        |&(at, c): &(usize, char)| c.is_alphabetic() && !content[at + c.len_utf8()..].starts_with(['+', '-']);
+    let (amount, unit) = content.split_at(content.char_indices().find(starts_unit).map_or(content.len(), |(at, _)| at));
     (amount.trim_end(), cell::trimmed(unit))
 }

@@ -12,7 +12,7 @@ use shelfgraph_domain::time::Period;
 
 use super::columns::{CURRENCY, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
 use super::layout::Layout;
-use super::profile::{amount_and_unit, may_be_cents};
+use super::profile::{amount_and_unit, may_be_split};
 use crate::header::folded;
 use crate::number::may_be_one_currency;
 use crate::table::Shape;
@@ -65,8 +65,8 @@ impl Layout {
         let written = shape.cell(row, role).trim_start();
         if let Some(next) = shape.heading.at(role).and_then(|at| row.get(at + 1))
             && self.may_be_split.contains(&role)
-            && (cell::is_digits(written) || (written.is_empty() && role == Role::Price))
-            && (may_be_cents(next) || (shape.is_ragged && next.split('.').next().is_some_and(is_thousands)))
+            && (role == Role::Price || !written.is_empty())
+            && (may_be_split(written, next) || (shape.is_ragged && may_be_thousands(written, next)))
         {
             let cure = "write prices with a decimal point or in quotes, or pass a --locale that has a point";
             return Err(format!("the {what} and the next cell may be one number, {written},{}; {cure}", next.trim()));
@@ -114,7 +114,8 @@ impl Layout {
         let mut patch = ItemPatch::new(id);
         // A promotion price never stands in for a missing regular one, which would outlast it.
         patch.price = (prices.regular.is_some() || shape.is_export).then_some(prices.regular);
-        let name = shape.text(row, Role::Name).map(String::from);
+        let name =
+            shape.text(row, Role::Name).filter(|name| shape.is_export || !cell::is_failure(name)).map(String::from);
         patch.name = (name.is_some() || (shape.is_export && shape.heading.at(Role::Name).is_some())).then_some(name);
 
         let mut properties: Properties = json(shape, row, PROPERTIES, "properties")?;
@@ -179,8 +180,9 @@ impl Layout {
     }
 }
 
-fn is_thousands(group: &str) -> bool {
-    group.len() == 3 && cell::is_digits(group)
+/// Whether two cells could be `1,299.00`.
+fn may_be_thousands(first: &str, next: &str) -> bool {
+    cell::is_digits(first) && next.split('.').next().is_some_and(|group| group.len() == 3 && cell::is_digits(group))
 }
 
 fn json<T: DeserializeOwned + Default>(shape: &Shape, row: &StringRecord, role: Role, what: &str) -> Result<T, String> {

@@ -46,8 +46,9 @@ impl<S: Source> Text<S> {
     fn line_end(&mut self) -> io::Result<u8> {
         let mut start = Vec::new();
         self.decoded()?.take(BUFFER_BYTES as u64).read_to_end(&mut start)?;
-        let ends = |byte| start.iter().filter(|&&each| each == byte).count();
-        Ok(if ends(b'\r') > 2 * ends(b'\n') { b'\r' } else { b'\n' })
+        let mut after_first_line =
+            start.iter().skip_while(|byte| !b"\r\n".contains(byte)).skip_while(|&&byte| byte == b'\r');
+        Ok(if after_first_line.next().is_some_and(|&byte| byte != b'\n') { b'\r' } else { b'\n' })
     }
 
     pub fn rows(&mut self, separator: u8, visit: Visit) -> Result<(), Unreadable> {

@@ -1,0 +1,104 @@
+//! Walks a file beside a store, both in the order of their ids, to find what has to be sent and what to be removed.
+
+use std::collections::HashSet;
+use std::io;
+
+use futures_util::future::try_join;
+
+use crate::items::Outcome;
+use crate::table::report;
+use crate::{Destination, PriceFile, Progress, Remark, Rules, Spool, Summary, cell};
+
+impl PriceFile {
+    /// An item whose tag is that of its rows is unchanged, and is not even parsed.
+    pub(crate) async fn compare<D: Destination>(
+        &mut self,
+        store: &D,
+        rules: Rules,
+        summary: &mut Summary,
+        progress: Progress<'_>,
+    ) -> Result<Comparison, D::Error> {
+        let (mut comparison, mut page, mut next) = (Comparison::default(), store.tags("").await?, self.next_group()?);
+        let mut done = 0;
+        loop {
+            let last = page.last().map(|(id, _)| id.clone());
+            let walk = async {
+                let mut held = page.into_iter().peekable();
+                while let Some(group) = next.take_if(|group| last.as_ref().is_none_or(|last| group.id <= *last)) {
+                    while let Some((id, _)) = held.next_if(|(id, _)| *id < group.id) {
+                        comparison.lack(&id, rules)?;
+                    }
+                    let tag = held.next_if(|(id, _)| *id == group.id).map(|(_, tag)| tag);
+                    comparison.held += usize::from(tag.is_some());
+                    if !rules.is_dated && tag.as_ref().is_some_and(|tag| *tag == self.tag(&group)) {
+                        summary.unchanged += 1;
+                    } else {
+                        let outcome = self.entry(&group, summary);
+                        comparison.take(outcome, group.rows[0].number, tag.is_none() && !rules.force, summary)?;
+                    }
+                    done += group.count;
+                    report(progress, "comparing", done, Some(summary.rows));
+                    next = self.next_group()?;
+                }
+                held.try_for_each(|(id, _)| comparison.lack(&id, rules)).map_err(D::Error::from)
+            };
+            let Some(last) = &last else {
+                walk.await?;
+                return Ok(comparison);
+            };
+            page = try_join(store.tags(last), walk).await?.0;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Comparison {
+    pub differing: Spool,
+    /// The ids that are to be removed.
+    pub lacking: Spool,
+    /// How many items the store has.
+    pub held: usize,
+    /// The numbers of the ids with leading zeros that the file lacks. Those sort before all without.
+    lacking_with_zeros: HashSet<u64>,
+    /// A refused row of which it is not known which item it is for.
+    pub unidentified: Option<u64>,
+    /// The numbers of the new ids such as 1.101, each of which sorts before the same id without points.
+    new_with_points: HashSet<u64>,
+    /// An id that the file lacks, but for one of those.
+    pub held_without_points: Option<u64>,
+}
+
+impl Comparison {
+    fn lack(&mut self, id: &str, rules: Rules) -> io::Result<()> {
+        self.held += 1;
+        self.lacking_with_zeros.extend(id.strip_prefix('0').and_then(number));
+        self.held_without_points =
+            self.held_without_points.or(number(id).filter(|id| self.new_with_points.contains(id)));
+        if rules.full { self.lacking.push(&id) } else { Ok(()) }
+    }
+
+    fn take(&mut self, outcome: Outcome, row: u64, is_new: bool, summary: &mut Summary) -> io::Result<()> {
+        let has_lost_zeros = |id| is_new && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
+        match outcome {
+            Outcome::Read(entry) if has_lost_zeros(entry.patch.item_id.as_str()) => {
+                let (id, cure) = (&entry.patch.item_id, "save that column as text, or pass --force for a new item");
+                let message =
+                    format!("the store has the id {id} with leading zeros, which a spreadsheet drops; {cure}");
+                summary.refuse(entry.rows, Remark { row, message });
+            }
+            Outcome::Read(entry) => {
+                let digits = cell::ungrouped(entry.patch.item_id.as_str(), &['.', ' ']).filter(|_| is_new);
+                self.new_with_points.extend(digits.as_deref().and_then(number));
+                return self.differing.push(&entry);
+            }
+            Outcome::Refused => return Ok(()),
+            Outcome::Unidentified => {}
+        }
+        self.unidentified = Some(self.unidentified.map_or(row, |first| first.min(row)));
+        Ok(())
+    }
+}
+
+fn number(id: &str) -> Option<u64> {
+    id.parse().ok().filter(|_| cell::is_digits(id))
+}
