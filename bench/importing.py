@@ -1,6 +1,6 @@
 """Times `shelfgraph import` on a first, an unchanged and a changed nightly file, and measures the memory that it takes.
 
-usage: importing.py PROGRAM [--rows N ...] [--rounds N]
+usage: importing.py PROGRAM [--rows N ...] [--rounds N] [--dated]
 
 For each size it starts a server on a database of its own (SHELFGRAPH_DATABASE, if that is set, must name an empty one).
 The rows are in random order, and every price differs in the changed file. No ESL is linked, so nothing is drawn.
@@ -44,7 +44,7 @@ def run_import(command: list[str], expected: str) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def measure(program: str, rows: int, rounds: int, folder: Path) -> None:
+def measure(program: str, rows: int, rounds: int, dated: bool, folder: Path) -> None:
     log, file = folder / "server.log", folder / "prices.csv"
     with log.open("w") as out:
         server = subprocess.Popen([program, "serve", "--listen", "127.0.0.1:0"], cwd=folder, stdout=out, stderr=out)
@@ -58,7 +58,8 @@ def measure(program: str, rows: int, rounds: int, folder: Path) -> None:
         for round_number in range(rounds + 1):
             write_file(file, rows, round_number)
             for kind in ["changed" if round_number else "new", "unchanged"]:
-                runs[kind].append(run_import(command, f" {rows} {kind}"))
+                as_of = ["--as-of", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())] if dated else []
+                runs[kind].append(run_import(command + as_of, f" {rows} {kind}"))
         for kind, figures in runs.items():
             seconds, memory = statistics.median(run[0] for run in figures), max(run[1] for run in figures)
             print(f"{rows:>9,} {kind:9} {seconds:6.2f} s {seconds / rows * 1e6:5.1f} µs a row, client {memory:.0f} MiB")
@@ -74,11 +75,12 @@ def main() -> None:
     parser.add_argument("program", type=Path)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--dated", action="store_true", help="send each file with --as-of")
     options = parser.parse_args()
     os.environ["SHELFGRAPH_KEY"] = "the-key-of-this-benchmark"
     for rows in options.rows:
         with tempfile.TemporaryDirectory() as folder:
-            measure(str(options.program.resolve()), rows, options.rounds, Path(folder))
+            measure(str(options.program.resolve()), rows, options.rounds, options.dated, Path(folder))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Starts a cell that a workbook holds as a number, so that its point is never taken for a thousands mark.
 pub const NUMBER: char = '\u{1}';
+/// Ends such a cell if its format hides some of its decimals.
+pub const ROUNDED: char = '\u{2}';
 
 pub fn trimmed(cell: &str) -> &str {
     cell.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
@@ -72,9 +74,13 @@ pub fn is_exponential(code: &str) -> bool {
 /// With an apostrophe before it, if a spreadsheet would run it, or take it for a number or a date and rewrite it.
 pub fn guarded(text: &str) -> Cow<'_, str> {
     let is_short_number = is_digits(text) && text.len() <= 11 && !text.starts_with('0');
-    let looks_numeric = text.chars().all(|c| c.is_ascii_digit() || "-./:,%Ee ".contains(c));
+    let looks_numeric = text.chars().all(|c| c.is_ascii_digit() || "+-./:,%Ee ".contains(c));
     let may_run = text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠', '\'']) || trimmed(text) != text;
-    if may_run || (looks_numeric && !is_short_number) { format!("'{text}").into() } else { text.into() }
+    if may_run || is_failure(text) || (looks_numeric && !is_short_number) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// Undoes [`guarded`]. An empty cell has no text.

@@ -30,11 +30,15 @@ impl PriceFile {
                     }
                     let tag = held.next_if(|(id, _)| *id == group.id).map(|(_, tag)| tag);
                     comparison.held += usize::from(tag.is_some());
-                    if !rules.is_dated && tag.as_ref().is_some_and(|tag| *tag == self.tag(&group)) {
-                        summary.unchanged += 1;
-                    } else {
+                    if tag.as_ref().is_none_or(|tag| *tag != self.tag(&group)) {
                         let outcome = self.entry(&group, summary);
                         comparison.take(outcome, group.rows[0].number, tag.is_none() && !rules.force, summary)?;
+                    } else if rules.is_dated
+                        && let Outcome::Read(entry) = self.entry(&group, summary)
+                    {
+                        comparison.confirmed.push(&entry)?;
+                    } else {
+                        summary.unchanged += 1;
                     }
                     done += group.count;
                     report(progress, "comparing", done, Some(summary.rows));
@@ -54,6 +58,8 @@ impl PriceFile {
 #[derive(Default)]
 pub(crate) struct Comparison {
     pub differing: Spool,
+    /// Unchanged entries that are sent only for their date, and so need no check.
+    pub confirmed: Spool,
     /// The ids that are to be removed.
     pub lacking: Spool,
     /// How many items the store has.

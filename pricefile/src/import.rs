@@ -62,7 +62,8 @@ impl PriceFile {
         let mut comparison = self.compare(store, rules, &mut summary, progress).await?;
         let skipped = summary.unchanged;
 
-        let mut accepted = Spool::default();
+        let mut accepted = comparison.confirmed;
+        summary.unchanged += accepted.count;
         send(store, comparison.differing, Some(&mut accepted), &mut summary, progress).await?;
         if let Some(row) = comparison.unidentified.filter(|_| comparison.lacking.count > 0) {
             let kept = std::mem::take(&mut comparison.lacking).count;

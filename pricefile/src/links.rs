@@ -9,7 +9,7 @@ use shelfgraph_domain::refusal::quoted;
 
 use crate::header::Wanted;
 use crate::sorted::{Group, Sorted};
-use crate::table::{Shape, Table, damage};
+use crate::table::{Shape, Table};
 use crate::{Doubt, Options, Progress, Remark, Role, Source, Summary, Unreadable, cell};
 
 const ITEM: Role = Role::Field("itemId");
@@ -96,7 +96,11 @@ impl LinkFile {
         for row in &group.rows {
             let (cells, refusal) = (row.cells(), |message| Remark { row: row.number, message });
             let no_esl = || group.id.is_empty().then(|| "it names no ESL".into());
-            if let Some(cause) = self.shape.fault(&cells).map(Into::into).or_else(no_esl).or(damage(&group.id)) {
+            if let Some(cause) = self.shape.fault(&cells).map(Into::into).or_else(no_esl).or(self.shape.damage(
+                &cells,
+                Role::Id,
+                &group.id,
+            )) {
                 return Err(refusal(cause));
             } else if link.is_empty() {
                 link = self.fields(&cells).map_err(refusal)?;
@@ -143,10 +147,10 @@ impl LinkFile {
 
     fn item(&self, row: &StringRecord) -> Result<Option<Value>, String> {
         let facings = self.shape.text(row, FACINGS).map_or(Ok(1), |text| whole("facings", &text))?;
-        let named =
-            [("itemId", ITEM), ("code", Role::Gtin)].map(|(key, role)| (key, self.shape.identifier(row, role, false)));
-        let Some((key, name)) = named.into_iter().find(|(_, name)| !name.is_empty()) else { return Ok(None) };
-        damage(&name).map_or_else(|| Ok(Some(json!({ key: name, "facings": facings }))), Err)
+        let named = [("itemId", ITEM), ("code", Role::Gtin)]
+            .map(|(key, role)| (key, role, self.shape.identifier(row, role, false)));
+        let Some((key, role, name)) = named.into_iter().find(|(.., name)| !name.is_empty()) else { return Ok(None) };
+        self.shape.damage(row, role, &name).map_or_else(|| Ok(Some(json!({ key: name, "facings": facings }))), Err)
     }
 }
 

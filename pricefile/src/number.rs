@@ -3,7 +3,7 @@
 use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, is_currency_code, parse_decimal};
 use shelfgraph_domain::refusal::Checked;
 
-use crate::cell::{self, NUMBER, is_digits};
+use crate::cell::{self, NUMBER, ROUNDED, is_digits};
 
 /// Each sign, and the currencies that it may stand for.
 const SIGNS: [(&str, &str); 14] = [
@@ -107,7 +107,7 @@ fn with_small_exponent(text: &str) -> Option<Decimal> {
 
 /// A cell's number, and the currency before or after it.
 pub fn amount(cell: &str) -> Option<(Reading, &str)> {
-    let cell = if cell.starts_with(NUMBER) { cell } else { cell::trimmed(cell) };
+    let cell = if cell.starts_with(NUMBER) { cell.trim_end_matches(ROUNDED) } else { cell::trimmed(cell) };
     if let Some(reading) = Reading::of(cell).or_else(|| Reading::of(&cell::narrowed(cell)?)) {
         return Some((reading, ""));
     }

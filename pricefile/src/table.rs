@@ -197,14 +197,17 @@ impl Shape {
             None
         }
     }
-}
 
-/// Why an id that [`Shape::identifier`] gave is not the one that was meant.
-pub fn damage(id: &str) -> Option<String> {
-    if cell::is_exponential(id) {
-        return Some(format!("a spreadsheet has turned the id into {id}; save that column as text"));
-    } else if cell::is_failure(id) {
-        return Some(format!("its id is {id}, which stands for one that is missing"));
+    /// Why an id that [`Self::identifier`] gave is not the one that was meant.
+    pub fn damage(&self, row: &StringRecord, role: Role, id: &str) -> Option<String> {
+        if self.is_export && self.cell(row, role).starts_with('\'') {
+            return None;
+        } else if cell::is_exponential(id) {
+            return Some(format!("a spreadsheet has turned the id into {id}; save that column as text"));
+        } else if cell::is_failure(id) {
+            return Some(format!("its id is {id}, which stands for one that is missing"));
+        }
+        id.contains(char::REPLACEMENT_CHARACTER)
+            .then(|| format!("the id {id:?} has lost a letter; save the file as UTF-8"))
     }
-    id.contains(char::REPLACEMENT_CHARACTER).then(|| format!("the id {id:?} has lost a letter; save the file as UTF-8"))
 }

@@ -68,7 +68,8 @@ fn a_workbook_keeps_its_zeros_and_tells_numbers_from_text() {
     assert_eq!(read.each("itemId"), json!(["000042", "007"]));
     assert_eq!(read.each("price"), json!(["1.299", "0.3"]));
     assert_eq!(read.each("gtin"), json!(["2000417010010", null]));
-    assert!(read.refused.len() == 1 && read.refused[0].starts_with("row 6: the price \"1.299\" could be"), "{read:?}");
+    assert!(read.refused.len() == 2 && read.refused[0].starts_with("row 6: the price \"1.299\" could be"), "{read:?}");
+    assert!(read.refused[1].starts_with("row 7: the price is 2.4871, and its cell shows it rounded"), "{read:?}");
 }
 
 #[test]
@@ -245,13 +246,14 @@ proptest! {
     fn the_rows_of_an_item_meet_wherever_they_are(ids in prop::collection::vec(1..60_u32, 1..300)) {
         let rows: String = ids.iter().enumerate().map(|(row, id)| format!("\n{id};1.10;c{row}1")).collect();
         let mut expected = std::collections::BTreeMap::<_, Vec<_>>::new();
-        ids.iter().enumerate().for_each(|(row, id)| expected.entry(id.to_string()).or_default().push(format!("c{row}1")));
+        for (row, id) in ids.iter().enumerate() {
+            expected.entry(id.to_string()).or_default().push(format!("c{row}1"));
+        }
         prop_assert_eq!(read(format!("id;price;codes{rows}")).each("codes"), json!(Vec::from_iter(expected.values())));
     }
 
     #[test]
     fn an_export_reads_back_and_has_no_formula(id in "[0-9a=@'E+.,-]{1,9}", text in "[0-9a=@'\"+,; \t\r\né-]{0,9}") {
-        prop_assume!(!cell::is_exponential(&id));
         let mut item = json!({ "name": text, "price": "1.799", "gtin": text, "codes": [id], "quantity": "0.500",
             "unit": text, "unitPrice": "9", "priorPrice": "2", "properties": { "a": text, "b": [1.5] } });
         let (mut bytes, fields) = (Vec::new(), serde_json::from_value::<ItemFields>(item.clone()).unwrap());

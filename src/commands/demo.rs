@@ -16,8 +16,6 @@ use crate::process::{Process, listen};
 pub struct Options {
     /// A CSV, TSV or Excel file with a row for each item
     pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub reading: FileOptions,
     /// How the store writes prices (en-IE if left out). It also settles a number in the file such as 1.299
     #[arg(long, env = "SHELFGRAPH_LOCALE")]
     pub locale: Option<String>,
@@ -30,6 +28,8 @@ pub struct Options {
     /// Where to serve
     #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
     pub listen: String,
+    #[command(flatten)]
+    pub reading: FileOptions,
 }
 
 pub async fn run(options: Options) -> Result<()> {

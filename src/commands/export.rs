@@ -1,5 +1,6 @@
 //! `shelfgraph export`
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -30,8 +31,12 @@ pub async fn run(Options { file, store, links, server }: Options) -> Result<()> 
         false => export::items(&client, &store, out).await,
     };
     let Some(path) = file else { return write(&mut std::io::stdout()).await };
-    // Half an export must not be left where `import --full` would take it for the whole.
     let failure = || format!("cannot write {}", path.display());
+    // A link, a pipe or a device is written through, and not replaced.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return write(&mut File::create(&path).with_context(failure)?).await;
+    }
+    // Half an export must not be left where `import --full` would take it for the whole.
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(failure)?;
     write(&mut draft).await?;
     draft.persist(&path).with_context(failure).map(drop)

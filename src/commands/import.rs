@@ -68,9 +68,8 @@ pub async fn run(options: Options) -> Result<()> {
     } else if is_links {
         println!("{outcome}{rows} rows: {changed} new or changed, {unchanged} unchanged, {refused} refused");
     } else {
-        println!(
-            "{outcome}{rows} rows: {new} new, {changed} changed, {unchanged} unchanged, {removed} removed, {refused} refused"
-        );
+        let items = format!("{new} new, {changed} changed, {unchanged} unchanged, {removed} removed");
+        println!("{outcome}{rows} rows: {items}, {refused} refused");
     }
     match stopped {
         Some(cause) => bail!(cause),

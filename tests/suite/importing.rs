@@ -174,7 +174,8 @@ async fn items_and_links_export_to_files_that_import_back_unchanged() {
         { "id": "spring", "price": "1.10", "from": "2099-03-01T08:00:00", "properties": { "badge": "New" } }]);
     shop.items(json!([
         { "itemId": "007", "name": "=HYPERLINK(\"x\")", "price": "1.799", "gtin": "2000417010010", "codes": ["4011"],
-          "quantity": "0.5", "unit": "l", "priorPrice": "1.9", "properties": { "code": "12", "n": 12 }, "offers": offers },
+          "quantity": "0.5", "unit": "l", "priorPrice": "1.9", "properties": { "code": "12", "n": 12 },
+          "offers": offers },
         { "itemId": "bare" },
     ]))
     .await;
@@ -186,7 +187,8 @@ async fn items_and_links_export_to_files_that_import_back_unchanged() {
         )
         .await;
     shop.links(json!([
-        { "barcode": "s-0", "items": [{ "itemId": "i1", "facings": 3 }, { "itemId": "007" }], "location": "@door", "active": false },
+        { "barcode": "s-0", "items": [{ "itemId": "i1", "facings": 3 }, { "itemId": "007" }],
+          "location": "@door", "active": false },
         { "barcode": "sign", "eslTypeId": "t", "forcedDesignId": "plain", "department": "Dairy" },
         { "barcode": "spare", "eslTypeId": "t", "assetId": "a", "position": -2 },
     ]))

@@ -104,7 +104,7 @@ proptest! {
     #[test]
     fn messages_in_any_order_leave_the_same_item(messages in prop::collection::vec((message(), any::<u8>()), 1..9)) {
         let outcome = |order: &[usize]| {
-            let tell = |item, &index: &usize| told(item, messages[index].0.clone(), Some(Moment(index as i64)), Moment(99));
+            let tell = |item, &at: &usize| told(item, messages[at].0.clone(), Some(Moment(at as i64)), Moment(99));
             let mut item = order.iter().fold(None, tell).unwrap();
             item.fields.offers.sort_by_key(|offer| offer.id.clone());
             (item.deleted, item.fields)

@@ -10,6 +10,7 @@ mod row;
 use std::hash::{Hash, Hasher};
 use std::io;
 
+use csv::StringRecord;
 use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::ItemPatch;
@@ -21,8 +22,8 @@ use self::profile::Survey;
 pub use self::row::{NO_PRICE, OFFER};
 use crate::number::Mark;
 use crate::sorted::{Group, Sorted};
-use crate::table::{Shape, Table, damage};
-use crate::{Heading, Options, Progress, Remark, Source, Summary, Unreadable};
+use crate::table::{Shape, Table};
+use crate::{Heading, Options, Progress, Remark, Role, Source, Summary, Unreadable};
 
 pub struct PriceFile {
     shape: Shape,
@@ -104,7 +105,7 @@ impl PriceFile {
                 }
                 return Outcome::Refused;
             }
-            None => item_id(&group.id).map_err(|cause| (first, cause)),
+            None => item_id(&self.shape, &rows[0].1, &group.id).map_err(|cause| (first, cause)),
         };
         let is_identified = id.is_ok();
         let mut warnings = Vec::new();
@@ -128,7 +129,7 @@ impl PriceFile {
         &self,
         id: ItemId,
         group: &Group,
-        rows: &[(u64, csv::StringRecord)],
+        rows: &[(u64, StringRecord)],
         warnings: &mut Vec<Remark>,
     ) -> Result<ItemPatch, (u64, String)> {
         let Self { shape, layout, .. } = self;
@@ -150,8 +151,8 @@ impl PriceFile {
     }
 }
 
-fn item_id(id: &str) -> Result<ItemId, String> {
-    match damage(id) {
+fn item_id(shape: &Shape, row: &StringRecord, id: &str) -> Result<ItemId, String> {
+    match shape.damage(row, Role::Id, id) {
         Some(cause) => Err(cause),
         None if id.is_empty() => Err("it has no id".into()),
         None => ItemId::parse(id).map_err(|refusal| refusal.message),

@@ -72,6 +72,9 @@ impl Layout {
             return Err(format!("the {what} and the next cell may be one number, {written},{}; {cure}", next.trim()));
         }
         match self.amount(shape, row, role, what)? {
+            Some(price) if written.ends_with(cell::ROUNDED) => {
+                Err(format!("the {what} is {price}, and its cell shows it rounded; round it in the file"))
+            }
             Some(price) if price.normalize().scale() > PRICE_DECIMALS && !shape.is_export => {
                 Err(format!("the {what} {price} has over {PRICE_DECIMALS} decimals; round it in the file"))
             }

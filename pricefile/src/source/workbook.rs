@@ -7,7 +7,7 @@ use csv::StringRecord;
 
 use super::{Source, Visit};
 use crate::Unreadable;
-use crate::cell::NUMBER;
+use crate::cell::{NUMBER, ROUNDED};
 
 /// One stray cell far to the right must not make every row that wide.
 const COLUMNS: u32 = 1_000;
@@ -69,7 +69,12 @@ fn written(value: Data, style: Option<&Style>) -> String {
         }
         // A spreadsheet keeps 15 digits: those after them are lost from a code, and noise in a sum.
         Data::Float(number) if number.abs() >= 1e15 => format!("{number:E}").replace('E', "E+"),
-        Data::Float(number) => format!("{NUMBER}{}", format!("{number:.14e}").parse().unwrap_or(number)),
+        Data::Float(number) => {
+            let mut text = format!("{NUMBER}{}", format!("{number:.14e}").parse().unwrap_or(number));
+            let is_rounded = !format.contains('%') && format.contains('0') && decimals(&text) > decimals(format);
+            text.extend(is_rounded.then_some(ROUNDED));
+            text
+        }
         Data::Int(number) => format!("{NUMBER}{number}"),
         Data::DateTime(time) => match time.to_ymd_hms_milli() {
             (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
@@ -80,4 +85,13 @@ fn written(value: Data, style: Option<&Style>) -> String {
         Data::String(text) => text,
         other => other.to_string(),
     }
+}
+
+/// Of a number, or of a format such as `#,##0.00 "kr."`.
+fn decimals(text: &str) -> usize {
+    let fractions = text.split('.').skip(1);
+    fractions
+        .map(|rest| rest.chars().take_while(|&c| c.is_ascii_digit() || "#?".contains(c)).count())
+        .max()
+        .unwrap_or(0)
 }
