@@ -1,5 +1,6 @@
 //! The schema: a module for each part of the graph. A resolver parses, calls one function and shapes the answer.
 
+mod item_exports;
 mod assets;
 mod commands;
 mod counts;
@@ -68,7 +69,7 @@ pub struct Query(ShopQueries, LibraryQueries, AccessQueries, legacy::Queries);
 struct ShopQueries(
     stores::StoreQueries,
     counts::CountQueries,
-    links::LinkQueries,
+    links::LinkQueries,item_exports::ItemListQueries,
     jobs::JobQueries,
     preview::PreviewQueries,
     impact::ImpactQueries,
@@ -95,7 +96,7 @@ pub struct Mutation(ShopMutations, GlassMutations, LibraryMutations, AccessMutat
 
 #[derive(Default, MergedObject)]
 struct ShopMutations(
-    item_changes::ItemMutations,
+    item_changes::ItemMutations,price_files::PriceFileMutations,
     link_changes::LinkMutations,
     esl_changes::EslMutations,
     link_history::UndoMutations,

@@ -1,0 +1,134 @@
+//! The rules of an import: check all of the file against the store, and write only if little enough is wrong.
+
+use std::io;
+
+use futures_util::stream::{FuturesOrdered, StreamExt};
+use shelfgraph_domain::item::ItemPatch;
+
+use crate::spool::{Spool, parsed};
+use crate::{Entry, PriceFile, Progress, Remark, Summary};
+
+/// One batch is made ready while the store is busy with another.
+const IN_FLIGHT: usize = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    /// Removes the items that the file lacks.
+    pub full: bool,
+    /// The percentage of the rows that may be refused, and of the store's items that may be removed.
+    pub tolerance: u8,
+    /// The rows are sent with an `asOf`, which the store has to hear of also where nothing changes.
+    pub is_dated: bool,
+    pub force: bool,
+    pub dry_run: bool,
+}
+
+/// A store, reached over HTTP or from inside the server.
+pub trait Destination: Sync {
+    type Error: From<io::Error> + Send;
+
+    /// A page of ids with their tags, in the order of the ids. The one after the last is empty.
+    fn tags(&self, after: &str) -> impl Future<Output = Result<Vec<(String, String)>, Self::Error>> + Send;
+    fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> impl Future<Output = Result<Verdict, Self::Error>> + Send;
+    /// Returns how many were removed.
+    fn delete(&self, ids: Vec<String>) -> impl Future<Output = Result<usize, Self::Error>> + Send;
+}
+
+/// What a store said to a batch.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub created: usize,
+    /// With those that were created.
+    pub changed: usize,
+    pub objections: Vec<Objection>,
+}
+
+#[derive(Debug)]
+pub struct Objection {
+    pub index: usize,
+    /// The store has something newer. That is no fault of the file's.
+    pub is_stale: bool,
+    pub message: String,
+}
+
+impl PriceFile {
+    pub async fn import<D: Destination>(
+        mut self,
+        store: &D,
+        rules: Rules,
+        progress: Progress<'_>,
+    ) -> Result<Summary, D::Error> {
+        let mut summary = Summary { rows: self.rows(), ..Summary::default() };
+        let mut comparison = self.compare(store, rules, &mut summary, progress).await?;
+        let skipped = summary.unchanged;
+
+        let mut accepted = comparison.confirmed;
+        summary.unchanged += accepted.count;
+        send(store, comparison.differing, Some(&mut accepted), &mut summary, progress).await?;
+        if let Some(row) = comparison.unidentified.filter(|_| comparison.lacking.count > 0) {
+            let kept = std::mem::take(&mut comparison.lacking).count;
+            let message =
+                format!("it may be meant for any of the {kept} items that the file lacks, so none is removed");
+            summary.refusals.add(Remark { row, message });
+        }
+        summary.removed = comparison.lacking.count;
+        summary.cap(rules.tolerance, comparison.held);
+        if let Some(id) = comparison.held_without_points {
+            let cure = "save that column as text, or pass --force for new items";
+            summary.stopped = Some(format!("the file has the store's id {id} with thousands points; {cure}"));
+        }
+        if rules.dry_run || summary.stopped.is_some() {
+            return Ok(summary);
+        }
+
+        let mut summary = Summary { applied: true, new: 0, changed: 0, unchanged: skipped, removed: 0, ..summary };
+        send(store, accepted, None, &mut summary, progress).await?;
+        let mut lacking = comparison.lacking.read()?;
+        while let Some(ids) = lacking.batch()? {
+            summary.removed += store.delete(ids).await?;
+        }
+        Ok(summary)
+    }
+}
+
+/// With `accepted`, it is a dry run that keeps there the entries to which the store has no objection.
+async fn send<D: Destination>(
+    store: &D,
+    entries: Spool,
+    mut accepted: Option<&mut Spool>,
+    summary: &mut Summary,
+    progress: Progress<'_>,
+) -> Result<(), D::Error> {
+    let (total, mut done, dry_run) = (entries.count, 0, accepted.is_some());
+    let (mut entries, mut in_flight) = (entries.read()?, FuturesOrdered::new());
+    loop {
+        while in_flight.len() < IN_FLIGHT
+            && let Some(lines) = entries.lines()?
+        {
+            let batch: Vec<Entry> = parsed(&lines)?;
+            let (places, patches): (Vec<_>, _) =
+                batch.into_iter().map(|each| ((each.row, each.rows), each.patch)).unzip();
+            in_flight.push_back(async move { (store.set(patches, dry_run).await, places, lines) });
+        }
+        let Some((verdict, places, mut lines)) = in_flight.next().await else { return Ok(()) };
+        let Verdict { created, changed, objections } = verdict?;
+        for Objection { index, is_stale, message } in objections {
+            let Some(&(row, rows)) = places.get(index) else { continue };
+            if is_stale {
+                summary.warnings.add(Remark { row, message });
+            } else {
+                summary.refuse(rows, Remark { row, message });
+                lines[index].clear();
+            }
+        }
+        lines.retain(|line| !line.is_empty());
+        summary.new += created;
+        summary.changed += changed.saturating_sub(created);
+        summary.unchanged += lines.len().saturating_sub(changed);
+        if let Some(accepted) = &mut accepted {
+            lines.iter().try_for_each(|line| accepted.push_line(line))?;
+        }
+        done += places.len();
+        progress(if dry_run { "checking" } else { "writing" }, done, Some(total));
+    }
+}
