@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let items: Vec<SampleItem> = serde_json::from_slice(&file(2)?)?;
     let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
     let id = StoreId::known("bench");
-    let store = &StorePatch { id, name: None, locale, currency, time_zone, gateway: None, groups: None }.apply(None)?;
+    let store = &StorePatch { locale, currency, time_zone, ..StorePatch::new(id) }.apply(None)?;
     let (colors, uploads, params) =
         (&[Color::White, Color::Black, Color::Red], &Default::default(), &Default::default());
 

@@ -62,7 +62,7 @@ pub async fn run(options: Options) -> Result<()> {
     let params: Properties = serde_json::from_slice(&inline_or_file(&options.params)?).context("--params")?;
     let [locale, currency, time_zone] = [options.locale, options.currency, options.time_zone].map(Some);
     let id = StoreId::known("sample");
-    let store = StorePatch { id, name: None, locale, currency, time_zone, gateway: None, groups: None }.apply(None)?;
+    let store = StorePatch { locale, currency, time_zone, ..StorePatch::new(id) }.apply(None)?;
     let mut colors = [&[Color::White, Color::Black], &*options.colors].concat();
     colors.sort();
     colors.dedup();

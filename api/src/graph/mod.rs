@@ -1,6 +1,5 @@
 //! The schema: a module for each part of the graph. A resolver parses, calls one function and shapes the answer.
 
-mod item_exports;
 mod assets;
 mod commands;
 mod counts;
@@ -21,6 +20,7 @@ mod gateways;
 mod glossary;
 mod impact;
 mod item_changes;
+mod item_exports;
 mod item_lists;
 mod items;
 mod job_changes;
@@ -69,7 +69,8 @@ pub struct Query(ShopQueries, LibraryQueries, AccessQueries, legacy::Queries);
 struct ShopQueries(
     stores::StoreQueries,
     counts::CountQueries,
-    links::LinkQueries,item_exports::ItemListQueries,
+    links::LinkQueries,
+    item_exports::ItemListQueries,
     jobs::JobQueries,
     preview::PreviewQueries,
     impact::ImpactQueries,
@@ -96,7 +97,8 @@ pub struct Mutation(ShopMutations, GlassMutations, LibraryMutations, AccessMutat
 
 #[derive(Default, MergedObject)]
 struct ShopMutations(
-    item_changes::ItemMutations,price_files::PriceFileMutations,
+    item_changes::ItemMutations,
+    price_files::PriceFileMutations,
     link_changes::LinkMutations,
     esl_changes::EslMutations,
     link_history::UndoMutations,

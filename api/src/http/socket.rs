@@ -129,7 +129,9 @@ impl Connection {
                     Fault::Unauthenticated | Fault::Forbidden(_) => (4403, "Forbidden"),
                     _ => (1013, "Try again shortly"),
                 })?);
-                _ = self.announce.take().zip(self.caller.clone()).map(|(announce, caller)| announce.send(caller));
+                if let Some((announce, caller)) = self.announce.take().zip(self.caller.clone()) {
+                    _ = announce.send(caller);
+                }
                 self.send([Outgoing::ConnectionAck]).await
             }
             Incoming::Subscribe { id, .. } if self.operations.contains_key(&id) => {

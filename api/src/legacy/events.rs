@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use futures_util::future::try_join_all;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, TryStreamExt, stream};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::bridge::{self, Bridge};
 use shelfgraph_domain::link::{Link, LinkStatus};
