@@ -1,12 +1,10 @@
 //! The command line. Every option has a `SHELFGRAPH_…` variable.
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use shelfgraph_client::Client;
-use shelfgraph_storage::{Backend, Stage};
 
-use crate::commands;
+use crate::commands::{demo, export, gateway, history, import, render, serve, status, upkeep, work};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 
@@ -15,54 +13,37 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 #[command(name = "shelfgraph", version)]
 pub enum Command {
     /// Run a simulated store, from a price file or a built-in sample, in a database of its own
-    Demo(commands::demo::Options),
-    /// Run the API and the workers
+    Demo(demo::Options),
+    /// Run the API, the console and the workers
     ///
     /// The first start creates the tenant `default` and the operator's key: SHELFGRAPH_KEY if that is set, or else
     /// a new one that is shown once.
-    Serve(ServeOptions),
+    Serve(serve::Options),
     /// Run workers only, beside `serve`, on the same PostgreSQL and Redis
-    Work(WorkOptions),
+    Work(work::Options),
     /// Send a price file, or a file of links, to a store
-    Import(commands::import::Options),
+    Import(import::Options),
     /// Write a store's items or links as a file that imports back
-    Export(commands::export::Options),
+    Export(export::Options),
+    /// Write what a store's ESLs have shown, as CSV
+    History(history::Options),
     /// Run in a store, between the server and an OpenEPaperLink access point
-    Gateway(commands::gateway::Options),
+    Gateway(gateway::Options),
+    /// Say how a server's stores are doing
+    Status(status::Options),
     /// Draw a design file to a PNG, with no server
-    Render(commands::render::Options),
+    Render(render::Options),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
     /// Print the GraphQL schema
     Schema,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
-pub struct ServeOptions {
-    /// Where to serve
-    #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
-    pub listen: String,
-    #[command(flatten)]
-    pub data: DataOptions,
-    /// Leave drawing and transmitting to `work` processes
-    #[arg(long, env = "SHELFGRAPH_NO_WORKERS", value_parser = BoolishValueParser::new())]
-    pub no_workers: bool,
-}
-
-#[derive(Args)]
-pub struct WorkOptions {
-    #[command(flatten)]
-    pub data: DataOptions,
-    /// Do only these kinds of work
-    #[arg(long, env = "SHELFGRAPH_ONLY", value_name = "STAGES", value_delimiter = ',', num_args = 1..)]
-    #[arg(value_parser = PossibleValuesParser::new(Stage::NAMES).try_map(|name| name.parse::<Stage>()))]
-    pub only: Vec<Stage>,
-    /// Where to serve /healthz, /readyz and /metrics (nowhere if left out)
-    #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS")]
-    pub listen: Option<String>,
-}
-
-#[derive(Args)]
-pub struct DataOptions {
-    /// sqlite://PATH, made if it is absent, or postgres://…
+pub struct DatabaseOption {
+    /// sqlite://PATH or postgres://…
     #[arg(
         long,
         env = "SHELFGRAPH_DATABASE",
@@ -70,21 +51,7 @@ pub struct DataOptions {
         value_name = "URL",
         default_value = "sqlite://shelfgraph.db"
     )]
-    database: String,
-    /// redis://… or rediss://…, which a postgres:// database needs
-    #[arg(long, env = "SHELFGRAPH_REDIS", hide_env_values = true, value_name = "URL")]
-    redis: Option<String>,
-}
-
-impl DataOptions {
-    /// `partial` names what makes this process only a part of the system.
-    pub fn backend(&self, partial: Option<&str>) -> Result<Backend> {
-        let backend = Backend::of(&self.database, self.redis.as_deref())?;
-        if let (Some(partial), Backend::OneProcess { .. }) = (partial, &backend) {
-            anyhow::bail!("{partial} needs --database postgres://… and --redis: on SQLite one process does everything");
-        }
-        Ok(backend)
-    }
+    pub database: String,
 }
 
 #[derive(Args)]

@@ -3,17 +3,16 @@
 mod cli;
 mod commands;
 mod process;
+mod settings;
 mod telemetry;
 
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use shelfgraph_storage::Stage;
-
-use self::cli::{Command, ServeOptions, WorkOptions};
-use self::process::{Process, listen};
+use self::cli::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -37,46 +36,22 @@ fn main() -> ExitCode {
 
 async fn run(command: Command) -> Result<()> {
     match command {
-        Command::Serve(options) => serve(options).await,
-        Command::Work(options) => work(options).await,
+        Command::Serve(options) => commands::serve::run(options).await,
+        Command::Work(options) => commands::work::run(options).await,
+        Command::History(options) => commands::history::run(options).await,
+        Command::Status(options) => commands::status::run(options).await,
+        Command::Upkeep(command) => commands::upkeep::run(command).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "shelfgraph", &mut script);
+            Ok(stdout().write_all(&script)?)
+        }
         Command::Demo(options) => commands::demo::run(options).await,
         Command::Import(options) => commands::import::run(options).await,
         Command::Export(options) => commands::export::run(options).await,
         Command::Gateway(options) => commands::gateway::run(options).await,
         Command::Render(options) => commands::render::run(options).await,
 
-        Command::Schema => {
-            print!("{}", shelfgraph_api::schema_text());
-            Ok(())
-        }
+        Command::Schema => Ok(stdout().write_all(shelfgraph_api::schema_text().as_bytes())?),
     }
-}
-
-async fn serve(options: ServeOptions) -> Result<()> {
-    let (backend, chosen_key) = (options.data.backend(options.no_workers.then_some("--no-workers"))?, cli::key()?);
-    let mut process = Process::start(&backend, "info").await?;
-    // The port is taken first, so that a key is never shown by a start that then fails.
-    let listener = listen(&options.listen).await?;
-    match (process.storage.found(chosen_key.as_deref()).await?, chosen_key) {
-        (Some(made), None) => println!("The operator's key, shown only this once: {made}"),
-        (None, Some(chosen)) if process.storage.authenticate(&chosen).await?.is_none() => {
-            tracing::warn!("SHELFGRAPH_KEY opens nothing here: it sets the operator's key only at the first start");
-        }
-        _ => {}
-    }
-    process.serve(listener, shelfgraph_api::routes)?;
-    if !options.no_workers {
-        process.work(Stage::ALL.to_vec());
-    }
-    process.run(std::future::pending()).await
-}
-
-async fn work(options: WorkOptions) -> Result<()> {
-    let mut process = Process::start(&options.data.backend(Some("work"))?, "info").await?;
-    if let Some(address) = &options.listen {
-        process.serve(listen(address).await?, shelfgraph_api::operator_routes)?;
-    }
-    process
-        .work(Stage::ALL.into_iter().filter(|stage| options.only.is_empty() || options.only.contains(stage)).collect());
-    process.run(std::future::pending()).await
 }

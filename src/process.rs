@@ -6,14 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::serve::ListenerExt;
-use shelfgraph_api::Server;
+use shelfgraph_api::{Access, Server};
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Backend, Stage, Storage};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::telemetry;
+use crate::telemetry::{self, Telemetry};
 
 /// Whatever is unfinished by then is safe in the database, and the next start takes it up.
 const TIME_TO_STOP: Duration = Duration::from_secs(8);
@@ -22,6 +22,7 @@ pub struct Process {
     pub storage: Storage,
     renderer: Arc<Renderer>,
     server: Arc<Server>,
+    telemetry: Telemetry,
     stop: CancellationToken,
     parts: TaskTracker,
 }
@@ -33,13 +34,13 @@ pub async fn listen(address: &str) -> Result<TcpListener> {
 }
 
 impl Process {
-    pub async fn start(backend: &Backend, log_level: &str) -> Result<Self> {
-        let (metrics, stop) = (telemetry::start(log_level)?, stop_on_signal()?);
+    pub async fn start(backend: &Backend, telemetry: &telemetry::Options, access: Access) -> Result<Self> {
+        let (telemetry, stop) = (telemetry.start()?, stop_on_signal()?);
         let storage =
             stop.run_until_cancelled(Storage::open(backend)).await.context("stopped while it was starting")??;
         let renderer = Arc::<Renderer>::default();
-        let server = Server::new(storage.clone(), renderer.clone(), metrics, Default::default(), stop.clone());
-        Ok(Self { storage, renderer, server, stop, parts: TaskTracker::new() })
+        let server = Server::new(storage.clone(), renderer.clone(), telemetry.metrics.clone(), access, stop.clone());
+        Ok(Self { storage, renderer, server, telemetry, stop, parts: TaskTracker::new() })
     }
 
     /// Returns the URL.
@@ -75,6 +76,7 @@ impl Process {
             Ok(closed) => closed.map(|()| tracing::info!("stopped"))?,
             Err(_) => tracing::warn!("stopped with work unfinished; it is kept"),
         }
+        self.telemetry.finish().await;
         outcome
     }
 }

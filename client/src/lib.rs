@@ -4,6 +4,8 @@ mod client;
 pub mod demo;
 pub mod export;
 pub mod gateway;
+pub mod history;
 pub mod import;
+pub mod status;
 
 pub use self::client::Client;

@@ -11,6 +11,7 @@ use shelfgraph_storage::{Backend, Stage};
 
 use crate::cli::{self, DEFAULT_ADDRESS};
 use crate::process::{Process, listen};
+use crate::telemetry;
 
 #[derive(Args)]
 pub struct Options {
@@ -36,9 +37,8 @@ pub async fn run(options: Options) -> Result<()> {
     let Options { file, reading, locale, currency, time_zone, listen: address } = options;
     let demo = Demo::prepare(file.as_deref(), reading, Settings { locale, currency, time_zone })?;
     let folder = tempfile::Builder::new().prefix("shelfgraph-demo-").tempdir()?;
-    let mut process =
-        Process::start(&Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() }, "warn")
-            .await?;
+    let backend = Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() };
+    let mut process = Process::start(&backend, &telemetry::Options::quiet(), Default::default()).await?;
     let key = process.storage.found(cli::key()?.as_deref()).await?.unwrap_or_default();
     let url = process.serve(listen(&address).await?, shelfgraph_api::routes)?;
     process.work(Stage::ALL.to_vec());

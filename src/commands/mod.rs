@@ -3,5 +3,10 @@
 pub mod demo;
 pub mod export;
 pub mod gateway;
+pub mod history;
 pub mod import;
 pub mod render;
+pub mod serve;
+pub mod status;
+pub mod upkeep;
+pub mod work;

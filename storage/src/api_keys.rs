@@ -67,8 +67,8 @@ impl Storage {
     }
 
     /// Revokes the operator's key, and returns the new one.
-    pub async fn replace_operator_key(&self, chosen: Option<&str>) -> Result<String> {
-        let secret = chosen.map_or_else(new_key, |chosen| Ok(chosen.to_owned()))?;
+    pub async fn replace_operator_key(&self) -> Result<String> {
+        let secret = new_key()?;
         let tenant = self.tenant(&TenantId::known(FIRST_TENANT)).await?.ok_or(Error::Gone)?;
         let write = self.database.write(tenant.key, Lane::Urgent).await?;
         let keys: Vec<_> = write

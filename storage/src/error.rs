@@ -62,6 +62,8 @@ pub enum OpenError {
     InUse(String),
     #[error("the database was written by a newer Shelfgraph (it has the migration {0}); upgrade this one")]
     FromNewerVersion(String),
+    #[error("{0}")]
+    Unsuitable(&'static str),
     #[error(transparent)]
     Database(#[from] Error),
 }

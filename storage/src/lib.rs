@@ -26,6 +26,7 @@ mod submissions;
 mod sweep;
 mod tenants;
 mod trace;
+mod upkeep;
 mod wide;
 mod write;
 
@@ -51,3 +52,4 @@ pub use self::specimen::Studied;
 pub use self::storage::{Backend, Storage, TenantScope};
 pub use self::stores::StoreScope;
 pub use self::trace::REQUEST_ID;
+pub use self::upkeep::{back_up, copy_to_postgres, mark_restored};

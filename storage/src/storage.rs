@@ -56,16 +56,20 @@ impl Storage {
     /// Migrates the database, and makes it first if it is a file that is absent.
     pub async fn open(backend: &Backend) -> Result<Self, OpenError> {
         let database = match backend {
-            Backend::OneProcess { path } => Database::open_sqlite(path).await?,
+            Backend::OneProcess { path } => Database::open_sqlite(path, false).await?,
             Backend::Shared { postgres, .. } => Database::open_postgres(postgres).await?,
         };
-        let (name, secret) = deployment(&database).await?;
-        let signals = Arc::new(Signals::default());
-        let queue = match backend {
-            Backend::OneProcess { .. } => Queue::local(),
-            Backend::Shared { redis, .. } => {
-                Queue::redis(redis, &name, signals.clone()).await.map_err(OpenError::Redis)?
-            }
+        let redis = if let Backend::Shared { redis, .. } = backend { Some(redis.as_str()) } else { None };
+        let storage = Self::on(database, redis).await?;
+        storage.recover_from_restore().await?;
+        Ok(storage)
+    }
+
+    pub(crate) async fn on(database: Database, redis: Option<&str>) -> Result<Self, OpenError> {
+        let ((name, secret), signals) = (deployment(&database).await?, Arc::new(Signals::default()));
+        let queue = match redis {
+            None => Queue::local(),
+            Some(redis) => Queue::redis(redis, &name, signals.clone()).await.map_err(OpenError::Redis)?,
         };
         Ok(Self(Arc::new(Parts { database, queue, signals, libraries: Libraries::default(), secret })))
     }

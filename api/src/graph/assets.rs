@@ -53,10 +53,12 @@ impl Asset {
         Store(self.store.clone())
     }
 
+    /// Any word, such as aisle or shelf.
     async fn kind(&self) -> &str {
         &self.asset.kind
     }
 
+    /// Among its siblings.
     async fn position(&self) -> i32 {
         self.asset.position
     }
@@ -66,6 +68,7 @@ impl Asset {
         self.asset.properties.clone().into()
     }
 
+    /// Null at the top of the tree.
     async fn parent(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
         nullable(Self::find(ctx, &self.store, self.asset.parent.clone()?)).await
     }
@@ -88,6 +91,7 @@ impl Asset {
     }
 }
 
+/// A new asset, or a change to one.
 #[derive(InputObject)]
 struct AssetInput {
     asset_id: ID,
@@ -119,7 +123,12 @@ pub struct AssetMutations;
 #[Object]
 impl AssetMutations {
     /// Creates assets, or changes them. One that gets another parent takes its ESLs along.
-    async fn assets_set(&self, ctx: &Context<'_>, store_id: ID, assets: Vec<AssetInput>) -> Result<BatchPayload> {
+    async fn assets_set(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "One row for each asset.")] assets: Vec<AssetInput>,
+    ) -> Result<BatchPayload> {
         let set = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
             Ok(store.set_assets(rows("assets", assets, AssetInput::parse)?).await?)

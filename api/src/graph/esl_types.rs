@@ -17,15 +17,23 @@ use crate::session::Session;
 
 pub struct EslType(pub esl_type::EslType);
 
+/// An ink of a panel.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "esl_type::Color")]
 pub enum Color {
+    /// #ffffff in an image.
     White,
+    /// #000000 in an image.
     Black,
+    /// #ff0000 in an image.
     Red,
+    /// #ffff00 in an image.
     Yellow,
+    /// #ff8000 in an image.
     Orange,
+    /// #00ff00 in an image.
     Green,
+    /// #0000ff in an image.
     Blue,
 }
 
@@ -35,6 +43,7 @@ impl EslType {
     }
 }
 
+/// A kind of panel.
 #[Object]
 impl EslType {
     async fn id(&self) -> ID {
@@ -49,14 +58,17 @@ impl EslType {
         self.0.panel.height
     }
 
+    /// Its inks.
     async fn colors(&self) -> Vec<Color> {
         self.0.panel.colors.iter().map(|&color| color.into()).collect()
     }
 
+    /// How far frames are turned clockwise for the panel, in degrees.
     async fn display_rotation(&self) -> i32 {
         self.0.display_rotation.degrees()
     }
 
+    /// How many images it can hold.
     async fn pages(&self) -> u8 {
         self.0.pages
     }
@@ -80,6 +92,7 @@ pub struct EslTypeQueries;
 
 #[Object]
 impl EslTypeQueries {
+    /// Null if there is none with this id.
     async fn esl_type(&self, ctx: &Context<'_>, id: ID) -> Option<Result<EslType>> {
         nullable(async { Ok(EslType::find(&Session::of(ctx).library().await?, &EslTypeId::known(id))) }).await
     }
@@ -90,6 +103,7 @@ impl EslTypeQueries {
     }
 }
 
+/// A new ESL type, or a change to one.
 #[derive(InputObject)]
 pub struct EslTypeInput {
     id: ID,
@@ -114,6 +128,7 @@ impl EslTypeInput {
 
 #[derive(SimpleObject)]
 struct EslTypePayload {
+    /// Null if it was refused.
     esl_type: Option<EslType>,
     user_errors: Vec<UserError>,
 }

@@ -41,17 +41,22 @@ struct TransmissionsPayload {
     user_errors: Vec<UserError>,
 }
 
+/// What came of a transmission.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::delivery::Outcome")]
 enum Outcome {
     /// The ESL itself has confirmed the frame.
     Shown,
+    /// The gateway has given up. It is tried again.
     Failed,
 }
 
+/// A gateway's word on one transmission.
 #[derive(InputObject)]
 struct ReceiptInput {
+    /// As it was claimed.
     transmission_id: ID,
+    /// What came of it.
     outcome: Outcome,
     /// Why it failed. It is shown as `Esl.failure`.
     detail: Option<String>,
@@ -130,7 +135,7 @@ impl GatewayMutations {
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        ids: Vec<ID>,
+        #[graphql(desc = "Of the transmissions.")] ids: Vec<ID>,
         #[graphql(default = 120)] lease_seconds: i32,
     ) -> Result<BatchPayload> {
         let renew = async {
@@ -145,7 +150,7 @@ impl GatewayMutations {
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        receipts: Vec<ReceiptInput>,
+        #[graphql(desc = "One row for each transmission.")] receipts: Vec<ReceiptInput>,
     ) -> Result<BatchPayload> {
         let parse = |receipt: ReceiptInput| {
             Ok((

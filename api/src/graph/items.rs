@@ -30,15 +30,20 @@ pub struct Item {
 struct Offer {
     /// Unique within the item only.
     offer_id: ID,
+    /// Null if it leaves the price alone.
     price: Option<Decimal>,
+    /// They lie over the item's.
     properties: Json<Properties>,
+    /// Null if it has always been open.
     from: Option<StoreTime>,
+    /// The first moment at which it no longer holds. Null if it never ends.
     until: Option<StoreTime>,
 }
 
 /// What the shopper paid from one moment on.
 #[derive(SimpleObject)]
 pub struct PriceChange {
+    /// When it began.
     since: DateTime,
     /// Null while the item had no price, or was deleted.
     price: Option<Decimal>,
@@ -62,6 +67,7 @@ impl Item {
     }
 }
 
+/// Something that a store sells.
 #[Object]
 impl Item {
     /// t/{tenant}/s/{store}/items/{itemId}
@@ -77,6 +83,7 @@ impl Item {
         Store(self.store.clone())
     }
 
+    /// As labels show it.
     async fn name(&self) -> Option<&str> {
         self.item.fields.name.as_deref()
     }
@@ -86,6 +93,7 @@ impl Item {
         self.view().price.map(Into::into)
     }
 
+    /// Without offers.
     async fn regular_price(&self) -> Option<Decimal> {
         self.item.fields.price.map(Into::into)
     }
@@ -115,18 +123,22 @@ impl Item {
         self.view().base_unit
     }
 
+    /// The net content, in `unit`.
     async fn quantity(&self) -> Option<Decimal> {
         self.item.fields.quantity.map(Into::into)
     }
 
+    /// Of `quantity`.
     async fn unit(&self) -> Option<&str> {
         self.item.fields.unit.as_deref()
     }
 
+    /// The code to print.
     async fn gtin(&self) -> Option<&str> {
         self.item.fields.gtin.as_deref()
     }
 
+    /// Other codes that identify it to a scanner.
     async fn codes(&self) -> &[String] {
         &self.item.fields.codes
     }
@@ -136,6 +148,7 @@ impl Item {
         self.view().properties.into_owned().into()
     }
 
+    /// Open or not.
     async fn offers(&self) -> Vec<Offer> {
         let offer = |offer: &item::Offer| Offer {
             offer_id: offer.id.as_str().into(),

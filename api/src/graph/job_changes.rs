@@ -25,6 +25,7 @@ struct JobInput {
     /// The stores that are in any of these groups now.
     #[graphql(default)]
     store_groups: Vec<String>,
+    /// Every store that the tenant has now.
     #[graphql(default)]
     all_stores: bool,
     /// Of the caller's choosing. The same request sent again with it gives the first one's job.
@@ -34,16 +35,19 @@ struct JobInput {
     dry_run: bool,
 }
 
+/// Something to do to the ESLs of some items in some stores.
 #[derive(InputObject)]
 struct BulkLinkInput {
     #[graphql(flatten)]
     job: JobInput,
     item_ids: Vec<ID>,
+    /// What to do.
     operation: BulkOperation,
     /// For LINK, and only for it.
     design_id: Option<ID>,
 }
 
+/// What a job does to the ESLs that show an item.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 enum BulkOperation {
     /// Forces the design on each ESL that shows one of the items.
@@ -54,6 +58,7 @@ enum BulkOperation {
     Unlink,
 }
 
+/// The same changes to items in many stores.
 #[derive(InputObject)]
 struct BulkItemsInput {
     #[graphql(flatten)]
@@ -65,6 +70,7 @@ struct BulkItemsInput {
     force: bool,
 }
 
+/// Links and places for one store.
 #[derive(InputObject)]
 struct BulkLinksInput {
     store_id: ID,
@@ -77,6 +83,7 @@ struct BulkLinksInput {
 
 #[derive(SimpleObject)]
 struct JobPayload {
+    /// Null if it was refused.
     job: Option<Job>,
     user_errors: Vec<UserError>,
 }

@@ -14,27 +14,39 @@ use crate::session::Session;
 
 pub struct Job(pub JobRecord);
 
+/// How far a job has got.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "job::JobState")]
 enum JobState {
+    /// It has not taken a step yet.
     Pending,
+    /// It has rows left.
     Running,
     /// Every row was tried. Some may have failed.
     Completed,
+    /// It was stopped. What it had done stays.
     Cancelled,
 }
 
+/// What has started a job.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "job::JobKind")]
 enum JobKind {
+    /// bulkLinkStart, with LINK.
     Link,
+    /// bulkLinkStart, with RELEASE.
     Release,
+    /// bulkLinkStart, with UNLINK.
     Unlink,
+    /// bulkLinksSet.
     SetLinks,
+    /// bulkItemsSet.
     SetItems,
     /// bulkStudioMove.
     MoveToStudio,
+    /// jobRetry.
     Retry,
+    /// jobRollback.
     Rollback,
 }
 
@@ -82,6 +94,7 @@ impl Job {
         self.0.request_id.as_ref().map(Into::into)
     }
 
+    /// What has started it.
     async fn kind(&self) -> JobKind {
         self.0.plan.kind.into()
     }
@@ -110,18 +123,22 @@ impl Job {
         self.0.created_at.into()
     }
 
+    /// Null until it is completed or cancelled.
     async fn ended_at(&self) -> Option<DateTime> {
         self.0.ended_at.map(Into::into)
     }
 
+    /// How far it has got.
     async fn state(&self) -> JobState {
         self.0.state.into()
     }
 
+    /// All its pairs.
     async fn total(&self) -> usize {
         self.0.counts.total
     }
 
+    /// Those that are now as asked.
     async fn succeeded(&self) -> usize {
         self.0.counts.succeeded
     }
@@ -136,10 +153,12 @@ impl Job {
         self.0.counts.skipped
     }
 
+    /// Those that changed nothing, for a reason in `failures`.
     async fn failed(&self) -> usize {
         self.0.counts.failed
     }
 
+    /// In the order in which they were tried.
     async fn failures(
         &self,
         ctx: &Context<'_>,
@@ -168,6 +187,7 @@ pub struct JobQueries;
 
 #[Object]
 impl JobQueries {
+    /// Null if there is none with this id.
     async fn job(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Job>> {
         nullable(Job::find(Session::of(ctx), &id)).await
     }

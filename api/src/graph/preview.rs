@@ -33,6 +33,7 @@ struct PreviewInput {
     store_id: ID,
     barcode: Option<String>,
     esl_type_id: Option<ID>,
+    /// Made up for the occasion.
     items: Option<Vec<ItemInput>>,
     /// A design to use instead of the one that the scenarios choose.
     document: Option<Json>,
@@ -42,11 +43,14 @@ struct PreviewInput {
     page: i32,
 }
 
+/// One page, as an ESL would get it.
 #[derive(Default, SimpleObject)]
 struct Preview {
     /// In base64. Null for a blank page.
     png: Option<String>,
+    /// As in `EslImage`.
     hash: Option<String>,
+    /// Those that the ESL would have.
     problems: Vec<Problem>,
     user_errors: Vec<UserError>,
 }

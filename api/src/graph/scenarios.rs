@@ -78,12 +78,14 @@ impl Scenario {
     }
 }
 
+/// A node of the tree.
 #[Object]
 impl Scenario {
     async fn id(&self) -> ID {
         self.own().id.as_str().into()
     }
 
+    /// Null for a root.
     async fn parent(&self) -> Option<Self> {
         self.own().parent.map(|index| self.relative(index))
     }
@@ -93,22 +95,27 @@ impl Scenario {
         self.own().children.iter().map(|&index| self.relative(index)).collect()
     }
 
+    /// In CEL. Null if it always holds.
     async fn condition(&self) -> Option<&str> {
         self.own().source.as_deref()
     }
 
+    /// The first that suits the ESL's type is shown.
     async fn designs(&self) -> Vec<Design> {
         self.own().designs.iter().filter_map(|id| Design::find(&self.library, id)).collect()
     }
 
+    /// Among siblings the highest is tried first.
     async fn priority(&self) -> i32 {
         self.own().priority
     }
 
+    /// From when it can match.
     async fn valid_from(&self) -> Option<StoreTime> {
         self.own().period.from.map(Into::into)
     }
 
+    /// The first moment at which it no longer can.
     async fn valid_until(&self) -> Option<StoreTime> {
         self.own().period.until.map(Into::into)
     }

@@ -113,6 +113,10 @@ impl Delivery {
         Self { sequence: self.sequence, ..Self::default() }
     }
 
+    pub fn skip_to_sequence(&mut self, least: u32) {
+        self.sequence = self.sequence.max(least);
+    }
+
     /// For the row that an ESL leaves behind in a store: its history, and nothing to send.
     pub fn leave(&mut self, now: Moment) {
         self.lose_images(now);

@@ -2,6 +2,8 @@ CREATE TABLE deployment (
     one BIGINT PRIMARY KEY,
     name TEXT NOT NULL,
     secret TEXT NOT NULL,
+    -- It is an old copy, so the glass may show what it does not know of.
+    restored BOOLEAN NOT NULL DEFAULT FALSE,
     last_tenant BIGINT NOT NULL DEFAULT 0
 );
 

@@ -56,6 +56,11 @@ impl Database {
         Connection::begin(&self.writer, options, Some(pass)).await
     }
 
+    /// Outside any transaction, as `VACUUM` must be.
+    pub fn writer(&self) -> Connection {
+        Connection::pooled(self.writer.clone())
+    }
+
     /// The writer goes last, so that SQLite folds its log into the database file.
     pub async fn close(&self) -> Result<()> {
         self.readers.close_by_ref().await?;

@@ -18,8 +18,12 @@ const PING_TIME: Duration = Duration::from_secs(1);
 const CACHED_STATEMENTS: usize = 256;
 
 impl Database {
-    pub async fn open_sqlite(path: &str) -> Result<Self, OpenError> {
-        let only_user = lock(path)?;
+    /// One that is opened `beside` a server must exist, and is neither locked nor migrated.
+    pub async fn open_sqlite(path: &str, beside: bool) -> Result<Self, OpenError> {
+        let only_user = match beside {
+            true => std::fs::metadata(path).map(|_| None).map_err(|error| OpenError::File(path.to_owned(), error))?,
+            false => Some(lock(path)?),
+        };
         let pool = |connections, cache_kib: i32, read_only| {
             let (mut options, path) = (options("sqlite://", connections), path.to_owned());
             options.map_sqlx_sqlite_opts(move |sqlite| {
@@ -40,9 +44,11 @@ impl Database {
             sea_orm::Database::connect(options)
         };
         let writer = pool(1, 24 << 10, false).await?;
-        migrate(&writer).await?;
+        if !beside {
+            migrate(&writer).await?;
+        }
         let readers = pool(SQLITE_READERS, 2 << 10, true).await?;
-        Ok(Self { readers, writer, gate: Gate::new(1), _only_user: Some(only_user) })
+        Ok(Self { readers, writer, gate: Gate::new(1), _only_user: only_user })
     }
 
     pub async fn open_postgres(url: &str) -> Result<Self, OpenError> {

@@ -164,6 +164,10 @@ impl Deliveries {
         Ok(())
     }
 
+    pub(crate) fn skip_to_sequence(&mut self, least: u32) {
+        self.held.values_mut().for_each(|held| held.delivery.skip_to_sequence(least));
+    }
+
     pub async fn commit(mut self) -> Result<()> {
         let clock = self.write.clock();
         let look = |delivery: &Delivery| (delivery.state(), delivery.acknowledged_at);

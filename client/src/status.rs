@@ -1,0 +1,60 @@
+//! Says how a server's stores are doing.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::Client;
+
+const COUNTS: [&str; 6] = ["total", "ok", "updating", "waiting", "failed", "withProblems"];
+
+pub async fn write(client: &Client, out: &mut impl Write) -> Result<()> {
+    let viewer = client.ask("{ viewer { tenantId name role } }", json!({})).await?;
+    let [tenant, name, role] = ["tenantId", "name", "role"].map(|field| text(&viewer[field]));
+    writeln!(out, "{}: the tenant {tenant}, as {name} ({role})\n", client.url)?;
+    line(out, "store", ["ESLs", "OK", "updating", "waiting", "failed", "problems"].map(Into::into), "")?;
+    let (counts, mut after) = (format!("counts {{ {} problems {{ code esls }} }}", COUNTS.join(" ")), Value::Null);
+    let query = format!(
+        "query($after: String) {{ stores(after: $after) {{
+            nodes {{ id {counts} gateway gateways {{ gatewayId isQuiet }} }} pageInfo {{ hasNextPage endCursor }} }} }}"
+    );
+    loop {
+        let page = client.ask(&query, json!({ "after": after })).await?;
+        for store in list(&page["nodes"]) {
+            line(out, &text(&store["id"]), COUNTS.map(|count| text(&store["counts"][count])), &remark(store))?;
+        }
+        if page["pageInfo"]["hasNextPage"] != true {
+            break;
+        }
+        after = page["pageInfo"]["endCursor"].clone();
+    }
+    let all = client.ask(&format!("{{ {counts} }}"), json!({})).await?;
+    let problems = list(&all["problems"]).map(|problem| format!("{} {}", problem["esls"], text(&problem["code"])));
+    line(out, "all", COUNTS.map(|count| text(&all[count])), &Vec::from_iter(problems).join(", "))
+}
+
+fn remark(store: &Value) -> String {
+    let quiet =
+        Vec::from_iter(list(&store["gateways"]).filter(|it| it["isQuiet"] == true).map(|it| text(&it["gatewayId"])));
+    match (store["gateway"] == "SIMULATOR", list(&store["gateways"]).next()) {
+        (true, _) => "simulated".into(),
+        (false, None) => "no gateway has called".into(),
+        (false, Some(_)) if quiet.is_empty() => String::new(),
+        (false, Some(_)) => format!("quiet: {}", quiet.join(", ")),
+    }
+}
+
+fn line(out: &mut impl Write, name: &str, numbers: [String; 6], remark: &str) -> Result<()> {
+    let numbers = String::from_iter(numbers.map(|number| format!("{number:>10}")));
+    Ok(writeln!(out, "{}", format!("{name:20}{numbers}  {remark}").trim_end())?)
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// With nothing that a terminal would obey.
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| text.replace(char::is_control, " "))
+}

@@ -1,0 +1,90 @@
+//! `shelfgraph serve`
+
+use anyhow::{Context, Result};
+use axum::http::HeaderValue;
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use reqwest::Url;
+use shelfgraph_api::{Access, Issuer, OidcOptions};
+use shelfgraph_storage::Stage;
+
+use crate::cli::{self, DEFAULT_ADDRESS};
+use crate::process::{Process, listen};
+use crate::settings::Settings;
+
+#[derive(Args)]
+pub struct Options {
+    /// Where to serve
+    #[arg(long, env = "SHELFGRAPH_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    /// Leave drawing and transmitting to `work` processes
+    #[arg(long, env = "SHELFGRAPH_NO_WORKERS", value_parser = BoolishValueParser::new())]
+    no_workers: bool,
+    #[command(flatten)]
+    settings: Settings,
+    /// Let pages from this origin call the API, such as https://shop.example
+    #[arg(long, env = "SHELFGRAPH_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
+    cors_origin: Vec<HeaderValue>,
+    /// Accept tokens from this OpenID Connect issuer, written as their `iss` has it
+    #[arg(long, env = "SHELFGRAPH_OIDC_ISSUER", value_name = "URL", requires = "oidc_audience", value_parser = issuer)]
+    oidc_issuer: Option<String>,
+    /// The `aud` that tokens must have
+    #[arg(long, env = "SHELFGRAPH_OIDC_AUDIENCE", value_name = "NAME", requires = "oidc_issuer")]
+    oidc_audience: Option<String>,
+    /// The claim with the tenant's id: a name, or a JSON pointer
+    #[arg(long, env = "SHELFGRAPH_OIDC_TENANT_CLAIM", value_name = "CLAIM", default_value = "tenant")]
+    oidc_tenant_claim: String,
+    /// The claim with the role, or with a list of which the strongest role counts
+    #[arg(long, env = "SHELFGRAPH_OIDC_ROLE_CLAIM", value_name = "CLAIM", default_value = "role")]
+    oidc_role_claim: String,
+    /// The claim with the stores' ids, or with * for all
+    #[arg(long, env = "SHELFGRAPH_OIDC_STORES_CLAIM", value_name = "CLAIM", default_value = "stores")]
+    oidc_stores_claim: String,
+}
+
+fn origin(text: &str) -> Result<HeaderValue> {
+    let url = Url::parse(text).ok().filter(|url| url.origin().is_tuple() && url.path() == "/" && !text.contains('*'));
+    Ok(url
+        .context("name each origin in full and without a path, such as https://shop.example")?
+        .origin()
+        .ascii_serialization()
+        .parse()?)
+}
+
+/// Whoever can alter the issuer's keys on their way can make any token.
+fn issuer(text: &str) -> Result<String> {
+    let is_safe =
+        |url: &Url| url.scheme() == "https" || matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "localhost"));
+    Url::parse(text)
+        .ok()
+        .filter(is_safe)
+        .map(|_| text.to_owned())
+        .context("it must be an https:// URL, unless it is on this machine")
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let (backend, chosen_key) = (options.settings.apply(options.no_workers.then_some("--no-workers"))?, cli::key()?);
+    let oidc = options.oidc_issuer.zip(options.oidc_audience).map(|(issuer, audience)| OidcOptions {
+        issuer,
+        audience,
+        tenant_claim: options.oidc_tenant_claim,
+        role_claim: options.oidc_role_claim,
+        stores_claim: options.oidc_stores_claim,
+    });
+    let access = Access { origins: options.cors_origin, issuer: oidc.map(Issuer::new).transpose()? };
+    let mut process = Process::start(&backend, &options.settings.telemetry, access).await?;
+    // The port is taken first, so that a key is never shown by a start that then fails.
+    let listener = listen(&options.listen).await?;
+    match (process.storage.found(chosen_key.as_deref()).await?, chosen_key) {
+        (Some(made), None) => println!("The operator's key, shown only this once: {made}"),
+        (None, Some(chosen)) if process.storage.authenticate(&chosen).await?.is_none() => {
+            tracing::warn!("SHELFGRAPH_KEY opens nothing here: it sets the operator's key only at the first start");
+        }
+        _ => {}
+    }
+    process.serve(listener, shelfgraph_api::routes)?;
+    if !options.no_workers {
+        process.work(Stage::ALL.to_vec());
+    }
+    process.run(std::future::pending()).await
+}

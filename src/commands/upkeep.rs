@@ -1,0 +1,67 @@
+//! The commands that work on a database itself.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use shelfgraph_storage::{Storage, back_up, copy_to_postgres, mark_restored};
+
+use crate::cli::DatabaseOption;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a consistent copy of a SQLite database, also while it is in use
+    Backup {
+        /// The file to write, which must not exist
+        file: PathBuf,
+        #[command(flatten)]
+        from: DatabaseOption,
+    },
+    /// Bring a backup back. The next start sends every image again
+    Restore {
+        /// The backup, for SQLite. For PostgreSQL, leave it out and run this after pg_restore
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        to: DatabaseOption,
+    },
+    /// Copy a SQLite database, whose server must be stopped, into a new PostgreSQL one
+    Copy {
+        #[command(flatten)]
+        from: DatabaseOption,
+        /// postgres://…
+        #[arg(long, env = "SHELFGRAPH_TO", hide_env_values = true, value_name = "URL")]
+        to: String,
+    },
+    /// Revoke the operator's key, and print a new one
+    OperatorKey(DatabaseOption),
+}
+
+pub async fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Backup { file, from } => write_copy(&from.database, &file).await?,
+        Command::Restore { file, to } => match (file, to.database.strip_prefix("sqlite://")) {
+            (Some(backup), Some(path)) => {
+                write_copy(&format!("sqlite://{}", backup.display()), Path::new(path)).await?
+            }
+            (None, None) => mark_restored(&to.database).await?,
+            (None, Some(_)) => bail!("name the backup file to restore"),
+            (Some(_), None) => bail!("a backup file is restored to a sqlite:// database; copy takes it on from there"),
+        },
+        Command::Copy { from, to } => println!("Copied {} rows.", copy_to_postgres(&from.database, &to).await?),
+        Command::OperatorKey(DatabaseOption { database }) => {
+            println!("{}", Storage::open_beside(&database).await?.replace_operator_key().await?);
+        }
+    }
+    Ok(())
+}
+
+/// The file appears only once it is whole, and never in the place of another.
+async fn write_copy(database: &str, file: &Path) -> Result<()> {
+    // SQLite would apply a log that an earlier database of this name has left.
+    for taken in [file.to_owned(), format!("{}-wal", file.display()).into()] {
+        ensure!(!taken.exists(), "{} exists; move it away first", taken.display());
+    }
+    let failure = || format!("cannot write {}", file.display());
+    let draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new("."))).with_context(failure)?;
+    back_up(database, &draft.path().to_string_lossy()).await?;
+    draft.persist_noclobber(file).with_context(failure).map(drop)
+}
