@@ -14,8 +14,11 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
+
+Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
 GOALS = {"price-296x128": 10, "price-800x480": 5}
@@ -24,7 +27,7 @@ PALETTE = {"white": (255, 255, 255), "black": (0, 0, 0), "red": (255, 0, 0)}
 ONSETS = ["b", "br", "ch", "d", "f", "g", "k", "l", "m", "n", "p", "qu", "r", "s", "st", "t", "v", "w", "z"]
 
 
-def made_up_items(seed: int) -> list[dict]:
+def made_up_items(seed: int) -> list[Json]:
     """The words are random too, so that no cache of names or of words could help."""
     dice = random.Random(seed)
 
@@ -32,7 +35,7 @@ def made_up_items(seed: int) -> list[dict]:
         syllables = (dice.choice(ONSETS) + dice.choice("aaaeeeiioouuäé") for _ in range(dice.randint(2, 4)))
         return "".join(syllables)
 
-    def item() -> dict:
+    def item() -> Json:
         body = f"20{dice.randrange(10**10):010}"
         check = -sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(body)) % 10
         return {
@@ -45,7 +48,7 @@ def made_up_items(seed: int) -> list[dict]:
     return [item() for _ in range(ITEMS)]
 
 
-def pillow_rate(design: dict, items: list[dict]) -> float:
+def pillow_rate(design: Json, items: list[Json]) -> float:
     """Pillow at its fastest: a palette image, one-bit text with no shaping or wrapping, and the lightest deflate."""
     background = Image.new("P", (design["width"], design["height"]))
     background.putpalette([part for color in PALETTE.values() for part in color])
@@ -74,7 +77,7 @@ def pillow_rate(design: dict, items: list[dict]) -> float:
     return len(items) / (time.perf_counter() - start)
 
 
-def shelfgraph_rate(program: str, design: Path, items: list[dict]) -> float:
+def shelfgraph_rate(program: str, design: Path, items: list[Json]) -> float:
     with tempfile.NamedTemporaryFile("w") as file:
         json.dump(items, file)
         file.flush()

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use png::{BitDepth, ColorType, Compression, Filter};
+use png::{BitDepth, ColorType, chunk};
 use shelfgraph_domain::esl_type::{Color, Panel, Rotation};
 
 use crate::canvas::Canvas;
@@ -68,17 +68,29 @@ fn turned_size<T>([width, height]: [T; 2], turn: Rotation) -> [T; 2] {
 }
 
 fn encode([width, height]: [usize; 2], depth: BitDepth, palette: &[u8], rows: &[u8]) -> Vec<u8> {
-    let mut png = Vec::with_capacity(rows.len() / 4);
+    // One call for the whole image is much faster than the encoder's two for each row.
+    let deflated = fdeflate::compress_to_vec(&filtered(rows, rows.len() / height));
+    let mut png = Vec::with_capacity(deflated.len() + 128);
     let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
     encoder.set_color(ColorType::Indexed);
     encoder.set_depth(depth);
     encoder.set_palette(palette);
-    // The fast deflater packs only runs of zeros, and `Up` makes zeros of whatever repeats the row above.
-    encoder.set_compression(Compression::Fast);
-    encoder.set_filter(Filter::Up);
     encoder
         .write_header()
-        .and_then(|mut writer| writer.write_image_data(rows).and_then(|()| writer.finish()))
-        .expect("the rows have the size of the header, and a Vec takes any write");
+        .and_then(|mut writer| writer.write_chunk(chunk::IDAT, &deflated).and_then(|()| writer.finish()))
+        .expect("the header is sound, and a Vec takes any write");
     png
+}
+
+/// The deflater packs only runs of zeros, and PNG's filter `Up` makes zeros of whatever repeats the row above.
+fn filtered(rows: &[u8], stride: usize) -> Vec<u8> {
+    const UP: u8 = 2;
+    let mut filtered = Vec::with_capacity(rows.len() + rows.len() / stride);
+    filtered.push(UP);
+    filtered.extend_from_slice(&rows[..stride]);
+    for (above, row) in rows.chunks_exact(stride).zip(rows[stride..].chunks_exact(stride)) {
+        filtered.push(UP);
+        filtered.extend(row.iter().zip(above).map(|(byte, above)| byte.wrapping_sub(*above)));
+    }
+    filtered
 }

@@ -214,18 +214,28 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn text_never_leaves_its_box(name in "(\\PC|[ a-zJ\nא-תب-ي]){1,40}", area in a_box(), size in 4..40_u32, colors in 2..=7_usize) {
+    fn text_never_leaves_its_box(
+        name in "(\\PC|[ a-zJ\nא-תب-ي]){1,40}",
+        area in a_box(),
+        size in 4..40_u32,
+        colors in 2..=7_usize,
+    ) {
         let mut shelf = Shelf::new(json!({ "name": name }));
         shelf.panel.colors = COLORS[..colors].to_vec();
         let refreshed = shelf.draw(&[element("text", area, json!({ "value": "item.name", "size": size,
             "color": "red" }))]);
         prop_assert!(!codes(&refreshed).contains(&ProblemCode::RenderFailed));
         let [left, top, width, height] = area;
-        prop_assert!(marks(png_of(&refreshed)).iter().all(|(x, y)| (left..left + width).contains(x) && (top..top + height).contains(y)));
+        let is_inside = |(x, y): &(u32, u32)| (left..left + width).contains(x) && (top..top + height).contains(y);
+        prop_assert!(marks(png_of(&refreshed)).iter().all(is_inside));
     }
 
     #[test]
-    fn a_price_is_whole_or_gives_way_to_the_built_in_layout(cents in 1..10_000_000_u32, area in a_box(), raised in any::<bool>()) {
+    fn a_price_is_whole_or_gives_way_to_the_built_in_layout(
+        cents in 1..10_000_000_u32,
+        area in a_box(),
+        raised in any::<bool>(),
+    ) {
         let shelf = Shelf::new(json!({ "price": format!("{}.{:02}", cents / 100, cents % 100) }));
         let draw = |area, size| shelf.draw(&[element("price", area, json!({ "value": "item.price", "size": size,
             "raisedCents": raised }))]);
@@ -243,7 +253,8 @@ proptest! {
         let panel = Panel { width, height, colors: COLORS[..2].to_vec() };
         let refreshed = Shelf { panel, items: vec![json!({ "name": "Tea", "price": "1" }); count],
             ..Shelf::new(Value::Null) }.draw(&[]);
-        prop_assert!(refreshed.label.image(0).is_some() && codes(&refreshed).iter().all(|&code| code == ProblemCode::DoesNotFit));
+        prop_assert!(refreshed.label.image(0).is_some());
+        prop_assert!(codes(&refreshed).iter().all(|&code| code == ProblemCode::DoesNotFit));
     }
 
     #[test]

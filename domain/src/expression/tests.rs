@@ -162,7 +162,9 @@ proptest! {
     }
 
     #[test]
-    fn no_rule_panics(source in r"(item|items|has|size|\.price|\.promo|\.all|x|[()\[\],.!?:<+*/-]|&&|1|2\.0|'a'| in ){1,12}") {
+    fn no_rule_panics(
+        source in r"(item|items|has|size|\.price|\.promo|\.all|x|[()\[\],.!?:<+*/-]|&&|1|2\.0|'a'| in ){1,12}",
+    ) {
         prop_assert!(std::panic::catch_unwind(|| holds(&source)).is_ok());
     }
 }

@@ -11,12 +11,13 @@ use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::refusal::quoted;
 
 use super::keys::{Cel, FontSize, Ink};
-use super::text::TEXT_BYTES;
 use super::{Fault, Painting};
 use crate::area::Area;
 use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
 
 const SMALLEST: u16 = 8;
+/// Of the prefix and the suffix, which share one line with the amount.
+const WORDS_BYTES: usize = 1024;
 
 /// An amount of money, as the store writes it. It shrinks as far as 8 pixels, and is never cut or rounded.
 #[derive(Deserialize, JsonSchema)]
@@ -119,7 +120,7 @@ impl Price {
             let message = format!("{} does not fit even at {SMALLEST} pixels; enlarge its box", value.amount);
             Fault::losing_price(ProblemCode::DoesNotFit, message)
         };
-        if value.prefix.len() + value.suffix.len() > TEXT_BYTES {
+        if value.prefix.len() + value.suffix.len() > WORDS_BYTES {
             return Err(too_large());
         }
         let parts = Some(self.shape(value, painting, Spelling::Local))

@@ -13,7 +13,7 @@ use crate::area::Area;
 use crate::text::{Align, Font, Paragraph, Placement, Shaped, VerticalAlign};
 
 /// More than can be read on any panel. It bounds the work of shaping.
-pub(super) const TEXT_BYTES: usize = 64 << 10;
+const TEXT_BYTES: usize = 64 << 10;
 
 /// Text that wraps, then shrinks, then ends in an ellipsis.
 #[derive(Deserialize, JsonSchema)]

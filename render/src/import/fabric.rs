@@ -6,10 +6,9 @@ use serde_json::Value;
 use shelfgraph_domain::refusal::{Checked, at_most, quoted};
 
 use super::flow::Flow;
-use super::{Template, escaped, mappings};
+use super::{Template, bounds, escaped, mappings};
 use crate::area::Area;
 use crate::document::mistake;
-use crate::raster::svg;
 
 const OBJECTS: usize = 2_000;
 /// What fabric.js multiplies a font's size by, before `lineHeight`.
@@ -126,9 +125,8 @@ impl<'a> Thing<'a> {
 /// fabric.js keeps a path's own coordinates, and draws it around the middle of its bounds.
 fn centred(data: &str) -> Option<String> {
     let path = format!("<path d=\"{data}\"");
-    let (tree, _) = svg::read(&format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{path}/></svg>")).ok()?;
-    let bounds = tree.root().bounding_box()?;
-    let (x, y) = (bounds.left() + bounds.width() / 2.0, bounds.top() + bounds.height() / 2.0);
+    let [left, top, width, height] = bounds(&format!("{path}/>"))?;
+    let (x, y) = (left + width / 2.0, top + height / 2.0);
     Some(format!("{path} transform=\"translate({} {})\"", -x, -y))
 }
 
@@ -202,7 +200,8 @@ impl Writer {
         let (width, dashes, rule) =
             (thing.number("strokeWidth", 1.0), dashes.join(" "), escaped(thing.text("fillRule")));
         format!(
-            "fill=\"{fill}\" fill-rule=\"{rule}\" stroke=\"{stroke}\" stroke-width=\"{width}\" stroke-dasharray=\"{dashes}\""
+            "fill=\"{fill}\" fill-rule=\"{rule}\" stroke=\"{stroke}\" stroke-width=\"{width}\" \
+             stroke-dasharray=\"{dashes}\""
         )
     }
 }

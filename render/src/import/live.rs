@@ -42,8 +42,9 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn has(&self, object: &Object) -> bool {
-        self.area(object).is_some()
+    /// Not the single bars of a drawn barcode, say.
+    pub fn has_room_for(&self, object: &Object) -> bool {
+        self.area(object).is_some_and(|area| object.text.is_some() || area.width.min(area.height) >= 8)
     }
 
     pub fn is_slanted(&self, object: &Object) -> bool {

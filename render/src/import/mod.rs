@@ -47,7 +47,7 @@ pub fn import_design(source: &str, (width, height): (u16, u16), mappings: &[Mapp
     left_out.append(&mut tidy.left_out);
     let (tree, _) = svg::read(&tidy.write(&[])).at("source")?;
     let stage = Stage::new(&tree, page);
-    tidy.objects.retain(|object| stage.has(object));
+    tidy.objects.retain(|object| stage.has_room_for(object));
 
     let named =
         |mapping: &Mapping| Vec::from_iter(tidy.objects.iter().filter(|object| object.is_called(&mapping.object)));
@@ -106,6 +106,13 @@ fn no_such_object(mapping: &Mapping, objects: &[Object]) -> Refusal {
     let (texts, others): (Vec<_>, Vec<_>) = objects.iter().partition(|object| object.text.is_some());
     let names = Vec::from_iter(texts.iter().chain(&others).take(12).map(|object| quoted(&object.name))).join(", ");
     Refusal::invalid(format!("the template has no object {}; it has {names}", quoted(&mapping.object))).at("object")
+}
+
+/// Left, top, width and height of some SVG elements.
+fn bounds(elements: &str) -> Option<[f64; 4]> {
+    let (tree, _) = svg::read(&format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{elements}</svg>")).ok()?;
+    let bounds = tree.root().bounding_box()?;
+    Some([bounds.x(), bounds.y(), bounds.width(), bounds.height()].map(f64::from))
 }
 
 /// For the text or an attribute of an XML element.

@@ -5,11 +5,12 @@ use std::fmt::Write;
 use foldhash::{HashMap, HashSet};
 use resvg::usvg::roxmltree::{Document, Node, NodeId};
 
-use super::escaped;
 use super::flow::Flow;
+use super::{bounds, escaped};
 use crate::raster::svg::{href, unsupported};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
+const GEOMETRY: [&str; 12] = ["x", "y", "width", "height", "d", "points", "cx", "cy", "r", "rx", "ry", "transform"];
 
 pub struct Object {
     /// In the rewritten SVG.
@@ -66,11 +67,20 @@ impl<'a> Tidy<'a> {
         }
         let label =
             node.attributes().find(|each| matches!(each.name(), "label" | "data-name")).map(|each| each.value());
-        if is_text || matches!(tag, "image" | "rect") || (label.is_some() && tag != "svg") {
+        if is_text
+            || matches!(tag, "image" | "rect")
+            || (tag != "svg" && label.is_some())
+            || (tag == "g" && node.has_attribute("id"))
+        {
             let made = || self.ids.entry(node.id()).or_insert(format!("{tag}-{}", self.objects.len() + 1)).clone();
             let id = node.attribute("id").map_or_else(made, Into::into);
             let text = is_text.then(|| text_of(node));
             let (name, frame) = (label.unwrap_or(&id).to_owned(), self.frame(node));
+            if tag == "flowRoot" && frame.is_none() {
+                self.left_out.push(format!("the flowed text {name}, whose region has no size"));
+            } else if self.region(node).is_some_and(|(_, shape)| !shape.has_tag_name("rect")) {
+                self.left_out.push(format!("the shape of the region of {name}, which is set in the box around it"));
+            }
             self.objects.push(Object { id, name, text, is_image: tag == "image", frame, node: node.id() });
         }
         if !is_text && !self.dropped.contains(&node.id()) {
@@ -79,18 +89,24 @@ impl<'a> Tidy<'a> {
     }
 
     /// Inkscape's flowed text has a region. What came from fabric.js has its frame written on it.
-    fn frame(&self, node: Node) -> Option<([f64; 4], f64)> {
+    fn frame(&self, node: Node<'a, 'a>) -> Option<([f64; 4], f64)> {
         if let Some(frame) = node.attribute("data-frame") {
             return Some((numbers(frame).try_into().ok()?, *numbers(node.attribute("data-size")?).first()?));
         }
+        let (region, shape) = self.region(node)?;
+        let transform = region.attribute("transform").filter(|_| region != shape).unwrap_or("");
+        let geometry = shape.attributes().filter(|each| GEOMETRY.contains(&each.name()));
+        let geometry =
+            String::from_iter(geometry.map(|each| format!(" {}=\"{}\"", each.name(), escaped(each.value()))));
+        let frame =
+            bounds(&format!("<g transform=\"{}\"><{}{geometry}/></g>", escaped(transform), shape.tag_name().name()))?;
+        Some((frame, numbers(style(first_paragraph(node), "font-size").unwrap_or("12")).first().copied()?))
+    }
+
+    /// What a flowed text's region holds, and the shape that this is or refers to.
+    fn region(&self, node: Node<'a, 'a>) -> Option<(Node<'a, 'a>, Node<'a, 'a>)> {
         let region = node.children().find(|child| child.has_tag_name("flowRegion"))?.first_element_child()?;
-        let shape = href(region).and_then(|href| self.by_id.get(href.strip_prefix('#')?)).copied().unwrap_or(region);
-        let shift = numbers(region.attribute("transform").filter(|text| text.starts_with("translate")).unwrap_or(""));
-        let number = |name| numbers(shape.attribute(name).unwrap_or("0")).first().copied();
-        let [x, y] = [0, 1].map(|axis| shift.get(axis).copied().unwrap_or(0.0));
-        let size = numbers(style(first_paragraph(node), "font-size").unwrap_or("12")).first().copied()?;
-        Some(([number("x")? + x, number("y")? + y, number("width")?, number("height")?], size))
-            .filter(|(frame, _)| frame[2] > 0.0)
+        Some((region, href(region).and_then(|href| self.by_id.get(href.strip_prefix('#')?)).copied().unwrap_or(region)))
     }
 
     pub fn write(&self, without: &[&Object]) -> String {
@@ -99,7 +115,7 @@ impl<'a> Tidy<'a> {
         svg
     }
 
-    fn write_node(&self, node: Node, without: &HashSet<NodeId>, svg: &mut String) {
+    fn write_node(&self, node: Node<'a, 'a>, without: &HashSet<NodeId>, svg: &mut String) {
         let (mut tag, is_dropped) = (node.tag_name().name(), self.dropped.contains(&node.id()));
         if node.is_text() {
             return svg.push_str(&escaped(node.text().unwrap_or("")));
@@ -135,7 +151,7 @@ impl<'a> Tidy<'a> {
         _ = write!(svg, "</{tag}>");
     }
 
-    fn write_flowed(&self, node: Node, mut attributes: String, svg: &mut String) {
+    fn write_flowed(&self, node: Node<'a, 'a>, mut attributes: String, svg: &mut String) {
         let (Some((frame, size)), paragraph) = (self.frame(node), first_paragraph(node)) else { return };
         let kept = [
             ("id", node.attribute("id")),

@@ -21,7 +21,6 @@ pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Ve
     let palette: Vec<Rgb> = colors.iter().map(|&color| rgb(color).map(i32::from)).collect();
     let nearest = |tone: Rgb| (0..).zip(&palette).min_by_key(|&(_, &color)| distance(tone, color));
     let (pixels, _) = rgba.as_chunks::<4>();
-    let on_white = |[color @ .., alpha]: [u8; 4]| color.map(|part| i32::from(part) + 255 - i32::from(alpha));
     // Sixteenths, for this row and the next, each with a spare entry at both ends.
     let (mut errors, mut below) = (vec![[0; 3]; width + 2], vec![[0; 3]; width + 2]);
     let mut indexes = Vec::with_capacity(pixels.len());
@@ -30,19 +29,14 @@ pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Ve
         if x == 0 {
             errors = std::mem::replace(&mut below, vec![[0; 3]; width + 2]);
         }
-        let (own, own_color) = nearest(tone).map_or((WHITE, tone), |(index, &color)| (index, color));
-        let is_outline = || {
-            let beside = [at.checked_sub(1).filter(|_| x > 0), Some(at + 1).filter(|_| x + 1 < width)];
-            let mut around = beside.into_iter().chain([at.checked_sub(width), Some(at + width)]).flatten();
-            around.any(|at| pixels.get(at).is_some_and(|&other| distance(tone, on_white(other)) > 64 * 64))
-        };
+        let outline = (tones == Tones::Drawing).then(|| sharpened_outline(pixels, at, width)).flatten();
+        let (mut index, own) = nearest(outline.unwrap_or(tone)).map_or((WHITE, tone), |(index, &color)| (index, color));
         let is_solid = match tones {
             Tones::Flat => true,
-            Tones::Drawing => (0..3).all(|part| (tone[part] - own_color[part]).abs() <= 52) || is_outline(),
-            Tones::Photograph => tone == own_color,
+            Tones::Drawing => outline.is_some() || (0..3).all(|part| (tone[part] - own[part]).abs() <= 52),
+            Tones::Photograph => tone == own,
         };
         let wanted: Rgb = std::array::from_fn(|part| (tone[part] + errors[x + 1][part] / 16).clamp(0, 255));
-        let mut index = own;
         if !is_solid && let Some((chosen, color)) = nearest(wanted) {
             index = chosen;
             for (part, error) in (0..3).map(|part| (part, wanted[part] - color[part])) {
@@ -53,6 +47,22 @@ pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Ve
         indexes.push(Some(index).filter(|&index| index != WHITE || pixel[3] >= 128));
     }
     indexes
+}
+
+fn on_white([color @ .., alpha]: [u8; 4]) -> Rgb {
+    color.map(|part| i32::from(part) + 255 - i32::from(alpha))
+}
+
+/// For a pixel that differs much from a neighbour. Sharpening keeps a stroke that lies between two pixels.
+fn sharpened_outline(pixels: &[[u8; 4]], at: usize, width: usize) -> Option<Rgb> {
+    let (x, tone) = (at % width, on_white(pixels[at]));
+    let beside = [at - usize::from(x > 0), at + usize::from(x + 1 < width), at.wrapping_sub(width), at + width];
+    let around = beside.map(|at| pixels.get(at).map_or(tone, |&pixel| on_white(pixel)));
+    let sharpened = |part: usize| tone[part] + around.iter().map(|other| tone[part] - other[part]).sum::<i32>() / 3;
+    around
+        .iter()
+        .any(|&other| distance(tone, other) > 48 * 48)
+        .then(|| [0, 1, 2].map(|part| sharpened(part).clamp(0, 255)))
 }
 
 /// Squared, in lightness and hue, so that a grey is nearer to black and to white than to any colour.

@@ -109,7 +109,7 @@ impl<'a, 'input> Expansion<'a, 'input> {
             bytes += attribute.value().len();
         }
         limit(node.children().filter(|child| child.tag_name().name() == "stop").count(), STOPS, "stops in a gradient")?;
-        if node.tag_name().name() == "text" {
+        if matches!(node.tag_name().name(), "text" | "flowRoot") {
             let pieces = || node.descendants().filter(Node::is_text).filter_map(|piece| piece.text());
             let characters = pieces().map(|piece| piece.trim().chars().count() + 1).sum();
             limit(characters, TEXT_CHARACTERS, "characters in a text")?;

@@ -29,9 +29,8 @@ const WORDS: [(&str, [&str; 2]); 11] = [
 
 /// An expression for a word in the store's language.
 fn word(index: usize, english: &str) -> String {
-    let choices =
-        WORDS.map(|(language, words)| format!("store.locale.startsWith('{language}-') ? '{}' : ", words[index]));
-    format!("({}'{english}')", choices.concat())
+    let choices = WORDS.map(|(language, words)| format!("'{language}': '{}'", words[index])).join(", ");
+    format!("{{{choices}}}[?store.locale.split('-')[0]].orValue('{english}')")
 }
 
 pub fn regular(layout: &Layout) -> Vec<Value> {

@@ -8,8 +8,9 @@ use crate::{Imported, Mapping, import_design};
 const LABEL: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 148 64"
     xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape">
   <rect x="74" y="24" width="74" height="40" fill="#e30613"/>
+  <path id="region" d="M0 0H144V20H0z" fill="none"/>
   <flowRoot id="title" style="font-size:7px;font-family:Roboto" transform="translate(2,0)">
-    <flowRegion><rect x="0" y="2" width="144" height="20"/></flowRegion>
+    <flowRegion><use href="#region" transform="translate(0,2)"/></flowRegion>
     <flowPara style="font-weight:bold">Name &amp; more</flowPara>
   </flowRoot>
   <text x="144" y="52" font-size="20" fill="white" text-anchor="end">0.00</text>
@@ -39,7 +40,8 @@ fn mapped_objects_of_an_svg_become_live_and_the_rest_art() {
         ])
     );
     assert!(imported.objects.contains(&("title".into(), Some("Name & more".into()))));
-    assert_eq!(imported.left_out, ["a link to \"bars.png\"", "the font Roboto, in place of which DejaVu Sans is used"]);
+    let left_out = ["a link to \"bars.png\"", "the font Roboto", "the shape of the region of title"];
+    assert_eq!(Vec::from_iter(imported.left_out.iter().filter_map(|what| what.split(',').next())), left_out);
     assert_eq!(Studio::new().pages(imported.document.clone())[0].problems, []);
 
     let art = Studio { items: Vec::new(), ..Studio::new() }.pages(imported.document)[0].pixels();
@@ -62,7 +64,8 @@ fn a_fabric_canvas_keeps_its_geometry_and_brings_its_own_mappings() {
     let canvas = json!({
         "objects": [
             { "type": "Group", "left": 100, "top": 100, "originX": "center", "originY": "center", "width": 40,
-              "height": 20, "angle": 90, "objects": [{ "type": "Rect", "left": -20, "top": -10, "width": 40, "height": 20 }] },
+              "height": 20, "angle": 90,
+              "objects": [{ "type": "Rect", "left": -20, "top": -10, "width": 40, "height": 20 }] },
             { "type": "polygon", "left": 200, "top": 100, "width": 10, "height": 10, "scaleX": 2, "fill": "red",
               "points": [{ "x": 50, "y": 50 }, { "x": 60, "y": 50 }, { "x": 60, "y": 60 }, { "x": 50, "y": 60 }] },
             { "type": "textbox", "name": "a \"<name>\"", "left": 4, "top": 4, "width": 100, "height": 16, "scaleX": 2,

@@ -36,6 +36,15 @@ fn no_reduction_is_announced_unless_the_price_is_below_the_prior_one() {
 }
 
 #[test]
+fn its_words_are_in_the_stores_language_or_else_english() {
+    let draw = |locale| {
+        let studio = Studio { store: store(locale, "EUR"), items: Vec::new(), ..Studio::new() };
+        studio.pages(starter("starter-sold-out-296x128")).remove(0).png
+    };
+    assert!(draw("de") == draw("de-AT") && draw("de") != draw("en-GB") && draw("fil-PH") == draw("en-GB"));
+}
+
+#[test]
 fn a_list_that_is_too_long_gives_way_to_the_built_in_layout() {
     let lacks_a_price = |count| {
         let studio = Studio { items: vec![groceries().remove(1); count], ..Studio::new() };

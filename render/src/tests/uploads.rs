@@ -105,7 +105,8 @@ proptest! {
         damage.into_iter().for_each(|(at, byte)| bytes[at] = byte);
         if accept_font(&bytes).is_ok() {
             let studio = Studio { uploads: Uploads::new(vec![font("odd", &bytes)], Vec::new()), ..Studio::new() };
-            let page = studio.draw(&[element("price", [0, 0, 296, 128], json!({ "value": "item.price", "size": 30, "font": "odd" }))]);
+            let keys = json!({ "value": "item.price", "size": 30, "font": "odd" });
+            let page = studio.draw(&[element("price", [0, 0, 296, 128], keys)]);
             prop_assert!(page.lacks_a_price || page.pixels().pixels().any(|pixel| *pixel != WHITE));
         }
     }

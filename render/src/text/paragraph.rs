@@ -78,7 +78,7 @@ impl Paragraph {
         let smallest = placement.smallest.unwrap_or(clean.max(largest * 2 / 3));
         loop {
             let lettering = Lettering::empty(shaped, size);
-            let [above, below] = line_extent(shaped, &lettering, size, area.height);
+            let [above, below] = line_extent(shaped, &lettering, size, area);
             let line_height = (above + below).max(1);
             let wrap = Wrap { glyphs: &shaped.glyphs, lettering: &lettering, width: area.width };
             let (lines, rest) = wrap.lines(((area.height / line_height).max(1) as usize).min(most_lines));
@@ -110,12 +110,14 @@ impl Paragraph {
 }
 
 /// The pixels above and below the baseline: the font's own, and more where marks or other faces reach further.
-fn line_extent(shaped: &Shaped, lettering: &Lettering, size: u16, room: i32) -> [i32; 2] {
+fn line_extent(shaped: &Shaped, lettering: &Lettering, size: u16, area: Area) -> [i32; 2] {
     let [above, below] = shaped.faces[0].line(size);
     if shaped.is_plain {
         return [above, below];
     }
-    let ink = shaped.glyphs.iter().filter_map(|glyph| lettering.ink_of(glyph)).reduce(Area::union).unwrap_or_default();
+    // Measuring a glyph draws it, so those that the box cannot possibly hold are left alone.
+    let (shown, room) = (shaped.glyphs.iter().take(32 + 16 * area.size() / usize::from(size).pow(2)), area.height);
+    let ink = shown.filter_map(|glyph| lettering.ink_of(glyph)).reduce(Area::union).unwrap_or_default();
     let roomy = [above.max(-ink.y), below.max(ink.bottom())];
     if roomy[0] + roomy[1] <= room { roomy } else { [-ink.y, ink.bottom().max(room + ink.y)] }
 }

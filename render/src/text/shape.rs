@@ -169,7 +169,8 @@ mod tests {
 
         #[test]
         fn the_table_of_pairs_agrees_with_the_shaper(
-            text in "[ -~]{1,20}|[AVTWYfilrvy.,: -]{1,9}|[0-9 .,€−\u{a0}\u{202f}/-]{1,9}|[ -~\u{a0}-\u{17f}€–’…]{1,20}",
+            text in "[ -~]{1,20}|[AVTWYfilrvy.,: -]{1,9}|[0-9 .,€−\u{a0}\u{202f}/-]{1,9}|\
+                [ -~\u{a0}-\u{17f}€–’…]{1,20}",
             bold in any::<bool>(),
         ) {
             let uploads = Uploads::default();

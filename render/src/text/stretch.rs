@@ -22,7 +22,8 @@ pub(super) fn is_blank(character: char) -> bool {
 
 /// Joiners, direction marks and variation selectors, which the shaper uses and then hides.
 fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}')
+    matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(character, '\u{fe00}'..='\u{fe0f}')
 }
 
 /// Digits, spaces and marks have no script of their own, and join the stretch that they are in.
