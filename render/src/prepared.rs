@@ -136,8 +136,8 @@ fn paint(live: &[Live], values: Vec<Binding>, mut painting: Painting) -> Vec<Fau
 }
 
 fn surely_has_its_prices(image: &Image) -> bool {
-    use ProblemCode::{BarcodeInvalid, PictureMissing};
-    image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | PictureMissing))
+    use ProblemCode::{BarcodeInvalid, GlyphMissing, PictureMissing};
+    image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | GlyphMissing | PictureMissing))
 }
 
 /// Collects what is hashed, since one pass over all of it is several times as fast as a stream of small parts.
