@@ -2,51 +2,153 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Shop, codes};
+use crate::harness::{Api, Shop, Site, Socket, codes, column, in_seconds, until};
 
-const READERS: &str = "ADMIN EDITOR LINKER VIEWER";
-const LINKERS: &str = "ADMIN EDITOR LINKER";
+/// Every root field, after the roles that may use it. `*` marks one that reaches a store or changes what all share.
+const RULES: &str = r#"
+    ADMIN EDITOR LINKER VIEWER GATEWAY
+        query { viewer { name } }
+    ADMIN EDITOR LINKER VIEWER
+        query { stores { nodes { name } } }
+        query { backlog { rendered } }
+        query { counts { total } }
+        query { itemLinks(itemId: "milk") { nodes { items { item { name } } } } }
+        query { eslType(id: "t") { designs { id } } }
+        query { eslTypes { designs { id } } }
+        query { design(id: "plain") { id } }
+        query { designs { id } }
+        query { designSchema }
+        query { designImport(input: { source: "", width: 1, height: 1 }) { leftOut } }
+        query { draft(id: "plain") { id } }
+        query { drafts { nodes { id } } }
+        query { fonts { id } }
+        query { pictures { id } }
+        query { communicationPack { scenarios { designs { id } } } }
+        query { eccModel(id: "m") { id } }
+        query { eccModels { id } }
+        query { settings { system } }
+        query { unlinkRules { ruleId } }
+        query { bridges { enabled } }
+        query { jobs { nodes { id } } }
+      * query { job(id: "t/chain/jobs/1") { id } }
+      * query { store(id: "s") { items { nodes { name } } } }
+      * query { link(id: "t/chain/s/s/links/1") { items { item { name } } } }
+      * query { preview(input: { storeId: "s", barcode: "e1" }) { hash } }
+      * query { timeToGlass(storeId: "s") { receipts } }
+      * query { impact(input: { storeIds: ["s"], scenarios: [] }) { changedEsls { link { items { item { name } } } } } }
+      * query { unlinkPreview(condition: "true", storeIds: ["s"]) { matches { esl { link { items { item { name } } } } } } }
+      * query { itemTags(storeId: "s") }
+      * query { itemInputs(storeId: "s") }
+      * query { legacy { link(storeId: "s", eslId: "e1") { itemId } } }
+      * subscription { eslUpdated(storeId: "s", after: "none") { cursor } }
+      * subscription { linkUpdated(storeId: "s", after: "none") { cursor } }
+      * subscription { renderRequested(track: ECC, storeId: "s", after: "none") { cursor } }
+      * subscription { jobUpdated(id: "t/chain/jobs/1") { id } }
+      * subscription { legacyLinkUpdated(storeId: "s") { cursor } }
+      * subscription { legacyDesignerLinkUpdated(storeId: "s") { cursor } }
+      * subscription { legacyRenderedImageUpdated(storeId: "s") { cursor } }
+    ADMIN EDITOR LINKER
+      * mutation { linksSet(storeId: "s", links: [{ barcode: "e1", location: "x" }]) { changed } }
+      * mutation { linksDelete(storeId: "s", barcodes: ["e1"]) { changed } }
+      * mutation { linkChangesUndo(storeId: "s", ids: []) { changed } }
+      * mutation { eslsReplace(storeId: "s", replacements: []) { changed } }
+      * mutation { eslsRetire(storeId: "s", barcodes: ["e1"]) { changed } }
+      * mutation { eslsCommand(storeId: "s", command: { kind: FLASH }) { changed } }
+      * mutation { assetsSet(storeId: "s", assets: []) { changed } }
+      * mutation { assetsDelete(storeId: "s", assetIds: []) { changed } }
+      * mutation { bulkLinkStart(input: { storeIds: ["s"], itemIds: ["milk"], operation: UNLINK }) { userErrors { code } } }
+      * mutation { bulkLinksSet(input: { storeId: "s", links: [] }) { userErrors { code } } }
+      * mutation { jobCancel(id: "t/chain/jobs/1") { job { id } } }
+      * mutation { jobRetry(id: "t/chain/jobs/1") { job { id } } }
+      * mutation { jobRollback(id: "t/chain/jobs/1") { job { id } } }
+      * mutation { legacyLinksSet(storeId: "s", links: []) { changed } }
+      * mutation { legacyDesignerLinksSet(storeId: "s", links: []) { changed } }
+    ADMIN EDITOR
+      * mutation { itemsSet(storeId: "s", items: [{ itemId: "milk", price: "2" }]) { changed } }
+      * mutation { itemsDelete(storeId: "s", itemIds: ["milk"]) { changed } }
+      * mutation { priceFileImport(storeId: "s", file: "none") { headers } }
+      * mutation { bulkItemsSet(input: { storeIds: ["s"], items: [] }) { userErrors { code } } }
+      * mutation { imagesSubmit(storeId: "s", track: ECC, images: []) { changed } }
+      * mutation { legacyRenderedImagesSet(storeId: "s", images: []) { changed } }
+    ADMIN GATEWAY
+      * mutation { transmissionsClaim(storeId: "s") { userErrors { code } } }
+      * mutation { transmissionsRenew(storeId: "s", ids: []) { changed } }
+      * mutation { transmissionsAcknowledge(storeId: "s", receipts: []) { changed } }
+      * mutation { eslsReport(storeId: "s", esls: []) { changed } }
+    ADMIN
+      * query { apiKeys { nodes { name } } }
+      * mutation { apiKeyCreate(input: { name: "x", role: ADMIN }) { secret } }
+      * mutation { apiKeyRevoke(id: "none") { secret } }
+      * mutation { settingsSet(input: { system: ECC }) { settings { system } } }
+      * mutation { storeSet(input: { id: "s" }) { store { name } } }
+      * mutation { storeDelete(id: "none") { changed } }
+      * mutation { gatewayDelete(storeId: "s", gatewayId: "g") { changed } }
+      * mutation { bulkStudioMove(storeId: "s") { job { id } } }
+      * mutation { eslTypeSet(input: { id: "t", pages: 2 }) { eslType { id } } }
+      * mutation { eslTypeDelete(id: "t") { changed } }
+      * mutation { designPublish(input: { id: "x", document: {}, eslTypeIds: [] }) { design { id } } }
+      * mutation { designRevert(id: "plain", version: 1) { design { id } } }
+      * mutation { designDelete(id: "plain") { changed } }
+      * mutation { draftSet(input: { id: "x", document: {}, eslTypeIds: [] }) { draft { id } } }
+      * mutation { draftDelete(id: "x") { changed } }
+      * mutation { fontSet(id: "x", file: "none") { font { id } } }
+      * mutation { fontDelete(id: "x") { changed } }
+      * mutation { pictureSet(id: "x", file: "none") { picture { id } } }
+      * mutation { pictureDelete(id: "x") { changed } }
+      * mutation { starterSetInstall { changed } }
+      * mutation { communicationPackPublish(scenarios: []) { userErrors { code } } }
+      * mutation { communicationPackRevert(version: 1) { userErrors { code } } }
+      * mutation { eccModelSet(input: { id: "m", eslTypeIds: [], document: {} }) { userErrors { code } } }
+      * mutation { eccModelDelete(id: "m") { changed } }
+      * mutation { unlinkRulesSet(rules: []) { changed } }
+      * mutation { bridgeSet(bridge: LINK_V1, enabled: false) { changed } }
+    only the operator
+      * query { tenants { nodes { id } } }
+      * mutation { tenantCreate(id: "x") { secret } }
+      * mutation { tenantKeyCreate(id: "chain") { secret } }
+      * mutation { tenantDelete(id: "chain") { changed } }
+"#;
 
-/// Every root field, and the roles that may use it.
-const RULES: [(&str, &str); 37] = [
-    ("{ store(id: \"s\") { id } }", READERS),
-    ("{ stores { nodes { id } } }", READERS),
-    ("{ backlog { rendered } }", READERS),
-    ("{ link(id: \"t/chain/s/s/links/1\") { id } }", READERS),
-    ("{ eslType(id: \"t\") { id } }", READERS),
-    ("{ eslTypes { id } }", READERS),
-    ("{ design(id: \"plain\") { id } }", READERS),
-    ("{ designs { id } }", READERS),
-    ("{ communicationPack { version } }", READERS),
-    ("{ preview(input: { storeId: \"s\", barcode: \"e1\" }) { hash } }", READERS),
-    ("{ job(id: \"t/chain/jobs/9\") { id } }", READERS),
-    ("{ jobs { nodes { id } } }", READERS),
-    ("mutation { tenantCreate(id: \"x\") { secret } }", ""),
-    ("mutation { apiKeyCreate(input: { name: \"x\", role: ADMIN }) { secret } }", "ADMIN"),
-    ("mutation { storeSet(input: { id: \"s\" }) { store { id } } }", "ADMIN"),
-    ("mutation { eslTypeSet(input: { id: \"t\" }) { eslType { id } } }", "ADMIN"),
-    ("mutation { designPublish(input: { id: \"x\", document: {}, eslTypeIds: [] }) { design { id } } }", "ADMIN"),
-    ("mutation { communicationPackPublish(scenarios: []) { userErrors { code } } }", "ADMIN"),
-    ("mutation { itemsSet(storeId: \"s\", items: []) { changed } }", "ADMIN EDITOR"),
-    ("mutation { itemsDelete(storeId: \"s\", itemIds: []) { changed } }", "ADMIN EDITOR"),
-    ("mutation { priceFileImport(storeId: \"s\", file: \"none\") { headers } }", "ADMIN EDITOR"),
-    ("{ itemTags(storeId: \"s\") }", READERS),
-    ("{ itemInputs(storeId: \"s\") }", READERS),
-    ("mutation { linksSet(storeId: \"s\", links: []) { changed } }", LINKERS),
-    ("mutation { linksDelete(storeId: \"s\", barcodes: []) { changed } }", LINKERS),
-    ("mutation { assetsSet(storeId: \"s\", assets: []) { changed } }", LINKERS),
-    ("mutation { assetsDelete(storeId: \"s\", assetIds: []) { changed } }", LINKERS),
-    ("mutation { bulkLinkStart(input: { allStores: true, itemIds: [], operation: UNLINK }) { job { id } } }", LINKERS),
-    ("mutation { bulkLinksSet(input: { storeId: \"s\", links: [] }) { job { id } } }", LINKERS),
-    ("mutation { bulkItemsSet(input: { storeIds: [\"s\"], items: [] }) { job { id } } }", "ADMIN EDITOR"),
-    ("mutation { jobCancel(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
-    ("mutation { jobRetry(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
-    ("mutation { jobRollback(id: \"t/chain/jobs/1\") { job { id } } }", LINKERS),
-    ("mutation { transmissionsClaim(storeId: \"s\") { userErrors { code } } }", "ADMIN GATEWAY"),
-    ("mutation { transmissionsRenew(storeId: \"s\", ids: []) { changed } }", "ADMIN GATEWAY"),
-    ("mutation { transmissionsAcknowledge(storeId: \"s\", receipts: []) { changed } }", "ADMIN GATEWAY"),
-    ("mutation { eslsReport(storeId: \"s\", esls: []) { changed } }", "ADMIN GATEWAY"),
-];
+struct Rule {
+    operation: &'static str,
+    roles: &'static str,
+    is_beyond_a_scope: bool,
+}
+
+fn rules() -> Vec<Rule> {
+    let mut roles = "";
+    let rule = |line: &'static str| {
+        if !line.contains('{') {
+            roles = line;
+            return None;
+        }
+        Some(Rule { operation: line.trim_start_matches("* "), roles, is_beyond_a_scope: line.starts_with('*') })
+    };
+    RULES.lines().map(str::trim).filter_map(rule).collect()
+}
+
+impl Rule {
+    /// The whole first answer.
+    async fn try_with(&self, api: &Api) -> String {
+        let answer = match self.operation.starts_with("subscription") {
+            true => Socket::subscribe(api, self.operation, json!({})).await.receive().await.unwrap(),
+            false => api.raw(self.operation, json!({})).await,
+        };
+        assert!(
+            !["INVALID_REQUEST", "INTERNAL"].iter().any(|code| answer.to_string().contains(code)),
+            "{}: {answer}",
+            self.operation
+        );
+        answer.to_string()
+    }
+}
+
+/// With milk on `e1`, and the job 1.
+async fn busy_shop() -> (Site, Shop) {
+    let (site, shop) = Shop::with_milk().await;
+    shop.start_job("bulkLinkStart", json!({ "storeIds": ["s"], "itemIds": [], "operation": "RELEASE" })).await;
+    (site, shop)
+}
 
 async fn with_key(shop: &Shop, role: &str, stores: Value) -> Shop {
     let input = json!({ "name": role, "role": role, "storeIds": stores });
@@ -56,44 +158,94 @@ async fn with_key(shop: &Shop, role: &str, stores: Value) -> Shop {
 
 #[tokio::test]
 async fn every_root_field_is_open_to_its_roles_and_no_others() {
-    let (_site, shop) = Shop::with_milk().await;
-    let roots = shop
-        .api
-        .ask("{ __schema { queryType { fields { name } } mutationType { fields { name } } } }", json!({}))
-        .await;
-    for field in ["queryType", "mutationType"].iter().flat_map(|root| roots[root]["fields"].as_array().unwrap()) {
-        let is_its_rule = |(query, _): &(&str, _)| {
-            query.split([' ', '(']).find(|word| !matches!(*word, "{" | "mutation")) == field["name"].as_str()
-        };
-        assert!(RULES.iter().any(is_its_rule), "{field} has no rule here");
+    let (_site, shop) = busy_shop().await;
+    let roots = "__schema { query: queryType { fields { name } } mutation: mutationType { fields { name } }
+    subscription: subscriptionType { fields { name } } }";
+    for (kind, root) in shop.query(roots).await.as_object().unwrap() {
+        for field in column(&root["fields"], "/name").as_array().unwrap() {
+            let is_its_rule =
+                |rule: &Rule| rule.operation.split([' ', '(']).take(3).eq([kind, "{", field.as_str().unwrap()]);
+            assert!(rules().iter().any(is_its_rule), "{field} has no rule here");
+        }
     }
-    for role in ["ADMIN", "EDITOR", "LINKER", "VIEWER", "GATEWAY"] {
+    for role in ["GATEWAY", "VIEWER", "LINKER", "EDITOR", "ADMIN"] {
         let api = with_key(&shop, role, json!(null)).await.api;
-        for (query, roles) in RULES {
+        for rule in rules() {
             assert_eq!(
-                api.error(query).await.as_deref(),
-                (!roles.contains(role)).then_some("FORBIDDEN"),
-                "{role}: {query}"
+                rule.try_with(&api).await.contains("FORBIDDEN"),
+                !rule.roles.contains(role),
+                "{role}: {}",
+                rule.operation
             );
         }
     }
-    let refusal =
-        with_key(&shop, "GATEWAY", json!(null)).await.watch(json!(null), json!(null)).await.receive().await.unwrap();
-    assert_eq!(refusal["payload"][0]["extensions"]["code"], "FORBIDDEN");
+}
+
+#[tokio::test]
+async fn no_root_field_reads_or_changes_another_tenant() {
+    let (site, theirs) = busy_shop().await;
+    let all = "{ store(id: \"s\") { items { nodes { price } } esls { nodes { image { hash } link { location } } } }
+        designs { id version } eslType(id: \"t\") { pages } communicationPack { version } settings { system } }";
+    let before = theirs.api.raw(all, json!({})).await;
+    let key = site.operator.mutate("tenantCreate", json!({ "id: ID!": "mine" }), "secret").await;
+    let mine =
+        Shop { api: site.operator.with_key(key["secret"].as_str().unwrap()), store: "s" }.branch("s", "REMOTE").await;
+    for rule in rules() {
+        let answer = rule.try_with(&mine.api).await;
+        assert!(
+            !["Whole milk", "\"id\":\"plain\"", "\"id\":\"t/chain"].iter().any(|word| answer.contains(word)),
+            "{}",
+            rule.operation
+        );
+    }
+    assert_eq!(theirs.api.raw(all, json!({})).await, before);
+}
+
+#[tokio::test]
+async fn a_revoked_key_opens_nothing_and_its_subscriptions_and_claims_end() {
+    let site = Site::start().await;
+    let shop = Shop::open(&site, "chain", "REMOTE").await;
+    let leaver = with_key(&shop, "ADMIN", json!(["s"])).await;
+    let viewer = leaver.query("viewer { tenantId role storeIds keyId }").await;
+    assert_eq!((&viewer["tenantId"], &viewer["storeIds"]), (&json!("chain"), &json!(["s"])));
+    let mut feed = leaver.watch(json!("s"), json!(null)).await;
+    let claim =
+        leaver.api.error(r#"mutation { transmissionsClaim(storeId: "s", waitSeconds: 300) { userErrors { code } } }"#);
+    let revoke = async {
+        until("the claim", async || shop.read("gateways { gatewayId }").await.get(0).cloned()).await;
+        shop.call(&format!("apiKeyRevoke(id: {})", viewer["keyId"])).await;
+    };
+    assert_eq!(tokio::join!(claim, revoke).0.as_deref(), Some("UNAUTHENTICATED"));
+    assert_eq!(feed.receive().await, Err(4403));
+    assert_eq!(leaver.api.error("{ __typename }").await.as_deref(), Some("UNAUTHENTICATED"));
+    let keys = shop.query("apiKeys { nodes { revokedAt } }").await;
+    assert!(keys["nodes"][0]["revokedAt"].is_null() && keys["nodes"][1]["revokedAt"].is_string());
+}
+
+#[tokio::test]
+async fn a_key_expires_also_on_an_open_socket() {
+    let (_site, shop) = Shop::with_milk().await;
+    let input = json!({ "name": "brief", "role": "VIEWER", "expiresAt": in_seconds(3) });
+    let key = shop.api.mutate("apiKeyCreate", json!({ "input: ApiKeyInput!": input }), "secret").await;
+    let brief = Shop { api: shop.api.with_key(key["secret"].as_str().unwrap()), ..shop };
+    assert_eq!(brief.watch(json!("s"), json!(null)).await.receive().await, Err(4403));
+    assert_eq!(brief.api.error("{ __typename }").await.as_deref(), Some("UNAUTHENTICATED"));
 }
 
 #[tokio::test]
 async fn a_key_for_one_store_reaches_no_other_and_changes_nothing_shared() {
-    let (_site, north) = Shop::with_milk().await;
+    let (_site, north) = busy_shop().await;
     let south = north.branch("south", "SIMULATOR").await;
-    north.start_job("bulkLinkStart", json!({ "storeIds": ["s"], "itemIds": [], "operation": "RELEASE" })).await;
     let local = with_key(&south, "ADMIN", json!(["south"])).await;
-    for (query, _) in RULES
-        .into_iter()
-        .filter(|(query, _)| query.starts_with("mutation") || query.contains("\"s\"") || query.contains("/s/s/"))
-    {
-        assert_eq!(local.api.error(query).await.as_deref(), Some("FORBIDDEN"), "{query}");
+    for rule in rules() {
+        let answer = rule.try_with(&local.api).await;
+        assert!(
+            answer.contains("FORBIDDEN") == rule.is_beyond_a_scope && !answer.contains("Whole milk"),
+            "{}",
+            rule.operation
+        );
     }
+    assert_eq!(local.query("counts { total }").await["total"], 0);
     assert_eq!(local.api.ask("{ stores { nodes { id } } }", json!({})).await["nodes"], json!([{ "id": "south" }]));
 
     let mut feed = local.watch(json!(null), local.cursor().await).await;

@@ -8,7 +8,7 @@ use crate::harness::{Api, Process, Shop, shelfgraph, until};
 
 async fn demo(args: &[&str]) -> (Process, Shop) {
     let mut process = Process::start(shelfgraph(&[&["demo", "--listen", "127.0.0.1:0"], args].concat()));
-    let (key, wall) = (process.says("  Key").await, process.says("  Labels").await);
+    let (key, wall) = (process.says("  Key").await, process.says("  Console").await);
     (process, Shop { api: Api::new(wall.split("/#").next().unwrap().into(), &key), store: "demo" })
 }
 
@@ -29,7 +29,7 @@ async fn the_sample_store_comes_alive_without_a_problem_and_keeps_changing() {
         first.len() == 33 && first.iter().all(|esl| esl["problems"] == json!([]) && esl["image"]["source"] == "STUDIO"),
         "{first:?}"
     );
-    assert!(first.iter().any(|esl| esl["link"]["studio"]["scenario"]["id"] == "promotion"));
+    assert!(first.iter().any(|esl| esl["link"]["studio"]["scenario"]["id"].as_str().unwrap().contains("promotion")));
     until("a price to change", async || esls().await.iter().any(|esl| esl["image"]["revision"] == 2).then_some(()))
         .await;
     assert!(process.stop("INT").await.success());

@@ -1,6 +1,5 @@
 //! The demo: a simulated store with an ESL for each item of a price file.
 
-mod library;
 mod offers;
 mod stock;
 
@@ -60,7 +59,7 @@ impl Demo {
                 json!({ "store": store }),
             )
             .await?;
-        library::publish(client).await?;
+        client.change("mutation { starterSetInstall { userErrors { message } } }", json!({})).await?;
         let items = stock::set_items(client, file).await?;
         let first = items.iter().find(|item| item.price.is_some()).or(items.first());
         let first = first.context("the file has no item that can be shown")?;
@@ -97,7 +96,7 @@ fn what_to_try(Client { url, key, .. }: &Client, item: &Item) -> String {
         .collect();
     format!(
         "  Key       {key}
-  Labels    {url}/#key={in_url}
+  Console   {url}/#key={in_url}
   GraphiQL  {url}/graphiql  with the header {}
 
 Change the price on the first label, and watch it follow:

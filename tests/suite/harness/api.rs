@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, RwLock};
 
+use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 
 #[derive(Clone)]
@@ -22,6 +23,12 @@ pub fn codes(holder: &Value) -> Vec<&str> {
         .flatten()
         .map(|each| each["code"].as_str().unwrap())
         .collect()
+}
+
+/// What each entry of a list, or each node of a connection, has at a JSON pointer.
+pub fn column(list: &Value, pointer: &str) -> Value {
+    let entries = list.get("nodes").unwrap_or(list).as_array().unwrap_or_else(|| panic!("{list}"));
+    entries.iter().map(|entry| entry.pointer(pointer).cloned().unwrap_or_default()).collect()
 }
 
 impl Api {
@@ -105,6 +112,20 @@ impl Api {
     /// Nothing may be refused.
     pub async fn mutate(&self, mutation: &str, arguments: Value, fields: &str) -> Value {
         accepted(self.attempt(mutation, arguments, fields).await)
+    }
+
+    /// `mutation` has the variable `$file`.
+    pub async fn upload(&self, mutation: &str, file: Vec<u8>) -> Value {
+        let operations =
+            json!({ "query": format!("mutation($file: Upload!) {{ {mutation} }}"), "variables": { "file": null } });
+        let form = Form::new().text("operations", operations.to_string()).text("map", r#"{"0":["variables.file"]}"#);
+        let request = self
+            .http
+            .post(self.url("/graphql"))
+            .bearer_auth(&self.key)
+            .multipart(form.part("0", Part::bytes(file).file_name("file")));
+        let answer: Value = request.send().await.unwrap().json().await.unwrap();
+        answer["data"].as_object().unwrap_or_else(|| panic!("{answer}")).values().next().unwrap().clone()
     }
 
     /// The value on the line of `/metrics` that starts with `series`.

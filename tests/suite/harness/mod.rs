@@ -10,7 +10,7 @@ mod socket;
 
 use std::time::Duration;
 
-pub use self::api::{Api, codes};
+pub use self::api::{Api, codes, column};
 pub use self::process::{Process, shelfgraph};
 pub use self::proxy::Link;
 pub use self::services::Services;

@@ -104,6 +104,38 @@ impl Shop {
         accepted(self.try_pack(scenarios).await);
     }
 
+    /// `call` is a mutation with its arguments written out. The answer has `userErrors`.
+    pub async fn try_call(&self, call: &str) -> Value {
+        self.api.ask(&format!("mutation {{ {call} {{ userErrors {{ code message path }} }} }}"), json!({})).await
+    }
+
+    pub async fn call(&self, call: &str) {
+        accepted(self.try_call(call).await);
+    }
+
+    /// The code and the message of the one refusal that `call` must get.
+    pub async fn refusal(&self, call: &str) -> String {
+        let payload = self.try_call(call).await;
+        let [error] = &payload["userErrors"].as_array().unwrap()[..] else { panic!("{call}: {payload}") };
+        format!("{} {}", error["code"].as_str().unwrap(), error["message"].as_str().unwrap())
+    }
+
+    /// One root field.
+    pub async fn query(&self, field: &str) -> Value {
+        self.api.ask(&format!("{{ {field} }}"), json!({})).await
+    }
+
+    /// Some fields of an ESL, once its images are made.
+    pub async fn look(&self, barcode: &str, fields: &str) -> Value {
+        self.rendered().await;
+        self.peek(barcode, fields).await
+    }
+
+    /// The same, at once.
+    pub async fn peek(&self, barcode: &str, fields: &str) -> Value {
+        self.read(&format!("esl(barcode: \"{barcode}\") {{ {fields} }}")).await
+    }
+
     /// A mutation of this store that answers with `changed`.
     pub async fn attempt(&self, mutation: &str, mut arguments: Value) -> Value {
         arguments["storeId: ID!"] = self.store.into();

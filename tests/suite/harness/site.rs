@@ -81,8 +81,17 @@ impl Site {
     }
 
     pub async fn start_at(place: Place, workers: usize) -> Self {
+        Self::start_with(place, workers, &[]).await
+    }
+
+    /// Every process gets these variables.
+    pub async fn start_with(place: Place, workers: usize, variables: &[(&str, &str)]) -> Self {
+        let start = |mut command: Command| {
+            command.envs(variables.iter().copied());
+            Process::start(command)
+        };
         let workers = (0..workers).filter(|_| place.redis.is_some()).map(|_| place.command(&["work"]));
-        let mut processes = Vec::from_iter(std::iter::once(place.serve()).chain(workers).map(Process::start));
+        let mut processes = Vec::from_iter(std::iter::once(place.serve()).chain(workers).map(start));
         let operator = Api::new(processes[0].says("listening on").await, KEY);
         Self { processes, operator, place }
     }

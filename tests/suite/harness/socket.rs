@@ -46,7 +46,7 @@ impl Socket {
     pub async fn event(&mut self) -> Value {
         let mut message = self.receive().await.unwrap();
         assert!(message["type"] == "next" && message["payload"]["errors"].is_null(), "{message}");
-        message["payload"]["data"]["eslUpdated"].take()
+        message["payload"]["data"].as_object_mut().unwrap().values_mut().next().unwrap().take()
     }
 
     /// Reads on to the event that says that an ESL has acknowledged this image.
