@@ -3,7 +3,7 @@
 usage: importing.py PROGRAM [--rows N ...] [--rounds N] [--dated]
 
 For each size it starts a server on a database of its own (SHELFGRAPH_DATABASE, if that is set, must name an empty one).
-The rows are in random order, and every price differs in the changed file. No ESL is linked, so nothing is drawn.
+The rows and the barcodes are scattered, and every price differs in the changed file. No ESL is linked.
 It reads the server's peak memory from /proc, and so needs Linux.
 """
 
@@ -27,7 +27,7 @@ def write_file(path: Path, rows: int, round_number: int) -> None:
         file.write("Item no.;Name;Brand;Net content;Price;Promo price;EAN;Category\n")
         for number in (row * STRIDE % rows for row in range(rows)):
             brand, category, *name = (WORDS[number * step // 97 % len(WORDS)] for step in (3, 1, 89, 211, 401, 977))
-            body = f"20{number:010}"
+            body = f"20{number * STRIDE**2 % 10**10:010}"
             check = -sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(body)) % 10
             prices = f"{price(number, round_number).replace('.', ',')};{'' if number % 10 else '0,99'}"
             file.write(f"{number:08};{' '.join(name)};{brand};250 g;{prices};{body}{check};{category}\n")
