@@ -23,6 +23,7 @@ use std::io;
 
 use shelfgraph_domain::refusal::Refusal;
 
+pub use self::cell::guarded;
 pub use self::header::{Doubt, Heading, Role};
 pub use self::import::{Destination, Objection, Rules, Verdict};
 pub use self::items::{Entry, PriceFile};

@@ -82,7 +82,7 @@ async fn labels_follow_an_uploaded_picture_and_one_in_use_is_kept() {
     };
     let mut document = design(0);
     document["pages"][0]["elements"][1] =
-        json!({ "type": "picture", "x": 170, "y": 78, "width": 16, "height": 16, "value": "'logo'" });
+        json!({ "type": "picture", "x": 170, "y": 78, "width": 16, "height": 16, "picture": "logo" });
     assert_eq!(codes(&shop.try_publish("plain", document.clone(), &["t"]).await), ["INVALID_DESIGN"]);
     assert_eq!(codes(&upload(b"no picture".into()).await), ["INVALID_FILE"]);
     upload(square(0)).await;

@@ -67,7 +67,8 @@ async fn a_token_gives_its_tenant_role_and_stores_and_any_flaw_gives_nothing() {
         assert_eq!(error(signed(&flawed, &secret)).await.as_deref(), Some(code), "{claim}");
     }
     let shared =
-        jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(PUBLIC.as_bytes())).unwrap();
+        jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(PUBLIC.as_bytes()).unwrap())
+            .unwrap();
     for token in [signed(&claims, &[7; 32]), shared] {
         assert_eq!(error(token).await.as_deref(), Some("UNAUTHENTICATED"));
     }

@@ -6,6 +6,7 @@ use shelfgraph_domain::display::{Content, Spell};
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::refusal::{At, Checked, Refusal};
 use shelfgraph_domain::time::Moment;
+use shelfgraph_pricefile::guarded;
 use shelfgraph_storage::{EslKey, HistoryFilter, Slice, StoreScope};
 
 use super::esl_images::ImageSource;
@@ -174,23 +175,19 @@ fn lines(barcode: &Barcode, Spell { page, showing, until }: &Spell) -> Vec<[Stri
     };
     let line = |item: Option<&(ItemId, Option<_>)>| {
         [
-            as_text(barcode.as_str()),
+            guarded(barcode.as_str()).into_owned(),
             page.to_string(),
             showing.since.to_string(),
             cell(*until),
             cell(content.map(|it| it.changed_at)),
             source.clone(),
-            cell(design.map(|(id, _)| as_text(id))),
+            cell(design.map(|(id, _)| guarded(id).into_owned())),
             cell(design.map(|(_, version)| version)),
             cell(image.map(|(_, hash)| hash)),
-            cell(item.map(|(id, _)| as_text(id.as_str()))),
+            cell(item.map(|(id, _)| guarded(id.as_str()).into_owned())),
             cell(item.and_then(|&(_, price)| price)),
             showing.simulated.to_string(),
         ]
     };
     (0..showing.prices().len().max(1)).map(|index| line(showing.prices().get(index))).collect()
-}
-
-fn as_text(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
 }

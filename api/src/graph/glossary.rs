@@ -82,6 +82,9 @@ impl InputType for Glossary {
                 MetaType::InputObject { input_fields, .. } => {
                     input_fields.values_mut().for_each(|field| describe(&field.name, &mut field.description));
                 }
+                MetaType::Scalar { name, description, .. } if name == "ID" => {
+                    *description = Some("A name for one thing.".into())
+                }
                 _ => {}
             }
         }

@@ -15,9 +15,11 @@ use super::scalars::{DateTime, Decimal, Json, StoreTime, list_patch, optional, p
 use crate::fault::Result;
 use crate::session::Session;
 
+/// A new item, or a change to one.
 #[derive(InputObject)]
 pub struct ItemInput {
     item_id: ID,
+    /// As labels are to show it.
     name: MaybeUndefined<String>,
     /// The regular price.
     price: MaybeUndefined<Decimal>,
@@ -45,11 +47,15 @@ pub struct ItemInput {
     tag: Option<String>,
 }
 
+/// A price or properties that lie over an item for a time.
 #[derive(InputObject)]
 struct OfferInput {
     id: ID,
+    /// Leave it out to leave the price alone.
     price: Option<Decimal>,
+    /// They lie over the item's.
     properties: Option<Json>,
+    /// Leave it out for an offer that is open at once.
     from: Option<StoreTime>,
     /// The first moment at which it no longer holds.
     until: Option<StoreTime>,
@@ -120,7 +126,7 @@ impl ItemMutations {
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        items: Vec<ItemInput>,
+        #[graphql(desc = "One row for each item.")] items: Vec<ItemInput>,
         #[graphql(
             desc = "When the rows were true. A field that was set as of a later time is kept, and reported as STALE."
         )]

@@ -9,6 +9,7 @@ use crate::facts::ITEM_FIELDS;
 use crate::id::check_id;
 use crate::limits;
 use crate::money::Decimal;
+use crate::properties;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
 
 const SUSPECT_FACTOR: u32 = 50;
@@ -84,8 +85,7 @@ pub(super) fn check_properties(properties: &Properties) -> Checked<()> {
     if let Some(key) = properties.keys().find(|key| ITEM_FIELDS.contains(&key.as_str())) {
         return Err(Refusal::invalid(format!("{} is a field of every item; choose another key", quoted(key))).at(key));
     }
-    let bytes = serde_json::to_vec(properties).map_or(0, |json| json.len());
-    at_most(bytes, limits::PROPERTIES_BYTES.get(), "bytes of properties")
+    properties::check_size(properties)
 }
 
 fn check_offers(offers: &[Offer], zone: &TimeZone) -> Checked<()> {
