@@ -11,14 +11,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
+use shelfgraph_workers::STACK_BYTES;
 
 use self::cli::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
-const STACK_BYTES: usize = 16 << 20;
 
 fn main() -> ExitCode {
     let command = Command::parse();

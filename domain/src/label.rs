@@ -139,6 +139,8 @@ pub struct Label {
     pub unlinks: Vec<PendingUnlink>,
     /// When its link was created, kept only for the designer-link bridge.
     pub linked_at: Option<Moment>,
+    /// A digest of whatever else its delivery follows, so that a pass which changes neither has nothing to write.
+    pub mounting: u32,
 }
 
 impl Label {

@@ -1,13 +1,14 @@
 //! What can go wrong that is not the caller's mistake.
 
-use sea_orm::{DbErr, RuntimeErr, SqlErr};
+use rusqlite::ffi::{SQLITE_CONSTRAINT_PRIMARYKEY, SQLITE_CONSTRAINT_UNIQUE};
+use sea_orm::DbErr;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the database failed: {0}")]
-    Database(DbErr),
+    Database(Box<dyn std::error::Error + Send + Sync>),
     #[error("the database did not answer in time")]
     Timeout,
     #[error("another writer got there first")]
@@ -31,15 +32,22 @@ impl Error {
     }
 }
 
-impl From<DbErr> for Error {
-    fn from(error: DbErr) -> Self {
-        // Two stores that register the same new barcodes wait for each other in the index of barcodes.
-        let is_deadlock = matches!(&error, DbErr::Exec(RuntimeErr::SqlxError(cause))
-            if cause.as_database_error().is_some_and(|cause| cause.code().as_deref() == Some("40P01")));
-        if is_deadlock || matches!(error.sql_err(), Some(SqlErr::UniqueConstraintViolation(_))) {
-            return Self::Conflict;
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        // Two stores that register the same new barcodes deadlock in the index of barcodes.
+        match error.as_database_error() {
+            Some(cause) if cause.is_unique_violation() || cause.code().as_deref() == Some("40P01") => Self::Conflict,
+            _ => Self::Database(error.into()),
         }
-        Self::Database(error)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error().map(|cause| cause.extended_code) {
+            Some(SQLITE_CONSTRAINT_PRIMARYKEY | SQLITE_CONSTRAINT_UNIQUE) => Self::Conflict,
+            _ => Self::Database(error.into()),
+        }
     }
 }
 
@@ -70,7 +78,7 @@ pub enum OpenError {
 
 impl From<DbErr> for OpenError {
     fn from(error: DbErr) -> Self {
-        Self::Database(error.into())
+        Self::Database(Error::Database(error.into()))
     }
 }
 

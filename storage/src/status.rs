@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use shelfgraph_domain::delivery::{Delivery, Priority, Turn};
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
 
 use crate::database::{Json, Param, params};
 use crate::write::StoreWrite;
@@ -19,31 +20,66 @@ pub(crate) struct Status {
     pub store: StoreKey,
     pub esl: EslKey,
     pub pass: i64,
-    pub label: Label,
+    pub label: LabelColumns,
     pub delivery: Delivery,
 }
 
+pub(crate) struct LabelColumns {
+    params: [Param; 3],
+    next_change: Option<Moment>,
+}
+
+impl LabelColumns {
+    pub fn of(label: &Label) -> Self {
+        let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
+        let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
+        let design = label.design.as_ref().map(|(id, _)| id);
+        Self { params: [Json(label).into(), codes.into(), design.into()], next_change: label.next_change }
+    }
+}
+
 impl StoreWrite {
-    pub async fn save_statuses(&mut self, statuses: &[Status]) -> Result<()> {
+    pub async fn save_statuses(&mut self, statuses: Vec<Status>) -> Result<()> {
         let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, design, refresh_at, delivery,
                        state, turn, tick_at) {rows}
                    ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp, pass = excluded.pass,
                        label = excluded.label, problems = excluded.problems, design = excluded.design,
                        refresh_at = excluded.refresh_at,
                        delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
-        let mut rows = Vec::with_capacity(statuses.len());
-        for &Status { store, esl, pass, ref label, ref delivery } in statuses {
-            let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
-            let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
-            let design = label.design.as_ref().map(|(id, _)| id);
-            let mut row =
-                params![store, esl, self.clock_of(store)?, pass, Json(label), codes, design, label.next_change];
-            row.extend(self.delivery_columns(delivery));
-            self.then_set_alarm(label.next_change);
-            rows.push(row);
+        let (mut rows, mut showings) = (Vec::with_capacity(statuses.len()), Vec::new());
+        for Status {
+            store,
+            esl,
+            pass,
+            label: LabelColumns { params: [label, codes, design], next_change },
+            delivery,
+        } in statuses
+        {
+            showings.extend(ended(store, esl, &delivery));
+            let [delivery, state, turn, tick_at] = self.delivery_columns(&delivery);
+            self.then_set_alarm(next_change);
+            rows.push(params![
+                store,
+                esl,
+                self.clock_of(store)?,
+                pass,
+                label,
+                codes,
+                design,
+                next_change,
+                delivery,
+                state,
+                turn,
+                tick_at
+            ]);
         }
         self.sql.insert(sql, rows).await?;
-        self.save_showings(statuses.iter().flat_map(|it| ended(it.store, it.esl, &it.delivery)).collect()).await
+        self.save_showings(showings).await
+    }
+
+    /// For passes that have changed nothing. Whoever has read their ESLs as `Updating` must still hear that they are not.
+    pub async fn count_pass(&mut self, esls: Vec<EslKey>) -> Result<()> {
+        self.touch("pass = pass + 1, stamp = $3", &esls).await
     }
 
     /// Each with its stamp.
@@ -53,9 +89,8 @@ impl StoreWrite {
                        delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
         let mut rows = Vec::with_capacity(deliveries.len());
         for &(esl, stamp, delivery) in deliveries {
-            let mut row = params![self.store, esl, stamp];
-            row.extend(self.delivery_columns(delivery));
-            rows.push(row);
+            let [delivery, state, turn, tick_at] = self.delivery_columns(delivery);
+            rows.push(params![self.store, esl, stamp, delivery, state, turn, tick_at]);
         }
         self.sql.insert(sql, rows).await?;
         self.save_showings(deliveries.iter().flat_map(|&(esl, _, it)| ended(self.store, esl, it)).collect()).await
@@ -69,15 +104,19 @@ impl StoreWrite {
 
     /// Tells subscribers of these ESLs, and changes nothing else.
     pub async fn stamp(&mut self, esls: &[EslKey]) -> Result<()> {
+        self.touch("stamp = $3", esls).await
+    }
+
+    async fn touch(&mut self, change: &str, esls: &[EslKey]) -> Result<()> {
         if !esls.is_empty() {
-            let sql = "UPDATE esl_status SET stamp = $3 WHERE store = $1 AND esl = EACH($2)";
-            self.sql.run(sql, params![self.store, Param::from_iter(esls.iter().copied()), self.clock()]).await?;
+            let sql = format!("UPDATE esl_status SET {change} WHERE store = $1 AND esl = EACH($2)");
+            self.sql.run(&sql, params![self.store, Param::from_iter(esls.iter().copied()), self.clock()]).await?;
             self.then_wake_listeners();
         }
         Ok(())
     }
 
-    fn delivery_columns(&mut self, delivery: &Delivery) -> Vec<Param> {
+    fn delivery_columns(&mut self, delivery: &Delivery) -> [Param; 4] {
         let (turn, tick_at) = (delivery.turn(), delivery.next_tick());
         if let Some(turn) = turn.filter(|_| self.simulated) {
             let lane = if turn.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
@@ -86,7 +125,7 @@ impl StoreWrite {
         self.then_set_alarm(tick_at);
         self.then_wake_listeners();
         let place = |Turn { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0;
-        params![Json(delivery), delivery.state(), turn.map(place), tick_at]
+        [Json(delivery).into(), delivery.state().into(), turn.map(place).into(), tick_at.into()]
     }
 }
 

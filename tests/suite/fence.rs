@@ -47,7 +47,7 @@ impl Worker {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_stale_render_never_replaces_a_newer_image_or_takes_its_mark() {
     let (mut site, shop) = Shop::with_milk().await;
     let worker = Worker::instead_of(&mut site, &shop).await;
@@ -64,7 +64,7 @@ async fn a_stale_render_never_replaces_a_newer_image_or_takes_its_mark() {
     assert_eq!(json!([image["hash"], image["revision"]]), json!([shop.milk_at("3.33").await["hash"], 3]));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_esl_that_keeps_killing_its_worker_gets_the_built_in_layout_and_its_neighbours_their_design() {
     let (mut site, shop) = Shop::with_milk().await;
     shop.stock(1).await;

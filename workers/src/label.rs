@@ -7,7 +7,7 @@ use shelfgraph_domain::pass::{Caution, Lane};
 use shelfgraph_render::{DesignChoice, Renderer};
 use shelfgraph_storage::{Batch, DueEsl, Error, EslKey, Passed, Result, StoreKey};
 
-use crate::{Worker, timed};
+use crate::{Worker, easel, timed};
 
 /// Counting an attempt costs a commit, so it is done only for work that a dead process may have touched.
 pub struct Suspicion {
@@ -51,7 +51,7 @@ impl Worker {
         let count = esls.len();
         let (renderer, shared) = (self.renderer.clone(), batch.clone());
         let draw = move || esls.iter().map(|esl| refresh(&renderer, &shared, esl)).collect::<Result<Vec<_>>>();
-        let passes = timed("render", tokio::task::spawn_blocking(draw)).await.map_err(Error::unreadable)??;
+        let passes = timed("render", easel::draw(batch.lane, draw)).await.map_err(Error::unreadable)??;
 
         let committed = timed("commit", self.storage.commit_passes(batch, passes)).await?;
         metrics::counter!("shelfgraph_passes_total", "outcome" => "committed").increment(committed as u64);

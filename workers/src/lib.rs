@@ -1,12 +1,13 @@
 //! The consumers of the queue. They meet the API only in the database.
 
+mod easel;
 mod label;
 mod timekeeper;
 mod transmit;
 mod turns;
 
 use std::collections::HashMap;
-use std::num::NonZero;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,8 @@ use tokio::sync::{RwLock, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
+
+pub use self::easel::STACK_BYTES;
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
@@ -55,11 +58,11 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
     tasks.wait().await;
 }
 
-/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the
+/// Drawing takes a core, and two more passes can be reading and writing meanwhile. The rest mostly waits on the
 /// database, and has room to spare so that one store which is held up leaves the others a place.
 fn tasks_at_once(stream: Stream) -> usize {
     match (stream.stage, stream.lane) {
-        (Stage::Label, Lane::Bulk) => std::thread::available_parallelism().map_or(1, NonZero::get) + 1,
+        (Stage::Label, Lane::Bulk) => easel::cores() + 2,
         (_, Lane::Urgent) => 8,
         (_, Lane::Bulk) => 3,
     }

@@ -2,6 +2,7 @@
 
 mod amount;
 mod budget;
+mod condition;
 mod local;
 mod path;
 mod scope;
@@ -17,6 +18,7 @@ use cel::common::ast::{CallExpr, Expr};
 use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
 
 pub use self::amount::{Amount, AmountError};
+use self::condition::Condition;
 pub use self::scope::Scope;
 use self::shortcut::Shortcut;
 use self::survey::Survey;
@@ -42,6 +44,7 @@ pub struct Expression {
     tree: IdedExpr,
     survey: Survey,
     shortcut: Option<Shortcut>,
+    condition: Option<Condition>,
 }
 
 impl Expression {
@@ -50,10 +53,10 @@ impl Expression {
     }
 
     fn of_tree(mut tree: IdedExpr) -> Outcome<Self> {
-        let shortcut = Shortcut::of(&tree);
+        let (shortcut, condition) = (Shortcut::of(&tree), Condition::of(&tree));
         let survey = Survey::of(&mut tree)?;
         budget::meter(&mut tree);
-        Ok(Self { tree, survey, shortcut })
+        Ok(Self { tree, survey, shortcut, condition })
     }
 
     /// Whether it gives the same value for every ESL.
@@ -67,8 +70,8 @@ impl Expression {
 
     /// False if it names a missing property.
     pub fn holds(&self, scope: &Scope) -> Outcome<bool> {
-        if let Some(truth) = self.shortcut.as_ref().and_then(|shortcut| shortcut.truth(scope)) {
-            return Ok(truth);
+        if let Some(truth) = self.condition.as_ref().and_then(|condition| condition.truth(scope)) {
+            return Ok(truth && !self.survey.names_something_missing(scope));
         }
         match self.run(scope)? {
             None => Ok(false),

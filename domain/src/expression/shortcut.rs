@@ -1,4 +1,4 @@
-//! Most bindings are `item.name`, `has(item.brand)` or `' / ' + item.baseUnit`, which need no interpreter.
+//! Most bindings are `item.name` or `' / ' + item.baseUnit`, which need no interpreter.
 
 use std::borrow::Cow;
 
@@ -15,7 +15,7 @@ const JOINED_BYTES: usize = 4096;
 #[derive(Debug)]
 pub(super) enum Shortcut {
     Read(Path),
-    Has(Path),
+
     Literal(String),
     Join(Box<[Self; 2]>),
 }
@@ -27,19 +27,7 @@ impl Shortcut {
             Expr::Call(call) if call.func_name == operators::ADD => {
                 Some(Self::Join(Box::new([Self::of(call.args.first()?)?, Self::of(call.args.get(1)?)?])))
             }
-            _ => Path::read_by(tree).map(Self::Read).or_else(|| Path::tested_by(tree).map(Self::Has)),
-        }
-    }
-
-    /// `None` leaves it to the interpreter.
-    pub fn truth(&self, scope: &Scope) -> Option<bool> {
-        match self {
-            Self::Has(path) => Some(path.find(scope).is_ok()),
-            Self::Read(path) => match path.find(scope) {
-                Ok(Fact::Bool(truth)) => Some(truth),
-                _ => None,
-            },
-            Self::Literal(_) | Self::Join(_) => None,
+            _ => Path::read_by(tree).map(Self::Read),
         }
     }
 
@@ -65,7 +53,6 @@ impl Shortcut {
                 _ => return None,
             },
             Self::Join(parts) => parts.iter().try_for_each(|part| part.append(scope, joined))?,
-            Self::Has(_) => return None,
         }
         Some(())
     }

@@ -168,3 +168,26 @@ proptest! {
         prop_assert!(std::panic::catch_unwind(|| holds(&source)).is_ok());
     }
 }
+
+fn a_condition() -> impl Strategy<Value = String> {
+    let operand = r"item\.(price|stock|deposit|grade|name|lacking|origin|deleted)|true|4|2\.49|0\.15|'A'|'Tea'";
+    let leaf = format!(
+        r"({operand})( (==|!=|<|<=|>|>=) ({operand})| in \[({operand}), ({operand})\])?|has\(item\.(lacking|grade)(\.x)?\)"
+    );
+    prop::string::string_regex(&leaf).unwrap().prop_recursive(3, 8, 2, |inner| {
+        (inner.clone(), r"&&|\|\|", inner, "!?")
+            .prop_map(|(a, operator, b, not)| format!("{not}(({a}) {operator} ({b}))"))
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_plain_condition_ends_as_the_interpreter_would_have_it(source in a_condition()) {
+        let quick = Expression::compile(&source).unwrap();
+        let slow = Expression { condition: None, ..Expression::compile(&source).unwrap() };
+        prop_assert!(quick.condition.is_some());
+        with_item("2.49", |scope| assert_eq!(quick.holds(scope), slow.holds(scope), "{source}"));
+    }
+}

@@ -1,55 +1,20 @@
 //! Runs SQL that is written once on either database.
 
-use std::fmt::Write;
-use std::time::Duration;
-
-use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, Statement, TransactionOptions,
-    TransactionTrait,
-};
-
-use super::dialect;
-use super::gate::Pass;
 use super::values::{Columns, Param};
+use super::{dialect, postgres, sqlite};
 use crate::{Error, Result};
 
-/// A database that is cut off gives no error, only silence.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-/// Rows go in statements of this many, or a power of two below it, so that few have to be prepared.
-const ROWS_A_STATEMENT: usize = 256;
-
 /// A transaction that is dropped is rolled back.
-pub(crate) struct Connection {
-    backend: DbBackend,
-    inner: Inner,
-    _pass: Option<Pass>,
-}
-
-enum Inner {
-    Pool(DatabaseConnection),
-    Transaction(DatabaseTransaction),
+pub(crate) enum Connection {
+    Sqlite(sqlite::Session),
+    Postgres(postgres::Session),
 }
 
 impl Connection {
-    pub(super) fn pooled(pool: DatabaseConnection) -> Self {
-        Self { backend: pool.get_database_backend(), inner: Inner::Pool(pool), _pass: None }
-    }
-
-    pub(super) async fn begin(
-        pool: &DatabaseConnection,
-        options: TransactionOptions,
-        pass: Option<Pass>,
-    ) -> Result<Self> {
-        let backend = pool.get_database_backend();
-        let transaction = in_time(backend, pool.begin_with_options(options)).await?;
-        Ok(Self { backend, inner: Inner::Transaction(transaction), _pass: pass })
-    }
-
     pub async fn commit(self) -> Result<()> {
-        match self.inner {
-            Inner::Pool(_) => Ok(()),
-            Inner::Transaction(transaction) => in_time(self.backend, transaction.commit()).await,
+        match self {
+            Self::Sqlite(session) => session.commit(),
+            Self::Postgres(session) => session.commit().await,
         }
     }
 
@@ -59,8 +24,13 @@ impl Connection {
         params: Vec<Param>,
         mut read: impl FnMut(&mut Columns) -> Result<T>,
     ) -> Result<C> {
-        let rows = in_time(self.backend, self.executor().query_all_raw(self.statement(sql, params))).await?;
-        rows.into_iter().map(|row| read(&mut Columns::of(row))).collect()
+        match self.counted() {
+            Self::Sqlite(session) => session.all(&dialect::for_sqlite(sql), params, read).await,
+            Self::Postgres(session) => {
+                let rows = session.all(dialect::for_postgres(sql), params).await?;
+                rows.iter().map(|row| read(&mut Columns::of_postgres(row))).collect()
+            }
+        }
     }
 
     pub async fn first<T>(
@@ -84,61 +54,30 @@ impl Connection {
 
     /// Returns the number of rows written.
     pub async fn run(&self, sql: &str, params: Vec<Param>) -> Result<u64> {
-        self.execute(self.statement(sql, params)).await
+        match self.counted() {
+            Self::Sqlite(session) => session.run(&dialect::for_sqlite(sql), vec![params]).await,
+            Self::Postgres(session) => session.run(dialect::for_postgres(sql), params).await,
+        }
     }
 
     /// Runs `sql` with the rows in the place of `{rows}`. No two of them may have the same key.
     pub async fn insert(&self, sql: &str, rows: impl IntoIterator<Item = Vec<Param>>) -> Result<()> {
-        let mut rows = rows.into_iter().collect::<Vec<_>>().into_iter();
-        while let Some(width) = rows.as_slice().first().map(Vec::len) {
-            let count = 1 << rows.len().min(ROWS_A_STATEMENT).ilog2();
-            let values = rows.by_ref().take(count).flatten().map(|param| param.into_value(self.backend));
-            let sql = sql.replace("{rows}", &self.placeholders(count, width));
-            self.execute(Statement::from_sql_and_values(self.backend, sql, values)).await?;
-        }
-        Ok(())
-    }
-
-    /// Numbered ones would cost SQLite a search of all their names for each.
-    fn placeholders(&self, rows: usize, width: usize) -> String {
-        let mut text = String::from("VALUES ");
-        for index in 0..rows * width {
-            text.push_str(if index == 0 {
-                "("
-            } else if index % width == 0 {
-                "),("
-            } else {
-                ","
-            });
-            match self.backend {
-                DbBackend::Sqlite => text.push('?'),
-                _ => _ = write!(text, "${}", index + 1),
+        let rows = Vec::from_iter(rows);
+        let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
+        let with_rows =
+            |rows: &str, marks: Vec<String>| sql.replace("{rows}", &format!("{rows}({})", marks.join(", ")));
+        match self.counted() {
+            Self::Sqlite(session) => session.run(&with_rows("VALUES ", vec!["?".into(); width]), rows).await,
+            Self::Postgres(session) => {
+                let arrays = (1..=width).map(|column| format!("${column}")).collect();
+                session.run_on_columns(with_rows("SELECT * FROM unnest", arrays), rows).await
             }
         }
-        text + ")"
+        .map(drop)
     }
 
-    async fn execute(&self, statement: Statement) -> Result<u64> {
-        Ok(in_time(self.backend, self.executor().execute_raw(statement)).await?.rows_affected())
-    }
-
-    fn statement(&self, sql: &str, params: Vec<Param>) -> Statement {
-        let values = params.into_iter().map(|param| param.into_value(self.backend));
-        Statement::from_sql_and_values(self.backend, dialect::spell(sql, self.backend), values)
-    }
-
-    fn executor(&self) -> sea_orm::DatabaseExecutor<'_> {
+    fn counted(&self) -> &Self {
         metrics::counter!("shelfgraph_statements_total").increment(1);
-        match &self.inner {
-            Inner::Pool(pool) => pool.into(),
-            Inner::Transaction(transaction) => transaction.into(),
-        }
-    }
-}
-
-pub(super) async fn in_time<T>(backend: DbBackend, call: impl Future<Output = Result<T, DbErr>>) -> Result<T> {
-    match backend {
-        DbBackend::Sqlite => Ok(call.await?),
-        _ => Ok(tokio::time::timeout(PATIENCE, call).await.map_err(|_| Error::Timeout)??),
+        self
     }
 }

@@ -6,21 +6,17 @@
 //! Our tables fill and drain faster than PostgreSQL's statistics follow, and a plan that it made for an empty one
 //! reads a whole store for each row. So there `EACH`, and a `LEFT JOIN table name ON (key)`, leave it no choice.
 
-use sea_orm::DbBackend;
-
-pub(super) fn spell(sql: &str, backend: DbBackend) -> String {
-    let list = |sql: &str, word: &str| {
-        around(sql, &format!("= {word}("), ")").map(|(a, list, b)| (a.to_owned(), list.to_owned(), b.to_owned()))
-    };
-    let mut sql = sql.to_owned();
-    if backend == DbBackend::Sqlite {
-        while let Some((before, list, after)) = list(&sql, "EACH").or_else(|| list(&sql, "ANY")) {
-            sql = format!("{before}IN (SELECT value FROM json_each({list})){after}");
-        }
-        return sql;
+pub(super) fn for_sqlite(sql: &str) -> String {
+    let mut sql = sql.replace('$', "?");
+    while let Some((before, list, after)) = around(&sql, "= EACH(", ")").or_else(|| around(&sql, "= ANY(", ")")) {
+        sql = format!("{before}IN (SELECT value FROM json_each({list})){after}");
     }
-    sql = with_pinned_joins(&sql);
-    let Some((before, list, after)) = list(&sql, "EACH") else { return sql };
+    sql
+}
+
+pub(super) fn for_postgres(sql: &str) -> String {
+    let sql = with_pinned_joins(sql);
+    let Some((before, list, after)) = around(&sql, "= EACH(", ")") else { return sql };
     let for_each = |select: &str| {
         format!("SELECT found.* FROM unnest({list}) AS each (wanted), LATERAL ({select} OFFSET 0) AS found")
     };

@@ -3,42 +3,54 @@
 mod connection;
 mod dialect;
 mod gate;
-mod open;
+mod migrate;
+mod postgres;
+mod sqlite;
 mod values;
 
-use std::fs::File;
-
-use sea_orm::{AccessMode, DatabaseConnection, DbBackend, IsolationLevel, SqliteTransactionMode, TransactionOptions};
 use shelfgraph_domain::pass::Lane;
 
 pub(crate) use self::connection::Connection;
-use self::connection::in_time;
 use self::gate::Gate;
+use self::postgres::Postgres;
+use self::sqlite::Sqlite;
 pub(crate) use self::values::{Bindings, Columns, Json, Param, params};
-use crate::{Result, StoreKey, TenantKey};
+use crate::{OpenError, Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {
-    readers: DatabaseConnection,
-    /// On SQLite one connection; on PostgreSQL the same pool.
-    writer: DatabaseConnection,
+    engine: Engine,
     gate: Gate,
-    _only_user: Option<File>,
+}
+
+enum Engine {
+    Sqlite(Sqlite),
+    Postgres(Postgres),
 }
 
 impl Database {
+    /// One that is opened `beside` a server must exist, and is neither locked nor migrated.
+    pub async fn open_sqlite(path: &str, beside: bool) -> Result<Self, OpenError> {
+        Ok(Self { engine: Engine::Sqlite(Sqlite::open(path, beside).await?), gate: Gate::new(1) })
+    }
+
+    pub async fn open_postgres(url: &str) -> Result<Self, OpenError> {
+        Ok(Self { engine: Engine::Postgres(Postgres::open(url).await?), gate: Gate::new(postgres::WRITERS) })
+    }
+
     /// Each statement sees the database at a moment of its own.
     pub fn read(&self) -> Connection {
-        Connection::pooled(self.readers.clone())
+        match &self.engine {
+            Engine::Sqlite(sqlite) => Connection::Sqlite(sqlite.read()),
+            Engine::Postgres(postgres) => Connection::Postgres(postgres.read()),
+        }
     }
 
     /// All statements see the database at one moment.
     pub async fn snapshot(&self) -> Result<Connection> {
-        let mut options = TransactionOptions::default();
-        if self.readers.get_database_backend() == DbBackend::Postgres {
-            options.isolation_level = Some(IsolationLevel::RepeatableRead);
-            options.access_mode = Some(AccessMode::ReadOnly);
+        match &self.engine {
+            Engine::Sqlite(sqlite) => sqlite.snapshot().await.map(Connection::Sqlite),
+            Engine::Postgres(postgres) => postgres.snapshot().await.map(Connection::Postgres),
         }
-        Connection::begin(&self.readers, options, None).await
     }
 
     /// For what belongs to no one store.
@@ -47,23 +59,25 @@ impl Database {
     }
 
     pub async fn write_store(&self, store: StoreKey, lane: Lane) -> Result<Connection> {
-        let pass =
-            in_time(self.writer.get_database_backend(), async { Ok(self.gate.enter(store, lane).await) }).await?;
-        let options = TransactionOptions {
-            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
-            ..Default::default()
-        };
-        Connection::begin(&self.writer, options, Some(pass)).await
+        let pass = self.gate.enter(store, lane);
+        match &self.engine {
+            Engine::Sqlite(sqlite) => sqlite.write(pass.await).await.map(Connection::Sqlite),
+            Engine::Postgres(postgres) => postgres.write(pass).await.map(Connection::Postgres),
+        }
     }
 
     /// Outside any transaction, as `VACUUM` must be.
     pub fn writer(&self) -> Connection {
-        Connection::pooled(self.writer.clone())
+        match &self.engine {
+            Engine::Sqlite(sqlite) => Connection::Sqlite(sqlite.writer()),
+            Engine::Postgres(_) => self.read(),
+        }
     }
 
-    /// The writer goes last, so that SQLite folds its log into the database file.
     pub async fn close(&self) -> Result<()> {
-        self.readers.close_by_ref().await?;
-        Ok(self.writer.close_by_ref().await?)
+        match &self.engine {
+            Engine::Sqlite(sqlite) => sqlite.close().await,
+            Engine::Postgres(postgres) => postgres.close().await,
+        }
     }
 }

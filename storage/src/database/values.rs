@@ -1,6 +1,5 @@
 //! Domain values as parameters of a statement, and as columns of its rows.
 
-use sea_orm::{DbBackend, QueryResult, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shelfgraph_domain::barcode::Barcode;
@@ -9,6 +8,8 @@ use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, GatewayId, ItemId, Sto
 use shelfgraph_domain::job::JobState;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
+use sqlx::Row as _;
+use sqlx::postgres::PgRow;
 
 use crate::{Error, EslKey, JobKey, LinkKey, Result, StoreKey, TenantKey};
 
@@ -20,7 +21,10 @@ pub(crate) use params;
 /// A list is for `= EACH($n)` or `= ANY($n)`.
 #[derive(Clone)]
 pub(crate) enum Param {
-    One(Value),
+    Integer(Option<i64>),
+    Boolean(Option<bool>),
+    Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
     Integers(Vec<i64>),
     Texts(Vec<String>),
 }
@@ -28,33 +32,23 @@ pub(crate) enum Param {
 /// A value that is stored as a JSON document.
 pub(crate) struct Json<T>(pub T);
 
-impl Param {
-    pub(super) fn into_value(self, backend: DbBackend) -> Value {
-        match self {
-            Self::One(value) => value,
-            Self::Integers(list) => set(list, backend),
-            Self::Texts(list) => set(list, backend),
-        }
-    }
-}
-
 /// In key order, and each once.
-fn set<T: Ord + Serialize>(mut list: Vec<T>, backend: DbBackend) -> Value
-where
-    Vec<T>: Into<Value>,
-{
+pub(super) fn sorted<T: Ord>(mut list: Vec<T>) -> Vec<T> {
     list.sort_unstable();
     list.dedup();
-    if backend == DbBackend::Sqlite { json(&list) } else { list.into() }
+    list
 }
 
-fn json(value: &impl Serialize) -> Value {
-    serde_json::to_string(value).expect("records have only text for keys").into()
+pub(super) fn json(value: &impl Serialize) -> String {
+    const USUAL_BYTES: usize = 512;
+    let mut text = Vec::with_capacity(USUAL_BYTES);
+    serde_json::to_writer(&mut text, value).expect("records have only text for keys");
+    String::from_utf8(text).expect("JSON is text")
 }
 
 impl<T: Serialize> From<Json<T>> for Param {
     fn from(Json(value): Json<T>) -> Self {
-        Self::One(json(&value))
+        json(&value).into()
     }
 }
 
@@ -77,62 +71,85 @@ impl Bindings {
 }
 
 /// A row's columns, read from left to right.
-pub(crate) struct Columns {
-    row: QueryResult,
+pub(crate) struct Columns<'a> {
+    row: Row<'a>,
     next: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Row<'a> {
+    Sqlite(&'a rusqlite::Row<'a>),
+    Postgres(&'a PgRow),
 }
 
 pub(crate) trait Column: Sized {
     /// `None` for NULL.
-    fn read(row: &QueryResult, index: usize) -> Result<Option<Self>>;
+    fn read(row: Row, index: usize) -> Result<Option<Self>>;
 }
 
-impl Columns {
-    pub(super) fn of(row: QueryResult) -> Self {
-        Self { row, next: 0 }
+impl<'a> Columns<'a> {
+    pub(super) fn of_sqlite(row: &'a rusqlite::Row<'a>) -> Self {
+        Self { row: Row::Sqlite(row), next: 0 }
+    }
+
+    pub(super) fn of_postgres(row: &'a PgRow) -> Self {
+        Self { row: Row::Postgres(row), next: 0 }
     }
 
     pub fn optional<T: Column>(&mut self) -> Result<Option<T>> {
         self.next += 1;
-        T::read(&self.row, self.next - 1)
+        T::read(self.row, self.next - 1)
     }
 
     pub fn get<T: Column>(&mut self) -> Result<T> {
-        self.optional()?.ok_or_else(|| Error::unreadable(format!("column {} is null", self.next)))
+        self.optional()?.ok_or_else(|| self.null())
     }
 
+    /// It is parsed where it lies.
     pub fn optional_json<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
-        self.optional::<String>()?.map(|text| serde_json::from_str(&text).map_err(Error::unreadable)).transpose()
+        let text = match self.row {
+            Row::Sqlite(row) => row.get_ref(self.next)?.as_str_or_null().map_err(Error::unreadable),
+            Row::Postgres(row) => row.try_get(self.next).map_err(Error::unreadable),
+        };
+        self.next += 1;
+        text?.map(|text| serde_json::from_str(text).map_err(Error::unreadable)).transpose()
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        serde_json::from_str(&self.get::<String>()?).map_err(Error::unreadable)
+        self.optional_json()?.ok_or_else(|| self.null())
+    }
+
+    fn null(&self) -> Error {
+        Error::unreadable(format!("column {} is null", self.next))
     }
 }
 
 macro_rules! plain {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $kind:ident),*) => {$(
         impl From<$type> for Param {
             fn from(value: $type) -> Self {
-                Self::One(value.into())
+                Self::$kind(Some(value))
             }
         }
 
         impl From<Option<$type>> for Param {
             fn from(value: Option<$type>) -> Self {
-                Self::One(value.into())
+                Self::$kind(value)
             }
         }
 
         impl Column for $type {
-            fn read(row: &QueryResult, index: usize) -> Result<Option<Self>> {
-                row.try_get_by_index(index).map_err(Error::unreadable)
+            fn read(row: Row, index: usize) -> Result<Option<Self>> {
+                match row {
+                    Row::Sqlite(row) => row.get(index).map_err(Error::unreadable),
+                    Row::Postgres(row) => row.try_get(index).map_err(Error::unreadable),
+                }
             }
         }
     )*};
 }
 
-plain!(i64, bool, String, Vec<u8>);
+plain!(i64: Integer, bool: Boolean, String: Text, Vec<u8>: Bytes);
 
 macro_rules! integers {
     ($($type:ty: $to:expr, $from:expr;)*) => {$(
@@ -144,7 +161,7 @@ macro_rules! integers {
 
         impl From<Option<$type>> for Param {
             fn from(value: Option<$type>) -> Self {
-                Self::One(value.map::<i64, fn($type) -> i64>($to).into())
+                Self::Integer(value.map::<i64, fn($type) -> i64>($to))
             }
         }
 
@@ -155,7 +172,7 @@ macro_rules! integers {
         }
 
         impl Column for $type {
-            fn read(row: &QueryResult, index: usize) -> Result<Option<Self>> {
+            fn read(row: Row, index: usize) -> Result<Option<Self>> {
                 Ok(i64::read(row, index)?.and_then($from))
             }
         }
@@ -202,7 +219,7 @@ macro_rules! ids {
         texts!($type);
 
         impl Column for $type {
-            fn read(row: &QueryResult, index: usize) -> Result<Option<Self>> {
+            fn read(row: Row, index: usize) -> Result<Option<Self>> {
                 Ok(String::read(row, index)?.map(<$type>::known))
             }
         }

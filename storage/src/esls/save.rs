@@ -14,7 +14,7 @@ use shelfgraph_domain::pass::Lane;
 use super::list::{position_of, searchable};
 use super::registry::{Entry, Registry};
 use crate::database::{Json, Param, params};
-use crate::status::Status;
+use crate::status::{LabelColumns, Status};
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, StoreKey};
 
@@ -42,7 +42,7 @@ impl Registry {
                 store: after.store,
                 esl: after.key,
                 pass: 0,
-                label,
+                label: LabelColumns::of(&label),
                 delivery,
             }));
             let was = before.as_ref();
@@ -57,7 +57,7 @@ impl Registry {
         }
         save_esls(&write, &changes, false).await?;
         save_links(&mut write, &changes).await?;
-        write.save_statuses(&arrivals).await?;
+        write.save_statuses(arrivals).await?;
         save_gateways(&write, &changes).await?;
         write.stamp(&heard_of).await?;
         write.mark_due(due, lane, cause.provenance.sla.unwrap_or(write.now).min(write.now)).await?;
@@ -74,7 +74,15 @@ async fn move_out(write: &mut StoreWrite, entry: Entry, cause: &Cause) -> Result
         write.sql.one(sql, params![store, esl], |row| Ok((row.get()?, row.json()?, row.json()?))).await?;
     let carried = delivery.moved();
     delivery.leave(write.now);
-    write.save_statuses(&[Status { store, esl, pass: pass + 1, label: Label::default(), delivery }]).await?;
+    write
+        .save_statuses(vec![Status {
+            store,
+            esl,
+            pass: pass + 1,
+            label: LabelColumns::of(&Label::default()),
+            delivery,
+        }])
+        .await?;
     for table in ["due", "image", "submission"] {
         write.sql.run(&format!("DELETE FROM {table} WHERE store = $1 AND esl = $2"), params![store, esl]).await?;
     }

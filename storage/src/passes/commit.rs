@@ -4,23 +4,34 @@ use std::collections::HashMap;
 
 use shelfgraph_domain::delivery::{Delivery, Frame, Priority, Turn};
 use shelfgraph_domain::display::Content;
-use shelfgraph_domain::label::Refreshed;
+use shelfgraph_domain::label::{Hash, Refreshed};
 use shelfgraph_domain::notice::{Provenance, Subject, notices};
 use shelfgraph_domain::pass::{EslInputs, Fence, Lane, Verdict};
 use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::unlink::PendingUnlink;
 
 use super::{Batch, DueEsl};
 use crate::database::{Json, Param, params};
 use crate::due::label_task;
-use crate::status::Status;
+use crate::status::{LabelColumns, Status};
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, Storage, esls, library, trace};
 
 pub struct Passed {
     key: EslKey,
     fence: Fence,
-    refreshed: Refreshed,
-    frames: Vec<(Frame, Content)>,
+    /// `None` if the pass has ended as the one before did.
+    news: Option<News>,
+    /// Those whose grace has ended.
+    unlinks: Vec<PendingUnlink>,
+}
+
+struct News {
+    /// Made here, since the commit holds the store.
+    label: LabelColumns,
+    images: Vec<(usize, Option<Vec<u8>>)>,
+    /// `None` while the merger waits.
+    frames: Option<Vec<(Frame, Content)>>,
     /// Of the ESL's type.
     pages: usize,
     price_changed: bool,
@@ -33,20 +44,35 @@ struct Present {
     fence: Fence,
     lane: Lane,
     since: Moment,
+    /// Read only if some pass has news.
     delivery: Delivery,
 }
 
 impl DueEsl {
-    pub fn passed(&self, inputs: &EslInputs, batch: &Batch, refreshed: Refreshed) -> Passed {
+    pub fn passed(&self, inputs: &EslInputs, batch: &Batch, mut refreshed: Refreshed) -> Passed {
+        let (esl_type, retired) = (inputs.esl_type, inputs.details.retired);
+        let mounting =
+            (esl_type.display_rotation, esl_type.pages, retired, refreshed.waits, batch.store.settings.gateway);
+        refreshed.label.mounting = Hash::of_value(&mounting).0 as u32;
+        let label = &refreshed.label;
+        let unlinks = label.unlinks.iter().filter(|unlink| unlink.at <= batch.now).cloned().collect();
+        let news =
+            (*label != self.previous || !refreshed.images.is_empty() || label.next_change != self.timer).then(|| {
+                News {
+                    label: LabelColumns::of(label),
+                    frames: (!refreshed.waits).then(|| refreshed.frames(esl_type)),
+                    pages: esl_type.pages.into(),
+                    price_changed: label.prices != self.previous.prices,
+                    retired,
+                    notices: notices(inputs, label, &batch.library),
+                    images: Vec::new(),
+                }
+            });
         Passed {
             key: self.key,
             fence: self.fence,
-            frames: refreshed.frames(inputs.esl_type),
-            pages: inputs.esl_type.pages.into(),
-            price_changed: refreshed.label.prices != self.previous.prices,
-            retired: inputs.details.retired,
-            notices: notices(inputs, &refreshed.label, &batch.library),
-            refreshed,
+            news: news.map(|news| News { images: refreshed.images, ..news }),
+            unlinks,
         }
     }
 }
@@ -58,6 +84,7 @@ impl Storage {
         let mut found = present(&write, &passes).await?;
         let (mut statuses, mut images, mut notices) = (Vec::with_capacity(passes.len()), Vec::new(), Vec::new());
         let (mut verdicts, mut unlinks, mut changes) = (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        let mut unchanged = Vec::new();
         for passed @ Passed { key, .. } in passes {
             // Without a mark, another pass has finished this ESL.
             let Some(Present { fence, lane, since, mut delivery }) = found.remove(&key) else { continue };
@@ -69,16 +96,25 @@ impl Storage {
             if verdict == Verdict::Drop {
                 continue;
             }
-            let Refreshed { label, images: drawn, waits, .. } = passed.refreshed;
-            let turn = Turn { priority: Priority::of(lane, passed.price_changed), since };
+            unlinks
+                .extend(passed.unlinks.into_iter().filter(|_| verdict == Verdict::Commit).map(|unlink| (key, unlink)));
+            let Some(news) = passed.news else {
+                unchanged.push(key);
+                changes.push(since);
+                continue;
+            };
+            let turn = Turn { priority: Priority::of(lane, news.price_changed), since };
             if delivery.simulated && !write.simulated {
                 delivery.lose_images(write.now);
             }
-            delivery.set_parting(passed.retired, turn);
-            let since = if waits { delivery.hold(turn) } else { delivery.want(passed.frames, turn) };
-            delivery.has_pages(passed.pages);
-            images.extend(drawn.into_iter().map(|(slot, png)| (key, slot, png)));
-            for (subject, origin) in passed.notices {
+            delivery.set_parting(news.retired, turn);
+            let since = match news.frames {
+                Some(frames) => delivery.want(frames, turn),
+                None => delivery.hold(turn),
+            };
+            delivery.has_pages(news.pages);
+            images.extend(news.images.into_iter().map(|(slot, png)| (key, slot, png)));
+            for (subject, origin) in news.notices {
                 notices.push(params![
                     batch.key,
                     key,
@@ -87,12 +123,11 @@ impl Storage {
                     Json(Provenance { origin, sla: Some(since) })
                 ]);
             }
-            let ripe = label.unlinks.iter().filter(|unlink| verdict == Verdict::Commit && unlink.at <= batch.now);
-            unlinks.extend(ripe.map(|unlink| (key, unlink.clone())));
             changes.push(since);
-            statuses.push(Status { store: batch.key, esl: key, pass: fence.pass + 1, label, delivery });
+            statuses.push(Status { store: batch.key, esl: key, pass: fence.pass + 1, label: news.label, delivery });
         }
-        write.save_statuses(&statuses).await?;
+        write.count_pass(unchanged).await?;
+        write.save_statuses(statuses).await?;
         save_images(&write, images).await?;
         let sql = "INSERT INTO notice (store, esl, subject, stamp, record) {rows}
                    ON CONFLICT (store, esl, subject) DO UPDATE SET stamp = excluded.stamp, record = excluded.record";
@@ -110,18 +145,21 @@ impl Storage {
         }
         write.commit().await?;
         trace::step(trace::Step::Passed, batch.key, &changes, batch.now);
-        Ok(statuses.len())
+        Ok(changes.len())
     }
 }
 
 async fn present(write: &StoreWrite, passes: &[Passed]) -> Result<HashMap<EslKey, Present>> {
-    let sql = "SELECT d.esl, d.generation, s.pass, d.lane, d.since, s.delivery
+    let sql = "SELECT d.esl, d.generation, s.pass, d.lane, d.since, CASE WHEN $3 THEN s.delivery END
                FROM due d LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
                WHERE d.store = $1 AND d.esl = EACH($2)";
     let keys: Param = passes.iter().map(|pass| pass.key).collect();
-    let found = write.sql.all(sql, params![write.store, keys], |row| {
+    let found = write.sql.all(sql, params![write.store, keys, passes.iter().any(|pass| pass.news.is_some())], |row| {
         let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
-        Ok((key, Present { fence, lane: row.get()?, since: row.get()?, delivery: row.json()? }))
+        Ok((
+            key,
+            Present { fence, lane: row.get()?, since: row.get()?, delivery: row.optional_json()?.unwrap_or_default() },
+        ))
     });
     found.await
 }

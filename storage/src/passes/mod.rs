@@ -34,6 +34,8 @@ pub struct DueEsl {
     pub attempts: i64,
     specimen: Specimen,
     previous: Label,
+    /// As it is set. One that has run out is cleared.
+    timer: Option<Moment>,
 }
 
 impl DueEsl {
@@ -46,7 +48,8 @@ impl Storage {
     /// `None` if nothing in the block is due in this lane.
     pub async fn due_esls(&self, store: StoreKey, lane: Lane, block: i64) -> Result<Option<(Batch, Vec<DueEsl>)>> {
         let snapshot = self.database.snapshot().await?;
-        let sql = "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record, l.record, s.label
+        let sql = "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record, l.record, s.label,
+                       s.refresh_at
                    FROM due d
                    LEFT JOIN esl e ON (e.store = d.store AND e.esl = d.esl)
                    LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
@@ -56,7 +59,7 @@ impl Storage {
             let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
             let (since, attempts) = (row.get()?, row.get()?);
             let specimen = Specimen::new(row.get()?, row.json()?, row.optional_json()?);
-            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.json()? })
+            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.json()?, timer: row.optional()? })
         });
         let mut due: Vec<DueEsl> = due.await?;
         if due.is_empty() {

@@ -1,0 +1,203 @@
+//! SQLite: one writer and a few readers.
+//!
+//! Statements run on the caller's own thread, which the runtime replaces meanwhile. A driver that gives each connection
+//! a thread copies every value and wakes its caller for every row.
+
+use std::fs::{File, TryLockError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rusqlite::types::Value;
+use rusqlite::{CachedStatement, OpenFlags};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::block_in_place;
+
+use super::gate::Pass;
+use super::values::{Columns, Param, json, sorted};
+use crate::{Error, OpenError, Result};
+
+const READERS: usize = 6;
+const CACHED_STATEMENTS: usize = 256;
+
+pub(super) struct Sqlite {
+    readers: Arc<Pool>,
+    writer: Arc<Pool>,
+    _only_user: Option<File>,
+}
+
+struct Pool {
+    /// The one that was used last is taken first, since its cache is warm.
+    idle: Mutex<Vec<rusqlite::Connection>>,
+    places: Arc<Semaphore>,
+    size: usize,
+}
+
+/// One of a pool's connections. It goes back when this is dropped.
+struct Loan {
+    connection: Mutex<Option<rusqlite::Connection>>,
+    pool: Arc<Pool>,
+    _place: OwnedSemaphorePermit,
+    _pass: Option<Pass>,
+}
+
+pub(crate) struct Session(Source);
+
+enum Source {
+    Pool(Arc<Pool>),
+    Transaction(Loan),
+}
+
+impl Sqlite {
+    pub async fn open(path: &str, beside: bool) -> Result<Self, OpenError> {
+        let only_user = match beside {
+            true => std::fs::metadata(path).map(|_| None).map_err(|error| OpenError::File(path.to_owned(), error))?,
+            false => Some(lock(path)?),
+        };
+        let pool = |size, pragmas: &str| {
+            let connect = |_| {
+                let connection =
+                    rusqlite::Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
+                connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+                connection.execute_batch(&format!("{pragmas}; PRAGMA temp_store = MEMORY")).map(|()| connection)
+            };
+            let idle = (0..size).map(connect).collect::<rusqlite::Result<_>>().map_err(Error::from)?;
+            Ok::<_, OpenError>(Arc::new(Pool { idle: Mutex::new(idle), places: Semaphore::new(size).into(), size }))
+        };
+        let writer = pool(
+            1,
+            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -24576;
+             PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864",
+        )?;
+        if !beside {
+            let (mut options, file) = (sea_orm::ConnectOptions::new("sqlite://"), path.to_owned());
+            options.sqlx_logging(false).map_sqlx_sqlite_opts(move |sqlite| sqlite.filename(&file));
+            let migrator = sea_orm::Database::connect(options).await?;
+            super::migrate::migrate(&migrator).await?;
+            migrator.close().await?;
+        }
+        Ok(Self {
+            readers: pool(READERS, "PRAGMA query_only = ON; PRAGMA cache_size = -2048")?,
+            writer,
+            _only_user: only_user,
+        })
+    }
+
+    pub fn read(&self) -> Session {
+        Session(Source::Pool(self.readers.clone()))
+    }
+
+    pub fn writer(&self) -> Session {
+        Session(Source::Pool(self.writer.clone()))
+    }
+
+    pub async fn snapshot(&self) -> Result<Session> {
+        let loan = self.readers.lend(None).await?;
+        loan.with(|connection| Ok(connection.execute_batch("BEGIN")?)).map(|()| Session(Source::Transaction(loan)))
+    }
+
+    pub async fn write(&self, pass: Pass) -> Result<Session> {
+        let loan = self.writer.lend(Some(pass)).await?;
+        loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?))
+            .map(|()| Session(Source::Transaction(loan)))
+    }
+
+    /// The writer goes last, so that SQLite folds its log into the database file.
+    pub async fn close(&self) -> Result<()> {
+        for pool in [&self.readers, &self.writer] {
+            let _all = pool.places.acquire_many(pool.size as u32).await;
+            pool.places.close();
+            block_in_place(|| {
+                pool.idle.lock().drain(..).try_for_each(|it| it.close().map_err(|(_, error)| Error::from(error)))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// A second process would not hear of the first one's work. SQLite's own locks are on the database file.
+fn lock(path: &str) -> Result<File, OpenError> {
+    let file = File::create(format!("{path}.lock")).map_err(|error| OpenError::File(path.to_owned(), error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(OpenError::InUse(path.to_owned())),
+        Err(TryLockError::Error(error)) => Err(OpenError::File(path.to_owned(), error)),
+    }
+}
+
+impl Pool {
+    async fn lend(self: &Arc<Self>, pass: Option<Pass>) -> Result<Loan> {
+        let place = self.places.clone().acquire_owned().await.map_err(|_| Error::Timeout)?;
+        Ok(Loan { connection: self.idle.lock().pop().into(), pool: self.clone(), _place: place, _pass: pass })
+    }
+}
+
+impl Loan {
+    fn with<T>(&self, work: impl FnOnce(&rusqlite::Connection) -> Result<T>) -> Result<T> {
+        block_in_place(|| work(self.connection.lock().as_ref().ok_or(Error::Timeout)?))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let Some(connection) = self.connection.get_mut().take() else { return };
+        if !connection.is_autocommit() {
+            _ = connection.execute_batch("ROLLBACK");
+        }
+        self.pool.idle.lock().push(connection);
+    }
+}
+
+impl Session {
+    async fn prepared<T>(&self, sql: &str, work: impl FnOnce(&mut CachedStatement) -> Result<T>) -> Result<T> {
+        let work = |connection: &rusqlite::Connection| work(&mut connection.prepare_cached(sql)?);
+        match &self.0 {
+            Source::Pool(pool) => pool.lend(None).await?.with(work),
+            Source::Transaction(loan) => loan.with(work),
+        }
+    }
+
+    pub async fn all<T, C: FromIterator<T>>(
+        &self,
+        sql: &str,
+        params: Vec<Param>,
+        mut read: impl FnMut(&mut Columns) -> Result<T>,
+    ) -> Result<C> {
+        self.prepared(sql, |statement| {
+            bind(statement, params)?;
+            statement.raw_query().and_then(|row| read(&mut Columns::of_sqlite(row))).collect()
+        })
+        .await
+    }
+
+    /// Once for each row of parameters.
+    pub async fn run(&self, sql: &str, rows: Vec<Vec<Param>>) -> Result<u64> {
+        self.prepared(sql, |statement| {
+            let run = |params| bind(statement, params).and_then(|()| Ok(statement.raw_execute()? as u64));
+            rows.into_iter().map(run).sum()
+        })
+        .await
+    }
+
+    pub fn commit(self) -> Result<()> {
+        match self.0 {
+            Source::Pool(_) => Ok(()),
+            Source::Transaction(loan) => loan.with(|connection| Ok(connection.execute_batch("COMMIT")?)),
+        }
+    }
+}
+
+/// A statement need not use its last parameters. A list goes as JSON.
+fn bind(statement: &mut CachedStatement, params: Vec<Param>) -> Result<()> {
+    for (number, param) in (1..=statement.parameter_count()).zip(params) {
+        let value: Value = match param {
+            Param::Integer(integer) => integer.into(),
+            Param::Boolean(truth) => truth.into(),
+            Param::Text(text) => text.into(),
+            Param::Bytes(bytes) => bytes.into(),
+            Param::Integers(list) => json(&sorted(list)).into(),
+            Param::Texts(list) => json(&sorted(list)).into(),
+        };
+        statement.raw_bind_parameter(number, value)?;
+    }
+    Ok(())
+}

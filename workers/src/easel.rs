@@ -1,0 +1,39 @@
+//! The threads on which labels are drawn.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+use shelfgraph_domain::pass::Lane;
+use tokio::runtime::{Builder, Runtime};
+use tokio::task::JoinHandle;
+
+/// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
+pub const STACK_BYTES: usize = 16 << 20;
+
+/// One for each core. They give way to requests, to urgent work and to the database's one writer.
+static BULK: LazyLock<Option<Runtime>> = LazyLock::new(|| {
+    let give_way = || {
+        // Only there is a priority a thread's own.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(5);
+    };
+    let mut threads = Builder::new_current_thread();
+    threads
+        .max_blocking_threads(cores())
+        .thread_name("drawing")
+        .thread_stack_size(STACK_BYTES)
+        .on_thread_start(give_way)
+        .build()
+        .ok()
+});
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+pub fn draw<T: Send + 'static>(lane: Lane, work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
+    match BULK.as_ref().filter(|_| lane == Lane::Bulk) {
+        Some(threads) => threads.spawn_blocking(work),
+        None => tokio::task::spawn_blocking(work),
+    }
+}
