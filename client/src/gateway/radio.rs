@@ -1,0 +1,138 @@
+//! Works the tags off against the access point, one call at a time.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use super::access_point::AccessPoint;
+use super::record::Record;
+use super::tag::{Step, Tag};
+use super::tags::Tags;
+use super::{Outage, Timing, tag_type};
+
+/// As often as the access point saves its list anyway.
+const SURVEYS: Duration = Duration::from_mins(5);
+
+pub struct Radio<'a> {
+    pub access_point: AccessPoint,
+    pub tags: &'a Mutex<Tags>,
+    pub timing: Timing,
+}
+
+struct Schedule {
+    survey: Instant,
+    sending: Instant,
+    refusals: Outage,
+}
+
+impl Radio<'_> {
+    pub async fn listen(&self) {
+        let mut outage = Outage::default();
+        loop {
+            let hear = async {
+                let mut pushes = self.access_point.pushes().await?;
+                self.tags.lock().miss_pushes();
+                self.tags.lock().wants_survey = true;
+                outage.note("listening to the access point", Ok(()), self.timing).await;
+                loop {
+                    let records = pushes.next().await?;
+                    records.into_iter().for_each(|record| self.tags.lock().hear(record));
+                }
+            };
+            let ended = hear.await;
+            self.tags.lock().miss_pushes();
+            outage.note("listening to the access point", ended, self.timing).await;
+        }
+    }
+
+    pub async fn work(&self) {
+        let mut outage = Outage::default();
+        let mut due = Schedule { survey: Instant::now(), sending: Instant::now(), refusals: Outage::default() };
+        loop {
+            match self.take_turn(&mut due).await {
+                Ok(false) => self.timing.tick().await,
+                outcome => {
+                    self.tags.lock().is_on_air = outcome.is_ok();
+                    outage.note("calling the access point", outcome.map(drop), self.timing).await;
+                }
+            }
+        }
+    }
+
+    /// False if there was nothing to do.
+    async fn take_turn(&self, due: &mut Schedule) -> Result<bool> {
+        self.tags.lock().give_up_overdue();
+        if std::mem::take(&mut self.tags.lock().wants_survey) {
+            due.survey = Instant::now();
+        }
+        let unlearnt = self.tags.lock().type_to_learn();
+        let next = self.tags.lock().next(due.sending <= Instant::now());
+        if due.survey <= Instant::now() {
+            let records = self.access_point.all_tags().await?;
+            tracing::info!("{} lists {} tags", self.access_point.url, records.len());
+            self.tags.lock().survey(records);
+            due.survey = Instant::now() + SURVEYS;
+        } else if let Some(code) = unlearnt {
+            let tag_type = self.access_point.tag_type(code).await?;
+            if tag_type.is_none() {
+                tracing::warn!("{}", tag_type::unknown(code));
+            }
+            self.tags.lock().learn_type(code, tag_type);
+        } else if let Some((mac, may_send)) = next {
+            // A call that fails may have had its effect all the same.
+            let read_again = |_: &_| _ = self.tags.lock().change(&mac, Tag::read_soon);
+            let attended = self.attend(&mac, may_send).await.inspect_err(read_again);
+            if !may_send {
+                return attended.map(|()| true);
+            }
+            // One that is paused refuses uploads, and still answers.
+            due.refusals.note("sending to a tag", attended, self.timing).await;
+            due.sending = Instant::now() + self.timing.pace;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    async fn attend(&self, mac: &str, may_send: bool) -> Result<()> {
+        let Some(record) = self.access_point.tag(mac).await? else {
+            self.tags.lock().remove(mac);
+            return Ok(());
+        };
+        let step = self.tags.lock().change(mac, |tag| tag.step(record.clone(), may_send, self.timing));
+        let step = step.unwrap_or(Step::Rest);
+        let is_taken = match step {
+            Step::Rest => false,
+            Step::Shown => {
+                self.tags.lock().show(mac);
+                false
+            }
+            Step::Fail(detail) => {
+                self.tags.lock().fail(mac, detail);
+                false
+            }
+            Step::Clear => self.access_point.clear_pending(mac).await.map(|()| true)?,
+            Step::ForgetHash => self.access_point.forget_hash(mac).await.map(|()| true)?,
+            Step::Flash(pattern) => self.access_point.flash(mac, pattern).await.map(|()| true)?,
+            Step::Upload => self.upload(&record).await?,
+        };
+        if is_taken {
+            self.tags.lock().change(mac, |tag| tag.took(&step, record));
+        }
+        Ok(())
+    }
+
+    /// False unless the tag's present frame went up: it may be taken away, or replaced, during the call.
+    async fn upload(&self, record: &Record) -> Result<bool> {
+        let mac = &record.mac;
+        let held = || self.tags.lock().change(mac, |tag| tag.frame.as_ref().map(|it| (it.id.clone(), it.png.clone())));
+        let Some(frame) = held().flatten() else { return Ok(false) };
+        let tag_type = self.tags.lock().type_of(record).cloned().with_context(|| tag_type::unknown(record.hw_type));
+        match tag_type.and_then(|it| Ok((it.turn(record.rotate), it.jpeg(record.hw_type, &frame.1)?))) {
+            Ok((turn, jpeg)) => self.access_point.upload(mac, turn, jpeg).await?,
+            Err(unfit) => self.tags.lock().fail(mac, &format!("{unfit:#}")),
+        }
+        Ok(held().flatten() == Some(frame))
+    }
+}

@@ -1,0 +1,229 @@
+//! One tag's rules: what to do next, and when a frame counts as shown.
+//!
+//! The access point never says which image a tag has confirmed. So a tag is sent one thing at a time, and only once
+//! nothing else is on its way: the next confirmation can then be of nothing else.
+
+use std::time::Instant;
+
+use super::Timing;
+use super::access_point::Pattern;
+use super::record::Record;
+
+pub struct Frame {
+    pub id: String,
+    pub png: String,
+    pub claimed_at: Instant,
+    /// Somewhat before its lease ends.
+    pub withdraw_at: Instant,
+}
+
+pub struct Flash {
+    pub pattern: Pattern,
+    pub expires_at: Instant,
+}
+
+enum Phase {
+    Idle,
+    /// `before` is the tag just before the upload, and `upload` what the access point has called it since.
+    Uploaded {
+        before: Record,
+        upload: Option<String>,
+        at: Instant,
+    },
+    Flashing {
+        hash: String,
+        at: Instant,
+    },
+}
+
+pub enum Step {
+    Rest,
+    Clear,
+    ForgetHash,
+    Upload,
+    Flash(Pattern),
+    Shown,
+    Fail(&'static str),
+}
+
+pub struct Tag {
+    /// As it was last read or pushed. Only a fresh read decides anything, since a push may be late.
+    pub record: Record,
+    pub frame: Option<Frame>,
+    pub flash: Option<Flash>,
+    /// The hash that it has for as long as the server is right about its glass.
+    pub shown: Option<String>,
+    /// The server has yet to be told that it is wrong.
+    pub is_lost: bool,
+    pub read_at: Option<Instant>,
+    /// Only the pace, or the radio's room, keeps it from being sent something.
+    pub is_ready: bool,
+    phase: Phase,
+    cleared_at: Option<Instant>,
+}
+
+impl Tag {
+    pub fn new(record: Record, remembered: Option<String>) -> Self {
+        let shown = remembered.filter(|hash| *hash == record.hash && !record.has_rebooted() && !record.is_external);
+        Self {
+            is_lost: shown.is_none() && !record.is_external,
+            read_at: record.has_upload_on_its_way().then(Instant::now),
+            record,
+            shown,
+            frame: None,
+            flash: None,
+            is_ready: false,
+            phase: Phase::Idle,
+            cleared_at: None,
+        }
+    }
+
+    pub fn hear(&mut self, record: Record) {
+        if record.has_rebooted() && record.update_count >= self.record.update_count {
+            self.lose();
+        }
+        if record.progress() != self.record.progress() {
+            self.read_soon();
+        }
+        self.record = record;
+    }
+
+    /// A flash replaces the hash, so a reboot just before it shows only in a push.
+    pub fn miss_pushes(&mut self) {
+        if matches!(self.phase, Phase::Flashing { .. }) {
+            self.lose();
+        }
+    }
+
+    pub fn read_soon(&mut self) {
+        let now = Instant::now();
+        self.read_at = Some(self.read_at.map_or(now, |at| at.min(now)));
+    }
+
+    pub fn lose(&mut self) {
+        self.is_lost |= self.shown.take().is_some();
+    }
+
+    pub fn give(&mut self, frame: Frame) {
+        self.take_frame();
+        (self.frame, self.shown) = (Some(frame), None);
+    }
+
+    /// Whatever of it is still on its way is cleared by the next step.
+    pub fn take_frame(&mut self) -> Option<Frame> {
+        if matches!(self.phase, Phase::Uploaded { .. }) {
+            self.phase = Phase::Idle;
+        }
+        self.read_soon();
+        self.frame.take()
+    }
+
+    pub fn fills_a_slot(&self) -> bool {
+        !self.record.is_external && (self.record.pending > 0 || !matches!(self.phase, Phase::Idle))
+    }
+
+    /// It has a frame that is not yet with the radio.
+    pub fn is_queued(&self) -> bool {
+        self.frame.is_some() && self.record.pending == 0
+    }
+
+    /// `record` was read just now.
+    pub fn step(&mut self, record: Record, may_send: bool, timing: Timing) -> Step {
+        self.hear(record);
+        (self.is_ready, self.read_at) = (false, Some(Instant::now() + timing.poll()));
+        if self.record.is_external {
+            self.lose();
+            (self.phase, self.flash, self.read_at) = (Phase::Idle, None, None);
+            let cause = "another access point hears this tag; run a gateway for each, with --gateway-id";
+            return if self.frame.is_some() { Step::Fail(cause) } else { Step::Rest };
+        }
+        match std::mem::replace(&mut self.phase, Phase::Idle) {
+            Phase::Idle => self.prepare(may_send, timing),
+            Phase::Uploaded { before, upload, at } => self.follow_upload(before, upload, at, timing),
+            Phase::Flashing { hash, at } if self.record.pending > 0 && at.elapsed() < timing.patience => {
+                self.phase = Phase::Flashing { hash, at };
+                Step::Rest
+            }
+            Phase::Flashing { .. } if self.record.pending > 0 => self.clear(),
+            Phase::Flashing { hash, .. } => {
+                if self.shown.is_some() && self.record.hash == hash {
+                    self.shown = Some(hash);
+                }
+                self.prepare(may_send, timing)
+            }
+        }
+    }
+
+    /// The access point has taken the step.
+    pub fn took(&mut self, step: &Step, before: Record) {
+        let at = Instant::now();
+        match step {
+            Step::Upload => self.phase = Phase::Uploaded { before, upload: None, at },
+            Step::Flash(pattern) => (self.phase, self.flash) = (Phase::Flashing { hash: pattern.hash(), at }, None),
+            Step::Clear => self.cleared_at = Some(at),
+            _ => {}
+        }
+        self.read_soon();
+    }
+
+    fn prepare(&mut self, may_send: bool, timing: Timing) -> Step {
+        if self.shown.as_ref() != Some(&self.record.hash) {
+            self.lose();
+        }
+        self.flash.take_if(|flash| flash.expires_at <= Instant::now());
+        let has_work = self.frame.is_some() || self.flash.is_some();
+        if !has_work && !self.record.has_upload_on_its_way() {
+            self.read_at = None;
+            return Step::Rest;
+        }
+        if self.record.pending > 0 {
+            return self.clear();
+        }
+        // The end of a transfer that was cleared too late would be taken for that of the next.
+        let is_settling = self.cleared_at.is_some_and(|at| at.elapsed() < timing.settling());
+        if is_settling || self.record.is_converting() {
+            return self.wait(timing);
+        }
+        self.is_ready = !may_send;
+        match &self.flash {
+            _ if !may_send => Step::Rest,
+            Some(flash) if self.frame.is_none() => Step::Flash(flash.pattern),
+            _ => Step::Upload,
+        }
+    }
+
+    fn follow_upload(&mut self, mut before: Record, upload: Option<String>, at: Instant, timing: Timing) -> Step {
+        let now = &self.record;
+        if now.upload == before.upload || upload.is_some_and(|upload| upload != now.upload) {
+            return Step::Fail("the access point lost the image, or was sent another by something else");
+        }
+        let upload = Some(now.upload.clone());
+        let step = if now.is_converting() || now.pending > 0 {
+            // A confirmation that comes while the image still waits is of something else.
+            (before.update_count, before.hash) = (now.update_count, now.hash.clone());
+            if now.is_converting() { self.wait(timing) } else { Step::Rest }
+        } else if !now.has_hash() {
+            return Step::Fail("the tag rebooted, or the access point lost the image");
+        } else if now.update_count > before.update_count && now.hash != before.hash {
+            return Step::Shown;
+        } else if at.elapsed() < timing.settling() {
+            self.wait(timing)
+        } else {
+            // It was skipped as equal to the last, or dropped. Either way the tag has confirmed nothing.
+            return Step::ForgetHash;
+        };
+        self.phase = Phase::Uploaded { before, upload, at };
+        step
+    }
+
+    /// While anything is pending, a reboot leaves the hash as it is.
+    fn clear(&mut self) -> Step {
+        self.lose();
+        Step::Clear
+    }
+
+    fn wait(&mut self, timing: Timing) -> Step {
+        self.read_at = Some(Instant::now() + timing.settling());
+        Step::Rest
+    }
+}
