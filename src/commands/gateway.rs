@@ -52,7 +52,7 @@ pub async fn run(options: Options) -> Result<()> {
         patience: Duration::from_secs(options.patience_seconds),
         lease: Duration::from_secs(options.lease_seconds),
     };
-    let _telemetry = options.telemetry.start()?;
+    let telemetry = options.telemetry.start()?;
     #[cfg(unix)]
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     #[cfg(windows)]
@@ -63,5 +63,8 @@ pub async fn run(options: Options) -> Result<()> {
             _ = tokio::signal::ctrl_c() => {}
         }
     };
-    gateway::run(options.server.client()?, Settings { store, gateway_id, access_point, memory, timing }, stop).await
+    let settings = Settings { store, gateway_id, access_point, memory, timing };
+    let outcome = gateway::run(options.server.client()?, settings, stop).await;
+    telemetry.finish().await;
+    outcome
 }

@@ -11,6 +11,7 @@ mod tag;
 mod tag_type;
 mod tags;
 mod uplink;
+mod upload;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! One tag's rules: what to do next, and when a frame counts as shown.
+//! One tag's rules: what to do next, and when its image is lost.
 //!
 //! The access point never says which image a tag has confirmed. So a tag is sent one thing at a time, and only once
 //! nothing else is on its way: the next confirmation can then be of nothing else.
@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::Timing;
 use super::access_point::Pattern;
 use super::record::Record;
+use super::upload::{Fate, Upload};
 
 pub struct Frame {
     pub id: String,
@@ -24,16 +25,8 @@ pub struct Flash {
 
 enum Phase {
     Idle,
-    /// `before` is the tag just before the upload, and `upload` what the access point has called it since.
-    Uploaded {
-        before: Record,
-        upload: Option<String>,
-        at: Instant,
-    },
-    Flashing {
-        hash: String,
-        at: Instant,
-    },
+    Uploaded(Upload),
+    Flashing { hash: String, at: Instant },
 }
 
 pub enum Step {
@@ -47,7 +40,7 @@ pub enum Step {
 }
 
 pub struct Tag {
-    /// As it was last read or pushed. Only a fresh read decides anything, since a push may be late.
+    /// As it was last read or pushed. Only a fresh read leads to a step, since a push may be late.
     pub record: Record,
     pub frame: Option<Frame>,
     pub flash: Option<Flash>,
@@ -59,6 +52,8 @@ pub struct Tag {
     /// Only the pace, or the radio's room, keeps it from being sent something.
     pub is_ready: bool,
     phase: Phase,
+    /// The name of the last upload that was seen pending.
+    last_queued: String,
     cleared_at: Option<Instant>,
 }
 
@@ -74,13 +69,20 @@ impl Tag {
             flash: None,
             is_ready: false,
             phase: Phase::Idle,
+            last_queued: String::new(),
             cleared_at: None,
         }
     }
 
     pub fn hear(&mut self, record: Record) {
-        if record.has_rebooted() && record.update_count >= self.record.update_count {
+        // A crash of the access point could wipe out the signs of either before they are read.
+        let has_rebooted = record.has_rebooted() && record.update_count >= self.record.update_count;
+        let has_moved_on = record.update_count > self.record.update_count && self.shown.as_ref() != Some(&record.hash);
+        if has_rebooted || (has_moved_on && matches!(self.phase, Phase::Idle)) {
             self.lose();
+        }
+        if record.pending > 0 {
+            self.last_queued.clone_from(&record.upload);
         }
         if record.progress() != self.record.progress() {
             self.read_soon();
@@ -111,7 +113,7 @@ impl Tag {
 
     /// Whatever of it is still on its way is cleared by the next step.
     pub fn take_frame(&mut self) -> Option<Frame> {
-        if matches!(self.phase, Phase::Uploaded { .. }) {
+        if matches!(self.phase, Phase::Uploaded(_)) {
             self.phase = Phase::Idle;
         }
         self.read_soon();
@@ -139,7 +141,7 @@ impl Tag {
         }
         match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.prepare(may_send, timing),
-            Phase::Uploaded { before, upload, at } => self.follow_upload(before, upload, at, timing),
+            Phase::Uploaded(upload) => self.follow(upload, timing),
             Phase::Flashing { hash, at } if self.record.pending > 0 && at.elapsed() < timing.patience => {
                 self.phase = Phase::Flashing { hash, at };
                 Step::Rest
@@ -158,7 +160,7 @@ impl Tag {
     pub fn took(&mut self, step: &Step, before: Record) {
         let at = Instant::now();
         match step {
-            Step::Upload => self.phase = Phase::Uploaded { before, upload: None, at },
+            Step::Upload => self.phase = Phase::Uploaded(Upload::after(before)),
             Step::Flash(pattern) => (self.phase, self.flash) = (Phase::Flashing { hash: pattern.hash(), at }, None),
             Step::Clear => self.cleared_at = Some(at),
             _ => {}
@@ -192,27 +194,15 @@ impl Tag {
         }
     }
 
-    fn follow_upload(&mut self, mut before: Record, upload: Option<String>, at: Instant, timing: Timing) -> Step {
-        let now = &self.record;
-        if now.upload == before.upload || upload.is_some_and(|upload| upload != now.upload) {
-            return Step::Fail("the access point lost the image, or was sent another by something else");
-        }
-        let upload = Some(now.upload.clone());
-        let step = if now.is_converting() || now.pending > 0 {
-            // A confirmation that comes while the image still waits is of something else.
-            (before.update_count, before.hash) = (now.update_count, now.hash.clone());
-            if now.is_converting() { self.wait(timing) } else { Step::Rest }
-        } else if !now.has_hash() {
-            return Step::Fail("the tag rebooted, or the access point lost the image");
-        } else if now.update_count > before.update_count && now.hash != before.hash {
-            return Step::Shown;
-        } else if at.elapsed() < timing.settling() {
-            self.wait(timing)
-        } else {
-            // It was skipped as equal to the last, or dropped. Either way the tag has confirmed nothing.
-            return Step::ForgetHash;
+    fn follow(&mut self, mut upload: Upload, timing: Timing) -> Step {
+        let step = match upload.fate(&self.record, &self.last_queued) {
+            Fate::Shown => return Step::Shown,
+            Fate::Lost(cause) => return Step::Fail(cause),
+            Fate::Unconfirmed if upload.at.elapsed() > timing.settling() => return Step::ForgetHash,
+            Fate::Unconfirmed | Fate::Converting => self.wait(timing),
+            Fate::Pending => Step::Rest,
         };
-        self.phase = Phase::Uploaded { before, upload, at };
+        self.phase = Phase::Uploaded(upload);
         step
     }
 

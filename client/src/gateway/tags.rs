@@ -9,7 +9,7 @@ use super::Timing;
 use super::memory::Hashes;
 use super::record::Record;
 use super::tag::{Flash, Frame, Tag};
-use super::tag_type::TagType;
+use super::tag_type::{self, TagType};
 
 /// The radio turns away any more, and the access point does not say so.
 const SLOTS: usize = 250;
@@ -131,6 +131,9 @@ impl Tags {
             Some(_) if page > 0 => "an OpenEPaperLink tag has one page; give its type `pages: 1`",
             Some(tag) if now.saturating_sub(tag.record.last_seen) > self.timing.patience.as_secs().cast_signed() => {
                 "the tag has stopped checking in; look at its battery, and at its distance from the access point"
+            }
+            Some(tag) if matches!(self.types.get(&tag.record.hw_type), Some(None)) => {
+                &tag_type::unknown(tag.record.hw_type)
             }
             Some(tag) => return tag.give(frame),
         };

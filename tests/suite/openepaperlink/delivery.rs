@@ -94,6 +94,29 @@ async fn a_price_that_returns_is_the_one_that_stays() {
 }
 
 #[tokio::test]
+async fn a_cleared_image_that_lands_is_not_taken_for_a_skipped_one() {
+    let floor = Floor::with_milk(&[]).await;
+    for price in ["9.99", "1.29"] {
+        floor.shop.reprice("milk", price).await;
+        floor.settled().await;
+    }
+    floor.hold_up("9.99").await;
+    floor.shop.reprice("milk", "1.29").await;
+    floor.shop.rendered().await;
+    floor.mock.state().is_behind = true;
+    floor.command(json!({ "kind": "SEND_AGAIN" })).await;
+    floor.until_tag("the upload", |tag| tag.file.is_some()).await;
+    // The radio still offers 9.99, which the tag has stored: the count rises and the hash changes.
+    floor.mock.change(0, |tag| {
+        tag.convert();
+        tag.check_in();
+    });
+    floor.mock.state().is_behind = false;
+    floor.wake();
+    floor.settled().await;
+}
+
+#[tokio::test]
 async fn an_upload_that_is_not_converted_yet_is_withdrawn_too() {
     let floor = Floor::with_milk(&["--patience-seconds", "2"]).await;
     let first = floor.mock.read(0, |tag| tag.glass.clone());

@@ -6,6 +6,7 @@ mod example;
 mod floor;
 mod mock;
 mod restarts;
+mod storm;
 
 use self::mock::Mock;
 use self::mock::types::{RED, RED_AND_YELLOW};
