@@ -14,6 +14,7 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use super::record::Record;
 use super::tag_type::TagType;
+use super::upload::Signature;
 
 /// It also ends a silent socket, on which a live access point sends its status every five seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -79,8 +80,9 @@ impl AccessPoint {
     }
 
     /// Saved is not shown. An inverted image or a fast refresh, if the tag had them set, would spoil bars and red.
-    pub async fn upload(&self, mac: &str, turn: u8, jpeg: Vec<u8>) -> Result<()> {
-        let fields = [("mac", mac), ("dither", "0"), ("rotate", &turn.to_string()), ("invert", "0"), ("lut", "0")];
+    pub async fn upload(&self, mac: &str, signature: Signature, turn: u8, jpeg: Vec<u8>) -> Result<()> {
+        let (ttl, turn) = (signature.0.to_string(), turn.to_string());
+        let fields = [("mac", mac), ("ttl", &ttl), ("dither", "0"), ("rotate", &turn), ("invert", "0"), ("lut", "0")];
         let form = fields.into_iter().fold(Form::new(), |form, (name, value)| form.text(name, value.to_owned()));
         let file = Part::bytes(jpeg).file_name("frame.jpg").mime_str("image/jpeg")?;
         self.order(self.post("imgupload").multipart(form.part("file", file))).await

@@ -1,6 +1,6 @@
-//! The hash of each acknowledged image, kept in a file so that a change during a restart is noticed.
+//! The mark of each tag whose image is acknowledged, kept in a file so that a change during a restart is noticed.
 //!
-//! A file that is outdated or gone costs airtime and nothing else: a tag whose hash differs is sent its frame again.
+//! A file that is outdated or gone costs airtime and nothing else: a tag whose mark differs is sent its frame again.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,38 +10,38 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 /// By MAC address.
-pub type Hashes = BTreeMap<String, String>;
+pub type Marks = BTreeMap<String, String>;
 
 pub struct Memory {
     path: PathBuf,
-    pub hashes: Hashes,
+    pub marks: Marks,
 }
 
 impl Memory {
     pub fn open(path: PathBuf) -> Result<Self> {
         let read = || match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Hashes::new()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Marks::new()),
             file => Ok(serde_json::from_slice(&file?)?),
         };
-        let hashes = read()
+        let marks = read()
             .with_context(|| format!("{} is not a gateway's memory; name another with --memory", path.display()))?;
-        let memory = Self { path, hashes };
-        memory.write(&memory.hashes).map(|()| memory)
+        let memory = Self { path, marks };
+        memory.write(&memory.marks).map(|()| memory)
     }
 
-    pub fn keep(&mut self, hashes: Hashes) -> Result<()> {
-        if hashes != self.hashes {
-            self.write(&hashes)?;
-            self.hashes = hashes;
+    pub fn keep(&mut self, marks: Marks) -> Result<()> {
+        if marks != self.marks {
+            self.write(&marks)?;
+            self.marks = marks;
         }
         Ok(())
     }
 
-    fn write(&self, hashes: &Hashes) -> Result<()> {
+    fn write(&self, marks: &Marks) -> Result<()> {
         let draft = self.path.with_added_extension("new");
         let write = || {
             let mut file = File::create(&draft)?;
-            file.write_all(&serde_json::to_vec_pretty(hashes)?)?;
+            file.write_all(&serde_json::to_vec_pretty(marks)?)?;
             file.sync_all()?;
             fs::rename(&draft, &self.path)
         };

@@ -71,7 +71,7 @@ impl Timing {
 pub async fn run(client: Client, settings: Settings, stop: impl Future) -> Result<()> {
     let access_point = AccessPoint::new(&settings.access_point)?;
     let mut memory = Memory::open(settings.memory.clone())?;
-    let tags = Mutex::new(Tags::new(memory.hashes.clone(), settings.timing));
+    let tags = Mutex::new(Tags::new(memory.marks.clone(), settings.timing));
     let radio = Radio { access_point, tags: &tags, timing: settings.timing };
     let uplink = Uplink { client, settings: &settings, tags: &tags };
     let serve = async {
@@ -93,8 +93,8 @@ pub async fn run(client: Client, settings: Settings, stop: impl Future) -> Resul
         let mut outage = Outage::default();
         loop {
             tokio::time::sleep(settings.timing.round()).await;
-            let hashes = tags.lock().hashes();
-            outage.note("keeping the memory", memory.keep(hashes), settings.timing).await;
+            let marks = tags.lock().marks();
+            outage.note("keeping the memory", memory.keep(marks), settings.timing).await;
         }
     };
     tokio::select! {
@@ -104,7 +104,7 @@ pub async fn run(client: Client, settings: Settings, stop: impl Future) -> Resul
         () = radio.work() => {}
         () = uplink.tell() => {}
     }
-    memory.keep(tags.lock().hashes())
+    memory.keep(tags.lock().marks())
 }
 
 /// Logs a lasting fault once, and its end.

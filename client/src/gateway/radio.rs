@@ -9,6 +9,7 @@ use super::access_point::AccessPoint;
 use super::record::Record;
 use super::tag::{Step, Tag};
 use super::tags::Tags;
+use super::upload::Signature;
 use super::{Outage, Timing, tag_type};
 
 /// As often as the access point saves its list anyway.
@@ -96,6 +97,7 @@ impl Radio<'_> {
     }
 
     async fn attend(&self, mac: &str, may_send: bool) -> Result<()> {
+        self.tags.lock().change(mac, |tag| tag.is_stirred = false);
         let Some(record) = self.access_point.tag(mac).await? else {
             self.tags.lock().remove(mac);
             return Ok(());
@@ -115,22 +117,25 @@ impl Radio<'_> {
             Step::Clear => self.access_point.clear_pending(mac).await.map(|()| true)?,
             Step::ForgetHash => self.access_point.forget_hash(mac).await.map(|()| true)?,
             Step::Flash(pattern) => self.access_point.flash(mac, pattern).await.map(|()| true)?,
-            Step::Upload => self.upload(&record).await?,
+            Step::Upload(signature) => self.upload(&record, signature).await?,
         };
-        if is_taken {
-            self.tags.lock().change(mac, |tag| tag.took(&step, record));
-        }
+        self.tags.lock().change(mac, |tag| match is_taken {
+            true => tag.took(&step, record),
+            // A push that overtook the answer may be the newer of the two.
+            false if tag.is_stirred => tag.read_soon(),
+            false => {}
+        });
         Ok(())
     }
 
     /// False unless the tag's present frame went up: it may be taken away, or replaced, during the call.
-    async fn upload(&self, record: &Record) -> Result<bool> {
+    async fn upload(&self, record: &Record, signature: Signature) -> Result<bool> {
         let mac = &record.mac;
         let held = || self.tags.lock().change(mac, |tag| tag.frame.as_ref().map(|it| (it.id.clone(), it.png.clone())));
         let Some(frame) = held().flatten() else { return Ok(false) };
         let tag_type = self.tags.lock().type_of(record).cloned().with_context(|| tag_type::unknown(record.hw_type));
         match tag_type.and_then(|it| Ok((it.turn(record.rotate), it.jpeg(record.hw_type, &frame.1)?))) {
-            Ok((turn, jpeg)) => self.access_point.upload(mac, turn, jpeg).await?,
+            Ok((turn, jpeg)) => self.access_point.upload(mac, signature, turn, jpeg).await?,
             Err(unfit) => self.tags.lock().fail(mac, &format!("{unfit:#}")),
         }
         Ok(held().flatten() == Some(frame))

@@ -52,6 +52,16 @@ impl Record {
         self.content_mode == UPLOADED_IMAGE && (self.pending > 0 || self.is_converting())
     }
 
+    /// Changes with every confirmation and reboot. The hash alone would not: each flash leaves the same one.
+    pub fn mark(&self) -> String {
+        mark(&self.hash, self.update_count)
+    }
+
+    /// The mark that it will have if the next thing that it confirms has this hash.
+    pub fn next_mark(&self, hash: &str) -> String {
+        mark(hash, self.update_count + 1)
+    }
+
     pub fn has_hash(&self) -> bool {
         self.hash.bytes().any(|digit| digit != b'0')
     }
@@ -95,4 +105,8 @@ impl Record {
         };
         Some(format!("{}{}{}", letter(0)?, letter(2)?, packed.get(4..)?))
     }
+}
+
+fn mark(hash: &str, count: u64) -> String {
+    format!("{hash}/{count}")
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::Timing;
 use super::access_point::Pattern;
 use super::record::Record;
-use super::upload::{Fate, Upload};
+use super::upload::{Fate, Signature, Upload};
 
 pub struct Frame {
     pub id: String,
@@ -26,14 +26,14 @@ pub struct Flash {
 enum Phase {
     Idle,
     Uploaded(Upload),
-    Flashing { hash: String, at: Instant },
+    Flashing { mark: String, at: Instant },
 }
 
 pub enum Step {
     Rest,
     Clear,
     ForgetHash,
-    Upload,
+    Upload(Signature),
     Flash(Pattern),
     Shown,
     Fail(&'static str),
@@ -44,13 +44,15 @@ pub struct Tag {
     pub record: Record,
     pub frame: Option<Frame>,
     pub flash: Option<Flash>,
-    /// The hash that it has for as long as the server is right about its glass.
+    /// The mark that it has for as long as the server is right about its glass.
     pub shown: Option<String>,
     /// The server has yet to be told that it is wrong.
     pub is_lost: bool,
     pub read_at: Option<Instant>,
     /// Only the pace, or the radio's room, keeps it from being sent something.
     pub is_ready: bool,
+    /// Something has changed since its last read began.
+    pub is_stirred: bool,
     phase: Phase,
     /// The name of the last upload that was seen pending.
     last_queued: String,
@@ -59,7 +61,7 @@ pub struct Tag {
 
 impl Tag {
     pub fn new(record: Record, remembered: Option<String>) -> Self {
-        let shown = remembered.filter(|hash| *hash == record.hash && !record.has_rebooted() && !record.is_external);
+        let shown = remembered.filter(|mark| *mark == record.mark() && !record.has_rebooted() && !record.is_external);
         Self {
             is_lost: shown.is_none() && !record.is_external,
             read_at: record.has_upload_on_its_way().then(Instant::now),
@@ -68,6 +70,7 @@ impl Tag {
             frame: None,
             flash: None,
             is_ready: false,
+            is_stirred: false,
             phase: Phase::Idle,
             last_queued: String::new(),
             cleared_at: None,
@@ -77,7 +80,8 @@ impl Tag {
     pub fn hear(&mut self, record: Record) {
         // A crash of the access point could wipe out the signs of either before they are read.
         let has_rebooted = record.has_rebooted() && record.update_count >= self.record.update_count;
-        let has_moved_on = record.update_count > self.record.update_count && self.shown.as_ref() != Some(&record.hash);
+        let has_moved_on =
+            record.update_count > self.record.update_count && self.shown.as_ref() != Some(&record.mark());
         if has_rebooted || (has_moved_on && matches!(self.phase, Phase::Idle)) {
             self.lose();
         }
@@ -85,6 +89,7 @@ impl Tag {
             self.last_queued.clone_from(&record.upload);
         }
         if record.progress() != self.record.progress() {
+            self.is_stirred = true;
             self.read_soon();
         }
         self.record = record;
@@ -131,7 +136,9 @@ impl Tag {
 
     /// `record` was read just now.
     pub fn step(&mut self, record: Record, may_send: bool, timing: Timing) -> Step {
+        let is_stirred = self.is_stirred;
         self.hear(record);
+        self.is_stirred = is_stirred;
         (self.is_ready, self.read_at) = (false, Some(Instant::now() + timing.poll()));
         if self.record.is_external {
             self.lose();
@@ -142,14 +149,14 @@ impl Tag {
         match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.prepare(may_send, timing),
             Phase::Uploaded(upload) => self.follow(upload, timing),
-            Phase::Flashing { hash, at } if self.record.pending > 0 && at.elapsed() < timing.patience => {
-                self.phase = Phase::Flashing { hash, at };
+            Phase::Flashing { mark, at } if self.record.pending > 0 && at.elapsed() < timing.patience => {
+                self.phase = Phase::Flashing { mark, at };
                 Step::Rest
             }
             Phase::Flashing { .. } if self.record.pending > 0 => self.clear(),
-            Phase::Flashing { hash, .. } => {
-                if self.shown.is_some() && self.record.hash == hash {
-                    self.shown = Some(hash);
+            Phase::Flashing { mark, .. } => {
+                if self.shown.is_some() && self.record.mark() == mark {
+                    self.shown = Some(mark);
                 }
                 self.prepare(may_send, timing)
             }
@@ -160,8 +167,10 @@ impl Tag {
     pub fn took(&mut self, step: &Step, before: Record) {
         let at = Instant::now();
         match step {
-            Step::Upload => self.phase = Phase::Uploaded(Upload::after(before)),
-            Step::Flash(pattern) => (self.phase, self.flash) = (Phase::Flashing { hash: pattern.hash(), at }, None),
+            Step::Upload(signature) => self.phase = Phase::Uploaded(Upload::after(before, *signature)),
+            Step::Flash(pattern) => {
+                (self.phase, self.flash) = (Phase::Flashing { mark: before.next_mark(&pattern.hash()), at }, None)
+            }
             Step::Clear => self.cleared_at = Some(at),
             _ => {}
         }
@@ -169,7 +178,7 @@ impl Tag {
     }
 
     fn prepare(&mut self, may_send: bool, timing: Timing) -> Step {
-        if self.shown.as_ref() != Some(&self.record.hash) {
+        if self.shown.as_ref() != Some(&self.record.mark()) {
             self.lose();
         }
         self.flash.take_if(|flash| flash.expires_at <= Instant::now());
@@ -190,7 +199,7 @@ impl Tag {
         match &self.flash {
             _ if !may_send => Step::Rest,
             Some(flash) if self.frame.is_none() => Step::Flash(flash.pattern),
-            _ => Step::Upload,
+            _ => Step::Upload(Signature::new()),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::Timing;
-use super::memory::Hashes;
+use super::memory::Marks;
 use super::record::Record;
 use super::tag::{Flash, Frame, Tag};
 use super::tag_type::{self, TagType};
@@ -21,7 +21,7 @@ pub struct Tags {
     /// `None` is a type that the access point was asked for in vain.
     pub types: HashMap<u8, Option<TagType>>,
     /// Of the tags that have not been heard of since the start.
-    remembered: Hashes,
+    remembered: Marks,
     pub is_on_air: bool,
     pub wants_survey: bool,
     pub outbox: Outbox,
@@ -62,7 +62,7 @@ impl Outbox {
 }
 
 impl Tags {
-    pub fn new(remembered: Hashes, timing: Timing) -> Self {
+    pub fn new(remembered: Marks, timing: Timing) -> Self {
         let (by_mac, types, outbox) = Default::default();
         Self { by_mac, types, remembered, is_on_air: false, wants_survey: true, outbox, timing }
     }
@@ -155,7 +155,7 @@ impl Tags {
         if let Some(tag) = self.by_mac.get_mut(mac)
             && let Some(frame) = tag.frame.take()
         {
-            tag.shown = Some(tag.record.hash.clone());
+            tag.shown = Some(tag.record.mark());
             tag.read_at = tag.flash.is_some().then(Instant::now);
             self.outbox.answer(&frame.id, mac, None);
         }
@@ -214,7 +214,7 @@ impl Tags {
         self.outbox.receipts.is_empty() && !self.by_mac.values().any(is_busy)
     }
 
-    pub fn hashes(&self) -> Hashes {
+    pub fn marks(&self) -> Marks {
         let shown = self.by_mac.iter().filter_map(|(mac, tag)| Some((mac.clone(), tag.shown.clone()?)));
         shown.chain(self.remembered.clone()).collect()
     }

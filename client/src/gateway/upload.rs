@@ -4,12 +4,22 @@ use std::time::Instant;
 
 use super::record::Record;
 
+/// Tells an upload from anyone else's. It goes as the `ttl`, which the access point repeats in the tag's record, and
+/// of which it uses only the low 16 bits.
+#[derive(Clone, Copy)]
+pub struct Signature(pub i64);
+
+impl Signature {
+    pub fn new() -> Self {
+        Self((jiff::Timestamp::now().as_microsecond().rem_euclid(0x7FFF) + 1) << 16)
+    }
+}
+
 pub struct Upload {
     pub at: Instant,
     /// The tag as it last was while the image could not have reached it.
     before: Record,
-    /// What the access point calls it, once that has been read.
-    name: Option<String>,
+    signature: Signature,
     /// An image is skipped if it has the tag's hash, and none has a hash of zero.
     may_be_skipped: bool,
 }
@@ -24,14 +34,13 @@ pub enum Fate {
 }
 
 impl Upload {
-    pub fn after(before: Record) -> Self {
-        Self { at: Instant::now(), name: None, may_be_skipped: before.has_hash(), before }
+    pub fn after(before: Record, signature: Signature) -> Self {
+        Self { at: Instant::now(), signature, may_be_skipped: before.has_hash(), before }
     }
 
     /// `last_queued` names the last upload that was seen pending.
     pub fn fate(&mut self, now: &Record, last_queued: &str) -> Fate {
-        let is_new = self.name.is_some() || now.upload != self.before.upload;
-        if !is_new || *self.name.get_or_insert_with(|| now.upload.clone()) != now.upload {
+        if !now.upload.contains(&format!("\"{}\"", self.signature.0)) {
             return Fate::Lost("the access point lost the image, or was sent another by something else");
         }
         if now.is_converting() || now.pending > 0 {

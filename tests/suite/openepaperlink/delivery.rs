@@ -13,7 +13,7 @@ use crate::harness::until;
 pub fn show_something_else(tag: &mut Tag) {
     let mut jpeg = Vec::new();
     JpegEncoder::new(&mut jpeg).encode_image(&RgbImage::new(48, 24)).unwrap();
-    tag.save_upload(jpeg, 0);
+    tag.save_upload(jpeg, 0, "0");
     tag.convert();
     tag.check_in();
 }
@@ -173,6 +173,12 @@ async fn a_tag_that_loses_its_image_gets_it_back() {
     floor.until_tag("a pending flash", |tag| tag.pending == 1).await;
     floor.mock.change(0, Tag::reboot);
     floor.wake();
+    floor.repaired().await;
+
+    floor.mock.change(0, |tag| {
+        tag.after_upload = Some(show_something_else);
+        tag.reboot();
+    });
     floor.repaired().await;
 
     floor.hold_up("2.49").await;

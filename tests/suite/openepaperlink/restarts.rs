@@ -1,5 +1,7 @@
 //! The gateway, the access point and the server each go away and come back.
 
+use serde_json::json;
+
 use super::delivery::show_something_else;
 use super::floor::Floor;
 use super::mock::Tag;
@@ -21,6 +23,21 @@ async fn a_restart_sends_only_what_changed_meanwhile() {
         floor.gateway.start_again();
         floor.repaired().await;
     }
+
+    // A flash hides a reboot, and leaves the hash that the flash before it left.
+    for (flashes, is_asleep) in [(1, false), (2, true)] {
+        floor.mock.change(0, |tag| tag.is_asleep = is_asleep);
+        floor.command(json!({ "kind": "FLASH" })).await;
+        floor.until_tag("a flash", |tag| tag.flashes.len() == flashes && tag.pending == usize::from(is_asleep)).await;
+    }
+    floor.gateway.stop("TERM").await;
+    floor.mock.change(0, |tag| {
+        tag.reboot();
+        tag.check_in();
+    });
+    floor.wake();
+    floor.gateway.start_again();
+    floor.repaired().await;
 
     floor.gateway.stop("TERM").await;
     let count = floor.mock.read(0, |tag| tag.record.count);

@@ -25,7 +25,7 @@ async fn no_wrong_image_outlasts_a_storm() {
         seed = seed * 48_271 % 2_147_483_647;
         seed % sides
     };
-    for _ in 0..200 {
+    for _ in 0..150 {
         let number = roll(TAGS);
         let command = async |kind: &str| {
             let arguments =

@@ -94,10 +94,12 @@ async fn upload(State(mock): State<Mock>, mut form: Multipart) -> Answer {
     state.serial += 1;
     let serial = state.serial;
     drop(state);
+    let ttl = fields.get("ttl").map_or("0", String::as_str);
+    assert_eq!(ttl.parse::<i32>().unwrap() as u16, 0, "the tag would sleep for longer");
     mock.change(number?, |tag| {
         tag.record.turns = fields.get("rotate").map_or(tag.record.turns, |turns| turns.parse().unwrap());
         tag.record.is_inverted = fields.get("invert").map_or(tag.record.is_inverted, |invert| invert == "1");
-        tag.save_upload(jpeg, serial);
+        tag.save_upload(jpeg, serial, ttl);
     });
     Ok("Ok, saved")
 }

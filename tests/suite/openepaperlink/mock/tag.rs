@@ -51,6 +51,8 @@ pub struct Tag {
     pub stored: Vec<u64>,
     pub flashes: Vec<String>,
     pub uploads: usize,
+    /// Happens once, before the next upload is answered.
+    pub after_upload: Option<fn(&mut Self)>,
 }
 
 impl Tag {
@@ -70,10 +72,14 @@ impl Tag {
             "isexternal": self.is_external })
     }
 
-    pub fn save_upload(&mut self, jpeg: Vec<u8>, serial: usize) {
-        self.record.upload = json!({ "filename": format!("/temp/{}_{serial}.jpg", self.mac) }).to_string();
+    pub fn save_upload(&mut self, jpeg: Vec<u8>, serial: usize, ttl: &str) {
+        let file = format!("/temp/{}_{serial}.jpg", self.mac);
+        self.record.upload = json!({ "filename": file, "timetolive": ttl }).to_string();
         (self.file, self.record.mode, self.record.next_update) = (Some(jpeg), 24, 0);
         self.uploads += 1;
+        if let Some(mishap) = self.after_upload.take() {
+            mishap(self);
+        }
     }
 
     /// An image equal to the last confirmed one is skipped, whatever is pending. Others queue up behind.
