@@ -56,9 +56,9 @@ async fn no_wrong_image_outlasts_a_storm() {
     floor.mock.state().is_behind = false;
     floor.mock.state().tags.iter_mut().for_each(|tag| tag.is_asleep = false);
     floor.shop.rendered().await;
-    for number in 0..TAGS {
+    for (number, mac) in macs.iter().enumerate() {
         let wanted = Some(floor.wanted(number).await);
-        until(&macs[number], async || floor.mock.read(number, |tag| tag.glass == wanted).then_some(())).await;
+        until(mac, async || floor.mock.read(number, |tag| tag.glass == wanted).then_some(())).await;
     }
     floor.shop.delivered().await;
 }
