@@ -1,113 +1,74 @@
-"""Times a chain-wide price change against a running server, from the first request to the last receipt.
+"""Chain-wide changes in 100 simulated stores, each from its first request to its last stored receipt."""
 
-usage: SHELFGRAPH_KEY=<the operator's> campaign.py [--url URL] [--stores N] [--items N] [--rounds N] [--qr N]
-
-It makes a tenant of its own, with simulated stores whose ESLs show the demo's 296 x 128 design. Each of the QR codes
-that --qr adds to it is slow to draw, to make the workers the narrow place.
-"""
-
-import argparse
-import json
-import os
-import random
-import statistics
 import time
-import urllib.request
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 
-DEMO = Path(__file__).parent.parent / "client/src/demo"
-WORDS = sorted({word for word in (DEMO / "sample.csv").read_text(encoding="utf-8").split() if word.isalpha()})
-ROWS = 1000
-IN_FLIGHT = 2
+import goods
+from api import Socket, mutation, request
+from chain import Chain, barcode
+from figures import Figure, expect, latency, rate
+from server import Options, serving
 
-
-class Chain:
-    def __init__(self, url: str, key: str, stores: int, items: int) -> None:
-        self.url, self.key, self.items = url, key, items
-        self.stores = [f"s{number}" for number in range(stores)]
-
-    def ask(self, query: str, **variables: Any) -> Any:
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        body = json.dumps({"query": query, "variables": variables}).encode()
-        with urllib.request.urlopen(urllib.request.Request(f"{self.url}/graphql", body, headers)) as response:
-            answer = json.load(response)
-        if "errors" in answer:
-            raise SystemExit(answer["errors"][0]["message"])
-        return next(iter(answer["data"].values()))
-
-    def change(self, field: str, kind: str, value: Any, fields: str = "") -> Any:
-        payload = self.ask(f"mutation($x: {kind}) {{ {field} {{ {fields} userErrors {{ message }} }} }}", x=value)
-        if payload["userErrors"]:
-            raise SystemExit(payload["userErrors"][0]["message"])
-        return payload
-
-    def send(self, mutation: str, argument: str, kind: str, row: Callable[[str, int], Any]) -> None:
-        def batch(store: str, first: int) -> None:
-            rows = [row(store, number) for number in range(first, min(first + ROWS, self.items))]
-            self.change(f'{mutation}(storeId: "{store}", {argument}: $x)', f"[{kind}!]!", rows)
-
-        with ThreadPoolExecutor(IN_FLIGHT) as pool:
-            starts = [(store, first) for store in self.stores for first in range(0, self.items, ROWS)]
-            list(pool.map(lambda start: batch(*start), starts))
-
-    def await_receipts(self) -> None:
-        while not self.ask("{ backlog { delivered } }")["delivered"]:
-            time.sleep(0.02)
-
-    def fit_out(self, qr_codes: int) -> None:
-        self.key = self.change("tenantCreate(id: $x)", "ID!", f"campaign-{time.time_ns()}", "secret")["secret"]
-        for store in self.stores:
-            settings = {"id": store, "locale": "de-DE", "currency": "EUR", "timeZone": "UTC", "gateway": "SIMULATOR"}
-            self.change("storeSet(input: $x)", "StoreInput!", settings)
-        document = json.loads((DEMO / "designs/regular-296x128.json").read_text(encoding="utf-8"))
-        qr = {"type": "barcode", "x": 250, "y": 0, "width": 40, "height": 40, "value": "item.gtin", "symbology": "qr"}
-        document["pages"][0]["elements"] += [qr] * qr_codes
-        design = {"id": "regular", "eslTypeIds": ["pricer-1328"], "document": document}
-        self.change("designPublish(input: $x)", "DesignInput!", design)
-        pack = [{"id": "all", "designIds": ["regular"]}]
-        self.change("communicationPackPublish(scenarios: $x)", "[ScenarioInput!]!", pack)
-        self.send("itemsSet", "items", "ItemInput", new_item)
-        self.send("linksSet", "links", "LinkInput", new_link)
-        self.await_receipts()
-
-    def reprice(self, round_number: int) -> float:
-        start = time.perf_counter()
-        self.send("itemsSet", "items", "ItemInput", lambda _, n: {"itemId": n, "price": price(n, round_number)})
-        self.await_receipts()
-        return len(self.stores) * self.items / (time.perf_counter() - start)
+STORES = 100
+SINGLE_PRICES = 30
+EVENTS = """subscription($store: ID, $after: String) {
+  eslUpdated(storeId: $store, after: $after) { barcode esl { state image { hash } } } }"""
 
 
-def price(number: int, round_number: int) -> str:
-    return f"{(100 + (number * 37 + round_number * 11) % 1900) / 100:.2f}"
+def resend(chain: Chain) -> float:
+    bodies, start = chain.prices(), time.perf_counter()
+    expect("changed items", sum(answer["changed"] for answer in chain.api.send_all(bodies)), 0)
+    chain.await_receipts()
+    return time.perf_counter() - start
 
 
-def new_item(store: str, number: int) -> dict[str, Any]:
-    """Names are drawn at random, so that few repeat."""
-    words = random.Random(f"{store} {number}").sample(WORDS, 5)
-    body = f"20{number:010}"
-    check = -sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(body)) % 10
-    details = {"gtin": f"{body}{check}", "quantity": 250, "unit": "g", "properties": {"brand": words.pop()}}
-    return {"itemId": number, "name": " ".join(words), "price": price(number, 0), **details}
+def new_pack(chain: Chain, design_id: str) -> float:
+    return chain.deliver(partial(chain.publish_pack, [{"id": "all", "designIds": [design_id]}]))
 
 
-def new_link(store: str, number: int) -> dict[str, Any]:
-    return {"barcode": f"{store}-{number}", "eslTypeId": "pricer-1328", "items": [{"itemId": number}]}
+def link_job(chain: Chain, design_id: str) -> float:
+    return chain.deliver(partial(chain.force_design, design_id, chain.items))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--url", default="http://127.0.0.1:8080")
-    for name, default in [("stores", 100), ("items", 500), ("rounds", 3), ("qr", 0)]:
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    chain = Chain(options.url, os.environ["SHELFGRAPH_KEY"], options.stores, options.items)
-    chain.fit_out(options.qr)
-    rates = [chain.reprice(number + 1) for number in range(options.rounds)]
-    print(f"{statistics.median(rates):,.0f} prices a second, the median of {[round(rate) for rate in rates]}")
+def single_prices(chain: Chain) -> Iterator[float]:
+    """The seconds from each request to the event which says that the ESL has acknowledged a new image."""
+    store, number = chain.stores[-1], chain.items - 1
+    shown = chain.last_esl()["image"]["hash"]
+    with closing(Socket(chain.api)) as socket:
+        socket.start(request(EVENTS, store=store, after=chain.event_cursor(store)))
+        for step in range(1, SINGLE_PRICES + 1):
+            row = {"itemId": str(number), "price": goods.price(number, chain.round_number + step)}
+            body = mutation(f'itemsSet(storeId: "{store}", items: $x)', "[ItemInput!]!", [row])
+            time.sleep(0.05)
+            start = time.perf_counter()
+            chain.api.send(body)
+            while (event := socket.next_answer())["esl"]["state"] != "OK" or event["esl"]["image"]["hash"] == shown:
+                pass
+            yield time.perf_counter() - start
+            expect("the event's ESL", event["barcode"], barcode(store, number))
+            shown = event["esl"]["image"]["hash"]
 
 
-if __name__ == "__main__":
-    main()
+def measure(options: Options) -> Iterator[Figure]:
+    esls, rounds = options.esls, range(options.rounds)
+    with serving(options) as server:
+        chain = Chain(server.new_tenant(), STORES, esls)
+        yield rate("new items and links", esls, "ESLs", [chain.fit_out()])
+        before = server.processor_seconds()
+        yield rate("**new prices, from request to stored receipt**", esls, "prices", (chain.reprice() for _ in rounds))
+        used = server.processor_seconds() - before
+        yield Figure("the server's CPU for a price", used / options.rounds / esls * 1e6, "µs")
+        yield server.peak_memory("after the prices")
+        yield rate("the same prices again", esls, "prices", (resend(chain) for _ in rounds))
+
+        # Each change goes to the design that the ESLs do not have.
+        chain.publish_other_design("dark", "black")
+        designs = [("dark", "regular")[turn % 2] for turn in range(2 * options.rounds)]
+        packs, jobs = designs[: options.rounds], designs[options.rounds :]
+        yield rate("a new pack", esls, "ESLs", (new_pack(chain, design) for design in packs))
+        job = f"a LINK job of {STORES} stores × {chain.items:,} items"
+        yield rate(job, esls, "ESLs", (link_job(chain, design) for design in jobs))
+        yield latency("one price, to the event of its receipt", list(single_prices(chain)))
+        yield server.peak_memory("after all of these")
