@@ -84,7 +84,11 @@ impl Esl {
                         }
                         None => format!("the barcode {barcode} does not tell its type:"),
                     };
-                    Refusal::new(Code::EslTypeRequired, format!("{cause} name one with eslTypeId")).at("eslTypeId")
+                    Refusal::new(
+                        Code::EslTypeRequired,
+                        format!("{cause} name its type in linksSet (eslTypeId) or eslsReport (type)"),
+                    )
+                    .at("eslTypeId")
                 })?
             }
         };

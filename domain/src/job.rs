@@ -152,6 +152,16 @@ impl Operation {
                 );
                 return Err(Refusal::new(Code::DesignUnsuitable, message));
             }
+            Self::Force(id)
+                if library.design(id)?.document.shows_one_item
+                    && link.items.first().is_some_and(|it| it.item_id != *item) =>
+            {
+                let message = format!(
+                    "the design {id} shows one item, and on {} that would not be {item}; use a design with a repeat",
+                    esl.barcode
+                );
+                return Err(Refusal::new(Code::DesignUnsuitable, message));
+            }
             Self::Force(id) => link.force(Some(id), None),
             Self::Release => link.force(None, None),
             Self::Unlink => link.items.retain(|linked| linked.item_id != *item),

@@ -67,6 +67,8 @@ pub struct DesignDocument {
     /// Those that it names outright, which must exist.
     pub fonts: Vec<FontId>,
     pub pictures: Vec<PictureId>,
+    /// It has no repeat and does not read `items`.
+    pub shows_one_item: bool,
 }
 
 impl Library {

@@ -164,9 +164,17 @@ impl LinkPatch {
         library: &Library,
     ) -> Checked<(Esl, Option<Link>)> {
         let esl = self.place(Esl::register(&self.barcode, self.esl_type.as_ref(), esl, library)?, known)?;
-        let only_places = self.asset.is_some()
-            && [self.items.is_some(), self.forced_design.is_some(), self.location.is_some(), self.active.is_some()]
-                == [false; 4];
+        let of_the_link = [
+            self.items.is_some(),
+            self.forced_design.is_some(),
+            self.location.is_some(),
+            self.active.is_some(),
+            self.system.is_some(),
+            self.auto_unlink.is_some(),
+            self.parameters.is_some(),
+            self.hints.is_some(),
+        ];
+        let only_places = self.asset.is_some() && !of_the_link.contains(&true);
         let link = link.or((!only_places).then_some(blank));
         Ok((esl, link.map(|link| self.patch(link, &known.items, library)).transpose()?))
     }

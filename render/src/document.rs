@@ -75,7 +75,9 @@ pub fn accept(mut json: Value) -> Checked<DesignDocument> {
     let elements = || pages.iter().flatten();
     let fonts = Vec::from_iter(BTreeSet::from_iter(elements().filter_map(Element::font).cloned()));
     let pictures = Vec::from_iter(BTreeSet::from_iter(elements().filter_map(Element::picture).cloned()));
-    Ok(DesignDocument { digest: Hash::of(text.as_bytes()), json: text, width, height, rotation, fonts, pictures })
+    let shows_one_item = !elements().any(Element::is_repeated) && !text.contains("items");
+    let digest = Hash::of(text.as_bytes());
+    Ok(DesignDocument { digest, json: text, width, height, rotation, fonts, pictures, shows_one_item })
 }
 
 impl Document {

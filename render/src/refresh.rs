@@ -84,6 +84,7 @@ impl Renderer {
         label.linked_at = library.bridges.contains(&Bridge::DesignerLink).then_some(link.created_at);
         if waits {
             label.pages.clone_from(&inputs.previous.pages);
+            label.problems.retain(|problem| problem.code != ProblemCode::NoDesign);
             return Ok(Refreshed { label, waits, ..Refreshed::default() });
         }
 

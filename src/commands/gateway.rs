@@ -8,6 +8,7 @@ use clap::value_parser;
 use shelfgraph_client::gateway::{self, Settings, Timing};
 
 use crate::cli::ServerOptions;
+use crate::process::stop_on_signal;
 use crate::telemetry;
 
 #[derive(clap::Args)]
@@ -53,16 +54,7 @@ pub async fn run(options: Options) -> Result<()> {
         lease: Duration::from_secs(options.lease_seconds),
     };
     let telemetry = options.telemetry.start()?;
-    #[cfg(unix)]
-    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_close()?;
-    let stop = async {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        }
-    };
+    let stop = stop_on_signal()?.cancelled_owned();
     let settings = Settings { store, gateway_id, access_point, memory, timing };
     let outcome = gateway::run(options.server.client()?, settings, stop).await;
     telemetry.finish().await;

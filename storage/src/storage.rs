@@ -7,6 +7,7 @@ use shelfgraph_domain::pass::Lane;
 
 use crate::api_keys::new_secret;
 use crate::database::{Database, params};
+use crate::feed::Pace;
 use crate::library::Libraries;
 use crate::queue::{Consumer, Queue, Stream};
 use crate::signals::Signals;
@@ -40,6 +41,7 @@ pub struct Parts {
     pub(crate) database: Database,
     pub(crate) queue: Queue,
     pub(crate) signals: Arc<Signals>,
+    pub(crate) pace: Pace,
     pub(crate) libraries: Libraries,
     secret: String,
 }
@@ -71,7 +73,14 @@ impl Storage {
             None => Queue::local(),
             Some(redis) => Queue::redis(redis, &name, signals.clone()).await.map_err(OpenError::Redis)?,
         };
-        Ok(Self(Arc::new(Parts { database, queue, signals, libraries: Libraries::default(), secret })))
+        Ok(Self(Arc::new(Parts {
+            database,
+            queue,
+            signals,
+            pace: Pace::default(),
+            libraries: Libraries::default(),
+            secret,
+        })))
     }
 
     pub async fn close(&self) -> Result<()> {

@@ -32,6 +32,8 @@ async fn an_alias_will_do_for_a_barcode_and_belongs_to_one_esl() {
     shop.links(json!([{ "barcode": "0218C3A5\r\n", "items": [{ "itemId": "milk" }] }])).await;
     assert_eq!(shop.next_frame().await["barcode"], "00000218C3A53B1A");
     assert_eq!(shop.peek("0218C3A5", "signalDbm").await["signalDbm"], -61);
+    shop.report(json!({ "barcode": "0218C3A5", "type": { "id": "t" }, "signalDbm": -70 })).await;
+    assert_eq!(shop.peek("00000218C3A53B1A", "signalDbm").await["signalDbm"], -70);
     let taken = shop.refusal(r#"eslsReport(storeId: "s", esls: [{ barcode: "e1", aliases: ["0218C3A5"] }])"#).await;
     assert!(taken.starts_with("ALREADY_EXISTS"));
 }

@@ -238,3 +238,15 @@ async fn of_two_jobs_the_later_has_the_last_word_and_a_request_id_serves_one_req
     shop.start_job("bulkLinkStart", release).await;
     assert_eq!(design_on(&shop, "e1").await, "plain");
 }
+
+#[tokio::test]
+async fn a_campaign_does_not_take_its_own_item_off_a_shared_esl() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.stock(1).await;
+    shop.publish("promo", design(9)).await;
+    shop.links(json!([{ "barcode": "e1", "items": [{ "itemId": "milk" }, { "itemId": "i0" }] }])).await;
+    for (item, outcome) in [("i0", [1, 0, 0, 1]), ("milk", [1, 1, 0, 0])] {
+        let input = json!({ "storeIds": ["s"], "itemIds": [item], "operation": "LINK", "designId": "promo" });
+        assert_eq!(counts(&shop, &shop.start_job("bulkLinkStart", input).await).await, json!(outcome));
+    }
+}

@@ -50,6 +50,7 @@ pub struct ItemInput {
 /// A price or properties that lie over an item for a time.
 #[derive(InputObject)]
 struct OfferInput {
+    /// Unique within the item only.
     id: ID,
     /// Leave it out to leave the price alone.
     price: Option<Decimal>,

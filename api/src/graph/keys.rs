@@ -49,7 +49,7 @@ pub struct ApiKey {
 /// The holder of the request's key or token.
 #[derive(SimpleObject)]
 struct Viewer {
-    /// The key's name, or the token's subject.
+    /// The key's name, or the token's email, or else its subject.
     name: String,
     /// The id of its tenant.
     tenant_id: ID,
@@ -94,6 +94,9 @@ impl ApiKeyInput {
             return Err(Refusal::invalid(format!("{past} is in the past")).at("expiresAt"));
         }
         short_text(&self.name).at("name")?;
+        if self.name.trim().is_empty() {
+            return Err(Refusal::invalid("a key needs a name, which the history gives as the author").at("name"));
+        }
         if self.store_ids.as_ref().is_some_and(Vec::is_empty) {
             return Err(
                 Refusal::invalid("name at least one store, or leave storeIds out for every store").at("storeIds")

@@ -76,7 +76,9 @@ impl Expression {
         match self.run(scope)? {
             None => Ok(false),
             Some(Value::Bool(truth)) => Ok(truth),
-            Some(other) => Err(ExpressionError(format!("it gives a {}, not true or false", other.type_of()))),
+            Some(other) => {
+                Err(ExpressionError(format!("it gives a value of the type {}, not true or false", other.type_of())))
+            }
         }
     }
 
@@ -91,7 +93,7 @@ impl Expression {
             Value::UInt(number) => Ok(number.to_string()),
             Value::Float(number) => Ok(number.to_string()),
             Value::Bool(truth) => Ok(truth.to_string()),
-            other => Err(ExpressionError(format!("it gives a {}, not text", other.type_of()))),
+            other => Err(ExpressionError(format!("it gives a value of the type {}, not text", other.type_of()))),
         });
         Ok(text.transpose()?.map(Cow::Owned))
     }

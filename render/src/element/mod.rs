@@ -114,6 +114,10 @@ impl Element {
         }
     }
 
+    pub fn is_repeated(&self) -> bool {
+        self.item.is_some()
+    }
+
     pub fn font(&self) -> Option<&FontId> {
         match &*self.kind {
             Kind::Text(text) => text.font.as_ref(),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
@@ -9,11 +10,15 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{StoreKey, TenantKey};
 
+/// Bulk work that has not asked to write for this long is over.
+const LULL: Duration = Duration::from_millis(200);
+
 /// Lines for a store, a tenant, the bulk lane and the writers, each first come, first served. Each lets only a few on to
 /// the next, so whoever joins one has few ahead, and a store that is held up takes few places from the others.
 pub(super) struct Gate {
     writers: usize,
     lines: Mutex<HashMap<Line, Arc<Semaphore>>>,
+    last_bulk: Mutex<Option<Instant>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,7 +33,11 @@ pub(super) type Pass = Vec<OwnedSemaphorePermit>;
 
 impl Gate {
     pub fn new(writers: usize) -> Self {
-        Self { writers, lines: Mutex::default() }
+        Self { writers, lines: Mutex::default(), last_bulk: Mutex::default() }
+    }
+
+    pub fn has_bulk_work(&self) -> bool {
+        self.last_bulk.lock().is_some_and(|at| at.elapsed() < LULL)
     }
 
     pub async fn enter(&self, store: StoreKey, lane: Lane) -> Pass {
@@ -47,6 +56,9 @@ impl Gate {
                 .or_insert_with(|| Arc::new(Semaphore::new(self.writers.div_ceil(share))))
                 .clone();
             pass.extend(places.acquire_owned().await);
+        }
+        if lane == Lane::Bulk {
+            *self.last_bulk.lock() = Some(Instant::now());
         }
         // Released in this order: the writer's place first, for whoever already waits at it.
         pass.reverse();

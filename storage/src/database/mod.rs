@@ -66,6 +66,11 @@ impl Database {
         }
     }
 
+    /// In this process.
+    pub fn has_bulk_work(&self) -> bool {
+        self.gate.has_bulk_work()
+    }
+
     /// Outside any transaction, as `VACUUM` must be.
     pub fn writer(&self) -> Connection {
         match &self.engine {

@@ -7,6 +7,7 @@ use std::fs::{File, TryLockError};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
 use rusqlite::types::Value;
 use rusqlite::{CachedStatement, OpenFlags};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -58,6 +59,8 @@ impl Sqlite {
                 let connection =
                     rusqlite::Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
                 connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+                // Or a statement would be planned again whenever it gets other values.
+                connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
                 connection.execute_batch(&format!("{pragmas}; PRAGMA temp_store = MEMORY")).map(|()| connection)
             };
             let idle = (0..size).map(connect).collect::<rusqlite::Result<_>>().map_err(Error::from)?;
@@ -116,9 +119,14 @@ impl Sqlite {
 
 /// A second process would not hear of the first one's work. SQLite's own locks are on the database file.
 fn lock(path: &str) -> Result<File, OpenError> {
-    let file = File::create(format!("{path}.lock")).map_err(|error| OpenError::File(path.to_owned(), error))?;
+    let mut options = File::options();
+    options.append(true).create(true);
+    // SQLite's other files take their permissions from the database.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.open(format!("{path}.lock")).map_err(|error| OpenError::File(path.to_owned(), error))?;
     match file.try_lock() {
-        Ok(()) => Ok(file),
+        Ok(()) => options.open(path).map(|_| file).map_err(|error| OpenError::File(path.to_owned(), error)),
         Err(TryLockError::WouldBlock) => Err(OpenError::InUse(path.to_owned())),
         Err(TryLockError::Error(error)) => Err(OpenError::File(path.to_owned(), error)),
     }

@@ -37,11 +37,13 @@ impl Counts {
 }
 
 /// The ESLs of the stores `$2` to `$3` that may not be `Ok` at `$1`, but for those under a wide change.
-pub(crate) const UNSETTLED: &str = "SELECT store, esl FROM due WHERE store BETWEEN $2 AND $3
-    UNION SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND turn IS NOT NULL
-    UNION SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND tick_at IS NOT NULL
-    UNION SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND state = 3
-    UNION SELECT store, esl FROM esl_status WHERE store + 0 BETWEEN $2 AND $3 AND refresh_at <= $1";
+/// For a plain `UNION`, SQLite reads every row in key order and passes over the partial indexes.
+pub(crate) const UNSETTLED: &str = "SELECT DISTINCT store, esl FROM (
+    SELECT store, esl FROM due WHERE store BETWEEN $2 AND $3
+    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND turn IS NOT NULL
+    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND tick_at IS NOT NULL
+    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND state = 3
+    UNION ALL SELECT store, esl FROM esl_status WHERE store + 0 BETWEEN $2 AND $3 AND refresh_at <= $1) AS reasons";
 
 impl Storage {
     pub(crate) async fn counts(&self, stores: RangeInclusive<StoreKey>) -> Result<Counts> {

@@ -96,7 +96,8 @@ impl EslFilter {
             Some(statuses("problems"))
         } else {
             let is_unsent = matches!(self.state, Some(EslState::Waiting | EslState::Failed));
-            is_unsent.then(|| format!("{} UNION {}", statuses("turn"), statuses("tick_at")))
+            let unsent = format!("{} UNION ALL {}", statuses("turn"), statuses("tick_at"));
+            is_unsent.then(|| format!("SELECT DISTINCT esl + 0 AS esl FROM ({unsent}) AS unsent"))
         }
     }
 }

@@ -48,7 +48,8 @@ impl StoreScope {
             }
         }
         let mut applied = Applied::default();
-        let rows = applied.admit(rows);
+        let mut rows = applied.admit(rows);
+        self.resolve_aliases(rows.iter_mut().map(|(_, report)| &mut report.barcode).collect()).await?;
         let lane = Lane::for_size(rows.len());
         for chunk in rows.chunks(CHUNK) {
             let named = Vec::from_iter(chunk.iter().map(|(_, report)| (&report.barcode, false)));

@@ -81,3 +81,24 @@ impl fmt::Display for Cursor {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    const NEARLY_A_CURSOR: &str = r"[-+]?[0-9a-f]{0,9}(_[-+é]?[0-9a-f]{0,14}(\.[0-9a-f]{0,14}){0,3}){0,3}";
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_text_is_refused_or_written_back(text in NEARLY_A_CURSOR) {
+            if let Some(cursor) = Cursor::parse(&text) {
+                prop_assert_eq!(Cursor::parse(&cursor.to_string()), Some(cursor));
+            }
+        }
+    }
+}

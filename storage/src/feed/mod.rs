@@ -1,6 +1,7 @@
 //! Follows changes to ESLs by reading the database at the subscriber's own pace.
 
 mod cursor;
+mod pace;
 mod round;
 mod topic;
 
@@ -12,6 +13,7 @@ use shelfgraph_domain::barcode::Barcode;
 use tokio::sync::watch;
 
 pub use self::cursor::{Cursor, Position};
+pub(crate) use self::pace::Pace;
 pub(crate) use self::round::Round;
 pub use self::topic::{Row, Topic};
 use crate::database::params;
@@ -19,6 +21,9 @@ use crate::database::params;
 use crate::{Result, StoreKey, StoreScope, TenantScope};
 
 const PAGE: usize = 500;
+
+/// What a subscriber reads without waiting for its turn.
+const GLANCE: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct FeedFilter {
@@ -50,6 +55,8 @@ pub struct Feed {
     round: Arc<Round>,
     /// The stores that may have more in this round, each with a clock up to which the round reads all.
     behind: VecDeque<(StoreKey, i64)>,
+    /// Whether its last read was full.
+    lags: bool,
     /// The stores that the key does not cover.
     foreign: HashSet<StoreKey>,
 }
@@ -78,6 +85,7 @@ impl TenantScope {
             changes,
             round: Arc::default(),
             behind: VecDeque::new(),
+            lags: false,
             foreign: HashSet::new(),
         }))
     }
@@ -121,9 +129,15 @@ impl Feed {
                 self.next_round().await?;
                 continue;
             };
-            let events = self.read(key, clock).await?;
+            if self.lags {
+                let storage = &self.tenant.storage;
+                storage.pace.turn(self.tenant.key, || storage.database.has_bulk_work()).await;
+            }
+            let most = if self.lags { PAGE } else { GLANCE };
+            let events = self.read(key, clock, most).await?;
             self.behind.pop_front();
-            if events.len() == PAGE {
+            self.lags = events.len() == most;
+            if self.lags {
                 self.behind.push_back((key, clock));
             }
             if !events.is_empty() {
@@ -147,25 +161,25 @@ impl Feed {
         Ok(())
     }
 
-    async fn read(&mut self, key: StoreKey, clock: i64) -> Result<Vec<Event>> {
+    async fn read(&mut self, key: StoreKey, clock: i64, most: usize) -> Result<Vec<Event>> {
         let (position, before) = (self.cursor.position(key), Arc::new(self.cursor.clone()));
         if self.foreign.contains(&key) {
             return Ok(Vec::new());
         }
         let (topic, barcode) = (self.filter.topic, &self.filter.barcode);
         let read = async {
-            let rows = topic.read(&self.tenant.storage.database.read(), key, position, barcode.as_ref(), PAGE).await?;
+            let rows = topic.read(&self.tenant.storage.database.read(), key, position, barcode.as_ref(), most).await?;
             // With the rows, since its settings may have changed as well.
             Ok((if rows.is_empty() { None } else { self.tenant.store_by_key(key).await? }, rows))
         };
-        let (store, page) = self.round.page((topic, key, position, barcode.clone()), read).await?;
+        let (store, page) = self.round.page((topic, key, position, barcode.clone(), most), read).await?;
         if store.as_ref().is_some_and(|store| !self.grant.covers(store.store.settings.id.as_str())) {
             self.foreign.insert(key);
             return Ok(Vec::new());
         }
         let reached = page.last().map_or(position, |last| last.position);
         // A commit's rows appear together, so a page with room to spare has the whole of its last one.
-        let reached = if page.len() < PAGE && (clock > 0 || !page.is_empty()) {
+        let reached = if page.len() < most && (clock > 0 || !page.is_empty()) {
             Position::after(reached.stamp.max(clock))
         } else {
             reached

@@ -14,7 +14,7 @@ use crate::{Result, StoreKey, StoreScope};
 const PAGES_KEPT: usize = 4;
 
 type Page = (Option<StoreScope>, Vec<Row>);
-type Question = (Topic, StoreKey, Position, Option<Barcode>);
+type Question = (Topic, StoreKey, Position, Option<Barcode>, usize);
 
 #[derive(Default)]
 pub(crate) struct Round {
