@@ -1,22 +1,55 @@
-//! The wall of labels and GraphiQL. They hold no data: both ask the API, with a key.
+//! The console and GraphiQL. They hold no data: both ask the API, with a key.
 
 use async_graphql::http::GraphiQLSource;
 use axum::Router;
-use axum::http::header;
-use axum::response::Html;
-use axum::routing::{MethodRouter, get};
+use axum::extract::Path;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+use include_dir::{Dir, include_dir};
+
+use super::text_of;
+
+static CONSOLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/console/web");
+
+/// Previews come as `data:` URLs. With Trusted Types and no policy, the browser refuses to parse any string as markup.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
 
 pub fn routes() -> Router {
     Router::new()
-        .route("/", file("text/html", include_str!("../../wall/index.html")))
-        .route("/wall.css", file("text/css", include_str!("../../wall/wall.css")))
-        .route("/wall.js", file("text/javascript", include_str!("../../wall/wall.js")))
+        .route("/", get(async |request: HeaderMap| file("index.html", &request)))
+        .route("/console/{*path}", get(async |Path(path): Path<String>, request: HeaderMap| file(&path, &request)))
         .route("/graphiql", get(Html(graphiql())))
 }
 
-fn file(kind: &str, text: &'static str) -> MethodRouter {
-    let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'".to_owned();
-    get(([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8")), (header::CONTENT_SECURITY_POLICY, policy)], text))
+fn file(path: &str, request: &HeaderMap) -> Response {
+    let Some(file) = CONSOLE.get_file(path) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    // Weak, because the same tag goes out with each compression.
+    let tag = format!("\"{}\"", blake3::hash(file.contents()));
+    let headers = [
+        (header::ETAG, format!("W/{tag}")),
+        (header::CACHE_CONTROL, "no-cache".into()),
+        (header::CONTENT_SECURITY_POLICY, POLICY.into()),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
+    ];
+    if text_of(request, header::IF_NONE_MATCH).is_some_and(|held| held.contains(&tag)) {
+        return (StatusCode::NOT_MODIFIED, headers).into_response();
+    }
+    (headers, [(header::CONTENT_TYPE, media_type(path))], file.contents()).into_response()
+}
+
+fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    }
 }
 
 fn graphiql() -> String {

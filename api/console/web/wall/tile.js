@@ -1,0 +1,29 @@
+// One ESL on the wall.
+
+import { fill, h } from "../core/dom.js";
+import { to } from "../core/place.js";
+import { itemNames, spoken } from "../core/words.js";
+import { imageUrl, label } from "../parts/label.js";
+import { badge, stateBadge } from "../parts/layout.js";
+
+/** @type {WeakMap<HTMLElement, Api.Esl>} */
+const drawn = new WeakMap();
+
+/** @type {(store: string, esl: Api.Esl, kept?: HTMLElement) => HTMLElement} */
+export function tile(store, esl, kept) {
+  const element = kept ?? h("a", { className: "tile", href: to("stores", store, "esls", esl.barcode) });
+  const before = drawn.get(element);
+  if (before === esl) return element;
+  drawn.set(element, esl);
+  const { barcode, image, state, problems, link } = esl;
+  const isSame = before && before.image?.url === image?.url;
+  const name = itemNames(link) || (link ? "A sign" : "Not linked");
+  const problem = problems.at(0);
+  fill(element,
+    isSame ? element.firstChild : label(image && imageUrl(image), ""),
+    h("strong", { title: name }, name),
+    h("div", "", h("small", "", barcode),
+      problem && state === "OK" ? badge(spoken(problem.code), "warn") : stateBadge(state)));
+  if (before && !isSame) element.animate({ boxShadow: ["0 0 0 4px #14b8a6", "0 0 0 4px transparent"] }, 1800);
+  return element;
+}
