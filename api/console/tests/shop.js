@@ -14,11 +14,17 @@ export const MARKUP = "<img src=x onerror=alert(1)>";
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
 
 export const DESIGN = {
-  format: 1, width: 296, height: 128,
-  pages: [{ elements: [
-    { type: "text", x: 4, y: 4, width: 200, height: 36, value: "item.name", size: 15 },
-    { type: "price", x: 100, y: 60, width: 160, height: 60, value: "item.price", size: 48 },
-  ] }],
+  format: 1,
+  width: 296,
+  height: 128,
+  pages: [
+    {
+      elements: [
+        { type: "text", x: 4, y: 4, width: 200, height: 36, value: "item.name", size: 15 },
+        { type: "price", x: 100, y: 60, width: 160, height: 60, value: "item.price", size: 48 },
+      ],
+    },
+  ],
 };
 
 export class Shop {
@@ -28,12 +34,15 @@ export class Shop {
     const shop = new Shop();
     await shop.serve();
     shop.browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-    await shop.ask(`mutation($document: JSON!) {
+    await shop.ask(
+      `mutation($document: JSON!) {
       eslTypeSet(input: { id: "small", width: 296, height: 128, colors: [WHITE, BLACK, RED] }) { userErrors { message } }
       a: designPublish(input: { id: "plain", document: $document, eslTypeIds: ["small"] }) { userErrors { message } }
       b: designPublish(input: { id: "summer", document: $document, eslTypeIds: ["small"] }) { userErrors { message } }
       communicationPackPublish(scenarios: [{ id: "always", designIds: ["plain"] }]) { userErrors { message } }
-    }`, { document: DESIGN });
+    }`,
+      { document: DESIGN },
+    );
     return shop;
   }
 
@@ -41,7 +50,8 @@ export class Shop {
   async serve() {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     this.server = spawn(process.env.SHELFGRAPH_BINARY, ["serve", "--listen", listen], {
-      cwd: this.#folder, env: { SHELFGRAPH_KEY: KEY },
+      cwd: this.#folder,
+      env: { SHELFGRAPH_KEY: KEY },
     });
     this.url = await new Promise((resolve, reject) => {
       const said = [];
@@ -81,21 +91,33 @@ export class Shop {
       { itemId: "tea", name: "Green tea", price: "2.49", gtin: "2000417010386" },
       { itemId: "odd", name: MARKUP, price: "9.99" },
     ];
-    await this.ask(`mutation($id: ID!) { storeSet(input: { id: $id, locale: "en-IE", currency: "EUR",
-      timeZone: "Europe/Dublin", gateway: SIMULATOR }) { userErrors { message } } }`, { id });
+    await this.ask(
+      `mutation($id: ID!) { storeSet(input: { id: $id, locale: "en-IE", currency: "EUR",
+      timeZone: "Europe/Dublin", gateway: SIMULATOR }) { userErrors { message } } }`,
+      { id },
+    );
     await this.setItems(id, items);
-    await this.link(id, items.map(({ itemId }) => ({ barcode: `${id}-${itemId}`, items: [{ itemId }] })));
+    await this.link(
+      id,
+      items.map(({ itemId }) => ({ barcode: `${id}-${itemId}`, items: [{ itemId }] })),
+    );
   }
 
   setItems(id, items) {
-    return this.ask(`mutation($id: ID!, $items: [ItemInput!]!) {
-      itemsSet(storeId: $id, items: $items) { userErrors { message } } }`, { id, items });
+    return this.ask(
+      `mutation($id: ID!, $items: [ItemInput!]!) {
+      itemsSet(storeId: $id, items: $items) { userErrors { message } } }`,
+      { id, items },
+    );
   }
 
   link(id, rows) {
     const links = rows.map((row) => ({ eslTypeId: "small", ...row }));
-    return this.ask(`mutation($id: ID!, $links: [LinkInput!]!) {
-      linksSet(storeId: $id, links: $links) { userErrors { message } } }`, { id, links });
+    return this.ask(
+      `mutation($id: ID!, $links: [LinkInput!]!) {
+      linksSet(storeId: $id, links: $links) { userErrors { message } } }`,
+      { id, links },
+    );
   }
 
   async price(id, item) {
@@ -118,7 +140,8 @@ export class Shop {
     // Chromium reports each violation of the Content-Security-Policy in the console.
     page.on("console", (message) => {
       const isOutdatedImage = message.text().includes("404") && message.location().url.includes("/images/");
-      if (message.type() === "error" && !isOutdatedImage && !expected.test(message.text())) complaints.push(message.text());
+      if (message.type() === "error" && !isOutdatedImage && !expected.test(message.text()))
+        complaints.push(message.text());
     });
     page.on("pageerror", (error) => complaints.push(error.stack));
     try {

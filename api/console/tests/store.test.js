@@ -53,8 +53,10 @@ test("the wall holds few tiles, groups by shelf, and finds one among many", asyn
   await shop.store("wall");
   await shop.ask(`mutation { assetsSet(storeId: "wall", assets: [{ assetId: "A", kind: "aisle" },
     { assetId: "A1", kind: "shelf", parentId: "A" }]) { userErrors { message } } }`);
-  await shop.link("wall", Array.from({ length: 1500 }, (_, position) =>
-    ({ barcode: `spare-${position}`, assetId: "A1", position })));
+  await shop.link(
+    "wall",
+    Array.from({ length: 1500 }, (_, position) => ({ barcode: `spare-${position}`, assetId: "A1", position })),
+  );
   await shop.visit("/stores/wall", async (page) => {
     await page.getByRole("heading", { name: /aisle A › shelf A1\s*1,500 ESLs/ }).waitFor();
     assert.ok((await page.locator(".tile").count()) < 60);
@@ -72,57 +74,76 @@ test("the wall holds few tiles, groups by shelf, and finds one among many", asyn
 
 test("the wall follows a price, says when it is stale, and resumes", async () => {
   await shop.store("live");
-  await shop.visit("/stores/live", async (page) => {
-    const image = tile(page, "live-milk").locator("img");
-    await sees(tile(page, "live-milk"), "OK");
-    await redraws(image, () => shop.setItems("live", [{ itemId: "milk", price: "1.19" }]));
-    await shop.stop();
-    await sees(page, "may be out of date");
-    await page.context().setOffline(true);
-    await shop.serve();
-    await shop.setItems("live", [{ itemId: "tea", name: "Jasmine tea" }]);
-    await page.context().setOffline(false);
-    await sees(tile(page, "live-tea"), "Jasmine tea");
-    await page.getByText("may be out of date").waitFor({ state: "hidden" });
-  }, { expected: /WebSocket|net::ERR/ });
+  await shop.visit(
+    "/stores/live",
+    async (page) => {
+      const image = tile(page, "live-milk").locator("img");
+      await sees(tile(page, "live-milk"), "OK");
+      await redraws(image, () => shop.setItems("live", [{ itemId: "milk", price: "1.19" }]));
+      await shop.stop();
+      await sees(page, "may be out of date");
+      await page.context().setOffline(true);
+      await shop.serve();
+      await shop.setItems("live", [{ itemId: "tea", name: "Jasmine tea" }]);
+      await page.context().setOffline(false);
+      await sees(tile(page, "live-tea"), "Jasmine tea");
+      await page.getByText("may be out of date").waitFor({ state: "hidden" });
+    },
+    { expected: /WebSocket|net::ERR/ },
+  );
 });
 
 test("a handheld links ESLs with no pointer, and without waiting for the server", async () => {
   await shop.store("scan");
-  await shop.visit("/stores/scan/scan", async (page) => {
-    const scan = (...codes) => page.keyboard.type(codes.map((code) => `${code}\n`).join(""));
-    const linked = (count) => page.locator(".steps li").nth(count - 1).waitFor();
-    await sees(page, "Scan the ESL");
-    await scan("N4081315787313278", "]E02000417010010", "scan-milk", "2000417010386");
-    await linked(2);
-    await page.getByAltText("The label on scan-milk").waitFor();
-    assert.equal(await shop.itemOn("scan", "N4081315787313278"), "milk");
-    assert.equal(await shop.itemOn("scan", "scan-milk"), "tea");
+  await shop.visit(
+    "/stores/scan/scan",
+    async (page) => {
+      const scan = (...codes) => page.keyboard.type(codes.map((code) => `${code}\n`).join(""));
+      const linked = (count) =>
+        page
+          .locator(".steps li")
+          .nth(count - 1)
+          .waitFor();
+      await sees(page, "Scan the ESL");
+      await scan("N4081315787313278", "]E02000417010010", "scan-milk", "2000417010386");
+      await linked(2);
+      await page.getByAltText("The label on scan-milk").waitFor();
+      assert.equal(await shop.itemOn("scan", "N4081315787313278"), "milk");
+      assert.equal(await shop.itemOn("scan", "scan-milk"), "tea");
 
-    await scan("scan-tea", "whole");
-    await page.getByRole("option", { name: "Whole milk", selected: true }).waitFor();
-    await page.keyboard.press("Enter");
-    await linked(3);
-    assert.equal(await shop.itemOn("scan", "scan-tea"), "milk");
+      await scan("scan-tea", "whole");
+      await page.getByRole("option", { name: "Whole milk", selected: true }).waitFor();
+      await page.keyboard.press("Enter");
+      await linked(3);
+      assert.equal(await shop.itemOn("scan", "scan-tea"), "milk");
 
-    await scan("scan-odd", "4000000000006");
-    await sees(page, "scan-odd was not linked");
-    await scan("2000417010010");
-    await sees(page, "Scan the ESL first");
-    assert.equal(await shop.itemOn("scan", "scan-odd"), "odd");
+      await scan("scan-odd", "4000000000006");
+      await sees(page, "scan-odd was not linked");
+      await scan("2000417010010");
+      await sees(page, "Scan the ESL first");
+      assert.equal(await shop.itemOn("scan", "scan-odd"), "odd");
 
-    await scan("unheard-of", "tea");
-    await box(page, "Type").selectOption("small");
-    await page.getByRole("button", { name: "Link", exact: true }).press("Enter");
-    await linked(4);
-    assert.equal(await shop.itemOn("scan", "unheard-of"), "tea");
-    assert.ok(await box(page, "ESL").evaluate((element) => element === document.activeElement));
-  }, PHONE);
+      await scan("unheard-of", "tea");
+      await box(page, "Type").selectOption("small");
+      await page.getByRole("button", { name: "Link", exact: true }).press("Enter");
+      await linked(4);
+      assert.equal(await shop.itemOn("scan", "unheard-of"), "tea");
+      assert.ok(await box(page, "ESL").evaluate((element) => element === document.activeElement));
+    },
+    PHONE,
+  );
 });
 
 test("an import asks for a doubtful column, shows what it would do, and only then writes", async () => {
   await shop.store("file");
-  const rows = ["milk;Whole milk;1,25", "tea;Green tea;2,49", "jam;Jam;3,10", "oil;Oil;5,99", "egg;Eggs;2,20", "fig;Figs;ask"];
+  const rows = [
+    "milk;Whole milk;1,25",
+    "tea;Green tea;2,49",
+    "jam;Jam;3,10",
+    "oil;Oil;5,99",
+    "egg;Eggs;2,20",
+    "fig;Figs;ask",
+  ];
   await shop.visit("/stores/file/import", async (page) => {
     const buffer = Buffer.from(["id;name;Zahl", ...rows].join("\n"));
     await page.locator("[type=file]").setInputFiles({ name: "monday.csv", mimeType: "text/csv", buffer });
@@ -143,13 +164,20 @@ test("a name in markup is shown as that text, and the browser would refuse it as
   await shop.visit("/stores/text", async (page) => {
     await page.getByText(MARKUP).click();
     await page.getByRole("heading", { name: MARKUP }).click();
-    await page.getByRole("link", { name: "Link anew" }).click();
+    await page.getByRole("link", { name: "Relink" }).click();
     await sees(page, `It shows ${MARKUP} now.`);
     await page.keyboard.type("onerror");
     await page.getByRole("option", { name: MARKUP }).waitFor();
     assert.equal(await page.locator("img[onerror]").count(), 0);
   });
-  await shop.visit("/", async (page) => {
-    await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<b>bold</b>")), /TrustedHTML/);
-  }, { expected: /TrustedHTML/ });
+  await shop.visit(
+    "/",
+    async (page) => {
+      await assert.rejects(
+        page.evaluate(() => (document.body.innerHTML = "<b>bold</b>")),
+        /TrustedHTML/,
+      );
+    },
+    { expected: /TrustedHTML/ },
+  );
 });

@@ -7,8 +7,11 @@ import { schema } from "./schema.js";
 const web = new URL("../web/", import.meta.url);
 const files = readdirSync(web, { recursive: true }).filter((name) => name.endsWith(".js"));
 const sources = files.map((name) => [name, readFileSync(new URL(name, web), "utf8")]);
-const fragments = new Map(sources.flatMap(([, text]) =>
-  [...text.matchAll(/const (\w+) = gql`(fragment [^`]*)`/g)].map(([, name, fragment]) => [name, fragment])));
+const fragments = new Map(
+  sources.flatMap(([, text]) =>
+    [...text.matchAll(/const (\w+) = gql`(fragment [^`]*)`/g)].map(([, name, fragment]) => [name, fragment]),
+  ),
+);
 
 let checked = 0;
 for (const [name, text] of sources) {

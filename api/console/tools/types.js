@@ -14,10 +14,15 @@ function present(type) {
 const nullable = (type) => (isNonNullType(type) ? present(type.ofType) : `${present(type)} | null`);
 
 function declaration(type) {
-  if (isEnumType(type)) return `type ${type.name} = ${type.getValues().map(({ name }) => `"${name}"`).join(" | ")};`;
+  if (isEnumType(type))
+    return `type ${type.name} = ${type
+      .getValues()
+      .map(({ name }) => `"${name}"`)
+      .join(" | ")};`;
   const optional = (field) => isInputObjectType(type) && (!isNonNullType(field.type) || field.astNode.defaultValue);
-  const fields = Object.values(type.getFields())
-    .map((field) => `${field.name}${optional(field) ? "?" : ""}: ${nullable(field.type)};`);
+  const fields = Object.values(type.getFields()).map(
+    (field) => `${field.name}${optional(field) ? "?" : ""}: ${nullable(field.type)};`,
+  );
   return `interface ${type.name} { ${fields.join(" ")} }`;
 }
 

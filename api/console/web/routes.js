@@ -39,9 +39,12 @@ const ROUTES = [
 /** @param {string[]} parts */
 export function route(parts) {
   const stepsOf = (/** @type {string} */ pattern) => pattern.split("/").filter(Boolean);
-  const [pattern, show, needs] = found(ROUTES.find(([candidate]) => {
-    const steps = stepsOf(candidate);
-    return steps.length === parts.length && steps.every((step, index) => step === "*" || step === parts[index]);
-  }), "page at this address");
+  const [pattern, show, needs] = found(
+    ROUTES.find(([candidate]) => {
+      const steps = stepsOf(candidate);
+      return steps.length === parts.length && steps.every((step, index) => step === "*" || step === parts[index]);
+    }),
+    "page at this address",
+  );
   return { show, needs, ids: parts.filter((_, index) => stepsOf(pattern)[index] === "*") };
 }

@@ -24,9 +24,15 @@ function rows({ id, name, gateway, gateways, counts }, refresh) {
   if (gateway === "SIMULATOR") return [[store(), "–", badge("Simulated"), "–", counts.waiting, ""]];
   if (gateways.length === 0) return [[store(), "–", badge("None has called", "warn"), "–", counts.waiting, ""]];
   return gateways.map(({ gatewayId, isQuiet, lastSeenAt }) => [
-    store(), gatewayId, isQuiet ? badge("Quiet", "bad") : badge("Connected", "good"), moment(lastSeenAt), counts.waiting,
-    may("editStore") && askFirst("Forget", `Forget ${gatewayId}?`, "Any other gateway may then send to its ESLs.",
-      () => mutate(FORGET, { store: id, gatewayId }).then(refresh)),
+    store(),
+    gatewayId,
+    isQuiet ? badge("Quiet", "bad") : badge("Connected", "good"),
+    moment(lastSeenAt),
+    counts.waiting,
+    may("editStore") &&
+      askFirst("Forget", `Forget ${gatewayId}?`, "Any other gateway may then send to its ESLs.", () =>
+        mutate(FORGET, { store: id, gatewayId }).then(refresh),
+      ),
   ]);
 }
 
@@ -41,7 +47,16 @@ export async function gatewaysPage({ signal }) {
   }
   await refresh();
   poll(signal, 10_000, async () => (list.matches(":focus-within") ? undefined : refresh()));
-  return [heading("Gateways", "The programs that take labels to the radio."), list, card("Connecting one",
-    muted("Make a key with the role Gateway for the store, and start the gateway with it. It appears here when it ",
-      "first calls."), may("administer") && link(to("keys"), "Make a key"))];
+  return [
+    heading("Gateways", "The programs that take labels to the radio."),
+    list,
+    card(
+      "Connecting one",
+      muted(
+        "Make a key with the role Gateway for the store, and start the gateway with it. It appears here when it ",
+        "first calls.",
+      ),
+      may("administer") && link(to("keys"), "Make a key"),
+    ),
+  ];
 }

@@ -19,10 +19,20 @@ export function signIn(reason) {
     holdKey(key, stay.checked);
     location.reload();
   }
-  return h("main", "sign-in", brand(), card("", form(enter,
-    h("h1", "", "Sign in"),
-    note("warn", reason),
-    field("Key", box, "The server prints the first key when it first starts. An admin can make more."),
-    tick("Stay signed in on this device", stay),
-    submit("Sign in"))));
+  return h(
+    "main",
+    "sign-in",
+    brand(),
+    card(
+      "",
+      form(
+        enter,
+        h("h1", "", "Sign in"),
+        note("warn", reason),
+        field("Key", box, "The server prints the first key when it first starts. An admin can make more."),
+        tick("Stay signed in on this device", stay),
+        submit("Sign in"),
+      ),
+    ),
+  );
 }

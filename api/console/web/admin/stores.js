@@ -11,7 +11,10 @@ import { badge, card, empty, heading, link, row, table } from "../parts/layout.j
 
 const SET = gql`mutation($input: StoreInput!) { storeSet(input: $input) { userErrors { ...Errors } } } ${ERRORS}`;
 const DELETE = gql`mutation($id: ID!) { storeDelete(id: $id) { userErrors { ...Errors } } } ${ERRORS}`;
-const GATEWAYS = [["REMOTE", "A gateway in the store"], ["SIMULATOR", "The simulator: no real label changes"]];
+const GATEWAYS = [
+  ["REMOTE", "A gateway in the store"],
+  ["SIMULATOR", "The simulator: no real label changes"],
+];
 
 /** @param {Api.Store} [store] */
 function edit(store) {
@@ -26,23 +29,39 @@ function edit(store) {
   async function act() {
     const storeId = id.value.trim();
     await readStores();
-    if (!store && stores.some((other) => other.id === storeId)) throw new Error(`There is a store “${storeId}” already.`);
-    await mutate(SET, { input: {
-      id: storeId, name: name.value.trim() || storeId, locale: locale.value.trim(), timeZone: timeZone.value,
-      currency: currency.value.trim().toUpperCase(), gateway: gateway.value, groups: listed(groups.value),
-    } });
+    if (!store && stores.some((other) => other.id === storeId))
+      throw new Error(`There is a store “${storeId}” already.`);
+    await mutate(SET, {
+      input: {
+        id: storeId,
+        name: name.value.trim() || storeId,
+        locale: locale.value.trim(),
+        timeZone: timeZone.value,
+        currency: currency.value.trim().toUpperCase(),
+        gateway: gateway.value,
+        groups: listed(groups.value),
+      },
+    });
     await readStores();
     toast("The store is saved.");
     revisit();
   }
-  dialog(store ? `Edit ${store.name}` : "New store", [
-    h("div", "fields", field("Id", id), field("Name", name)),
-    h("div", "fields", field("Locale", locale, "How prices and dates are written"),
-      field("Currency", currency, store && "Prices are not converted")),
-    field("Time zone", timeZone),
-    field("Labels are sent by", gateway),
-    field("Groups", groups, "With commas between. Campaigns and scenarios can pick a group."),
-  ], { verb: "Save", act });
+  dialog(
+    store ? `Edit ${store.name}` : "New store",
+    [
+      h("div", "fields", field("Id", id), field("Name", name)),
+      h(
+        "div",
+        "fields",
+        field("Locale", locale, "How prices and dates are written"),
+        field("Currency", currency, store && "Prices are not converted"),
+      ),
+      field("Time zone", timeZone),
+      field("Labels are sent by", gateway),
+      field("Groups", groups, "With commas between. Campaigns and scenarios can pick a group."),
+    ],
+    { verb: "Save", act },
+  );
 }
 
 /** @type {(store: Api.Store) => HTMLElement} */
@@ -55,20 +74,29 @@ const remove = ({ id, name }) =>
 
 const newStore = () => may("administer") && button("New store", () => edit(), "primary");
 
-export const noStores = () => empty("No stores yet",
-  may("administer") ? "Add a store, import its prices, and scan its ESLs." : "Ask an admin to add one.", newStore());
+export const noStores = () =>
+  empty(
+    "No stores yet",
+    may("administer") ? "Add a store, import its prices, and scan its ESLs." : "Ask an admin to add one.",
+    newStore(),
+  );
 
 /** @type {import("../core/place.js").Page} */
 export async function storesPage() {
   await readStores();
   const rows = stores.map((store) => [
-    link(to("stores", store.id), store.name), store.id, `${store.locale} · ${store.currency}`, store.timeZone,
+    link(to("stores", store.id), store.name),
+    store.id,
+    `${store.locale} · ${store.currency}`,
+    store.timeZone,
     row(store.groups.map((group) => badge(group))),
     store.gateway === "SIMULATOR" ? badge("Simulator", "warn") : "Gateway",
     row(may("editStore") && button("Edit", () => edit(store)), may("administer") && remove(store)),
   ]);
   return [
     heading("Stores", "Each has its own items, ESLs, currency and clock.", rows.length > 0 && newStore()),
-    rows.length > 0 ? card("", table(["Name", "Id", "Prices", "Time zone", "Groups", "Sent by", ""], rows)) : noStores(),
+    rows.length > 0
+      ? card("", table(["Name", "Id", "Prices", "Time zone", "Groups", "Sent by", ""], rows))
+      : noStores(),
   ];
 }

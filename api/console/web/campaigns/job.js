@@ -23,32 +23,59 @@ const ROLLBACK = gql`mutation($id: ID!) { jobRollback(id: $id) { job { id } user
 export const open = ({ job }) => go(addressOf(found(job, "such job")));
 
 /** @type {(id: string) => Promise<HTMLElement>} */
-export const failuresOf = (id) => pagedTable(["Store", "Item or ESL", "Cause", ""],
-  async (after) => found((await query(FAILURES, { id, after })).job, "such job").failures,
-  ({ storeId, itemId, barcode, code, message }) => [storeId, barcode ?? itemId, spoken(code), message],
-  muted("No row has failed."));
+export const failuresOf = (id) =>
+  pagedTable(
+    ["Store", "Item or ESL", "Cause", "Message"],
+    async (after) => found((await query(FAILURES, { id, after })).job, "such job").failures,
+    ({ storeId, itemId, barcode, code, message }) => [storeId, barcode ?? itemId, spoken(code), message],
+    muted("No row has failed."),
+  );
 
 /** @type {(job: Api.Job) => HTMLElement} */
-export const countsOf = (job) => figures({
-  Rows: job.total, Succeeded: job.succeeded, Changed: job.changed, Skipped: job.skipped, Failed: job.failed,
-});
+export const countsOf = (job) =>
+  figures({
+    Rows: job.total,
+    Succeeded: job.succeeded,
+    Changed: job.changed,
+    Skipped: job.skipped,
+    Failed: job.failed,
+  });
 
-/** @type {(id: string, signal: AbortSignal, show: (job: Api.Job) => void) => Promise<void>} */
-export const followJob = (id, signal, show) =>
-  subscribe(CHANGES, { signal, variables: () => ({ id }), onData: ({ jobUpdated }) => show(jobUpdated) });
+/** @type {(id: string, signal: AbortSignal, show: (job: Api.Job) => void) => void} */
+export function followJob(id, signal, show) {
+  const end = new AbortController();
+  subscribe(CHANGES, {
+    signal: AbortSignal.any([signal, end.signal]),
+    variables: () => ({ id }),
+    onData({ jobUpdated }) {
+      if (hasEnded(jobUpdated)) end.abort();
+      show(jobUpdated);
+    },
+  });
+}
 
 /** @type {(job: Api.Job) => import("../core/dom.js").Child} */
 function actions(job) {
   const { id } = job;
   if (!may(job.kind === "SET_ITEMS" ? "editItems" : "link")) return null;
   if (!hasEnded(job)) {
-    return askFirst("Stop", "Stop it?", "What it has done stays, until you roll it back.", () => mutate(CANCEL, { id }));
+    return askFirst("Stop", "Stop it?", "What it has done stays, until you roll it back.", () =>
+      mutate(CANCEL, { id }),
+    );
   }
-  return !job.dryRun && [
-    job.failed > 0 && button("Retry the failed rows", async () => open((await mutate(RETRY, { id })).jobRetry)),
-    job.changed > 0 && job.kind !== "ROLLBACK" && askFirst("Roll back", `Roll back ${counted(job.changed, "change")}?`,
-      "Whatever has been changed since is left alone.", async () => open((await mutate(ROLLBACK, { id })).jobRollback)),
-  ];
+  return (
+    !job.dryRun && [
+      job.failed > 0 && button("Retry the failed rows", async () => open((await mutate(RETRY, { id })).jobRetry)),
+      job.changed > 0 &&
+        job.kind !== "ROLLBACK" &&
+        askFirst(
+          "Roll back",
+          `Roll back ${counted(job.changed, "change")}?`,
+          "Whatever has been changed since is left alone.",
+          async () => open((await mutate(ROLLBACK, { id })).jobRollback),
+        ),
+    ]
+  );
 }
 
 /** @type {import("../core/place.js").Page} */
@@ -62,12 +89,22 @@ export async function jobPage({ ids: [id], signal }) {
     }
     if (job.failed !== shown.failed) listFailures();
     Object.assign(shown, { state: job.state, failed: job.failed });
-    fill(body, countsOf(job), card("", progressOf(job), facts({
-      "Stores": job.storeIds.join(", "),
-      "Started": `${moment(job.createdAt)}, by ${job.author}`,
-      "Ended": job.endedAt && moment(job.endedAt),
-      "Of": job.earlier && link(addressOf(job.earlier), `#${numberOf(job.earlier)}`),
-    }), job.skipped > 0 && muted("A row is skipped if its store lacks the item, no ESL shows it, or it has changed since.")));
+    fill(
+      body,
+      countsOf(job),
+      card(
+        "",
+        progressOf(job),
+        facts({
+          Stores: job.storeIds.join(", "),
+          Started: `${moment(job.createdAt)}, by ${job.author}`,
+          Ended: job.endedAt && moment(job.endedAt),
+          Of: job.earlier && link(addressOf(job.earlier), `#${numberOf(job.earlier)}`),
+        }),
+        job.skipped > 0 &&
+          muted("A row is skipped if its store lacks the item, no ESL shows it, or it has changed since."),
+      ),
+    );
   }
   const job = found((await query(READ, { id })).job, "such campaign");
   show(job);

@@ -9,8 +9,14 @@ export const JOB = gql`fragment Progress on Job {
 
 /** @type {Record<Api.JobKind, string>} */
 export const KINDS = {
-  LINK: "Force a design", RELEASE: "Release forced designs", UNLINK: "Unlink items", SET_ITEMS: "Change items",
-  SET_LINKS: "Link ESLs", MOVE_TO_STUDIO: "Move to Studio", RETRY: "Retry", ROLLBACK: "Rollback",
+  LINK: "Force a design",
+  RELEASE: "Release forced designs",
+  UNLINK: "Unlink items",
+  SET_ITEMS: "Change items",
+  SET_LINKS: "Link ESLs",
+  MOVE_TO_STUDIO: "Move to Studio",
+  RETRY: "Retry",
+  ROLLBACK: "Rollback",
 };
 
 /** @type {(job: Api.Job) => string} */
@@ -28,6 +34,10 @@ export const hasEnded = ({ state }) => state === "COMPLETED" || state === "CANCE
 /** @type {(job: Api.Job) => HTMLElement} */
 export function progressOf({ total, succeeded, skipped, failed }) {
   const tried = succeeded + skipped + failed;
-  return shares(`${tried} of ${total} tried`,
-    [["good", succeeded], ["warn", skipped], ["bad", failed], ["plain", total - tried]]);
+  return shares(`${tried} of ${total} tried`, [
+    ["good", succeeded],
+    ["warn", skipped],
+    ["bad", failed],
+    ["plain", total - tried],
+  ]);
 }

@@ -17,14 +17,30 @@ export async function campaignsPage({ signal }) {
   const list = card("");
   let isMoving = false;
   async function refresh() {
-    fill(list, await pagedTable(["Campaign", "State", "Progress", "Failed", "Where", "By", "Started"], async (after) => {
-      const { jobs } = await query(JOBS, { after });
-      isMoving = !after && !jobs.nodes.every(hasEnded);
-      return jobs;
-    }, (job) => [
-      link(addressOf(job), titleOf(job)), stateBadge(job.state), progressOf(job), job.failed,
-      counted(job.storeIds.length, "store"), job.author, moment(job.createdAt),
-    ], empty("No campaigns yet", "Start one to change prices or designs in many stores at once. It can be rolled back.")));
+    fill(
+      list,
+      await pagedTable(
+        ["Campaign", "State", "Progress", "Failed", "Where", "By", "Started"],
+        async (after) => {
+          const { jobs } = await query(JOBS, { after });
+          isMoving = !after && !jobs.nodes.every(hasEnded);
+          return jobs;
+        },
+        (job) => [
+          link(addressOf(job), titleOf(job)),
+          stateBadge(job.state),
+          progressOf(job),
+          job.failed,
+          counted(job.storeIds.length, "store"),
+          job.author,
+          moment(job.createdAt),
+        ],
+        empty(
+          "No campaigns yet",
+          "Start one to change prices or designs in many stores at once. It can be rolled back.",
+        ),
+      ),
+    );
   }
   await refresh();
   poll(signal, 2000, async () => (isMoving && !list.matches(":focus-within") ? refresh() : undefined));

@@ -5,7 +5,10 @@ import { messageOf } from "../core/words.js";
 
 /** @type {(text: string) => string[]} */
 export function itemIds(text) {
-  const ids = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  const ids = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
   if (ids.length === 0) throw new Error("Name at least one item.");
   return ids;
 }

@@ -20,8 +20,16 @@ const LINKS = gql`mutation($input: BulkLinkInput!) {
   bulkLinkStart(input: $input) { job { id } userErrors { ...Errors } } } ${ERRORS}`;
 const ITEMS = gql`mutation($input: BulkItemsInput!) {
   bulkItemsSet(input: $input) { job { id } userErrors { ...Errors } } } ${ERRORS}`;
-const ITEM_KINDS = [["OFFER", "Put items on offer"], ["END_OFFER", "End an offer"], ["PRICE", "Set regular prices"]];
-const LINK_KINDS = [["LINK", KINDS.LINK], ["RELEASE", KINDS.RELEASE], ["UNLINK", KINDS.UNLINK]];
+const ITEM_KINDS = [
+  ["OFFER", "Put items on offer"],
+  ["END_OFFER", "End an offer"],
+  ["PRICE", "Set regular prices"],
+];
+const LINK_KINDS = [
+  ["LINK", KINDS.LINK],
+  ["RELEASE", KINDS.RELEASE],
+  ["UNLINK", KINDS.UNLINK],
+];
 
 /** @type {(operation: Operation, input: object) => Promise<Api.JobPayload>} */
 const start = async (operation, input) => Object.values(await mutate(operation, { input }))[0];
@@ -33,7 +41,9 @@ async function rehearse(operation, request, signal) {
   const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const [counts, failures] = [stack(h("progress", { ariaLabel: "Trying" })), h("div", "bounded")];
   const { element, allow } = dialog("What this campaign would do", [counts, failures], {
-    verb: "Start the campaign", isHeld: true, act: async () => open(await start(operation, { ...request, requestId })),
+    verb: "Start the campaign",
+    isHeld: true,
+    act: async () => open(await start(operation, { ...request, requestId })),
   });
   element.classList.add("wide");
   followJob(id, signal, async (job) => {
@@ -52,14 +62,27 @@ export async function startPage({ signal }) {
   const kind = select([...(may("editItems") ? ITEM_KINDS : []), ...LINK_KINDS]);
   const [design, offer, force] = [select(designs.map(({ id }) => id)), input({ placeholder: "week-27" }), checkbox()];
   const [from, until] = [input({ type: "datetime-local" }), input({ type: "datetime-local" })];
-  const [items, hint, currencies] = [h("textarea", { rows: 6, spellcheck: false, required: true }), muted(), note("warn")];
+  const [items, hint, currencies] = [
+    h("textarea", { rows: 6, spellcheck: false, required: true }),
+    muted(),
+    note("warn"),
+  ];
   const everywhere = checkbox(stores.length === 1);
   const groupNames = [...new Set(stores.flatMap(({ groups }) => groups))].toSorted();
-  const groups = choices("Groups", groupNames.map((name) => [name, name]));
-  const single = choices("Stores", stores.map(({ id, name }) => [id, name]));
+  const groups = choices(
+    "Groups",
+    groupNames.map((name) => [name, name]),
+  );
+  const single = choices(
+    "Stores",
+    stores.map(({ id, name }) => [id, name]),
+  );
   const somewhere = stack(groupNames.length > 0 && groups, single);
-  const chosenStores = () => stores.filter(({ id, groups: own }) => everywhere.checked || single.chosen().includes(id)
-    || own.some((name) => groups.chosen().includes(name)));
+  const chosenStores = () =>
+    stores.filter(
+      ({ id, groups: own }) =>
+        everywhere.checked || single.chosen().includes(id) || own.some((name) => groups.chosen().includes(name)),
+    );
   const hasPrices = () => kind.value === "OFFER" || kind.value === "PRICE";
   const chosenCurrencies = () => [...new Set(chosenStores().map(({ currency }) => currency))];
 
@@ -76,10 +99,18 @@ export async function startPage({ signal }) {
     forceTick.hidden = !hasPrices();
     somewhere.hidden = everywhere.checked;
     items.placeholder = hasPrices() ? "1001 1.99\n1002 2,49" : "1001\n1002";
-    fill(hint, hasPrices() ? "An item's id and its price on each line. Two columns of a spreadsheet can be pasted."
-      : "An item's id on each line.");
-    fill(currencies, hasPrices() && chosenCurrencies().length > 1
-      && `These stores count in ${chosenCurrencies().join(" and ")}. Start a campaign for each currency.`);
+    fill(
+      hint,
+      hasPrices()
+        ? "An item's id and its price on each line. Two columns of a spreadsheet can be pasted."
+        : "An item's id on each line.",
+    );
+    fill(
+      currencies,
+      hasPrices() &&
+        chosenCurrencies().length > 1 &&
+        `These stores count in ${chosenCurrencies().join(" and ")}. Start a campaign for each currency.`,
+    );
   }
 
   function itemRows() {
@@ -87,8 +118,10 @@ export async function startPage({ signal }) {
     const id = offer.value.trim();
     if (kind.value === "PRICE") return pricedItems(items.value);
     if (kind.value === "END_OFFER") return itemIds(items.value).map((itemId) => ({ itemId, offersRemove: [id] }));
-    return pricedItems(items.value).map(({ itemId, price }) =>
-      ({ itemId, offersSet: [{ id, price, from: time(from), until: time(until) }] }));
+    return pricedItems(items.value).map(({ itemId, price }) => ({
+      itemId,
+      offersSet: [{ id, price, from: time(from), until: time(until) }],
+    }));
   }
   function tryOut() {
     const storeIds = chosenStores().map(({ id }) => id);
@@ -105,10 +138,16 @@ export async function startPage({ signal }) {
     items.value = `${items.value.trimEnd()}\n${itemId}${hasPrices() ? "\t" : ""}`.trimStart();
     if (hasPrices()) items.focus();
   });
-  const element = form(tryOut,
-    card("What", field("Change", kind), extras.map(([extra]) => extra)),
+  const element = form(
+    tryOut,
+    card(
+      "What",
+      field("Change", kind),
+      extras.map(([extra]) => extra),
+    ),
     card("Which items", find, h("div", "code", field("Items", items)), hint, forceTick),
-    card("Where", tick("Every store", everywhere), somewhere, currencies));
+    card("Where", tick("Every store", everywhere), somewhere, currencies),
+  );
   element.append(row(submit("Try it"), muted("You see the counts and failures before anything changes.")));
   element.onchange = adapt;
   adapt();

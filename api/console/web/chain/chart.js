@@ -22,18 +22,30 @@ export function glassChart(times) {
     const time = byMinute.get(last - MINUTES + 1 + index);
     if (!time) return h("div");
     const clock = new Date(time.minute).toLocaleTimeString(undefined, { timeStyle: "short" });
-    const title = `${clock}: ${counted(time.receipts, "receipt")}, mean ${duration(time.meanSeconds)}, `
-      + `longest ${duration(time.longestSeconds)}`;
-    return h("div", { title, role: "img", ariaLabel: title },
-      bar("longest", time.longestSeconds), bar("mean", time.meanSeconds));
+    const title =
+      `${clock}: ${counted(time.receipts, "receipt")}, mean ${duration(time.meanSeconds)}, ` +
+      `longest ${duration(time.longestSeconds)}`;
+    return h(
+      "div",
+      { title, role: "img", ariaLabel: title },
+      bar("longest", time.longestSeconds),
+      bar("mean", time.meanSeconds),
+    );
   });
   const marks = (/** @type {string} */ kind, /** @type {string[]} */ texts) =>
-    h("div", kind, texts.map((text) => h("span", "", text)));
-  return h("figure", "chart",
+    h(
+      "div",
+      kind,
+      texts.map((text) => h("span", "", text)),
+    );
+  return h(
+    "figure",
+    "chart",
     marks("scale", [duration(top), duration(top / 2), "0"]),
     h("div", "bars", bars),
     marks("axis", ["An hour ago", "30 min", "Now"]),
-    h("figcaption", "", h("i", "mean"), "Mean", h("i", "longest"), "Longest"));
+    h("figcaption", "", h("i", "mean"), "Mean", h("i", "longest"), "Longest"),
+  );
 }
 
 /** @type {(times: Api.GlassTime[]) => string} */

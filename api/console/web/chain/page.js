@@ -22,7 +22,11 @@ const STALE_AFTER_MS = 60_000;
 
 /** @type {(store: Api.Store) => Need[]} */
 function needs(store) {
-  const { counts, stalePrices: { count, since }, gateways } = store;
+  const {
+    counts,
+    stalePrices: { count, since },
+    gateways,
+  } = store;
   const wall = (/** @type {Record<string, string>} */ search) => withSearch(to("stores", store.id), search);
   /** @type {Need[]} */
   const all = [];
@@ -36,7 +40,8 @@ function needs(store) {
     for (const { gatewayId, isQuiet } of gateways) if (isQuiet) add("bad", "Gateway quiet", gatewayId, to("gateways"));
     if (gateways.length === 0 && counts.waiting > 0) add("bad", "No gateway", "none has called", to("gateways"));
   }
-  for (const { code, esls } of counts.problems) add("warn", spoken(code), counted(esls, "ESL"), wall({ problem: code }));
+  for (const { code, esls } of counts.problems)
+    add("warn", spoken(code), counted(esls, "ESL"), wall({ problem: code }));
   return all;
 }
 
@@ -44,8 +49,13 @@ function needs(store) {
 function needList(stores) {
   const all = stores.flatMap(needs).toSorted((one, other) => one.tone.localeCompare(other.tone));
   if (all.length === 0) return muted("Nothing. No ESL has a problem, and no gateway is quiet.");
-  return h("ul", "needs", all.map(({ tone, what, text, href, store }) =>
-    h("li", "", link(href, [badge(what, tone), h("span", "", `${store.name}: ${text}`)]))));
+  return h(
+    "ul",
+    "needs",
+    all.map(({ tone, what, text, href, store }) =>
+      h("li", "", link(href, [badge(what, tone), h("span", "", `${store.name}: ${text}`)])),
+    ),
+  );
 }
 
 /** @type {(store: Api.Store) => import("../core/dom.js").Children} */
@@ -53,9 +63,19 @@ function storeRow({ id, name, counts, backlog }) {
   const { total, ok, updating, waiting, failed, withProblems } = counts;
   const work = backlog.rendered ? "Sending" : "Drawing";
   return [
-    link(to("stores", id), name), total,
-    shares(`${ok} of ${total} are OK`, [["good", ok], ["busy", updating], ["warn", waiting], ["bad", failed]]),
-    ok, updating, waiting, failed, withProblems,
+    link(to("stores", id), name),
+    total,
+    shares(`${ok} of ${total} are OK`, [
+      ["good", ok],
+      ["busy", updating],
+      ["warn", waiting],
+      ["bad", failed],
+    ]),
+    ok,
+    updating,
+    waiting,
+    failed,
+    withProblems,
     backlog.delivered ? badge("None", "good") : badge(work, "busy"),
   ];
 }
@@ -71,14 +91,28 @@ export async function chainPage({ signal }) {
     if (stores.length !== known.length) await readStores();
     const focused = [...body.querySelectorAll("a")].findIndex((anchor) => anchor === document.activeElement);
     const headers = ["Store", "ESLs", "", "OK", "Updating", "Waiting", "Failed", "Problems", "Backlog"];
-    fill(body, stores.length === 0 ? noStores() : [
-      figures({
-        "ESLs": counts.total, "Up to date": counts.ok, "On the way": counts.updating + counts.waiting,
-        "Failed": counts.failed, "With problems": counts.withProblems, "Mean time to glass": meanTime(timeToGlass),
-      }),
-      h("div", "columns", card("From change to glass", glassChart(timeToGlass)), card("Needs a person", needList(stores))),
-      card("Stores", table(headers, stores.map(storeRow))),
-    ]);
+    fill(
+      body,
+      stores.length === 0
+        ? noStores()
+        : [
+            figures({
+              ESLs: counts.total,
+              "Up to date": counts.ok,
+              "On the way": counts.updating + counts.waiting,
+              Failed: counts.failed,
+              "With problems": counts.withProblems,
+              "Mean time to glass": meanTime(timeToGlass),
+            }),
+            h(
+              "div",
+              "columns",
+              card("From change to glass", glassChart(timeToGlass)),
+              card("Needs a person", needList(stores)),
+            ),
+            card("Stores", table(headers, stores.map(storeRow))),
+          ],
+    );
     body.querySelectorAll("a")[focused]?.focus({ preventScroll: true });
   }
   await refresh();

@@ -7,8 +7,11 @@ export function parseAmount(typed) {
     const [thousands, decimals] = [text.replace(/[.,]/, ""), text.replace(",", ".")];
     throw new Error(`“${text}” could be ${thousands} or ${decimals}. Type ${thousands}, or ${text}0 for the decimals.`);
   }
-  const match = /^(\d+)$/.exec(text) ?? /^(\d*)[.,](\d+)$/.exec(text)
-    ?? /^([1-9]\d{0,2}(?:\.\d{3})+),(\d+)$/.exec(text) ?? /^([1-9]\d{0,2}(?:,\d{3})+)\.(\d+)$/.exec(text);
+  const match =
+    /^(\d+)$/.exec(text) ??
+    /^(\d*)[.,](\d+)$/.exec(text) ??
+    /^([1-9]\d{0,2}(?:\.\d{3})+),(\d+)$/.exec(text) ??
+    /^([1-9]\d{0,2}(?:,\d{3})+)\.(\d+)$/.exec(text);
   if (!match) throw new Error(`“${text}” is not a price. Type one such as 1.99 or 1,99.`);
   const whole = match[1].replaceAll(/[.,]/g, "") || "0";
   // The fourth decimal that settles a doubt is not meant for the label.

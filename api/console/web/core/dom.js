@@ -4,11 +4,12 @@
 /** @typedef {Array<Child>} Children */
 
 /** @type {(children: Children) => (Node | string)[]} */
-const nodes = (children) => children.flatMap((child) => {
-  if (Array.isArray(child)) return nodes(child);
-  if (typeof child === "number") return child.toLocaleString("en");
-  return child || [];
-});
+const nodes = (children) =>
+  children.flatMap((child) => {
+    if (Array.isArray(child)) return nodes(child);
+    if (typeof child === "number") return child.toLocaleString("en");
+    return child || [];
+  });
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag

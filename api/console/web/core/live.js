@@ -28,51 +28,50 @@ export async function subscribe(operation, subscriber) {
 }
 
 /** @type {(operation: import("./api.js").Operation, subscriber: Subscriber) => Promise<"broken" | "done">} */
-const listen = ({ text: query }, subscriber) => new Promise((resolve) => {
-  const socket = new WebSocket(new URL("graphql", location.href.replace(/^http/, "ws")), "graphql-transport-ws");
-  const send = (/** @type {object} */ message) => socket.send(JSON.stringify(message));
-  // A handheld that leaves the Wi-Fi gets no close event, so silence counts as a break.
-  let isHeard = true;
-  const watch = setInterval(() => {
-    if (!isHeard) return end("broken");
-    isHeard = false;
-    if (socket.readyState === WebSocket.OPEN) send({ type: "ping" });
-  }, PING_MS);
-  const leave = () => end("done");
+const listen = ({ text: query }, subscriber) =>
+  new Promise((resolve) => {
+    const socket = new WebSocket(new URL("graphql", location.href.replace(/^http/, "ws")), "graphql-transport-ws");
+    const send = (/** @type {object} */ message) => socket.send(JSON.stringify(message));
+    // A handheld that leaves the Wi-Fi gets no close event, so silence counts as a break.
+    let isHeard = true;
+    const watch = setInterval(() => {
+      if (!isHeard) return end("broken");
+      isHeard = false;
+      if (socket.readyState === WebSocket.OPEN) send({ type: "ping" });
+    }, PING_MS);
+    const leave = () => end("done");
 
-  function end(/** @type {"broken" | "done"} */ outcome) {
-    clearInterval(watch);
-    subscriber.signal.removeEventListener("abort", leave);
-    Object.assign(socket, { onmessage: null, onclose: null, onopen: () => socket.close() });
-    if (socket.readyState === WebSocket.OPEN) socket.close();
-    resolve(outcome);
-  }
-
-  subscriber.signal.addEventListener("abort", leave);
-  socket.onopen = () => send({ type: "connection_init", payload: { authorization: `Bearer ${heldKey()}` } });
-  socket.onclose = ({ code }) => {
-    if (code === 4403) dispatchEvent(new Event("keylapsed"));
-    end("broken");
-  };
-  socket.onmessage = ({ data }) => {
-    isHeard = true;
-    const { type, payload } = JSON.parse(data);
-    const errors = type === "error" ? payload : payload?.errors;
-    if (errors?.[0].extensions?.code === "CURSOR_EXPIRED") {
-      end("done");
-      subscriber.onExpired?.();
-    } else if (errors) {
-      end("broken");
-    } else if (type === "connection_ack") {
-      send({ type: "subscribe", id: "1", payload: { query, variables: subscriber.variables() } });
-      setBroken(subscriber, false);
-    } else if (type === "next") {
-      subscriber.onData(payload.data);
-    } else if (type === "complete") {
-      end("done");
+    function end(/** @type {"broken" | "done"} */ outcome) {
+      clearInterval(watch);
+      subscriber.signal.removeEventListener("abort", leave);
+      Object.assign(socket, { onmessage: null, onclose: null, onopen: () => socket.close() });
+      if (socket.readyState === WebSocket.OPEN) socket.close();
+      resolve(outcome);
     }
-  };
-});
+
+    subscriber.signal.addEventListener("abort", leave);
+    socket.onopen = () => send({ type: "connection_init", payload: { authorization: `Bearer ${heldKey()}` } });
+    socket.onclose = ({ code }) => {
+      if (code === 4403) dispatchEvent(new Event("keylapsed"));
+      end("broken");
+    };
+    socket.onmessage = ({ data }) => {
+      isHeard = true;
+      const { type, payload } = JSON.parse(data);
+      const errors = type === "error" ? payload : payload?.errors;
+      if (errors?.[0].extensions?.code === "CURSOR_EXPIRED") {
+        end("done");
+        subscriber.onExpired?.();
+      } else if (errors || type === "complete") {
+        end("broken");
+      } else if (type === "connection_ack") {
+        send({ type: "subscribe", id: "1", payload: { query, variables: subscriber.variables() } });
+        setBroken(subscriber, false);
+      } else if (type === "next") {
+        subscriber.onData(payload.data);
+      }
+    };
+  });
 
 /** Tries until the server answers. @type {<T>(signal: AbortSignal, read: () => Promise<T>) => Promise<T | null>} */
 export async function persist(signal, read) {

@@ -20,14 +20,19 @@ export async function openSession() {
 }
 
 /** @type {(id: string) => Api.Store} */
-export const storeOf = (id) => found(stores.find((store) => store.id === id), `store “${id}” for this key`);
+export const storeOf = (id) =>
+  found(
+    stores.find((store) => store.id === id),
+    `store “${id}” for this key`,
+  );
 
 /** @typedef {"link" | "editItems" | "editStore" | "administer"} Action */
 
 /** Only decides what is offered: the server checks each request. @type {(action: Action) => boolean} */
-export const may = (action) => ({
-  link: ["ADMIN", "EDITOR", "LINKER"].includes(viewer.role),
-  editItems: ["ADMIN", "EDITOR"].includes(viewer.role),
-  editStore: viewer.role === "ADMIN",
-  administer: viewer.role === "ADMIN" && viewer.storeIds === null,
-})[action];
+export const may = (action) =>
+  ({
+    link: ["ADMIN", "EDITOR", "LINKER"].includes(viewer.role),
+    editItems: ["ADMIN", "EDITOR"].includes(viewer.role),
+    editStore: viewer.role === "ADMIN",
+    administer: viewer.role === "ADMIN" && viewer.storeIds === null,
+  })[action];

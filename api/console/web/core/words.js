@@ -4,8 +4,10 @@
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** NO_DESIGN is "No design". @type {(constant: string) => string} */
-export const spoken = (constant) => (constant[0] + constant.slice(1).toLowerCase().replaceAll("_", " "))
-  .replace(/\b(esl|gtin|ecc|ok)\b/gi, (word) => word.toUpperCase());
+export const spoken = (constant) =>
+  (constant[0] + constant.slice(1).toLowerCase().replaceAll("_", " ")).replace(/\b(esl|gtin|ecc|ok)\b/gi, (word) =>
+    word.toUpperCase(),
+  );
 
 /** @type {(time: string | null, timeZone?: string) => string} */
 export const moment = (time, timeZone) =>
@@ -19,7 +21,11 @@ export function duration(seconds) {
 }
 
 /** @type {(text: string) => string[]} */
-export const listed = (text) => text.split(/[,\n]/).map((entry) => entry.trim()).filter(Boolean);
+export const listed = (text) =>
+  text
+    .split(/[,\n]/)
+    .map((entry) => entry.trim())
+    .filter(Boolean);
 
 /** @type {(error: unknown) => string} */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -9,27 +9,32 @@
  */
 
 /** @type {(part: any) => boolean} */
-const isPart = (part) => typeof part?.type === "string"
-  && [part.x, part.y, part.width, part.height].every(Number.isInteger)
-  && (part.elements === undefined || (Array.isArray(part.elements) && part.elements.every(isPart)));
+const isPart = (part) =>
+  typeof part?.type === "string" &&
+  [part.x, part.y, part.width, part.height].every(Number.isInteger) &&
+  (part.elements === undefined || (Array.isArray(part.elements) && part.elements.every(isPart)));
 
 /** Whether it can be laid out: a draft may hold anything. @param {any} value @returns {value is Design} */
-export const isDesign = (value) => value?.width > 0 && value.height > 0 && Array.isArray(value.pages)
-  && value.pages.length > 0
-  && value.pages.every((/** @type {any} */ page) => Array.isArray(page?.elements) && page.elements.every(isPart));
+export const isDesign = (value) =>
+  value?.width > 0 &&
+  value.height > 0 &&
+  Array.isArray(value.pages) &&
+  value.pages.length > 0 &&
+  value.pages.every((/** @type {any} */ page) => Array.isArray(page?.elements) && page.elements.every(isPart));
 
 /** @type {(siblings: Part[], path: string, room: Box, depth: number) => Placed[]} */
-const place = (siblings, path, room, depth) => siblings.flatMap((part, index) => {
-  const { columns = 1, rows = 1, gap = 0 } = part;
-  const inner = {
-    x: room.x + part.x,
-    y: room.y + part.y,
-    width: Math.floor((part.width - gap * (columns - 1)) / columns),
-    height: Math.floor((part.height - gap * (rows - 1)) / rows),
-  };
-  const own = `${path}.elements.${index}`;
-  return [{ part, path: own, depth, siblings, room }, ...place(part.elements ?? [], own, inner, depth + 1)];
-});
+const place = (siblings, path, room, depth) =>
+  siblings.flatMap((part, index) => {
+    const { columns = 1, rows = 1, gap = 0 } = part;
+    const inner = {
+      x: room.x + part.x,
+      y: room.y + part.y,
+      width: Math.floor((part.width - gap * (columns - 1)) / columns),
+      height: Math.floor((part.height - gap * (rows - 1)) / rows),
+    };
+    const own = `${path}.elements.${index}`;
+    return [{ part, path: own, depth, siblings, room }, ...place(part.elements ?? [], own, inner, depth + 1)];
+  });
 
 /** @typedef {"stage" | "properties" | "json" | "outline"} Source */
 
@@ -110,8 +115,11 @@ export class Editing {
 }
 
 /** @type {(part: Part) => string} */
-export const describe = (part) => String(part.note ?? part.value ?? part.picture ?? part.when ?? "");
+export const describe = (part) =>
+  [part.value ?? part.picture ?? part.when, part.note && `(${part.note})`].filter(Boolean).join(" ");
 
 /** @type {(design: Design, type: Api.EslType) => boolean} */
 export const suits = ({ width, height, rotation = 0 }, type) =>
-  (rotation % 180 === 0 ? type.width === width && type.height === height : type.width === height && type.height === width);
+  rotation % 180 === 0
+    ? type.width === width && type.height === height
+    : type.width === height && type.height === width;

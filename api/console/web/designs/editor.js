@@ -36,10 +36,11 @@ const DELETE = gql`mutation($id: ID!) { designDelete(id: $id) { userErrors { ...
 /** @type {(views: Record<string, HTMLElement>) => HTMLElement} */
 function tabs(views) {
   const buttons = Object.keys(views).map((name, index) => button(name, () => open(index)));
-  const open = (/** @type {number} */ chosen) => Object.values(views).forEach((view, index) => {
-    view.hidden = index !== chosen;
-    buttons[index].ariaPressed = String(index === chosen);
-  });
+  const open = (/** @type {number} */ chosen) =>
+    Object.values(views).forEach((view, index) => {
+      view.hidden = index !== chosen;
+      buttons[index].ariaPressed = String(index === chosen);
+    });
   open(0);
   return card("", h("div", "tabs", buttons), Object.values(views));
 }
@@ -57,10 +58,13 @@ export async function editorPage({ ids: [id], signal }) {
   if (!store) return [heading(id, "A preview needs a store, for its currency and locale."), noStores()];
   const [{ design, draft, eslTypes, designSchema, fonts, pictures }, past] = await Promise.all([
     query(DESIGN, { id }),
-    versions(async (after) => (await query(VERSIONS, { id, after })).design?.versions,
-      ({ version, document, eslTypeIds }) => review(`Go back to version ${version}?`,
-        { designs: [{ id, document, eslTypeIds }] },
-        () => mutate(REVERT, { id, version }).then(() => finish(`Version ${version} is published again.`)))),
+    versions(
+      async (after) => (await query(VERSIONS, { id, after })).design?.versions,
+      ({ version, document, eslTypeIds }) =>
+        review(`Go back to version ${version}?`, { designs: [{ id, document, eslTypeIds }] }, () =>
+          mutate(REVERT, { id, version }).then(() => finish(`Version ${version} is published again.`)),
+        ),
+    ),
   ]);
   const editing = new Editing(found(draft ?? design, `design “${id}”`).document);
   let eslTypeIds = draft?.eslTypeIds ?? design?.eslTypes.map((type) => type.id) ?? [];
@@ -71,20 +75,29 @@ export async function editorPage({ ids: [id], signal }) {
 
   const [status, types, json] = [h("span"), stack(), jsonView(editing)];
   const previews = trial(editing, store, () => eslTypes.filter((type) => eslTypeIds.includes(type.id)), signal);
-  const discard = askFirst("Discard the draft", "Discard the draft?", "What is published stays as it is.",
-    () => mutate(DISCARD, { id }).then(() => finish("The draft is gone.", design ? revisit : () => go(to("designs")))));
+  const discard = askFirst("Discard the draft", "Discard the draft?", "What is published stays as it is.", () =>
+    mutate(DISCARD, { id }).then(() => finish("The draft is gone.", design ? revisit : () => go(to("designs")))),
+  );
   function showStatus() {
     discard.hidden = !draftNote;
-    fill(status, design ? `Version ${design.version} ` : "Not published ",
-      isEdited() ? badge("Unsaved changes", "warn") : draftNote && badge(draftNote, "busy"));
+    fill(
+      status,
+      design ? `Version ${design.version} ` : "Not published ",
+      isEdited() ? badge("Unsaved changes", "warn") : draftNote && badge(draftNote, "busy"),
+    );
   }
   editing.watch((source, isEdit) => {
     if (!isEdit) return;
     showStatus();
     if (source === "stage" || source === "properties") return;
-    const offered = eslTypes.filter((type) =>
-      eslTypeIds.includes(type.id) || (isDesign(editing.design) && suits(editing.design, type)));
-    const ticks = choices("It is for these", offered.map((type) => [type.id, `${type.id} (${inks(type)})`]), eslTypeIds);
+    const offered = eslTypes.filter(
+      (type) => eslTypeIds.includes(type.id) || (isDesign(editing.design) && suits(editing.design, type)),
+    );
+    const ticks = choices(
+      "It is for these",
+      offered.map((type) => [type.id, `${type.id} (${inks(type)})`]),
+      eslTypeIds,
+    );
     ticks.onchange = () => {
       eslTypeIds = ticks.chosen();
       showStatus();
@@ -92,13 +105,17 @@ export async function editorPage({ ids: [id], signal }) {
     };
     fill(types, ticks);
   });
-  addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, textarea, dialog");
-    if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
-    event.preventDefault();
-    if (event.shiftKey) editing.redo();
-    else editing.undo();
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      const isTyping = event.target instanceof Element && event.target.closest("input, textarea, dialog");
+      if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+      event.preventDefault();
+      if (event.shiftKey) editing.redo();
+      else editing.undo();
+    },
+    { signal },
+  );
 
   async function save() {
     json.mustParse();
@@ -118,21 +135,44 @@ export async function editorPage({ ids: [id], signal }) {
     }
     return review(`What ${id} would change`, { designs: [input] }, may("administer") ? publish : undefined);
   }
-  const remove = askFirst("Delete the design", `Delete ${id}?`, "All its versions go with it.",
-    () => mutate(DELETE, { id }).then(() => finish(`${id} is deleted.`, () => go(to("designs")))));
+  const remove = askFirst("Delete the design", `Delete ${id}?`, "All its versions go with it.", () =>
+    mutate(DELETE, { id }).then(() => finish(`${id} is deleted.`, () => go(to("designs")))),
+  );
   const vocabulary = { schema: designSchema, font: fonts.map((one) => one.id), picture: pictures.map((one) => one.id) };
   const scenarios = design?.scenarios.map((scenario) => scenario.id).join(", ");
   return [
-    heading(id, status,
-      signButton("↶", "Undo", () => editing.undo()), signButton("↷", "Redo", () => editing.redo()),
-      may("administer") && button("Save the draft", save),
-      button(may("administer") ? "Review and publish" : "See the impact", check, "primary")),
-    h("div", "editor", previews.stage, tabs({
-      "Elements": stack(outline(editing), properties(editing, vocabulary)), "JSON": json.element, "ESL types": types,
-    }), stack(previews.gallery, past, card("Use",
-      muted(scenarios ? `Named by the scenarios: ${scenarios}.` : "No scenario names it. Add it to one, or force it."),
-      row(link(to("scenarios"), "Scenarios", "button"),
-        design && link(withSearch(to("stores", store.id), { design: id }), `Its ESLs in ${store.name}`, "button"),
-        may("administer") && [discard, design && remove])))),
+    heading(
+      id,
+      status,
+      signButton("↶", "Undo", () => editing.undo()),
+      signButton("↷", "Redo", () => editing.redo()),
+      may("administer") && button("Save draft", save),
+      button(may("administer") ? "Review and publish" : "See the impact", check, "primary"),
+    ),
+    h(
+      "div",
+      "editor",
+      previews.stage,
+      tabs({
+        Elements: stack(outline(editing), properties(editing, vocabulary)),
+        JSON: json.element,
+        "ESL types": types,
+      }),
+      stack(
+        previews.gallery,
+        past,
+        card(
+          "Use",
+          muted(
+            scenarios ? `Named by the scenarios: ${scenarios}.` : "No scenario names it. Add it to one, or force it.",
+          ),
+          row(
+            link(to("scenarios"), "Scenarios", "button"),
+            design && link(withSearch(to("stores", store.id), { design: id }), `Its ESLs in ${store.name}`, "button"),
+            may("administer") && [discard, design && remove],
+          ),
+        ),
+      ),
+    ),
   ];
 }

@@ -13,7 +13,8 @@ const IMPACT = gql`query($input: ImpactInput!, $after: String) { impact(input: $
   pageInfo { hasNextPage endCursor } userErrors { ...Errors } } } ${ERRORS}`;
 
 /** With no store, nothing is drawn. @type {(input: Api.ImpactInput) => Promise<Api.UserError[]>} */
-export const mistakesIn = async (input) => (await query(IMPACT, { input: { ...input, storeIds: [] } })).impact.userErrors;
+export const mistakesIn = async (input) =>
+  (await query(IMPACT, { input: { ...input, storeIds: [] } })).impact.userErrors;
 
 /** @type {(counts: {esls: number}[]) => number} */
 const eslsIn = (counts) => counts.reduce((sum, { esls }) => sum + esls, 0);
@@ -22,21 +23,40 @@ const eslsIn = (counts) => counts.reduce((sum, { esls }) => sum + esls, 0);
 function report(pages) {
   const sum = (/** @type {"links" | "changed" | "redesigned" | "troubled"} */ key) =>
     pages.reduce((total, page) => total + page[key], 0);
-  const problems = Map.groupBy(pages.flatMap((page) => page.problems), ({ code }) => code);
-  const failures = Map.groupBy(pages.flatMap((page) => page.failedRules), ({ message }) => message);
+  const problems = Map.groupBy(
+    pages.flatMap((page) => page.problems),
+    ({ code }) => code,
+  );
+  const failures = Map.groupBy(
+    pages.flatMap((page) => page.failedRules),
+    ({ message }) => message,
+  );
   const troubled = pages.flatMap((page) => page.troubledEsls).slice(0, 100);
   return [
     figures({
-      "Links tried": sum("links"), "New image": sum("changed"), "Another design": sum("redesigned"),
+      "Links tried": sum("links"),
+      "New image": sum("changed"),
+      "Another design": sum("redesigned"),
       "New problems": sum("troubled"),
     }),
     problems.size > 0 && row([...problems].map(([code, all]) => badge(`${spoken(code)}: ${eslsIn(all)}`, "warn"))),
     [...failures].map(([message, all]) => note("bad", `${message} (${counted(eslsIn(all), "ESL")})`)),
-    troubled.length > 0 && h("div", "bounded", table(["ESL", "Problem"], troubled.map(({ esl, problems: own }) => [
-      h("a", { href: to("stores", esl.store.id, "esls", esl.barcode), target: "_blank", rel: "opener" },
-        itemNames(esl.link) || esl.barcode),
-      own.map(({ message }) => message).join(" "),
-    ]))),
+    troubled.length > 0 &&
+      h(
+        "div",
+        "bounded",
+        table(
+          ["ESL", "Problem"],
+          troubled.map(({ esl, problems: own }) => [
+            h(
+              "a",
+              { href: to("stores", esl.store.id, "esls", esl.barcode), target: "_blank", rel: "opener" },
+              itemNames(esl.link) || esl.barcode,
+            ),
+            own.map(({ message }) => message).join(" "),
+          ]),
+        ),
+      ),
   ];
 }
 

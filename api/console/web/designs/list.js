@@ -11,7 +11,7 @@ import { dialog } from "../parts/dialog.js";
 import { previewLabel } from "../parts/label.js";
 import { badge, empty, heading } from "../parts/layout.js";
 import { newDesign } from "./new.js";
-import { preview, SAMPLES } from "./samples.js";
+import { preview, sampleFor } from "./samples.js";
 
 const DESIGNS = gql`query { designs { id version eslTypes { id width height colors } scenarios { id } } }`;
 const DRAFTS = gql`query($after: String) { drafts(first: 1000, after: $after) {
@@ -20,13 +20,23 @@ const DOCUMENT = gql`query($id: ID!, $isPublished: Boolean!) {
   design(id: $id) @include(if: $isPublished) { document } draft(id: $id) @skip(if: $isPublished) { document } }`;
 const INSTALL = gql`mutation { starterSetInstall { changed userErrors { ...Errors } } } ${ERRORS}`;
 
-const installStarters = () => dialog("Install the starter set?",
-  h("p", "", "It has five designs for each size of panel. If there are no scenarios yet, it brings its own, and every ",
-    "label follows them. Designs that exist keep their looks."),
-  { verb: "Install", async act() {
-    toast(`${counted((await mutate(INSTALL)).starterSetInstall.changed, "design")} published.`);
-    revisit();
-  } });
+const installStarters = () =>
+  dialog(
+    "Install the starter set?",
+    h(
+      "p",
+      "",
+      "It has five designs for each size of panel. If there are no scenarios yet, it brings its own, and every ",
+      "label follows them. Designs that exist keep their looks.",
+    ),
+    {
+      verb: "Install",
+      async act() {
+        toast(`${counted((await mutate(INSTALL)).starterSetInstall.changed, "design")} published.`);
+        revisit();
+      },
+    },
+  );
 
 /** @type {(id: string, eslTypeId: string | undefined, isPublished: boolean, holder: Element) => Promise<void>} */
 async function drawInto(id, eslTypeId, isPublished, holder) {
@@ -34,14 +44,15 @@ async function drawInto(id, eslTypeId, isPublished, holder) {
   if (!storeId || !eslTypeId) return;
   const { design, draft } = await query(DOCUMENT, { id, isPublished });
   const document = (design ?? draft)?.document;
-  const { items } = SAMPLES[JSON.stringify(document).includes('"repeat"') ? SAMPLES.length - 1 : 1];
+  const { items } = sampleFor(document);
   holder.replaceWith(previewLabel(await preview({ storeId, eslTypeId, items, document }), ""));
 }
 
 /** @type {import("../core/place.js").Page} */
 export async function designsPage({ signal }) {
   const [{ designs }, drafts] = await Promise.all([
-    query(DESIGNS), allPages(async (after) => (await query(DRAFTS, { after })).drafts),
+    query(DESIGNS),
+    allPages(async (after) => (await query(DRAFTS, { after })).drafts),
   ]);
   const ids = [...new Set([...drafts, ...designs].map(({ id }) => id))];
   /** @type {Map<Element, () => void>} */
@@ -61,21 +72,33 @@ export async function designsPage({ signal }) {
     undrawn.set(holder, () => drawInto(id, type?.id ?? draft?.eslTypeIds.at(0), Boolean(design), holder));
     observer.observe(holder);
     const about = design ? [type && `${type.width} × ${type.height}`, `version ${design.version}`] : ["Not published"];
-    return h("a", { className: "tile", href: to("designs", id) }, holder, h("strong", { title: id }, id),
-      h("div", "", h("small", "", about.filter(Boolean).join(" · ")),
-        draft ? badge("Draft", "busy") : design?.scenarios.length === 0 && badge("No scenario")));
+    return h(
+      "a",
+      { className: "tile", href: to("designs", id) },
+      holder,
+      h("strong", { title: id }, id),
+      h(
+        "div",
+        "",
+        h("small", "", about.filter(Boolean).join(" · ")),
+        draft ? badge("Draft", "busy") : design?.scenarios.length === 0 && badge("No scenario"),
+      ),
+    );
   });
   const [search, nothing] = [input({ type: "search", placeholder: "Search by id", ariaLabel: "Search" }), h("div")];
   search.oninput = () => {
     tiles.forEach((tile, index) => (tile.hidden = !ids[index].toLowerCase().includes(search.value.toLowerCase())));
     fill(nothing, tiles.every((tile) => tile.hidden) && empty("No design matches", "Try a part of its id."));
   };
-  const actions = may("administer")
-    && [button("Install the starter set", installStarters), button("New design", () => newDesign(ids), "primary")];
+  const actions = may("administer") && [
+    button("Install the starter set", installStarters),
+    button("New design", () => newDesign(ids), "primary"),
+  ];
   const advice = "Until there are, labels show a plain built-in layout. An admin can install the starter set.";
   return [
     heading("Designs", "What labels look like. Scenarios choose between them.", ids.length > 0 && actions),
-    ids.length > 0 ? [h("div", "filters", search), nothing, h("div", "gallery", tiles)]
+    ids.length > 0
+      ? [h("div", "filters", search), nothing, h("div", "gallery", tiles)]
       : empty("No designs yet", advice, actions),
   ];
 }

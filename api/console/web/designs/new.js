@@ -17,11 +17,35 @@ const IMPORT = gql`query($input: DesignImportInput!) {
 /** @type {(width: number, height: number) => object} */
 function plain(width, height) {
   const [box, top] = [{ x: 4, width: width - 8 }, Math.round(height * 0.35)];
-  return { format: 1, width, height, pages: [{ elements: [
-    { type: "text", ...box, y: 4, height: top - 4, value: "item.name", size: Math.max(9, Math.round(height / 8)) },
-    { type: "price", ...box, y: top, height: height - top - 4, value: "item.price", size: Math.round(height / 2.2),
-      bold: true, align: "right" },
-  ] }] };
+  return {
+    format: 1,
+    width,
+    height,
+    pages: [
+      {
+        elements: [
+          {
+            type: "text",
+            ...box,
+            y: 4,
+            height: top - 4,
+            value: "item.name",
+            size: Math.max(9, Math.round(height / 8)),
+          },
+          {
+            type: "price",
+            ...box,
+            y: top,
+            height: height - top - 4,
+            value: "item.price",
+            size: Math.round(height / 2.2),
+            bold: true,
+            align: "right",
+          },
+        ],
+      },
+    ],
+  };
 }
 
 /** @param {() => {width: number, height: number}} size */
@@ -39,9 +63,16 @@ function template(size) {
     try {
       const { objects, leftOut } = await convert();
       boxes = objects.map(({ name }) => [name, input({ placeholder: "Stays as it is" })]);
-      fill(found, muted(`${file.name}: say what an object is to show, such as item.name, item.price or item.gtin.`),
-        h("div", "fields code", boxes.map(([name, box], index) => field(name, box, objects[index].text ?? undefined))),
-        leftOut.length > 0 && note("warn", `Left out: ${leftOut.join("; ")}`));
+      fill(
+        found,
+        muted(`${file.name}: say what an object is to show, such as item.name, item.price or item.gtin.`),
+        h(
+          "div",
+          "fields code",
+          boxes.map(([name, box], index) => field(name, box, objects[index].text ?? undefined)),
+        ),
+        leftOut.length > 0 && note("warn", `Left out: ${leftOut.join("; ")}`),
+      );
     } catch (error) {
       fill(found, note("bad", messageOf(error)));
     }
@@ -58,7 +89,10 @@ export async function newDesign(taken) {
   const sorted = eslTypes.toSorted((a, b) => a.width - b.width || a.height - b.height);
   const sizes = Map.groupBy(sorted, ({ width, height }) => `${width} × ${height}`);
   const [id, size] = [input({ required: true }), select([...sizes.keys()], "296 × 128")];
-  const original = select([["", "A name and a price, or a template"], ...designs.map((one) => [one.id, `A copy of ${one.id}`])]);
+  const original = select([
+    ["", "A name and a price, or a template"],
+    ...designs.map((one) => [one.id, `A copy of ${one.id}`]),
+  ]);
   const types = () => sizes.get(size.value) ?? [];
   const source = template(() => ({ width: types()[0].width, height: types()[0].height }));
   const fresh = stack(field("Panel size", size), source.element);
@@ -69,7 +103,9 @@ export async function newDesign(taken) {
     if (taken.includes(name)) throw new Error(`There is a design “${name}” already. Choose another id.`);
     const copied = original.value ? (await query(ORIGINAL, { id: original.value })).design : null;
     const eslTypeIds = (copied?.eslTypes ?? types()).map((type) => type.id);
-    await mutate(SAVE_DRAFT, { input: { id: name, document: copied?.document ?? (await source.document()), eslTypeIds } });
+    await mutate(SAVE_DRAFT, {
+      input: { id: name, document: copied?.document ?? (await source.document()), eslTypeIds },
+    });
     go(to("designs", name));
   }
   dialog("New design", [field("Id", id), field("Start from", original), fresh], { verb: "Open the editor", act });

@@ -52,35 +52,56 @@ export function outline(editing) {
   const [pages, kind] = [select([], null, "Page"), select(Object.keys(FRESH), null, "Kind of element")];
   list.onchange = () => editing.select(list.value);
   pages.onchange = () => editing.select(`pages.${pages.value}`);
-  const shift = (/** @type {number} */ by) => rearrange(editing, (siblings, index) => {
-    const [part] = siblings.splice(index, 1);
-    siblings.splice(Math.max(0, index + by), 0, part);
-    return part;
-  });
+  const shift = (/** @type {number} */ by) =>
+    rearrange(editing, (siblings, index) => {
+      const [part] = siblings.splice(index, 1);
+      siblings.splice(Math.max(0, index + by), 0, part);
+      return part;
+    });
   const tools = [
     signButton("↑", "Paint earlier", () => shift(-1)),
     signButton("↓", "Paint later", () => shift(1)),
-    button("Copy", () => rearrange(editing, (siblings, index) => {
-      siblings.splice(index + 1, 0, structuredClone(siblings[index]));
-      return siblings[index + 1];
-    })),
+    signButton("⧉", "Copy the element", () =>
+      rearrange(editing, (siblings, index) => {
+        siblings.splice(index + 1, 0, structuredClone(siblings[index]));
+        return siblings[index + 1];
+      }),
+    ),
     signButton("✕", "Remove the element", () => removeSelected(editing)),
   ];
-  const addPage = button("Add a page", () => editing.edit("outline", () => {
-    editing.page = editing.design.pages.push({ elements: [] }) - 1;
-  }));
-  const removePage = button("Remove it", () => editing.edit("outline", () => editing.design.pages.splice(editing.page, 1)));
-  const element = stack(row(pages, addPage, removePage), list,
-    row(kind, button("Add", () => add(editing, kind.value)), tools));
+  const addPage = button("Add a page", () =>
+    editing.edit("outline", () => {
+      editing.page = editing.design.pages.push({ elements: [] }) - 1;
+    }),
+  );
+  const removePage = button("Remove it", () =>
+    editing.edit("outline", () => editing.design.pages.splice(editing.page, 1)),
+  );
+  const element = stack(
+    row(pages, addPage, removePage),
+    list,
+    row(
+      kind,
+      button("Add", () => add(editing, kind.value)),
+      tools,
+    ),
+  );
 
   editing.watch(() => {
     const { design } = editing;
     element.hidden = !isDesign(design);
     if (!isDesign(design)) return;
-    fill(pages, design.pages.map((_, page) => new Option(`Page ${page + 1}`, String(page), false, page === editing.page)));
+    fill(
+      pages,
+      design.pages.map((_, page) => new Option(`Page ${page + 1}`, String(page), false, page === editing.page)),
+    );
     removePage.hidden = design.pages.length === 1;
-    fill(list, editing.placed.map(({ part, path, depth }) =>
-      styled(new Option(`${part.type}  ${describe(part)}`, path), { paddingLeft: `${0.5 + depth}rem` })));
+    fill(
+      list,
+      editing.placed.map(({ part, path, depth }) =>
+        styled(new Option(`${part.type}  ${describe(part)}`, path), { paddingLeft: `${0.5 + depth}rem` }),
+      ),
+    );
     list.value = editing.selection;
     for (const tool of tools) tool.disabled = !editing.selected;
   });

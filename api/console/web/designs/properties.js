@@ -22,8 +22,8 @@ function control(key, property, vocabulary, put) {
   const name = key[0].toUpperCase() + key.slice(1).replaceAll(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const forms = formsOf(property, vocabulary.schema);
   const types = forms.flatMap((form) => form.type);
-  const values = key === "font" || key === "picture"
-    ? vocabulary[key] : forms.flatMap((form) => form.enum ?? form.const ?? []);
+  const values =
+    key === "font" || key === "picture" ? vocabulary[key] : forms.flatMap((form) => form.enum ?? form.const ?? []);
 
   if (types.includes("boolean")) {
     const [box, usual] = [checkbox(), property.default ?? false];
@@ -65,19 +65,35 @@ export function properties(editing, vocabulary) {
     const part = editing.selected?.part;
     if (part !== shown) {
       shown = part;
-      const kind = vocabulary.schema.$defs.Element.oneOf.find((/** @type {any} */ one) =>
-        one.properties.type.const === part?.type);
+      const kind = vocabulary.schema.$defs.Element.oneOf.find(
+        (/** @type {any} */ one) => one.properties.type.const === part?.type,
+      );
       const keys = Object.keys(kind?.properties ?? {}).filter((key) => key !== "type" && key !== "elements");
-      controls = keys.toSorted((a, b) => rank(a) - rank(b)).map((key) => {
-        const made = control(key, kind.properties[key], vocabulary, (value) => editing.edit("properties", () => {
-          if (value === undefined) delete part?.[key];
-          else Object.assign(part ?? {}, { [key]: value });
-        }, `${editing.selection}.${key}`));
-        made.element.title = kind.properties[key].description ?? "";
-        return [key, made];
-      });
-      fill(element, muted(kind?.description ?? "Choose an element on the label or in the list."),
-        h("div", "properties", controls.map(([, made]) => made.element)));
+      controls = keys
+        .toSorted((a, b) => rank(a) - rank(b))
+        .map((key) => {
+          const made = control(key, kind.properties[key], vocabulary, (value) =>
+            editing.edit(
+              "properties",
+              () => {
+                if (value === undefined) delete part?.[key];
+                else Object.assign(part ?? {}, { [key]: value });
+              },
+              `${editing.selection}.${key}`,
+            ),
+          );
+          made.element.title = kind.properties[key].description ?? "";
+          return [key, made];
+        });
+      fill(
+        element,
+        muted(kind?.description ?? "Choose an element on the label or in the list."),
+        h(
+          "div",
+          "properties",
+          controls.map(([, made]) => made.element),
+        ),
+      );
     }
     if (source !== "properties") for (const [key, { set }] of controls) set(part?.[key]);
   });

@@ -15,7 +15,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const within = (value, least, most) => Math.max(least, Math.min(most, value));
 
 /** Without a handle, it is moved whole. @type {(box: Box, handle: string, by: number[], room: Box) => Box} */
-export function dragged({ x, y, width, height }, handle, [dx, dy], room) {
+function dragged({ x, y, width, height }, handle, [dx, dy], room) {
   if (!handle) {
     return { x: within(x + dx, 0, room.width - width), y: within(y + dy, 0, room.height - height), width, height };
   }
@@ -39,16 +39,24 @@ export function stage(editing) {
     const share = (/** @type {number} */ part, /** @type {number} */ whole) => `${(100 * part) / whole}%`;
     // The small lie over the large, so that each can be reached.
     const placed = editing.placed.toSorted((a, b) => b.part.width * b.part.height - a.part.width * a.part.height);
-    fill(boxes, placed.map(({ part, path, room }) => {
-      const isChosen = path === editing.selection;
-      const box = h("div", { className: isChosen ? "box chosen" : "box", title: `${part.type} ${describe(part)}` },
-        isChosen && HANDLES.map((handle) => h("i", handle)));
-      box.dataset.path = path;
-      return styled(box, {
-        left: share(room.x + part.x, width), top: share(room.y + part.y, height),
-        width: share(part.width, width), height: share(part.height, height),
-      });
-    }));
+    fill(
+      boxes,
+      placed.map(({ part, path, room }) => {
+        const isChosen = path === editing.selection;
+        const box = h(
+          "div",
+          { className: isChosen ? "box chosen" : "box", title: `${part.type} ${describe(part)}` },
+          isChosen && HANDLES.map((handle) => h("i", handle)),
+        );
+        box.dataset.path = path;
+        return styled(box, {
+          left: share(room.x + part.x, width),
+          top: share(room.y + part.y, height),
+          width: share(part.width, width),
+          height: share(part.height, height),
+        });
+      }),
+    );
   });
 
   sheet.onpointerdown = (down) => {

@@ -14,11 +14,20 @@ export async function versions(read, goBack) {
   const none = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
   /** @type {number | undefined} */
   let present;
-  return card("Versions", await pagedTable(["Version", "Published", "By", ""],
-    async (after) => (await read(after)) ?? none,
-    (one) => [
-      one.version, moment(one.publishedAt), one.author,
-      (present ??= one.version) === one.version
-        ? badge("Present", "good") : may("administer") && button("Go back to it", () => goBack(one)),
-    ], muted("None is published yet.")));
+  return card(
+    "Versions",
+    await pagedTable(
+      ["Version", "Published", "By", ""],
+      async (after) => (await read(after)) ?? none,
+      (one) => [
+        one.version,
+        moment(one.publishedAt),
+        one.author,
+        (present ??= one.version) === one.version
+          ? badge("Present", "good")
+          : may("administer") && button("Go back to it", () => goBack(one)),
+      ],
+      muted("None is published yet."),
+    ),
+  );
 }

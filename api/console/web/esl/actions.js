@@ -26,10 +26,15 @@ function replace(store, { barcode, type }) {
     toast("The new ESL has the link, and the old one is blanked.");
     go(to("stores", store, "esls", eslsReplace.links[0].esl.barcode));
   }
-  dialog("Replace this ESL", [
-    field("New ESL", next, "Scan or type its barcode. It gets the link and the place on the shelf."),
-    field("Its type", typeId, "Only if it is new and its barcode does not tell."), moveTick,
-  ], { verb: "Replace", act });
+  dialog(
+    "Replace this ESL",
+    [
+      field("New ESL", next, "Scan or type its barcode. It gets the link and the place on the shelf."),
+      field("Its type", typeId, "Only if it is new and its barcode does not tell."),
+      moveTick,
+    ],
+    { verb: "Replace", act },
+  );
 }
 
 /** @type {(store: string, esl: Api.Esl) => import("../core/dom.js").Child} */
@@ -41,9 +46,11 @@ export function actions(store, esl) {
   return [
     command("Flash", "FLASH", "Its gateway is asked to flash it for ten seconds."),
     command("Send again", "SEND_AGAIN", "Its images are being sent again."),
-    link(withSearch(to("stores", store, "scan"), { esl: barcode }), esl.link ? "Link anew" : "Link", "button"),
+    link(withSearch(to("stores", store, "scan"), { esl: barcode }), esl.link ? "Relink" : "Link", "button"),
     esl.link && button("Replace", () => replace(store, esl)),
-    esl.link && askFirst("Unlink", "Unlink this ESL?", "It goes blank, and shows no price.",
-      () => mutate(UNLINK, { store, barcode })),
+    esl.link &&
+      askFirst("Unlink", "Unlink this ESL?", "It goes blank, and shows no price.", () =>
+        mutate(UNLINK, { store, barcode }),
+      ),
   ];
 }

@@ -18,9 +18,16 @@ export const UNDO = gql`mutation($store: ID!, $id: ID!) {
   linkChangesUndo(storeId: $store, ids: [$id]) { userErrors { ...Errors } } } ${ERRORS}`;
 
 /** @type {(link: Api.LinkSnapshot | null) => string} */
-const held = (link) => (!link ? "–" : [
-  itemNames(link), link.forcedDesignId && `design ${link.forcedDesignId}`, link.status === "INACTIVE" && "inactive",
-].filter(Boolean).join(" · "));
+const held = (link) =>
+  !link
+    ? "–"
+    : [
+        itemNames(link),
+        link.forcedDesignId && `design ${link.forcedDesignId}`,
+        link.status === "INACTIVE" && "inactive",
+      ]
+        .filter(Boolean)
+        .join(" · ");
 
 /** @type {(showing: Api.Showing) => string} */
 function drawnWith({ isKnown, source, designId, designVersion }) {
@@ -36,20 +43,34 @@ export async function histories(store, barcode, onChange) {
   /** @type {string | undefined} */
   let newest;
   const [showings, changes] = await Promise.all([
-    pagedTable([`From (${store.timeZone})`, "Until", "Page", "Price", "Design", ""],
+    pagedTable(
+      [`From (${store.timeZone})`, "Until", "Page", "Price", "Design", ""],
       async (after) => (await queryStore(SHOWINGS, { ...variables, after })).displayHistory,
       (showing) => [
-        time(showing.shownAt), showing.until ? time(showing.until) : "Now", showing.page + 1,
-        showing.items.map(({ price }) => money(price, store)).join(", "), drawnWith(showing),
+        time(showing.shownAt),
+        showing.until ? time(showing.until) : "Now",
+        showing.page + 1,
+        showing.items.map(({ price }) => money(price, store)).join(", "),
+        drawnWith(showing),
         showing.simulated && badge("Simulated"),
-      ], muted("It has confirmed no image yet.")),
-    pagedTable(["When", "Who", "Through", "Before", "After", ""],
+      ],
+      muted("It has confirmed no image yet."),
+    ),
+    pagedTable(
+      ["When", "Who", "Through", "Before", "After", ""],
       async (after) => (await queryStore(CHANGES, { ...variables, after })).linkChanges,
       ({ id, at, author, reason, before, after }) => [
-        time(at), author, spoken(reason), held(before), held(after),
-        (newest ??= id) === id && may("link")
-          && button("Undo", () => mutate(UNDO, { store: store.id, id }).then(onChange)),
-      ], muted("It has never been linked.")),
+        time(at),
+        author,
+        spoken(reason),
+        held(before),
+        held(after),
+        (newest ??= id) === id &&
+          may("link") &&
+          button("Undo", () => mutate(UNDO, { store: store.id, id }).then(onChange)),
+      ],
+      muted("It has never been linked."),
+    ),
   ]);
   return [card("What it has shown", showings), card("Changes to its link", changes)];
 }

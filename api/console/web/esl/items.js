@@ -23,14 +23,21 @@ function priceForm(store, itemId, onChange) {
     toast(`The regular price is now ${money(price, store)}.`);
     onChange();
   }
-  return form(async () => {
-    const price = parseAmount(box.value);
-    await set(price, false).catch((error) => {
-      if (!failedWith(error, "PRICE_SUSPECT")) throw error;
-      const verb = `Set ${money(price, store)} anyway`;
-      dialog("Is this price right?", note("warn", error.message), { verb, act: () => set(price, true), isDangerous: true });
-    });
-  }, h("div", "inline", field(`New regular price in ${store.currency}`, box), submit("Set price")));
+  return form(
+    async () => {
+      const price = parseAmount(box.value);
+      await set(price, false).catch((error) => {
+        if (!failedWith(error, "PRICE_SUSPECT")) throw error;
+        const verb = `Set ${money(price, store)} anyway`;
+        dialog("Is this price right?", note("warn", error.message), {
+          verb,
+          act: () => set(price, true),
+          isDangerous: true,
+        });
+      });
+    },
+    h("div", "inline", field(`New regular price in ${store.currency}`, box), submit("Set price")),
+  );
 }
 
 /** @type {(linked: Api.LinkedItem, store: Api.Store) => import("../core/dom.js").Child} */
@@ -39,8 +46,11 @@ function summary({ itemId, item, facings }, store) {
   const about = [itemId, item.gtin, facings > 1 && counted(facings, "facing")].filter(Boolean).join(" · ");
   return [
     h("div", "item", h("div", "", h("strong", "", item.name), muted(about)), h("b", "", money(item.price, store))),
-    item.price !== item.regularPrice && note("busy",
-      `An offer sets this price. The regular one, ${money(item.regularPrice, store)}, applies when it ends.`),
+    item.price !== item.regularPrice &&
+      note(
+        "busy",
+        `An offer sets this price. The regular one, ${money(item.regularPrice, store)}, applies when it ends.`,
+      ),
   ];
 }
 
@@ -56,8 +66,14 @@ export function itemList(store, onChange) {
     if (ids !== shown) {
       shown = ids;
       summaries = items.map(() => stack());
-      fill(element, items.length === 0 && muted("It shows no item."), items.map(({ item }, index) =>
-        [summaries[index], item && may("editItems") && priceForm(store, item.itemId, onChange)]));
+      fill(
+        element,
+        items.length === 0 && muted("It shows no item."),
+        items.map(({ item }, index) => [
+          summaries[index],
+          item && may("editItems") && priceForm(store, item.itemId, onChange),
+        ]),
+      );
     }
     items.forEach((linked, index) => fill(summaries[index], summary(linked, store)));
   }

@@ -2,13 +2,14 @@
 
 import { found, gql, queryStore } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { coalesced, persist, subscribe } from "../core/live.js";
+import { coalesced, persist } from "../core/live.js";
 import { revisit, to } from "../core/place.js";
 import { may, storeOf } from "../core/session.js";
 import { itemNames, moment, spoken } from "../core/words.js";
 import { eslLabel } from "../parts/label.js";
 import { card, facts, heading, link, muted, note, problemNotes, row, stack, stateBadge } from "../parts/layout.js";
 import { actions } from "./actions.js";
+import { followEsl } from "./follow.js";
 import { histories } from "./history.js";
 import { itemList } from "./items.js";
 
@@ -23,48 +24,68 @@ const ESL = gql`query($store: ID!, $barcode: String!) { store(id: $store) { esls
       items { itemId facings item { itemId name price regularPrice gtin } } } } } }`;
 const PAGE = gql`query($store: ID!, $barcode: String!, $page: Int!) { store(id: $store) {
   esl(barcode: $barcode) { image(page: $page) { png } } } }`;
-const ESL_CHANGES = gql`subscription($store: ID!, $barcode: String!, $after: String) {
-  eslUpdated(storeId: $store, barcode: $barcode, after: $after) { cursor } }`;
 const STATES = {
-  OK: "The ESL has confirmed this.", UPDATING: "A change is being drawn. This is the image from before it.",
-  WAITING: "The ESL has not confirmed this yet.", FAILED: "Sending failed, and is tried again.",
+  OK: "The ESL has confirmed this.",
+  UPDATING: "A change is being drawn. This is the image from before it.",
+  WAITING: "The ESL has not confirmed this yet.",
+  FAILED: "Sending failed, and is tried again.",
 };
 
 /** @type {(store: string, esl: Api.Esl) => Promise<Child>} */
 async function laterPages(store, { barcode, type }) {
-  const read = await Promise.all(Array.from({ length: type.pages - 1 },
-    (_, index) => queryStore(PAGE, { store, barcode, page: index + 1 })));
-  return read.map(({ esl }, index) => esl?.image
-    && h("figure", "", eslLabel(esl.image, barcode), h("figcaption", "", `Page ${index + 2}`)));
+  const read = await Promise.all(
+    Array.from({ length: type.pages - 1 }, (_, index) => queryStore(PAGE, { store, barcode, page: index + 1 })),
+  );
+  return read.map(
+    ({ esl }, index) =>
+      esl?.image && h("figure", "", eslLabel(esl.image, barcode), h("figcaption", "", `Page ${index + 2}`)),
+  );
 }
 
 /** @type {(esl: Api.Esl) => Child} */
-const explanation = ({ why }) => (!why ? muted("It has no active link, so it is blank.") : [
-  h("p", "", why.summary),
-  h("ul", "steps", why.steps.map(({ depth, outcome, message, scenario }) => {
-    const step = h("li", "", h("div", "", h("strong", "", scenario.id), h("code", "", scenario.condition),
-      message && muted(message)), stateBadge(outcome));
-    step.style.marginLeft = `${depth}rem`;
-    return step;
-  })),
-  row(why.design && link(to("designs", why.design.id), "Open the design"), link(to("scenarios"), "Scenarios")),
-]);
+const explanation = ({ why }) =>
+  !why
+    ? muted("It has no active link, so it is blank.")
+    : [
+        h("p", "", why.summary),
+        h(
+          "ul",
+          "steps",
+          why.steps.map(({ depth, outcome, message, scenario }) => {
+            const step = h(
+              "li",
+              "",
+              h("div", "", h("strong", "", scenario.id), h("code", "", scenario.condition), message && muted(message)),
+              stateBadge(outcome),
+            );
+            step.style.marginLeft = `${depth}rem`;
+            return step;
+          }),
+        ),
+        row(
+          why.design && link(to("designs", why.design.id), "Open the design", "button"),
+          link(to("scenarios"), "Scenarios", "button"),
+        ),
+      ];
 
 /** @type {(esl: Api.Esl, store: Api.Store) => Child} */
-const details = ({ type, asset, link: linked, ...esl }, { timeZone }) => facts({
-  "Type": `${type.id}, ${type.width} × ${type.height}, ${type.colors.join(", ").toLowerCase()}`,
-  "Link": linked && `${spoken(linked.status)}, by ${linked.author} on ${moment(linked.createdAt, timeZone)}`,
-  "Forced design": linked?.forcedDesign?.id,
-  "Hangs on": asset && `${asset.kind} ${asset.assetId}${esl.position === null ? "" : `, place ${esl.position}`}`,
-  "Location": linked?.location,
-  "Department": esl.department,
-  "Last confirmed": esl.acknowledgedAt && moment(esl.acknowledgedAt, timeZone),
-  "Last heard": esl.lastSeenAt && moment(esl.lastSeenAt, timeZone),
-  "Gateway": esl.gatewayId,
-  "Battery": [esl.batteryLow && "Low", esl.batteryMillivolts && `${esl.batteryMillivolts} mV`].filter(Boolean).join(", "),
-  "Signal": esl.signalDbm && `${esl.signalDbm} dBm`,
-  "Also numbered": esl.aliases.join(", "),
-});
+const details = ({ type, asset, link: linked, ...esl }, { timeZone }) =>
+  facts({
+    Type: `${type.id}, ${type.width} × ${type.height}, ${type.colors.join(", ").toLowerCase()}`,
+    Link: linked && `${spoken(linked.status)}, by ${linked.author} on ${moment(linked.createdAt, timeZone)}`,
+    "Forced design": linked?.forcedDesign?.id,
+    "Hangs on": asset && `${asset.kind} ${asset.assetId}${esl.position === null ? "" : `, place ${esl.position}`}`,
+    Location: linked?.location,
+    Department: esl.department,
+    "Last confirmed": esl.acknowledgedAt && moment(esl.acknowledgedAt, timeZone),
+    "Last heard": esl.lastSeenAt && moment(esl.lastSeenAt, timeZone),
+    Gateway: esl.gatewayId,
+    Battery: [esl.batteryLow && "Low", esl.batteryMillivolts && `${esl.batteryMillivolts} mV`]
+      .filter(Boolean)
+      .join(", "),
+    Signal: esl.signalDbm && `${esl.signalDbm} dBm`,
+    "Also numbered": esl.aliases.join(", "),
+  });
 
 /** @type {import("../core/place.js").Page} */
 export async function eslPage({ ids: [id, asked], signal }) {
@@ -82,35 +103,38 @@ export async function eslPage({ ids: [id, asked], signal }) {
       fill(top, heading(title, [link(to("stores", id), store.name), ` · ${barcode}`], may("link") && actions(id, esl)));
     }
     shownLink = title;
-    fill(glass,
+    fill(
+      glass,
       h("div", "glass", eslLabel(esl.image, barcode), pages),
       row(stateBadge(esl.state), muted(esl.acknowledgedAt || esl.state !== "OK" ? STATES[esl.state] : "")),
       esl.failure && note("bad", esl.failure),
       problemNotes(esl.problems),
       esl.link?.pendingUnlinks.map(({ at, rule }) =>
-        note("warn", `The rule ${rule.ruleId} will unlink it on ${moment(at, store.timeZone)}.`)));
+        note("warn", `The rule ${rule.ruleId} will unlink it on ${moment(at, store.timeZone)}.`),
+      ),
+    );
     items.show(esl);
     fill(why, explanation(esl));
     fill(about, details(esl, store));
     fill(past, history);
   }
-  const refresh = coalesced(() => persist(signal, async () => {
-    const { esl } = await queryStore(ESL, { store: id, barcode });
-    await (esl ? show(esl) : revisit());
-  }));
+  const refresh = coalesced(() =>
+    persist(signal, async () => {
+      const { esl } = await queryStore(ESL, { store: id, barcode });
+      await (esl ? show(esl) : revisit());
+    }),
+  );
 
   await show(found(first.esl, "ESL"));
-  let after = first.esls.eventCursor;
-  subscribe(ESL_CHANGES, {
-    signal,
-    variables: () => ({ store: id, barcode, after }),
-    onData({ eslUpdated }) {
-      after = eslUpdated.cursor;
-      refresh();
-    },
-    onExpired: revisit,
-  });
-  return [top, h("div", "columns",
-    stack(card("", glass), card("Items", items.element)),
-    stack(card("Why this design?", why), card("About", about))), past];
+  followEsl({ store: id, barcode }, first.esls.eventCursor, signal, refresh);
+  return [
+    top,
+    h(
+      "div",
+      "columns",
+      stack(card("", glass), card("Items", items.element)),
+      stack(card("Why this design?", why), card("About", about)),
+    ),
+    past,
+  ];
 }

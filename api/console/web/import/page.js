@@ -22,15 +22,28 @@ const IMPORT = gql`mutation($store: ID!, $file: Upload!, $columns: PriceColumnsI
 const PROGRESS = gql`query($store: ID!) { store(id: $store) { backlog { delivered } counts { total ok } } }`;
 
 /** @type {(title: string, all: Api.RowRemark[]) => Child} */
-const remarks = (title, all) => all.length > 0
-  && [h("h3", "", title), h("div", "bounded", table(["Row", "Why"], all.map((one) => [String(one.row), one.message])))];
+const remarks = (title, all) =>
+  all.length > 0 && [
+    h("h3", "", title),
+    h(
+      "div",
+      "bounded",
+      table(
+        ["Row", "Why"],
+        all.map((one) => [String(one.row), one.message]),
+      ),
+    ),
+  ];
 
 /** @type {(payload: Api.PriceFilePayload) => Child} */
 const outcome = ({ summary, userErrors }) => [
   userErrors.map(({ message }) => note("bad", message)),
   summary && [
     figures({
-      New: summary.new, Changed: summary.changed, Unchanged: summary.unchanged, Removed: summary.removed,
+      New: summary.new,
+      Changed: summary.changed,
+      Unchanged: summary.unchanged,
+      Removed: summary.removed,
       Refused: summary.refused,
     }),
     remarks(summary.refused > summary.refusals.length ? "The first refused rows" : "Refused rows", summary.refusals),
@@ -45,8 +58,11 @@ async function followLabels(store, signal, holder) {
     if (!read) return;
     const { total, ok } = read.counts;
     if (read.backlog.delivered) return fill(holder, note("good", "Every label is up to date."));
-    fill(holder, h("progress", { max: total, value: ok, ariaLabel: "Labels" }),
-      muted(`${counted(total - ok, "label")} still to follow. You can leave this page.`));
+    fill(
+      holder,
+      h("progress", { max: total, value: ok, ariaLabel: "Labels" }),
+      muted(`${counted(total - ok, "label")} still to follow. You can leave this page.`),
+    );
     await pause(500);
   }
 }
@@ -70,8 +86,13 @@ export async function importPage({ ids: [id], signal }) {
       busy("Writing the items…");
       try {
         const payload = await send(settings, false);
-        fill(applied, h("h2", "", payload.summary?.applied ? `${file.name} is imported` : "Nothing was imported"),
-          outcome(payload), progress, row(link(to("stores", id), "See the labels", "button primary")));
+        fill(
+          applied,
+          h("h2", "", payload.summary?.applied ? `${file.name} is imported` : "Nothing was imported"),
+          outcome(payload),
+          progress,
+          row(link(to("stores", id), "See the labels", "button primary")),
+        );
         if (payload.summary?.applied) followLabels(id, signal, progress);
       } catch (error) {
         fill(result, note("bad", `${messageOf(error)} Some rows may be written. Importing the file again is safe.`));
@@ -87,10 +108,18 @@ export async function importPage({ ids: [id], signal }) {
         options.show(payload);
         const { summary, userErrors } = payload;
         const changes = summary ? summary.new + summary.changed + summary.removed : 0;
-        fill(result, outcome(payload), summary && userErrors.length === 0 && (changes === 0
-          ? note("good", "This file would change nothing.")
-          : row(button(`Apply ${counted(changes, "change")}`, () => apply(settings), "primary"),
-            muted("Nothing is written until then."))));
+        fill(
+          result,
+          outcome(payload),
+          summary &&
+            userErrors.length === 0 &&
+            (changes === 0
+              ? note("good", "This file would change nothing.")
+              : row(
+                  button(`Apply ${counted(changes, "change")}`, () => apply(settings), "primary"),
+                  muted("Nothing is written until then."),
+                )),
+        );
       } catch (error) {
         fill(result, note("bad", messageOf(error)), row(button("Check again", recheck)));
       }

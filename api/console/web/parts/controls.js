@@ -66,7 +66,11 @@ export const tick = (label, box) => h("label", "tick", box, label);
 /** @type {(legend: string, options: string[][], chosen?: string[]) => HTMLElement & {chosen: () => string[]}} */
 export function choices(legend, options, chosen = []) {
   const boxes = options.map(([value]) => Object.assign(checkbox(chosen.includes(value)), { value }));
-  const ticks = h("div", "choices", options.map(([, label], index) => tick(label, boxes[index])));
+  const ticks = h(
+    "div",
+    "choices",
+    options.map(([, label], index) => tick(label, boxes[index])),
+  );
   return Object.assign(h("fieldset", "", h("legend", "", legend), ticks), {
     chosen: () => boxes.filter((box) => box.checked).map((box) => box.value),
   });

@@ -13,13 +13,22 @@ import { row } from "./layout.js";
  */
 export function dialog(title, body, action) {
   const element = h("dialog", { ariaLabel: title, onclose: () => element.remove() });
-  const content = form(async () => {
-    await action?.act();
-    element.close();
-  }, h("h2", "", title), body);
+  const content = form(
+    async () => {
+      await action?.act();
+      element.close();
+    },
+    h("h2", "", title),
+    body,
+  );
   const confirm = submit(action?.verb ?? "", action?.isDangerous ? "danger solid" : "primary");
   confirm.disabled = action?.isHeld ?? false;
-  content.append(row(button(action ? "Cancel" : "Close", () => element.close()), action && confirm));
+  content.append(
+    row(
+      button(action ? "Cancel" : "Close", () => element.close()),
+      action && confirm,
+    ),
+  );
   element.append(content);
   document.body.appendChild(element).showModal();
   return { element, allow: () => (confirm.disabled = false) };

@@ -26,7 +26,7 @@ let lists = 0;
 
 /** A list of items under a text box, which keeps the focus. */
 export class Suggestions {
-  element = h("ul", { className: "suggestions", role: "listbox", ariaLabel: "Items", id: `items-${lists++}` });
+  element = h("ul", { className: "suggestions", role: "listbox", ariaLabel: "Matches", id: `items-${lists++}` });
   /** @type {Api.Item[]} */
   #items = [];
   #at = -1;
@@ -66,12 +66,22 @@ export class Suggestions {
     [this.#items, this.#at] = [items, at];
     this.box.ariaExpanded = String(items.length > 0);
     this.box.setAttribute("aria-activedescendant", at < 0 ? "" : `${this.element.id}-${at}`);
-    fill(this.element, items.map((item, index) => h("li", {
-      id: `${this.element.id}-${index}`,
-      role: "option",
-      ariaSelected: String(index === at),
-      onclick: () => this.#choose(item),
-    }, h("span", "", item.name ?? item.itemId), h("small", "", `${item.itemId} · ${money(item.price, this.store)}`))));
+    fill(
+      this.element,
+      items.map((item, index) =>
+        h(
+          "li",
+          {
+            id: `${this.element.id}-${index}`,
+            role: "option",
+            ariaSelected: String(index === at),
+            onclick: () => this.#choose(item),
+          },
+          h("span", "", item.name ?? item.itemId),
+          h("small", "", `${item.itemId} · ${money(item.price, this.store)}`),
+        ),
+      ),
+    );
   }
 
   /** @param {Api.Item} item */

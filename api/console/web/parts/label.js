@@ -12,7 +12,7 @@ export const imageUrl = ({ url }) => `.${url}`;
 export const label = (src, alt) => h("div", "label", src ? h("img", { src, alt }) : h("span", "", "Blank"));
 
 /** @type {(image: Api.EslImage | null, barcode: string) => HTMLElement} */
-export const eslLabel = (image, barcode) => label(image?.png && dataUrl(image.png), `The label on ${barcode}`);
+export const eslLabel = (image, barcode) => label(image && dataUrl(image.png), `The label on ${barcode}`);
 
 /** @type {(preview: Api.Preview, alt: string) => HTMLElement} */
 export const previewLabel = ({ png }, alt) => label(png && dataUrl(png), alt);

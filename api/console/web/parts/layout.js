@@ -32,8 +32,16 @@ export const empty = (title, advice, ...actions) => h("div", "empty", h("h2", ""
 
 /** @type {Record<string, Tone>} */
 const TONES = {
-  OK: "good", COMPLETED: "good", CHOSEN: "good", UPDATING: "busy", RUNNING: "busy", ENTERED: "busy",
-  WAITING: "warn", PENDING: "warn", NO_DESIGN: "warn", FAILED: "bad",
+  OK: "good",
+  COMPLETED: "good",
+  CHOSEN: "good",
+  UPDATING: "busy",
+  RUNNING: "busy",
+  ENTERED: "busy",
+  WAITING: "warn",
+  PENDING: "warn",
+  NO_DESIGN: "warn",
+  FAILED: "bad",
 };
 
 /** @type {(text: string, tone?: Tone) => HTMLElement} */
@@ -50,17 +58,58 @@ export const problemNotes = (problems) =>
   problems.map(({ code, message }) => note("warn", h("strong", "", `${spoken(code)}: `), message));
 
 /** @type {(figures: Record<string, Child>) => HTMLElement} */
-export const figures = (all) => h("dl", "figures",
-  Object.entries(all).map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))));
+export const figures = (all) =>
+  h(
+    "dl",
+    "figures",
+    Object.entries(all).map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))),
+  );
 
 /** Those without a value are left out. @type {(facts: Record<string, Child>) => HTMLElement} */
-export const facts = (all) => h("dl", "facts",
-  Object.entries(all).map(([name, value]) => Boolean(value) && [h("dt", "", name), h("dd", "", value)]));
+export const facts = (all) =>
+  h(
+    "dl",
+    "facts",
+    Object.entries(all).map(([name, value]) => Boolean(value) && [h("dt", "", name), h("dd", "", value)]),
+  );
+
+/** It carries its header, for a phone, where each row is a list. @type {(header: string, content: Child) => HTMLElement} */
+function cell(header, content) {
+  const element = h("td", "", content);
+  if (header) element.dataset.header = header;
+  return element;
+}
 
 /** @type {(headers: string[], rows: Children[]) => HTMLElement} */
-export const table = (headers, rows) => h("div", "table", h("table", "",
-  h("thead", "", h("tr", "", headers.map((header) => h("th", { scope: "col" }, header)))),
-  h("tbody", "", rows.map((cells) => h("tr", "", cells.map((cell) => h("td", "", cell)))))));
+export const table = (headers, rows) =>
+  h(
+    "div",
+    "table",
+    h(
+      "table",
+      "",
+      h(
+        "thead",
+        "",
+        h(
+          "tr",
+          "",
+          headers.map((header) => h("th", { scope: "col" }, header)),
+        ),
+      ),
+      h(
+        "tbody",
+        "",
+        rows.map((cells) =>
+          h(
+            "tr",
+            "",
+            cells.map((content, index) => cell(headers[index], content)),
+          ),
+        ),
+      ),
+    ),
+  );
 
 /**
  * A table that grows by a page at a time.
@@ -82,5 +131,9 @@ export async function pagedTable(headers, read, cells, ifNone) {
 }
 
 /** @type {(label: string, parts: [Tone, number][]) => HTMLElement} */
-export const shares = (label, parts) => h("div", { className: "shares", role: "img", ariaLabel: label, title: label },
-  parts.map(([tone, count]) => count > 0 && styled(h("span", tone), { flexGrow: String(count) })));
+export const shares = (label, parts) =>
+  h(
+    "div",
+    { className: "shares", role: "img", ariaLabel: label, title: label },
+    parts.map(([tone, count]) => count > 0 && styled(h("span", tone), { flexGrow: String(count) })),
+  );

@@ -15,20 +15,29 @@ const LAST_TYPE = "shelfgraph.eslType";
 /** @typedef {{barcode: string, changeId: string | undefined}} Linked */
 
 /** What cannot be an ESL's barcode is none. @type {(store: string, barcode: string) => Promise<Api.Esl | null>} */
-export const findEsl = (store, barcode) => queryStore(ESL, { store, barcode })
-  .then(({ esl }) => esl, (error) => (failedWith(error, "INVALID_VALUE", "INVALID_BARCODE") ? null : Promise.reject(error)));
+export const findEsl = (store, barcode) =>
+  queryStore(ESL, { store, barcode }).then(
+    ({ esl }) => esl,
+    (error) => (failedWith(error, "INVALID_VALUE", "INVALID_BARCODE") ? null : Promise.reject(error)),
+  );
 
 /** @type {(title: string, body: HTMLElement, verb: string) => Promise<void>} */
-const agreed = (title, body, verb) => new Promise((resolve, reject) => {
-  dialog(title, body, { verb, act: resolve })
-    .element.addEventListener("close", () => reject(new Error("you cancelled")));
-});
+const agreed = (title, body, verb) =>
+  new Promise((resolve, reject) => {
+    dialog(title, body, { verb, act: resolve }).element.addEventListener("close", () =>
+      reject(new Error("you cancelled")),
+    );
+  });
 
 /** @type {(barcode: string) => Promise<string>} */
 async function askForType(barcode) {
   const { eslTypes } = await query(TYPES);
-  const type = select(eslTypes.map(({ id, width, height, colors }) =>
-    [id, `${id}: ${width} × ${height}, ${colors.join(", ").toLowerCase()}`]), localStorage.getItem(LAST_TYPE));
+  const options = eslTypes.map(({ id, width, height, colors }) => [
+    id,
+    `${id}: ${width} × ${height}, ${colors.join(", ").toLowerCase()}`,
+  ]);
+  const type = select([["", "Choose one"], ...options], localStorage.getItem(LAST_TYPE));
+  type.required = true;
   await agreed(`Which type is ${barcode}?`, field("Type", type, "Its barcode does not tell."), "Link");
   localStorage.setItem(LAST_TYPE, type.value);
   return type.value;

@@ -27,12 +27,22 @@ export async function scanPage({ ids: [id], search, signal }) {
     box.ariaLabel = next ? "Product" : "ESL";
     box.placeholder = next ? "Barcode or name" : "The ESL's barcode";
     fill(prompt.children[0], next ? "Scan the product, or type its name" : "Scan the ESL");
-    fill(steps, ["ESL", "Product"].map((name, index) =>
-      h("li", { ariaCurrent: index === (next ? 1 : 0) ? "step" : null }, name)));
+    fill(
+      steps,
+      ["ESL", "Product"].map((name, index) => h("li", { ariaCurrent: index === (next ? 1 : 0) ? "step" : null }, name)),
+    );
     const shows = next?.esl?.link ? `It shows ${itemNames(next.esl.link) || "a sign"} now.` : "It is not linked.";
-    fill(held, next && note("busy", row(
-      h("span", "", h("strong", "", next.barcode), " ", next.esl ? shows : "It is new to this store."),
-      button("Cancel", cancel))));
+    fill(
+      held,
+      next &&
+        note(
+          "busy",
+          row(
+            h("span", "", h("strong", "", next.barcode), " ", next.esl ? shows : "It is new to this store."),
+            button("Cancel", cancel),
+          ),
+        ),
+    );
   }
 
   function cancel() {
@@ -81,7 +91,12 @@ export async function scanPage({ ids: [id], search, signal }) {
     throw new Error(`No item has the code or name “${text}”, so ${barcode} was not linked. Scan an ESL to go on.`);
   }
 
-  const suggestions = new Suggestions(box, store, (item) => inTurn(() => linkTo(item)), () => target !== null);
+  const suggestions = new Suggestions(
+    box,
+    store,
+    (item) => inTurn(() => linkTo(item)),
+    () => target !== null,
+  );
   box.addEventListener("keydown", (event) => {
     const text = box.value.trim();
     if (event.key === "Escape") cancel();
@@ -92,16 +107,31 @@ export async function scanPage({ ids: [id], search, signal }) {
     suggestions.show([]);
     inTurn(() => take(text));
   });
-  addEventListener("keydown", ({ key, ctrlKey, metaKey, target: at }) => {
-    const isTyped = /^\S$/.test(key) && !ctrlKey && !metaKey;
-    if (isTyped && at instanceof Element && !at.closest("dialog, select")) box.focus();
-  }, { signal });
+  addEventListener(
+    "keydown",
+    ({ key, ctrlKey, metaKey, target: at }) => {
+      const isTyped = /^\S$/.test(key) && !ctrlKey && !metaKey;
+      if (isTyped && at instanceof Element && !at.closest("dialog, select")) box.focus();
+    },
+    { signal },
+  );
 
   hold(null);
   const given = search.get("esl");
   if (given) inTurn(() => take(given));
-  return h("div", "narrow stack",
+  return h(
+    "div",
+    "narrow stack",
     heading("Scan", link(to("stores", id), store.name)),
-    card("", steps, held, prompt, suggestions.element, error, muted("Arrows and Enter pick a product. Esc starts over.")),
-    done.element);
+    card(
+      "",
+      steps,
+      held,
+      prompt,
+      suggestions.element,
+      error,
+      muted("Arrows and Enter pick a product. Esc starts over."),
+    ),
+    done.element,
+  );
 }

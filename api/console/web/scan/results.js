@@ -3,8 +3,9 @@
 import { money } from "../core/amount.js";
 import { gql, mutate, queryStore } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { coalesced, persist, subscribe } from "../core/live.js";
+import { coalesced, persist } from "../core/live.js";
 import { to } from "../core/place.js";
+import { followEsl } from "../esl/follow.js";
 import { UNDO } from "../esl/history.js";
 import { button } from "../parts/controls.js";
 import { eslLabel } from "../parts/label.js";
@@ -12,8 +13,6 @@ import { badge, card, link, muted, problemNotes, row, stack, stateBadge } from "
 
 const LABEL = gql`query($store: ID!, $barcode: String!) { store(id: $store) { esls(first: 1) { eventCursor }
   esl(barcode: $barcode) { barcode state image { png } problems { code message } } } }`;
-const CHANGES = gql`subscription($store: ID!, $barcode: String!, $after: String) {
-  eslUpdated(storeId: $store, barcode: $barcode, after: $after) { cursor } }`;
 const KEPT = 50;
 
 /** @param {Api.Store} store @param {AbortSignal} pageSignal */
@@ -31,13 +30,17 @@ export function results(store, pageSignal) {
       if (signal.aborted || !read?.esl) return undefined;
       const { state, image, problems } = read.esl;
       // While it is updating, its image is still that of the item before.
-      fill(latest, h("div", "glass", state === "UPDATING" ? muted("Drawing…") : eslLabel(image, barcode)),
-        row(stateBadge(state), muted(barcode)), problemNotes(problems));
+      fill(
+        latest,
+        h("div", "glass", state === "UPDATING" ? muted("Drawing…") : eslLabel(image, barcode)),
+        row(stateBadge(state), muted(barcode)),
+        problemNotes(problems),
+      );
       return read.esls.eventCursor;
     }
     fill(latest, h("div", "glass", muted("Drawing…")));
     const after = await show();
-    if (after) subscribe(CHANGES, { signal, variables: () => ({ ...variables, after }), onData: coalesced(show) });
+    if (after) followEsl(variables, after, signal, coalesced(show));
   }
 
   /** @param {import("./linking.js").Linked} linked @param {Api.Item} item */
@@ -46,9 +49,19 @@ export function results(store, pageSignal) {
       await mutate(UNDO, { store: store.id, id: changeId });
       undo.replaceWith(badge("Undone"));
     });
-    list.prepend(h("li", "", h("div", "",
-      link(to("stores", store.id, "esls", barcode), item.name ?? item.itemId),
-      muted(`${money(item.price, store)} · ${barcode}`)), changeId ? undo : badge("As before")));
+    list.prepend(
+      h(
+        "li",
+        "",
+        h(
+          "div",
+          "",
+          link(to("stores", store.id, "esls", barcode), item.name ?? item.itemId),
+          muted(`${money(item.price, store)} · ${barcode}`),
+        ),
+        changeId ? undo : badge("As before"),
+      ),
+    );
     list.children[KEPT]?.remove();
     if (!element.firstChild) fill(element, card("", latest), card("Linked", list));
     follow(barcode);

@@ -30,9 +30,11 @@ function published() {
 export async function scenariosPage({ signal }) {
   const [{ designs, communicationPack: pack }, past] = await Promise.all([
     query(PACK),
-    versions(async (after) => (await query(VERSIONS, { after })).communicationPack?.versions,
+    versions(
+      async (after) => (await query(VERSIONS, { after })).communicationPack?.versions,
       ({ version, scenarios }) =>
-        review(`Go back to version ${version}?`, { scenarios }, () => mutate(REVERT, { version }).then(published))),
+        review(`Go back to version ${version}?`, { scenarios }, () => mutate(REVERT, { version }).then(published)),
+    ),
   ]);
   /** @type {Api.ScenarioInput[]} */
   const scenarios = pack?.versions.nodes[0].scenarios ?? [];
@@ -41,22 +43,40 @@ export async function scenariosPage({ signal }) {
   async function check() {
     const text = JSON.stringify(scenarios);
     const errors = (await persist(signal, () => mistakesIn({ scenarios }))) ?? [];
-    if (text === JSON.stringify(scenarios)) fill(general, tree.showErrors(errors).map(({ message }) => h("p", "", message)));
+    if (text === JSON.stringify(scenarios))
+      fill(
+        general,
+        tree.showErrors(errors).map(({ message }) => h("p", "", message)),
+      );
     return errors.length === 0;
   }
   const checkSoon = coalesced(check, 300);
-  const tree = new Tree(scenarios, designs.map(({ id }) => id), () => {
-    showStatus();
-    checkSoon();
-  });
+  const tree = new Tree(
+    scenarios,
+    designs.map(({ id }) => id),
+    () => {
+      showStatus();
+      checkSoon();
+    },
+  );
   const saved = JSON.stringify(scenarios);
   const isEdited = () => JSON.stringify(scenarios) !== saved;
   if (!signal.aborted) work.isUnsaved = isEdited;
   function showStatus() {
-    fill(status, pack ? `Version ${pack.version} ` : "Not published ", isEdited() && badge("Unpublished changes", "warn"));
-    fill(nothing, scenarios.length === 0 && empty("No scenarios yet",
-      "Labels show a plain built-in layout until a scenario chooses a design. The starter set brings some.",
-      link(to("designs"), "Designs", "button")));
+    fill(
+      status,
+      pack ? `Version ${pack.version} ` : "Not published ",
+      isEdited() && badge("Unpublished changes", "warn"),
+    );
+    fill(
+      nothing,
+      scenarios.length === 0 &&
+        empty(
+          "No scenarios yet",
+          "Labels show a plain built-in layout until a scenario chooses a design. The starter set brings some.",
+          link(to("designs"), "Designs", "button"),
+        ),
+    );
   }
   showStatus();
 
@@ -74,11 +94,25 @@ export async function scenariosPage({ signal }) {
     throw new Error("Mend the marked scenarios first.");
   }
   return [
-    heading("Scenarios", status,
-      may("administer") && [button("Add a scenario", () => tree.add()), button("Review and publish", tryOut, "primary")]),
-    muted("They are tried from the top. The first whose condition holds is entered, and those under it go before it. ",
-      "A condition is CEL, such as ", h("code", "", "has(item.reduction)"), " or ",
-      h("code", "", "link.department == 'Dairy'"), "."),
-    general, nothing, h("fieldset", { disabled: !may("administer") }, tree.element), past,
+    heading(
+      "Scenarios",
+      status,
+      may("administer") && [
+        button("Add a scenario", () => tree.add()),
+        button("Review and publish", tryOut, "primary"),
+      ],
+    ),
+    muted(
+      "They are tried from the top. The first whose condition holds is entered, and those under it go before it. ",
+      "A condition is CEL, such as ",
+      h("code", "", "has(item.reduction)"),
+      " or ",
+      h("code", "", "link.department == 'Dairy'"),
+      ".",
+    ),
+    general,
+    nothing,
+    h("fieldset", { disabled: !may("administer") }, tree.element),
+    past,
   ];
 }

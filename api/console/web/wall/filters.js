@@ -11,8 +11,13 @@ const MATCHES = gql`query($store: ID!, $filter: EslFilter, $after: String) { sto
   esls(first: 1000, after: $after, filter: $filter) { nodes { barcode } pageInfo { hasNextPage endCursor } } } }`;
 const STALE = gql`query($store: ID!) { store(id: $store) { stalePrices { nodes(first: 1000) { esl { barcode } } } } }`;
 const STATES = ["OK", "UPDATING", "WAITING", "FAILED"];
-const SHOW = [["", "All ESLs"], ...STATES.map((state) => [state, spoken(state)]), ["PROBLEMS", "With problems"],
-  ["UNLINKED", "Not linked"], ["STALE", "Old price (the oldest 1,000)"]];
+const SHOW = [
+  ["", "All ESLs"],
+  ...STATES.map((state) => [state, spoken(state)]),
+  ["PROBLEMS", "With problems"],
+  ["UNLINKED", "Not linked"],
+  ["STALE", "Old price (the oldest 1,000)"],
+];
 
 /** @type {(esl: Api.Esl, show: string) => boolean} */
 function isShown(esl, show) {
@@ -40,26 +45,44 @@ export function filters({ ids: [store], search, signal }, { problems, designs, h
   let answers = asksServer() ? [new Set()] : [];
   let isAsking = asksServer();
 
-  const ask = coalesced(() => persist(signal, async () => {
-    const filter = { search: text.value.trim() || undefined, designId: design.value || undefined };
-    const lists = [];
-    if (filter.search || filter.designId) {
-      lists.push(await allPages(async (after) => (await queryStore(MATCHES, { store, filter, after })).esls));
-    }
-    if (show.value === "STALE") lists.push((await queryStore(STALE, { store })).stalePrices.nodes.map(({ esl }) => esl));
-    answers = lists.map((esls) => new Set(esls.map(({ barcode }) => barcode)));
-    isAsking = false;
-    onChange();
-  }), 120);
+  const ask = coalesced(
+    () =>
+      persist(signal, async () => {
+        const filter = { search: text.value.trim() || undefined, designId: design.value || undefined };
+        const lists = [];
+        if (filter.search || filter.designId) {
+          lists.push(await allPages(async (after) => (await queryStore(MATCHES, { store, filter, after })).esls));
+        }
+        if (show.value === "STALE")
+          lists.push((await queryStore(STALE, { store })).stalePrices.nodes.map(({ esl }) => esl));
+        answers = lists.map((esls) => new Set(esls.map(({ barcode }) => barcode)));
+        isAsking = false;
+        onChange();
+      }),
+    120,
+  );
   if (isAsking) ask();
   poll(signal, 15_000, async () => (asksServer() ? ask() : undefined));
 
-  const element = h("div", { className: "filters", role: "search" },
-    text, show, codes.length > 0 && problem, type, designs.length > 0 && design, hasShelves && tick("By shelf", grouped));
+  const element = h(
+    "div",
+    { className: "filters", role: "search" },
+    text,
+    show,
+    codes.length > 0 && problem,
+    type,
+    designs.length > 0 && design,
+    hasShelves && tick("By shelf", grouped),
+  );
   element.oninput = () => {
     const flat = hasShelves && !grouped.checked ? "1" : "";
     rememberSearch({
-      q: text.value, show: show.value, problem: problem.value, design: design.value, type: type.value, flat,
+      q: text.value,
+      show: show.value,
+      problem: problem.value,
+      design: design.value,
+      type: type.value,
+      flat,
     });
     scrollTo(0, 0);
     ask();
@@ -76,8 +99,11 @@ export function filters({ ids: [store], search, signal }, { problems, designs, h
     /** The controls are read once, and not for each of many thousand ESLs. @returns {(esl: Api.Esl) => boolean} */
     test() {
       const [shown, code, typeId] = [show.value, problem.value, type.value];
-      return (esl) => isShown(esl, shown) && (!typeId || esl.type.id === typeId)
-        && (!code || esl.problems.some((one) => one.code === code)) && answers.every((set) => set.has(esl.barcode));
+      return (esl) =>
+        isShown(esl, shown) &&
+        (!typeId || esl.type.id === typeId) &&
+        (!code || esl.problems.some((one) => one.code === code)) &&
+        answers.every((set) => set.has(esl.barcode));
     },
   };
 }

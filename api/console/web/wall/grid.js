@@ -52,7 +52,7 @@ export class Grid {
 
   #layOut() {
     const across = (this.#laidOutFor = this.element.clientWidth);
-    const columns = Math.max(2, Math.floor((across + GAP) / (216 + GAP)));
+    const columns = Math.max(2, Math.floor((across + GAP) / (200 + GAP)));
     const width = Math.floor((across + GAP) / columns - GAP);
     this.#cell = { columns, width, height: Math.round(width * 0.6) + CAPTION_HEIGHT };
     this.#rows = [];
@@ -80,13 +80,18 @@ export class Grid {
       if (top < start) continue;
       if (top > end) break;
       if (from === null) {
-        const title = this.#shown.get(section)
-          ?? h("h2", "", section.title, h("small", "", counted(section.keys.length, "ESL")));
+        const title =
+          this.#shown.get(section) ?? h("h2", "", section.title, h("small", "", counted(section.keys.length, "ESL")));
         wanted.set(section, styled(title, { top: `${top}px` }));
         continue;
       }
       section.keys.slice(from, from + columns).forEach((key, column) => {
-        const box = { top: `${top}px`, left: `${column * (width + GAP)}px`, width: `${width}px`, height: `${height}px` };
+        const box = {
+          top: `${top}px`,
+          left: `${column * (width + GAP)}px`,
+          width: `${width}px`,
+          height: `${height}px`,
+        };
         wanted.set(key, styled(this.tile(key, this.#shown.get(key)), box));
       });
     }

@@ -20,7 +20,10 @@ const placeOf = ({ asset, position }) => `${position} ${asset?.assetId}`;
 
 /** @type {import("../core/place.js").Page} */
 export async function wallPage(visit) {
-  const { ids: [id], signal } = visit;
+  const {
+    ids: [id],
+    signal,
+  } = visit;
   const store = storeOf(id);
   const [outline, shelves] = await Promise.all([query(OUTLINE, { store: id }), readShelves(id)]);
   const { counts } = found(outline.store, `store “${id}”`);
@@ -40,26 +43,42 @@ export async function wallPage(visit) {
     const all = [...roster.esls.values()];
     const passing = all.filter(filter.test());
     filter.offerTypes(new Set(all.map((esl) => esl.type.id)));
-    grid.show(filter.isGrouped() ? byShelf(passing, shelves) : [{ title: "", keys: passing.map((esl) => esl.barcode) }]);
+    grid.show(
+      filter.isGrouped() ? byShelf(passing, shelves) : [{ title: "", keys: passing.map((esl) => esl.barcode) }],
+    );
     const total = counted(roster.isWhole ? all.length : counts.total, "ESL");
     fill(tally, passing.length < all.length && [passing.length, " of "], total, !roster.isWhole && ", loading…");
-    fill(nothing, passing.length === 0 && roster.isWhole && !filter.isAsking() && (all.length > 0
-      ? empty("No ESL matches", "Try fewer words or filters.", link(to("stores", id), "Show all", "button"))
-      : empty("No ESLs yet", "Import the store's prices, and then scan each ESL and its product.", actions())));
+    fill(
+      nothing,
+      passing.length === 0 &&
+        roster.isWhole &&
+        !filter.isAsking() &&
+        (all.length > 0
+          ? empty("No ESL matches", "Try fewer words or filters.", link(to("stores", id), "Show all", "button"))
+          : empty("No ESLs yet", "Import the store's prices, and then scan each ESL and its product.", actions())),
+    );
     if (roster.scroll.address === location.hash) scrollTo(0, roster.scroll.top);
     roster.scroll.address = "";
   }, 30);
-  const filter = filters(visit, {
-    problems: counts.problems.map(({ code }) => code),
-    designs: outline.designs.map((design) => design.id),
-    hasShelves: shelves.size > 0,
-  }, arrange);
+  const filter = filters(
+    visit,
+    {
+      problems: counts.problems.map(({ code }) => code),
+      designs: outline.designs.map((design) => design.id),
+      hasShelves: shelves.size > 0,
+    },
+    arrange,
+  );
 
-  roster.follow(signal, (before, after) => {
-    const passes = filter.test();
-    if (before && after && passes(before) === passes(after) && placeOf(before) === placeOf(after)) grid.repaint();
-    else arrange();
-  }, revisit);
+  roster.follow(
+    signal,
+    (before, after) => {
+      const passes = filter.test();
+      if (before && after && passes(before) === passes(after) && placeOf(before) === placeOf(after)) grid.repaint();
+      else arrange();
+    },
+    revisit,
+  );
   grid.element.onclick = () => (roster.scroll = { address: location.hash, top: scrollY });
   const detail = [tally, " ", store.gateway === "SIMULATOR" && badge("Simulated")];
   return [heading(store.name, detail, actions()), filter.element, nothing, grid.element];

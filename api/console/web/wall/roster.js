@@ -74,7 +74,9 @@ export class Roster {
 
   /** @param {AbortSignal} signal @param {number} first */
   async #readOn(signal, first) {
-    const read = await persist(signal, () => queryStore(PAGE, { store: this.store, first, after: this.#page.endCursor }));
+    const read = await persist(signal, () =>
+      queryStore(PAGE, { store: this.store, first, after: this.#page.endCursor }),
+    );
     if (!read || signal.aborted) return;
     this.#page = read.esls.pageInfo;
     this.#cursor ??= read.esls.eventCursor;

@@ -19,11 +19,17 @@ export function tile(store, esl, kept) {
   const isSame = before && before.image?.url === image?.url;
   const name = itemNames(link) || (link ? "A sign" : "Not linked");
   const problem = problems.at(0);
-  fill(element,
+  fill(
+    element,
     isSame ? element.firstChild : label(image && imageUrl(image), ""),
     h("strong", { title: name }, name),
-    h("div", "", h("small", "", barcode),
-      problem && state === "OK" ? badge(spoken(problem.code), "warn") : stateBadge(state)));
+    h(
+      "div",
+      "",
+      h("small", "", barcode),
+      problem && state === "OK" ? badge(spoken(problem.code), "warn") : stateBadge(state),
+    ),
+  );
   if (before && !isSame) element.animate({ boxShadow: ["0 0 0 4px #14b8a6", "0 0 0 4px transparent"] }, 1800);
   return element;
 }
