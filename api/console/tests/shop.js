@@ -36,7 +36,8 @@ export class Shop {
     shop.browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
     await shop.ask(
       `mutation($document: JSON!) {
-      eslTypeSet(input: { id: "small", width: 296, height: 128, colors: [WHITE, BLACK, RED] }) { userErrors { message } }
+      eslTypeSet(input: { id: "small", width: 296, height: 128, colors: [WHITE, BLACK, RED] }) {
+        userErrors { message } }
       a: designPublish(input: { id: "plain", document: $document, eslTypeIds: ["small"] }) { userErrors { message } }
       b: designPublish(input: { id: "summer", document: $document, eslTypeIds: ["small"] }) { userErrors { message } }
       communicationPackPublish(scenarios: [{ id: "always", designIds: ["plain"] }]) { userErrors { message } }

@@ -7,11 +7,13 @@ import { askFirst, dialog } from "../parts/dialog.js";
 import { link } from "../parts/layout.js";
 
 const COMMAND = gql`mutation($store: ID!, $barcode: String!, $kind: CommandKind!) {
-  eslsCommand(storeId: $store, barcodes: [$barcode], command: { kind: $kind }) { userErrors { ...Errors } } } ${ERRORS}`;
+  eslsCommand(storeId: $store, barcodes: [$barcode], command: { kind: $kind }) { userErrors { ...Errors } }
+} ${ERRORS}`;
 const UNLINK = gql`mutation($store: ID!, $barcode: String!) {
   linksDelete(storeId: $store, barcodes: [$barcode]) { userErrors { ...Errors } } } ${ERRORS}`;
 const REPLACE = gql`mutation($store: ID!, $row: ReplacementInput!) {
-  eslsReplace(storeId: $store, replacements: [$row]) { links { esl { barcode } } userErrors { ...Errors } } } ${ERRORS}`;
+  eslsReplace(storeId: $store, replacements: [$row]) { links { esl { barcode } } userErrors { ...Errors } }
+} ${ERRORS}`;
 
 /** @type {(store: string, esl: Api.Esl) => void} */
 function replace(store, { barcode, type }) {

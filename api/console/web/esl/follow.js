@@ -7,7 +7,7 @@ import { revisit } from "../core/place.js";
 const CHANGES = gql`subscription($store: ID!, $barcode: String!, $after: String) {
   eslUpdated(storeId: $store, barcode: $barcode, after: $after) { cursor } }`;
 
-/** @type {(esl: {store: string, barcode: string}, cursor: string, signal: AbortSignal, onChange: () => void) => void} */
+/** @type {(esl: object, cursor: string, signal: AbortSignal, onChange: () => void) => void} */
 export function followEsl(esl, cursor, signal, onChange) {
   let after = cursor;
   subscribe(CHANGES, {

@@ -24,7 +24,7 @@ export function importOptions(store, onChange) {
   ]);
   const pickers = COLUMNS.map(() => select([]));
   const [found, passedOver] = [stack(), h("div")];
-  /** Only what the person has chosen is sent, so that the server still doubts the rest. @type {Record<string, string>} */
+  /** Only the person's choices, so that the server still doubts the rest. @type {Record<string, string>} */
   const named = {};
   /** A column that was taken for something, and is not wanted as that, is passed over. @type {Map<string, string>} */
   const declined = new Map();

@@ -73,7 +73,7 @@ export const facts = (all) =>
     Object.entries(all).map(([name, value]) => Boolean(value) && [h("dt", "", name), h("dd", "", value)]),
   );
 
-/** It carries its header, for a phone, where each row is a list. @type {(header: string, content: Child) => HTMLElement} */
+/** On a phone it shows its own header. @type {(header: string, content: Child) => HTMLElement} */
 function cell(header, content) {
   const element = h("td", "", content);
   if (header) element.dataset.header = header;

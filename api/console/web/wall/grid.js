@@ -23,7 +23,7 @@ export class Grid {
   #laidOutFor = 0;
   #isPaintDue = false;
 
-  /** @param {(key: string, tile?: HTMLElement) => HTMLElement} tile Makes or updates one. @param {AbortSignal} signal */
+  /** @param {(key: string, tile?: HTMLElement) => HTMLElement} tile @param {AbortSignal} signal */
   constructor(tile, signal) {
     this.tile = tile;
     const observer = new ResizeObserver(() => this.repaint());

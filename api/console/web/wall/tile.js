@@ -9,6 +9,17 @@ import { badge, stateBadge } from "../parts/layout.js";
 /** @type {WeakMap<HTMLElement, Api.Esl>} */
 const drawn = new WeakMap();
 
+/** Tiles that only fly past fetch nothing, or those where the scrolling ends would wait behind thousands. */
+const SETTLE_MS = 60;
+
+/** @type {(image: Api.EslImage | null) => HTMLElement} */
+function labelSoon(image) {
+  if (!image) return label(null, "");
+  const holder = h("div", "label");
+  setTimeout(() => holder.isConnected && holder.replaceWith(label(imageUrl(image), "")), SETTLE_MS);
+  return holder;
+}
+
 /** @type {(store: string, esl: Api.Esl, kept?: HTMLElement) => HTMLElement} */
 export function tile(store, esl, kept) {
   const element = kept ?? h("a", { className: "tile", href: to("stores", store, "esls", esl.barcode) });
@@ -21,7 +32,7 @@ export function tile(store, esl, kept) {
   const problem = problems.at(0);
   fill(
     element,
-    isSame ? element.firstChild : label(image && imageUrl(image), ""),
+    isSame ? element.firstChild : labelSoon(image),
     h("strong", { title: name }, name),
     h(
       "div",
