@@ -13,10 +13,12 @@ const drawn = new WeakMap();
 const SETTLE_MS = 60;
 
 /** @type {(image: Api.EslImage | null) => HTMLElement} */
+const labelNow = (image) => label(image && imageUrl(image), "");
+
+/** @type {typeof labelNow} */
 function labelSoon(image) {
-  if (!image) return label(null, "");
   const holder = h("div", "label");
-  setTimeout(() => holder.isConnected && holder.replaceWith(label(imageUrl(image), "")), SETTLE_MS);
+  setTimeout(() => holder.isConnected && holder.replaceWith(labelNow(image)), SETTLE_MS);
   return holder;
 }
 
@@ -32,7 +34,7 @@ export function tile(store, esl, kept) {
   const problem = problems.at(0);
   fill(
     element,
-    isSame ? element.firstChild : labelSoon(image),
+    isSame ? element.firstChild : (before ? labelNow : labelSoon)(image),
     h("strong", { title: name }, name),
     h(
       "div",
