@@ -92,8 +92,10 @@ async fn answers(connection: &mut sqlx::PgConnection) -> sqlx::Result<bool> {
     tokio::time::timeout(PING_TIME, sqlx::Connection::ping(connection)).await.map_err(silence)?.map(|()| true)
 }
 
-async fn in_time<T>(call: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    Ok(tokio::time::timeout(PATIENCE, call).await.map_err(|_| Error::Timeout)??)
+/// The driver's futures are large, and unboxed they would be part of every caller's, on either database.
+fn in_time<T>(call: impl Future<Output = sqlx::Result<T>>) -> impl Future<Output = Result<T>> {
+    let call = Box::pin(tokio::time::timeout(PATIENCE, call));
+    async { Ok(call.await.map_err(|_| Error::Timeout)??) }
 }
 
 impl Session {
