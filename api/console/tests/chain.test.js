@@ -136,6 +136,17 @@ test("an offer starts on the store's clock", async () => {
   assert.equal(await shop.price("main", "odd"), "7.49");
 });
 
+test("an offer without a start begins now, and so wins over an older one", async () => {
+  await shop.visit("/campaigns/new", async (page) => {
+    await box(page, "The offer's name").fill("week-2");
+    await box(page, "Items").fill("odd 6.99");
+    await press(page, "Try it");
+    await press(page, "Start the campaign");
+    await sees(page.locator(".heading"), "Completed");
+  });
+  assert.equal(await shop.price("main", "odd"), "6.99");
+});
+
 test("the demo's link signs in, and leaves no key in the address", async () => {
   await shop.visit(
     `key=${KEY}`,

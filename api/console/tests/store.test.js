@@ -101,7 +101,7 @@ test("a handheld links ESLs with no pointer, and without waiting for the server"
       const scan = (...codes) => page.keyboard.type(codes.map((code) => `${code}\n`).join(""));
       const linked = (count) =>
         page
-          .locator(".steps li")
+          .locator(".steps li", { hasNotText: "Failed" })
           .nth(count - 1)
           .waitFor();
       await sees(page, "Scan the ESL");
@@ -125,8 +125,11 @@ test("a handheld links ESLs with no pointer, and without waiting for the server"
 
       await scan("unheard-of", "tea");
       await box(page, "Type").selectOption("small");
+      await scan("scan-odd", "2000417010010");
       await page.getByRole("button", { name: "Link", exact: true }).press("Enter");
-      await linked(4);
+      await linked(5);
+      assert.equal(await shop.itemOn("scan", "scan-odd"), "milk");
+      await sees(page.locator(".steps"), "scan-odd was not linked");
       assert.equal(await shop.itemOn("scan", "unheard-of"), "tea");
       assert.ok(await box(page, "ESL").evaluate((element) => element === document.activeElement));
     },

@@ -118,9 +118,11 @@ export async function startPage({ signal }) {
     const id = offer.value.trim();
     if (kind.value === "PRICE") return pricedItems(items.value);
     if (kind.value === "END_OFFER") return itemIds(items.value).map((itemId) => ({ itemId, offersRemove: [id] }));
+    // Of the open offers the one that started last wins, and one without a start would lose to any other.
+    const begins = time(from) ?? new Date().toISOString();
     return pricedItems(items.value).map(({ itemId, price }) => ({
       itemId,
-      offersSet: [{ id, price, from: time(from), until: time(until) }],
+      offersSet: [{ id, price, from: begins, until: time(until) }],
     }));
   }
   function tryOut() {

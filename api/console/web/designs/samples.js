@@ -17,7 +17,7 @@ const USUAL = {
   gtin: "2000417010386",
   quantity: "250",
   unit: "g",
-  properties: { brand: "Meadow Lane", multiBuyQuantity: 3, multiBuyPrice: 8 },
+  properties: { brand: "Meadow Lane", multiBuyQuantity: 3, multiBuyPrice: 6 },
 };
 const LONG_NAME =
   "Extra-virgin cold-pressed Kalamata olive oil with lemon, rosemary and Himalayan rock salt, family size";

@@ -56,6 +56,7 @@ export async function scanPage({ ids: [id], search, signal }) {
       fill(error);
       await step().catch((failure) => {
         fill(error, messageOf(failure));
+        done.fail(messageOf(failure));
         navigator.vibrate?.(300);
       });
       if (!document.querySelector("dialog")) box.focus();
@@ -97,21 +98,28 @@ export async function scanPage({ ids: [id], search, signal }) {
     (item) => inTurn(() => linkTo(item)),
     () => target !== null,
   );
-  box.addEventListener("keydown", (event) => {
+  function endScan(/** @type {KeyboardEvent} */ event) {
     const text = box.value.trim();
-    if (event.key === "Escape") cancel();
     // Scanners end with Enter or with Tab.
     if (!text || event.shiftKey || !["Enter", "Tab"].includes(event.key)) return;
     event.preventDefault();
     box.value = "";
     suggestions.show([]);
     inTurn(() => take(text));
-  });
+  }
+  box.addEventListener("keydown", (event) => (event.key === "Escape" ? cancel() : endScan(event)));
   addEventListener(
     "keydown",
-    ({ key, ctrlKey, metaKey, target: at }) => {
+    (event) => {
+      const { key, ctrlKey, metaKey, target: at } = event;
       const isTyped = /^\S$/.test(key) && !ctrlKey && !metaKey;
-      if (isTyped && at instanceof Element && !at.closest("dialog, select")) box.focus();
+      if (!document.querySelector("dialog[open]")) {
+        if (isTyped && at instanceof Element && !at.closest("select")) box.focus();
+      } else if (isTyped || (key === " " && box.value)) {
+        // A dialog has the focus, but a scan must not answer it. It waits its turn.
+        event.preventDefault();
+        box.value += key;
+      } else endScan(event);
     },
     { signal },
   );

@@ -1,4 +1,4 @@
-// What has been linked: the last label, live, and a list of those before.
+// What came of the scans: the last label, live, and a list of the links and failures before.
 
 import { money } from "../core/amount.js";
 import { gql, mutate, queryStore } from "../core/api.js";
@@ -18,6 +18,7 @@ const KEPT = 50;
 /** @param {Api.Store} store @param {AbortSignal} pageSignal */
 export function results(store, pageSignal) {
   const [element, latest, list] = [stack(), stack(), h("ul", { className: "steps", ariaLive: "polite" })];
+  const [latestCard, listCard] = [card("", latest), card("Results", list)];
   let watch = new AbortController();
 
   async function follow(/** @type {string} */ barcode) {
@@ -49,7 +50,7 @@ export function results(store, pageSignal) {
       await mutate(UNDO, { store: store.id, id: changeId });
       undo.replaceWith(badge("Undone"));
     });
-    list.prepend(
+    record(
       h(
         "li",
         "",
@@ -62,9 +63,16 @@ export function results(store, pageSignal) {
         changeId ? undo : badge("As before"),
       ),
     );
-    list.children[KEPT]?.remove();
-    if (!element.firstChild) fill(element, card("", latest), card("Linked", list));
+    if (!latestCard.parentNode) element.prepend(latestCard);
     follow(barcode);
   }
-  return { element, add };
+
+  function record(/** @type {HTMLElement} */ entry) {
+    list.prepend(entry);
+    list.children[KEPT]?.remove();
+    if (!listCard.parentNode) element.append(listCard);
+  }
+
+  const fail = (/** @type {string} */ reason) => record(h("li", "", h("div", "", reason), badge("Failed", "bad")));
+  return { element, add, fail };
 }
