@@ -48,7 +48,8 @@ impl Mark {
             }
             _ => true,
         };
-        decimal(&groups.concat(), fraction).filter(|_| is_grouped_well)
+        // `12.` is what is left of a line that was cut off.
+        decimal(&groups.concat(), fraction).filter(|_| is_grouped_well && !text.ends_with(mark))
     }
 }
 

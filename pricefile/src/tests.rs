@@ -3,8 +3,9 @@ use std::io::Cursor;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use shelfgraph_domain::item::ItemFields;
+use shelfgraph_domain::item::{ItemFields, ItemPatch};
 use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling};
+use shelfgraph_domain::time::{Period, StoreTime};
 
 use super::*;
 
@@ -109,6 +110,10 @@ fn a_price_that_may_be_something_else_is_refused() {
         ("id;name;price\n#REF!;Tea;2.50", "missing"),
         ("id,name,price,note\n1,Jam,3.1,new\n2,Tea,2,49", "may be one number"),
         ("id;name;price\n1;Nails;100 PCS", "is not an amount"),
+        ("id;name;price\n1;Tea;2.50\n2;Milk;12.", "is not an amount"),
+        ("id;name;price\n1;Tea;12,-\n2;Milk;12,", "is not an amount"),
+        ("id;price;promo price;promo start;promo end\n1;2.49;1.49;2027-03-07;2027-03-01", "before it starts"),
+        ("id;price;promo price;promo end\n1;2.49;1.49;2027-03-07\n1;2.49;1.49;", "other promotion dates"),
         ("id;name;price\n1;Tea;-2.50", "is negative"),
         ("id;name;price\n1;Tea;2.4871", ""),
         ("id;name;price\n1;Tea;2.48713", "round it"),
@@ -144,6 +149,10 @@ fn a_column_in_doubt_is_asked_about() {
         ("id;name;price;Promo price\n1;Tea;2.49;1\n2;Jam;3.10;0", "holds flags"),
         ("id;name;price;Promo price\n1;Tea;2.49;A", "holds flags"),
         ("id;name;price;Aktion\n1;Tea;2.49;1.99", "may hold promotion prices"),
+        ("id;name;price;valid from\n1;Tea;2.49;2027-03-01", "\"valid from\" may say when"),
+        ("id;name;price;promo end\n1;Tea;2.49;2027-03-01", "\"promo end\" may say when"),
+        ("id;name;price;promo price;promo end\n1;Tea;2.49;1.49;03/07/2027", "\"promo end\" may say when"),
+        ("sku,name,price,quantity,unit\nst,Tea,2.49,120,pcs", "may be a stock count"),
         ("id;Vare;price\n1;Tea;2.49", "name the name column"),
         ("id;name;price\n", "no rows"),
         (" \n", "empty"),
@@ -166,6 +175,27 @@ fn a_promotion_is_an_offer_and_never_the_regular_price() {
     assert_eq!(read.each("offersSet/0/price"), json!(["1.99", "0.99", "-", "2.99"]));
     assert_eq!(read.each("offersRemove/0"), json!(["-", "-", "import", "-"]));
     assert_eq!(read.each("priorPrice"), json!(["2.49", null, null, null]));
+}
+
+#[test]
+fn a_second_price_that_the_shopper_may_pay_is_asked_about() {
+    let file = |header| format!("sku;name;price;{header}\n1;Tea;2.49;1.99");
+    let doubtful = "Price incl. VAT|Preis brutto|Neuer Preis|Rabattpreis|On sale price|Deal price|Prezzo scontato|\
+        Prix soldé|Extrapris|Aanbieding|Akční cena";
+    for header in doubtful.split('|') {
+        assert!(unreadable(&file(header)).starts_with(&format!("\"{header}\" may ")), "{header}");
+    }
+    for header in ["Gross weight", "Wholesale price", "Price excl. VAT", "multiBuyPrice"] {
+        assert_eq!(read(file(header)).each("price"), json!(["2.49"]));
+    }
+}
+
+#[test]
+fn a_promotion_runs_from_its_first_day_through_its_last() {
+    let read = read("sku,price,promo price,promo start,promo end\n1,2.49,1.49,2027-03-01,2027-03-07\n2,2.49,1.49,,");
+    let period = |item: &Value| serde_json::from_value::<ItemPatch>(item.clone()).unwrap().offers_set[0].period;
+    let [from, until] = ["2027-03-01T00:00:00", "2027-03-08T00:00:00"].map(|time| StoreTime::parse(time).ok());
+    assert_eq!(Vec::from_iter(read.items.iter().map(period)), [Period { from, until }, Period::default()]);
 }
 
 #[test]

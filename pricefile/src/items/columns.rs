@@ -6,6 +6,8 @@ pub const BRAND: Role = Role::Field("brand");
 pub const QUANTITY: Role = Role::Field("quantity");
 pub const UNIT: Role = Role::Field("unit");
 pub const CURRENCY: Role = Role::Field("currency");
+pub const OFFER_FROM: Role = Role::Field("from");
+pub const OFFER_UNTIL: Role = Role::Field("until");
 pub const CODES: Role = Role::Field("codes");
 pub const OFFERS: Role = Role::Field("offers");
 pub const PROPERTIES: Role = Role::Field("properties");
@@ -67,6 +69,16 @@ pub const WANTED: &[Wanted] = &[
         Role::UnitPrice,
         "unitprice priceperunit grundpreis jamforpris enhetspris literpris litrahinta cijenazajedinicumjere cijenapojm",
     ),
+    Wanted::optional(
+        OFFER_FROM,
+        "promostart promostartdate promofrom promotionstart promotionstartdate offerstart offerfrom salestart
+         campaignstart aktionsbeginn aktionsstart aktionvon",
+    ),
+    Wanted::optional(
+        OFFER_UNTIL,
+        "promoend promoenddate promountil promoto promotionend promotionenddate offerend offeruntil saleend
+         campaignend aktionsende aktionbis",
+    ),
     Wanted::optional(BRAND, "brand marke marque marca merk marka markaproizvoda"),
     Wanted::optional(QUANTITY, "netcontent netquantity inhalt fullmenge netokolicina pullokoko quantity"),
     Wanted::optional(UNIT, "unit contentunit"),
@@ -78,7 +90,17 @@ pub const WANTED: &[Wanted] = &[
 
 /// A column of amounts in whose header a word starts with one of these may hold what the shopper pays.
 pub const PROMOTION_WORDS: &str = "promo offer special campaign reduced discountprice discountedprice newprice \
-    currentprice aktion angebot sonderpreis kampan tilbud tarjous oferta akcij poseb";
+    currentprice aktion angebot sonderpreis kampan tilbud tarjous oferta akcij poseb aanbieding";
+
+/// A header that has one of these anywhere names a price, of the kinds below if a word in it starts with one of theirs.
+pub const PRICE_WORDS: &str = "price preis prix prezzo precio preco prijs pris cena cijena hinta";
+pub const REDUCED_WORDS: &str = "sale deal discount clearance rabat scont solde reduit rebaj extra akcn actie";
+pub const GROSS_OR_NEW_WORDS: &str = "incl inkl incvat withvat withtax gross brut ttc lordo ivato coniva \
+    new neu nouveau nuovo nuevo nieuw ny nov nowa uusi";
+
+/// A column of dates in whose header a word starts with one of these may say when a price holds.
+pub const PERIOD_WORDS: &str = "valid effective start begin end from until todate dateto period sale deal gultig \
+    gueltig giltig gyldig geldig valable debut vrijedi voimassa platn";
 
 pub const TOTAL_WORDS: &str = "total totals grandtotal subtotal sum summe gesamt summa totalt totaal totale ukupno \
     yhteensa";

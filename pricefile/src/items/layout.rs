@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use shelfgraph_domain::refusal::quoted;
 
-use super::columns::{OFFERS, PROMOTION_WORDS, PROPERTIES, QUANTITY, UNIT};
-use super::profile::Survey;
+use super::columns::{
+    GROSS_OR_NEW_WORDS, OFFER_FROM, OFFER_UNTIL, OFFERS, PERIOD_WORDS, PRICE_WORDS, PROMOTION_WORDS, PROPERTIES,
+    QUANTITY, REDUCED_WORDS, UNIT,
+};
+use super::profile::{Profile, Survey};
 use super::properties::Property;
 use crate::header::{folded, without_currency};
 use crate::number::{Mark, Numbers, may_be_one_currency};
@@ -33,7 +36,11 @@ impl Layout {
         let heading = &mut shape.heading;
         let has_units =
             heading.at(QUANTITY).is_some_and(|at| survey.columns[at].has_units || heading.at(UNIT).is_some());
-        heading.roles.retain(|&role, _| match role {
+        let has_offers = heading.at(Role::OfferPrice).is_some();
+        heading.roles.retain(|&role, at| match role {
+            OFFER_FROM | OFFER_UNTIL => {
+                has_offers && !(survey.columns[*at].has_dates && survey.columns[*at].has_more_than_days)
+            }
             QUANTITY | UNIT | Role::UnitPrice => has_units || shape.is_export,
             OFFERS | PROPERTIES => shape.is_export,
             _ => true,
@@ -72,30 +79,57 @@ fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options
             doubts.push(Doubt::about(role, format!("{} is not in {currency}, as the store is", name(at))));
         }
     }
-    let may_be_promotion = |&at: &usize| {
-        let (header, profile) = (&heading.headers[at], &survey.columns[at]);
-        let is_money = profile.amounts > profile.texts && !profile.holds_flags() && !profile.has_codes;
-        is_money && !header.contains('%') && speaks_of_promotion(header)
-    };
-    let cause = match heading.at(Role::OfferPrice) {
-        Some(at) if survey.columns[at].holds_flags() && !is_export => {
-            Some(format!("{} holds flags and not prices; name the promotion price with --offer-price, or", name(at)))
-        }
-        Some(_) => None,
-        None => heading
-            .others()
-            .find(may_be_promotion)
-            .map(|at| format!("{} may hold promotion prices; name it with --offer-price, or", name(at))),
-    };
-    doubts.extend(cause.map(|cause| Doubt::about(Role::OfferPrice, format!("{cause} pass it over with --ignore"))));
+    if let Some(at) = heading.at(Role::OfferPrice).filter(|&at| survey.columns[at].holds_flags() && !is_export) {
+        let cure = "name the promotion price with --offer-price, or pass it over with --ignore";
+        doubts.push(Doubt::about(Role::OfferPrice, format!("{} holds flags and not prices; {cure}", name(at))));
+    }
+    if let Some(at) = heading.at(QUANTITY).filter(|_| !is_export)
+        && folded(&heading.headers[at]) == "quantity"
+        && !survey.columns[at].has_units
+        && survey.columns[at].amounts > 0
+    {
+        let cure = "call it \"net content\" if it is what one pack holds, or pass it over with --ignore";
+        doubts.push(Doubt { role: None, message: format!("{} may be a stock count; {cure}", name(at)) });
+    }
+    doubts.extend(heading.others().filter_map(|at| doubt_about_property(heading, at, &survey.columns[at], options)));
     doubts
 }
 
-fn speaks_of_promotion(header: &str) -> bool {
+/// A column that may change what the shopper pays, or when, does not become a property unasked.
+fn doubt_about_property(heading: &Heading, at: usize, profile: &Profile, options: &Options) -> Option<Doubt> {
+    let header = &heading.headers[at];
+    let says = |words| has_word_starting(header, words);
+    let ask = |role, cause| {
+        Some(Doubt { role, message: format!("{} {cause}, or pass it over with --ignore", quoted(header)) })
+    };
+    let is_named = |role| options.named.iter().any(|(named, _)| *named == role);
+    let is_money = profile.amounts > profile.texts && !profile.holds_flags() && !profile.has_codes;
+    let is_price = is_money && PRICE_WORDS.split_whitespace().any(|word| folded(header).contains(word));
+    let is_promotion = match heading.at(Role::OfferPrice) {
+        _ if is_price => says(PROMOTION_WORDS) || says(REDUCED_WORDS),
+        None => is_money && !header.contains('%') && says(PROMOTION_WORDS),
+        Some(_) => false,
+    };
+    if profile.has_dates && !is_price && (says(PERIOD_WORDS) || says(PROMOTION_WORDS)) {
+        ask(
+            None,
+            "may say when a price holds; give a promotion price its dates as 2027-03-01 under \"promo start\" and \
+             \"promo end\"",
+        )
+    } else if is_price && says(GROSS_OR_NEW_WORDS) && !is_named(Role::Price) {
+        ask(Some(Role::Price), "may be what the shopper pays; name the shelf price with --price")
+    } else if is_promotion && !is_named(Role::OfferPrice) {
+        ask(Some(Role::OfferPrice), "may hold promotion prices; name it with --offer-price")
+    } else {
+        None
+    }
+}
+
+fn has_word_starting(header: &str, words: &str) -> bool {
     let before = std::iter::once(' ').chain(header.chars());
     let starts_a_word = |((_, c), before): &((usize, char), char)| {
         !before.is_alphabetic() || (before.is_lowercase() && c.is_uppercase())
     };
     let mut tails = header.char_indices().zip(before).filter(starts_a_word).map(|((at, _), _)| folded(&header[at..]));
-    tails.any(|tail| PROMOTION_WORDS.split_whitespace().any(|word| tail.starts_with(word)))
+    tails.any(|tail| words.split_whitespace().any(|word| tail.starts_with(word)))
 }

@@ -143,6 +143,9 @@ impl PriceFile {
             if other != prices {
                 return Err((*number, format!("the item {id} costs {other} here and {prices} in row {first}")));
             }
+            if row::period(shape, row) != row::period(shape, cells) {
+                return Err((*number, format!("the item {id} has other promotion dates here than in row {first}")));
+            }
         }
         let mut warn = |message| warnings.push(Remark { row: first, message });
         let mut patch = layout.item(id, shape, cells, prices, &mut warn).map_err(|cause| (first, cause))?;

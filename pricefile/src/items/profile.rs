@@ -1,6 +1,7 @@
 //! What the first reading learns of each column.
 
 use csv::StringRecord;
+use shelfgraph_domain::time::StoreTime;
 
 use super::columns::QUANTITY;
 use crate::Role;
@@ -27,6 +28,10 @@ pub struct Profile {
     pub reads_two_ways: bool,
     /// A number with a leading zero, or a very long one.
     pub has_codes: bool,
+    /// Some cell may be a date, however it is written.
+    pub has_dates: bool,
+    /// Some cell is anything but a date such as 2027-03-01.
+    pub has_more_than_days: bool,
     /// Some quantity has its unit in the same cell.
     pub has_units: bool,
     /// It is shown that amounts without cents are written without decimals here.
@@ -81,7 +86,13 @@ impl Profile {
         if text.is_empty() {
             return;
         }
+        self.has_more_than_days = self.has_more_than_days || start_of_day(text).is_none();
+        // 20270301, or a spreadsheet's count of days.
+        self.has_dates |=
+            matches!(text.as_bytes(), [b'2', b'0', _, _, _, _, _, _] | [b'4', _, _, _, _]) && is_digits(text);
         let Some((reading, sign)) = number::amount(written) else {
+            self.has_dates =
+                self.has_dates || text.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).count() > 1;
             *if boolean(text).is_some() { &mut self.booleans } else { &mut self.texts } += 1;
             return;
         };
@@ -115,6 +126,12 @@ impl Profile {
 pub fn may_be_split(first: &str, next: &str) -> bool {
     let next = next.trim_end();
     next.len() <= 2 && is_digits(next) && first.trim_start().bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Of a date such as 2027-03-01, on the store's clock.
+pub fn start_of_day(text: &str) -> Option<StoreTime> {
+    let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
+    StoreTime::parse(&format!("{text}T00:00:00")).ok()
 }
 
 pub fn boolean(text: &str) -> Option<bool> {

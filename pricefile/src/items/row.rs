@@ -8,11 +8,11 @@ use shelfgraph_domain::id::{ItemId, OfferId};
 use shelfgraph_domain::item::{ItemPatch, Offer, Properties, exact_unit_price};
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::time::Period;
+use shelfgraph_domain::time::{Period, StoreTime};
 
-use super::columns::{CURRENCY, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
+use super::columns::{CURRENCY, OFFER_FROM, OFFER_UNTIL, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
 use super::layout::Layout;
-use super::profile::{amount_and_unit, may_be_split};
+use super::profile::{amount_and_unit, may_be_split, start_of_day};
 use crate::header::folded;
 use crate::number::may_be_one_currency;
 use crate::table::Shape;
@@ -128,7 +128,7 @@ impl Layout {
         patch.offers_set = json(shape, row, OFFERS, "offers")?;
         let id = OfferId::known(OFFER);
         if prices.offer.is_some() {
-            let (properties, period) = (Properties::new(), Period::default());
+            let (properties, period) = (Properties::new(), period(shape, row)?);
             patch.offers_set.push(Offer { id, price: prices.offer, properties, period });
         } else if patch.offers_set.iter().all(|offer| offer.id != id) {
             patch.offers_remove.push(id);
@@ -171,8 +171,10 @@ impl Layout {
         let Some(given) = patch.unit_price.flatten().filter(|_| !shape.is_export) else { return };
         let gap =
             |ours: Option<Decimal>| ours.map(|ours| (ours - given).abs()).filter(|gap| *gap <= given / Decimal::TEN);
+        // Which of the two prices is paid depends on the day.
+        let is_dated = prices.offer.is_some() && period(shape, row) != Ok(Period::default());
         match (gap(paid), gap(regular)) {
-            (Some(to_paid), to_regular) if to_regular.is_none_or(|to_regular| to_paid <= to_regular) => {}
+            (Some(to_paid), to_regular) if !is_dated && to_regular.is_none_or(|to_regular| to_paid <= to_regular) => {}
             (None, None) if paid.is_some() => {
                 let content = quoted(cell::trimmed(written));
                 warn(format!("the unit price {given} does not fit the net content {content}; both are left out"));
@@ -180,6 +182,21 @@ impl Layout {
             }
             _ => patch.unit_price = Some(None),
         }
+    }
+}
+
+/// When the promotion price holds. Its last day is a part of it.
+pub fn period(shape: &Shape, row: &StringRecord) -> Result<Period, String> {
+    let day = |role| {
+        let refusal = |text: &str| format!("the promotion's date {} is not a date such as 2027-03-01", quoted(text));
+        shape.text(row, role).map(|text| start_of_day(&text).ok_or_else(|| refusal(&text))).transpose()
+    };
+    match (day(OFFER_FROM)?, day(OFFER_UNTIL)?) {
+        (Some(StoreTime::Local(first)), Some(StoreTime::Local(last))) if last < first => {
+            Err(format!("the promotion ends on {}, before it starts on {}", last.date(), first.date()))
+        }
+        (from, Some(StoreTime::Local(last))) => Ok(Period { from, until: last.tomorrow().ok().map(StoreTime::Local) }),
+        (from, until) => Ok(Period { from, until }),
     }
 }
 
