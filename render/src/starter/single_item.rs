@@ -8,7 +8,9 @@ use crate::document::placed;
 
 /// Only then may a reduction be announced: the price is below the lowest of the 30 days before.
 pub const IS_REDUCED: &str = "has(item.reduction)";
-pub const IS_MULTI_BUY: &str = "item.multiBuyQuantity > 1 && has(item.multiBuyPrice)";
+/// It must save something. The margin keeps 3 × 0.10, which is not exact in a rule, from being more than 0.30.
+pub const IS_MULTI_BUY: &str = "item.multiBuyQuantity > 1 && double(item.multiBuyPrice) > 0.0 \
+    && double(item.multiBuyPrice) + 0.00005 < double(item.multiBuyQuantity) * double(item.price)";
 
 const ACCENT: [&str; 2] = ["red", "yellow"];
 

@@ -36,6 +36,18 @@ fn no_reduction_is_announced_unless_the_price_is_below_the_prior_one() {
 }
 
 #[test]
+fn no_multi_buy_is_announced_unless_it_saves_something() {
+    let draw = |total: Value| {
+        let properties = json!({ "multiBuyQuantity": 3, "multiBuyPrice": total });
+        let studio = Studio::with(json!({ "name": "Tea", "price": "0.10", "properties": properties }));
+        studio.pages(starter("starter-multi-buy-296x128")).remove(0).png
+    };
+    let without = draw(Value::Null);
+    assert!([json!(0), json!("0.30"), json!(8)].into_iter().all(|total| draw(total) == without));
+    assert!(draw("0.29".into()) != without && draw(0.29.into()) != without);
+}
+
+#[test]
 fn its_words_are_in_the_stores_language_or_else_english() {
     let draw = |locale| {
         let studio = Studio { store: store(locale, "EUR"), items: Vec::new(), ..Studio::new() };
