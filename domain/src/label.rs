@@ -129,7 +129,7 @@ pub struct Label {
     pub pages: Vec<Page>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
-    /// A digest of the linked items' prices, to tell a changed price from a changed look.
+    /// A digest of the linked items and their prices, to tell a changed price from a changed look.
     pub prices: u64,
     /// When time alone can next change all this.
     pub next_change: Option<Moment>,

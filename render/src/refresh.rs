@@ -8,10 +8,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use shelfgraph_domain::bridge::Bridge;
 use shelfgraph_domain::ecc::{Projection, project};
+use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::evaluate::{Evaluation, evaluate};
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::facts::Facts;
-use shelfgraph_domain::label::{ImageSource, Label, Layer, Page, Refreshed};
+use shelfgraph_domain::label::{Image, ImageSource, Label, Layer, Page, Refreshed};
 use shelfgraph_domain::library::{DesignDocument, Library};
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::outside::{Rendezvous, briefs, rendezvous};
@@ -108,13 +109,32 @@ impl Renderer {
             let ecc = |layer| ecc.draw(number, previous(layer)).inspect(|_| has_page.set(true));
             let built_in =
                 || has_page.get().then(|| self.built_in(subject))?.ok()?.draw(0, subject, previous(Layer::Merged));
-            merge(studio, ecc, built_in, &mut label.problems)
+            let mut merged = merge(studio, ecc, built_in, &mut label.problems);
+            merged.top.iter_mut().for_each(|top| turn_as_it_hangs(&mut top.image, projection.as_ref()));
+            merged
         };
         let pages = (0..inputs.esl_type.pages.into()).map(page).collect();
-        let prices = facts.items.iter().map(|item| (item.id.clone(), item.price())).collect();
-        let mut refreshed = Refreshed { prices, ..with_pages(label, pages, inputs) };
+        let mut refreshed = with_pages(label, pages, inputs);
+        let shown_by = match refreshed.label.image(0).map(|image| image.source) {
+            Some(ImageSource::Studio) => document,
+            Some(ImageSource::Ecc) => model.map(|(document, _)| document),
+            _ => None,
+        };
+        let shown = if briefs.is_empty() && shown_by.is_some_and(|it| it.shows_one_item) { 1 } else { usize::MAX };
+        refreshed.prices = facts.items.iter().take(shown).map(|item| (item.id.clone(), item.price())).collect();
         tidy(&mut refreshed.label, &facts);
         Ok(refreshed)
+    }
+}
+
+/// ECC's turn says how the ESL hangs, so it holds also while ECC has no image.
+fn turn_as_it_hangs(image: &mut Image, ecc: Option<&Projection>) {
+    let has_its_size =
+        |ecc: &&Projection| (ecc.model.document.width, ecc.model.document.height) == (image.width, image.height);
+    match ecc.filter(has_its_size).filter(|ecc| !ecc.rotation.is_none()) {
+        Some(ecc) => image.rotation = ecc.rotation,
+        None if image.source == ImageSource::Fallback => image.rotation = Rotation::NONE,
+        None => {}
     }
 }
 
@@ -126,7 +146,7 @@ fn render_failed() -> Problem {
 
 fn label_of(evaluation: Evaluation, ecc: Option<&Projection>, rendezvous: Rendezvous, facts: &Facts) -> Label {
     let mut prices = Xxh3Default::new();
-    facts.items.iter().for_each(|item| item.price().hash(&mut prices));
+    facts.items.iter().for_each(|item| (&item.id, item.price()).hash(&mut prices));
     let offers = facts.items.iter().filter_map(|item| item.view.as_ref()?.next_change).min();
     Label {
         design: evaluation.design.map(|design| (design.id.clone(), design.version)),
@@ -145,10 +165,11 @@ fn tidy(label: &mut Label, facts: &Facts) {
     if label.image(0).is_some_and(|image| image.source != ImageSource::Fallback) {
         label.problems.retain(|problem| problem.code != ProblemCode::NoDesign);
     }
-    if facts.items.iter().all(|item| item.view.is_none() || item.price().is_some()) {
+    let deleted = || facts.items.iter().filter(|item| item.view.is_none());
+    if deleted().next().is_some() && facts.items.iter().all(|item| item.view.is_none() || item.price().is_some()) {
         label.problems.retain(|problem| problem.code != ProblemCode::PriceMissing);
     }
-    for item in facts.items.iter().filter(|item| item.view.is_none()) {
+    for item in deleted() {
         let message = format!("the item {} is deleted; create it again, or link another", quoted(item.id.as_str()));
         label.problems.push(Problem::new(ProblemCode::ItemMissing, message));
     }

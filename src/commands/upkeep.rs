@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::{Storage, back_up, copy_to_postgres, mark_restored};
 
 use crate::cli::DatabaseOption;
@@ -37,12 +38,12 @@ pub enum Command {
 
 pub async fn run(command: Command) -> Result<()> {
     match command {
-        Command::Backup { file, from } => write_copy(&from.database, &file).await?,
+        Command::Backup { file, from } => write_copy(&from.database, &file, Some(Moment::now())).await?,
         Command::Restore { file, to } => match (file, to.database.strip_prefix("sqlite://")) {
             (Some(backup), Some(path)) => {
-                write_copy(&format!("sqlite://{}", backup.display()), Path::new(path)).await?
+                write_copy(&format!("sqlite://{}", backup.display()), Path::new(path), None).await?
             }
-            (None, None) => mark_restored(&to.database).await?,
+            (None, None) => mark_restored(&to.database, None).await?,
             (None, Some(_)) => bail!("name the backup file to restore"),
             (Some(_), None) => bail!("a backup file is restored to a sqlite:// database; copy takes it on from there"),
         },
@@ -55,13 +56,13 @@ pub async fn run(command: Command) -> Result<()> {
 }
 
 /// The file appears only once it is whole, and never in the place of another.
-async fn write_copy(database: &str, file: &Path) -> Result<()> {
+async fn write_copy(database: &str, file: &Path, as_of: Option<Moment>) -> Result<()> {
     // SQLite would apply a log that an earlier database of this name has left.
     for taken in [file.to_owned(), format!("{}-wal", file.display()).into()] {
         ensure!(!taken.exists(), "{} exists; move it away first", taken.display());
     }
     let failure = || format!("cannot write {}", file.display());
     let draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new("."))).with_context(failure)?;
-    back_up(database, &draft.path().to_string_lossy()).await?;
+    back_up(database, &draft.path().to_string_lossy(), as_of).await?;
     draft.persist_noclobber(file).with_context(failure).map(drop)
 }

@@ -107,3 +107,53 @@ async fn a_simulated_radio_keeps_its_rate_and_the_glass_converges_through_losses
     let history = other.read("displayHistory(first: 1000) { nodes { isKnown } }").await;
     assert!(column(&history, "/isKnown").as_array().unwrap().contains(&json!(false)), "some ESL has rebooted");
 }
+
+async fn stale(shop: &Shop) -> Value {
+    shop.rendered().await;
+    shop.read("stalePrices { count since nodes { esl { barcode } } }").await
+}
+
+#[tokio::test]
+async fn a_wrong_price_counts_until_a_receipt_or_until_a_retired_esl_is_given_up() {
+    let (_site, shop) = remote().await;
+    shop.reprice("milk", "2.00").await;
+    let wrong = stale(&shop).await;
+    assert_eq!(wrong["count"], 1);
+    shop.call(r#"eslsCommand(storeId: "s", barcodes: ["e1"], command: { kind: SEND_AGAIN })"#).await;
+    assert_eq!(stale(&shop).await, wrong);
+    shop.show_next().await;
+    assert_eq!(stale(&shop).await["count"], 0);
+
+    shop.call(r#"eslsRetire(storeId: "s", barcodes: ["e1"])"#).await;
+    shop.reprice("milk", "3.00").await;
+    for _ in 0..3 {
+        assert_eq!(column(&stale(&shop).await, "/esl/barcode"), json!(["e1"]));
+        shop.acknowledge(&[shop.next_frame().await], "FAILED").await;
+    }
+    assert_eq!(stale(&shop).await["count"], 0);
+    assert_eq!(shop.read("displayHistory { nodes { isKnown } }").await["nodes"][0]["isKnown"], false);
+}
+
+#[tokio::test]
+async fn the_same_pixels_for_another_item_start_a_showing_and_are_not_sent() {
+    let (_site, shop) = remote().await;
+    shop.items(["a", "b"].map(|id| json!({ "itemId": id, "name": "Twin", "price": "2.00" })).into()).await;
+    shop.link("e1", "a").await;
+    shop.show_next().await;
+    shop.link("e1", "b").await;
+    shop.rendered().await;
+    assert!(shop.claim(1, 0, 60).await.is_empty());
+    let history = shop.read("displayHistory { nodes { items { itemId } } }").await;
+    assert_eq!(column(&history, "/items/0/itemId"), json!(["b", "a", "milk"]));
+}
+
+#[tokio::test]
+async fn a_report_that_contradicts_a_type_or_claims_a_barcode_is_refused() {
+    let (_site, shop) = remote().await;
+    let report = |fields: &str| format!(r#"eslsReport(storeId: "s", esls: [{{ barcode: "00e1", {fields} }}])"#);
+    assert!(shop.refusal(&report(r#"type: { id: "t", width: 9, height: 8 }"#)).await.contains("says 9 × 8"));
+    let claim = report(r#"type: { id: "t" }, aliases: ["e1"]"#);
+    assert!(shop.refusal(&claim).await.contains("eslsReplace"));
+    shop.call(r#"eslsRetire(storeId: "s", barcodes: ["e1"])"#).await;
+    shop.call(&claim).await;
+}

@@ -4,7 +4,7 @@ use std::process::Output;
 
 use serde_json::json;
 
-use crate::harness::{Place, Shop, Site, is_shared, shelfgraph};
+use crate::harness::{Place, Shop, Site, column, in_seconds, is_shared, shelfgraph};
 
 fn run(args: &[&str]) -> Result<String, String> {
     text(shelfgraph(args).output().unwrap())
@@ -39,6 +39,29 @@ async fn a_restored_backup_does_not_trust_the_glass_and_sends_with_higher_number
     assert_eq!(shop.watch(json!("s"), cursor).await.event().await["esl"]["state"], "WAITING");
     let again = shop.next_frame().await;
     assert!(again["png"] == first["png"] && again["sequence"].as_u64() > later["sequence"].as_u64());
+}
+
+#[tokio::test]
+async fn a_restore_blanks_what_had_no_image_and_vouches_for_nothing_since_the_backup() {
+    let (site, shop) = on_sqlite("REMOTE").await;
+    shop.show_next().await;
+    shop.report(json!({ "barcode": "spare", "type": { "id": "t" } })).await;
+    let folder = tempfile::tempdir().unwrap();
+    let (backup, before) = (folder.path().join("backup.db").display().to_string(), in_seconds(0));
+    run(&["backup", &backup, "--database", &site.place.database]).unwrap();
+    let (after, place) = (in_seconds(0), Place::sqlite_in(folder.path()));
+    run(&["restore", &backup, "--database", &place.database]).unwrap();
+    let restored = Site::start_at(place, 0).await;
+    let shop = Shop { api: restored.operator.with_key(&shop.api.key), ..shop };
+    for (at, is_known) in [(before, true), (after, false)] {
+        let history =
+            shop.read(&format!(r#"displayHistory(filter: {{ at: "{at}" }}) {{ nodes {{ isKnown }} }}"#)).await;
+        assert_eq!(column(&history, "/isKnown"), json!([is_known]));
+    }
+    let frames = shop.claim(5, 0, 60).await;
+    assert_eq!(column(&json!(frames), "/barcode"), json!(["e1", "spare"]));
+    shop.acknowledge(&frames, "SHOWN").await;
+    assert_eq!(shop.read("counts { ok }").await["ok"], 2);
 }
 
 #[tokio::test]

@@ -121,7 +121,7 @@ impl Delivery {
     pub fn leave(&mut self, now: Moment) {
         self.lose_images(now);
         self.held = None;
-        self.pages.iter_mut().for_each(|page| page.turn = None);
+        self.pages.iter_mut().for_each(|page| (page.turn, page.doubted) = (None, None));
     }
 
     /// A newer frame takes the place of one that has not gone yet. Returns the SLA timestamp of the change.
@@ -130,7 +130,6 @@ impl Delivery {
         for (number, (frame, content)) in frames.into_iter().enumerate() {
             let content = Content { changed_at: turn.since, ..content };
             match self.pages.get_mut(number) {
-                Some(page) if page.wanted == frame => {}
                 Some(page) => page.want(frame, content, turn),
                 None => self.pages.push(PageDelivery::new(frame, content, turn)),
             }
@@ -197,7 +196,7 @@ impl Delivery {
             (Glass::Shows(_), Outcome::Shown) if was_unanswered => page.forget(now),
             _ => {}
         }
-        self.give_up();
+        self.give_up(now);
         Receipt::Noted
     }
 
@@ -205,6 +204,16 @@ impl Delivery {
     pub fn lose_images(&mut self, now: Moment) {
         self.simulated = false;
         self.pages.iter_mut().for_each(|page| page.forget(now));
+    }
+
+    /// For one from a backup. Any of its `pages` may have been drawn on since, so those without an image are blanked.
+    pub fn recover(&mut self, copied_at: Moment, pages: usize, retired: bool, now: Moment) {
+        self.pages.iter_mut().for_each(|page| page.end_showing(copied_at));
+        self.lose_images(now);
+        let turn = Turn { priority: Priority::ChangedPrice, since: now };
+        let blank = PageDelivery::new(Frame::BLANK, Content { changed_at: now, ..Content::default() }, turn);
+        self.pages.resize(pages.max(self.pages.len()), blank);
+        self.parting |= retired;
     }
 
     /// Ends the leases and the waits that have run out.
@@ -217,13 +226,14 @@ impl Delivery {
                 failure.retry_at.take_if(|at| *at <= now);
             }
         }
-        self.give_up();
+        self.give_up(now);
     }
 
-    fn give_up(&mut self) {
+    fn give_up(&mut self, now: Moment) {
         for page in self.pages.iter_mut().filter(|_| self.parting) {
             if page.failure.take_if(|failure| failure.count >= PARTING_ATTEMPTS).is_some() {
-                page.turn = None;
+                page.end_showing(now);
+                (page.turn, page.doubted) = (None, None);
             }
         }
     }
@@ -245,10 +255,9 @@ impl Delivery {
             .filter_map(|(page, each)| Some(Spell { page, showing: each.showing.clone()?, until: None }))
     }
 
-    /// Each price on the glass, with when its page first got another price that it does not show yet.
+    /// Each price of the last receipts, with when its page first got another price that it does not show yet.
     pub fn shown_prices(&self) -> impl Iterator<Item = (&(ItemId, Option<Decimal>), Option<Moment>)> {
-        let shown = self.pages.iter().filter_map(|page| Some((page.showing.as_ref()?, page.repriced_at)));
-        shown.flat_map(|(showing, since)| showing.prices().iter().map(move |price| (price, since)))
+        self.pages.iter().flat_map(|page| page.received_prices().iter().map(|price| (price, page.repriced_at)))
     }
 
     /// The showings that have ended since it was read, each with its page and its end.

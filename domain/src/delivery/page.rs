@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Priority, Turn};
 use crate::display::{Content, Showing};
+use crate::id::ItemId;
+use crate::money::Decimal;
 use crate::time::Moment;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -26,7 +28,9 @@ pub(super) struct PageDelivery {
     /// Of the frame that is out, once another is wanted.
     pub outdated: Option<Content>,
     pub showing: Option<Showing>,
-    /// Since when other prices are wanted than those in `showing`.
+    /// The prices of the last receipt, while `showing` is unknown. The glass may well still have them.
+    pub doubted: Option<Vec<(ItemId, Option<Decimal>)>>,
+    /// Since when other prices are wanted than those of the last receipt.
     pub repriced_at: Option<Moment>,
     /// The showings that have ended since it was read, each with its end. They belong in the history.
     #[serde(skip)]
@@ -63,21 +67,41 @@ impl PageDelivery {
             news: Some(content),
             outdated: None,
             showing: None,
+            doubted: None,
             repriced_at: None,
             ended: Vec::new(),
         }
     }
 
     pub fn want(&mut self, frame: Frame, content: Content, turn: Turn) {
-        let is_repriced = self.showing.as_ref().is_some_and(|showing| showing.prices() != content.prices);
+        let wanted_prices = self.news.as_ref().map_or(self.received_prices(), |news| &news.prices);
+        if frame == self.wanted && wanted_prices == content.prices {
+            return;
+        }
+        let is_repriced = self.showing.is_some() && self.received_prices() != content.prices;
         self.repriced_at = is_repriced.then(|| self.repriced_at.unwrap_or(content.changed_at));
         let replaced = self.news.replace(content);
-        if matches!(self.glass, Glass::Sent { .. }) && self.outdated.is_none() {
-            self.outdated = replaced;
+        if frame != self.wanted {
+            if matches!(self.glass, Glass::Sent { .. }) && self.outdated.is_none() {
+                self.outdated = replaced;
+            }
+            self.wanted = frame;
+            self.failure.iter_mut().for_each(|failure| failure.retry_at = None);
+            self.requeue(turn);
         }
-        self.wanted = frame;
-        self.failure.iter_mut().for_each(|failure| failure.retry_at = None);
-        self.requeue(turn);
+        self.restate();
+    }
+
+    /// Pixels that are on the glass already may come to stand for other items or prices.
+    fn restate(&mut self) {
+        let Some(showing) = self.showing.as_ref().filter(|_| self.glass == Glass::Shows(self.wanted)) else { return };
+        if let Some(news) = self.news.take_if(|news| news.prices != showing.prices()) {
+            self.show(Showing { since: news.changed_at, content: Some(news), simulated: showing.simulated });
+        }
+    }
+
+    pub fn received_prices(&self) -> &[(ItemId, Option<Decimal>)] {
+        self.doubted.as_deref().or(self.showing.as_ref().map(Showing::prices)).unwrap_or_default()
     }
 
     /// The frame that is out has reached the glass.
@@ -85,6 +109,7 @@ impl PageDelivery {
         let content = self.outdated.take().or_else(|| self.news.take());
         (self.glass, self.failure) = (Glass::Shows(frame), None);
         self.show(Showing { since: now, content, simulated });
+        self.restate();
     }
 
     fn show(&mut self, mut next: Showing) {
@@ -92,8 +117,10 @@ impl PageDelivery {
             next.since = next.since.max(ended.since + Duration::from_micros(1));
             self.ended.push((ended, next.since));
         }
+        if next.content.is_some() {
+            (self.doubted, self.repriced_at) = (None, None);
+        }
         self.showing = Some(next);
-        self.repriced_at = None;
     }
 
     pub fn lease(&self) -> Option<Moment> {
@@ -122,12 +149,18 @@ impl PageDelivery {
         }
     }
 
+    /// The history vouches for nothing from this moment to the next receipt.
+    pub fn end_showing(&mut self, at: Moment) {
+        if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
+            self.doubted = Some(content.prices.clone());
+            self.news.get_or_insert(content);
+            self.show(Showing { since: at, content: None, simulated: false });
+        }
+    }
+
     pub fn forget(&mut self, now: Moment) {
         self.supersede(Glass::Unknown);
-        if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
-            self.news.get_or_insert(content);
-            self.show(Showing { since: now, content: None, simulated: false });
-        }
+        self.end_showing(now);
         self.failure = None;
         self.requeue(Turn { priority: Priority::ChangedPrice, since: now });
     }

@@ -4,6 +4,8 @@ CREATE TABLE deployment (
     secret TEXT NOT NULL,
     -- It is an old copy, so the glass may show what it does not know of.
     restored BOOLEAN NOT NULL DEFAULT FALSE,
+    -- When that copy was made, if it is known.
+    copied_at BIGINT,
     last_tenant BIGINT NOT NULL DEFAULT 0
 );
 

@@ -121,14 +121,13 @@ impl StoreScope {
         sql.all(select, params, |row| Ok(Spell { page, until: row.optional()?, showing: row.json()? })).await
     }
 
-    /// Only an ESL that is not `Ok` can have one.  One whose glass is unknown is not counted.
+    /// Only an ESL that is not `Ok` can have one. A retired one counts until its blank lands or is given up.
     pub async fn stale_prices(&self) -> Result<StalePrices> {
         let (read, now, mut stale) = (self.storage.database.read(), Moment::now(), Vec::new());
         let sql = format!("SELECT esl FROM ({UNSETTLED}) AS few");
         let unsettled: Vec<EslKey> = read.all(&sql, params![now, self.key, self.key], |row| row.get()).await?;
         for chunk in unsettled.chunks(CHUNK) {
-            let sql = "SELECT esl, delivery FROM esl_status s WHERE store = $1 AND esl = EACH($2)
-                       AND NOT (SELECT removed FROM esl e WHERE e.store = s.store AND e.esl = s.esl)";
+            let sql = "SELECT esl, delivery FROM esl_status WHERE store = $1 AND esl = EACH($2)";
             let params = params![self.key, Param::from_iter(chunk.iter().copied())];
             let shown: Vec<(EslKey, Delivery)> = read.all(sql, params, |row| Ok((row.get()?, row.json()?))).await?;
             let ids = shown.iter().flat_map(|(_, delivery)| delivery.shown_prices()).map(|((id, _), _)| id).collect();

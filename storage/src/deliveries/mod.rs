@@ -164,8 +164,10 @@ impl Deliveries {
         Ok(())
     }
 
-    pub(crate) fn skip_to_sequence(&mut self, least: u32) {
-        self.held.values_mut().for_each(|held| held.delivery.skip_to_sequence(least));
+    /// Holds these ESLs, and lends all that is held for the caller to change.
+    pub(crate) async fn each(&mut self, esls: &[EslKey]) -> Result<impl Iterator<Item = (EslKey, &mut Delivery)>> {
+        self.hold_esls(esls.iter().copied().collect()).await?;
+        Ok(self.held.iter_mut().map(|(&esl, held)| (esl, &mut held.delivery)))
     }
 
     pub async fn commit(mut self) -> Result<()> {

@@ -1,10 +1,11 @@
 //! What a gateway sees on the air.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl_type::{EslType, EslTypePatch};
 use shelfgraph_domain::health::EslReport;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::library::Library;
@@ -52,11 +53,13 @@ impl StoreScope {
         self.resolve_aliases(rows.iter_mut().map(|(_, report)| &mut report.barcode).collect()).await?;
         let lane = Lane::for_size(rows.len());
         for chunk in rows.chunks(CHUNK) {
-            let named = Vec::from_iter(chunk.iter().map(|(_, report)| (&report.barcode, false)));
+            let claimed = || chunk.iter().flat_map(|(_, report)| report.aliases.iter().flatten());
+            let names = chunk.iter().map(|(_, report)| &report.barcode).chain(claimed());
+            let named = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(|name| (name, false)));
             let outcomes = retrying(|| async {
                 let registry = self.open_registry(&named, lane, Cause::new(&by.name, Reason::Request)).await?;
                 let sql = "SELECT alias, barcode FROM esl_alias WHERE store = $1 AND alias = EACH($2)";
-                let claimed: Param = chunk.iter().flat_map(|(_, report)| report.aliases.iter().flatten()).collect();
+                let claimed = Param::from_iter(claimed());
                 let aliases =
                     registry.write.sql.all(sql, params![self.key, claimed], |row| Ok((row.get()?, row.get()?))).await?;
                 let mut survey = Survey { registry, by, gateway, library: &library, aliases, rebooted: Vec::new() };
@@ -87,6 +90,9 @@ impl Survey<'_> {
         let known = registry.arriving(barcode, false, self.by)?;
         let named = report.esl_type.as_ref().filter(|_| known.as_ref().is_none_or(|esl| esl.details.retired));
         let mut esl = Esl::register(barcode, named.map(|reported| &reported.id), known.as_ref(), self.library)?;
+        if let Some((reported, stored)) = named.zip(self.library.esl_types.get(&esl.esl_type)) {
+            same_size(reported, stored).at("type")?;
+        }
         let (before, now) = (esl.details.clone(), registry.write.now);
         report.apply(&mut esl.details, self.gateway, now);
         if let Some(aliases) = &report.aliases {
@@ -98,6 +104,14 @@ impl Survey<'_> {
                     Refusal::new(Code::AlreadyExists, format!("{alias} is an alias of the ESL {owner}")).at("aliases")
                 );
             }
+            let mut new = aliases.iter().filter(|&alias| alias != barcode && !before.aliases.contains(alias));
+            if let Some(alias) = new.find(|alias| registry.here(alias).is_ok()) {
+                let message = format!(
+                    "the alias {alias} is the barcode of another ESL; if both are one tag, move its link to \
+                     {barcode} with eslsReplace, and then retire {alias} with eslsRetire"
+                );
+                return Err(Refusal::new(Code::AlreadyExists, message).at("aliases"));
+            }
             self.aliases.extend(aliases.iter().map(|alias| (alias.clone(), barcode.clone())));
             esl.details.aliases.clone_from(aliases);
         }
@@ -108,4 +122,18 @@ impl Survey<'_> {
         self.rebooted.extend(report.image_lost.then_some(key));
         Ok(changed || report.image_lost)
     }
+}
+
+/// Colours, pages and rotation may have been edited on purpose, and a quarter turn swaps the sides.
+fn same_size(reported: &EslTypePatch, stored: &EslType) -> Checked<()> {
+    let (width, height) = (i32::from(stored.panel.width), i32::from(stored.panel.height));
+    let size = (reported.width.unwrap_or(width), reported.height.unwrap_or(height));
+    if size == (width, height) || (stored.display_rotation.degrees() % 180 != 0 && size == (height, width)) {
+        return Ok(());
+    }
+    Err(Refusal::invalid(format!(
+        "the type {} has {width} × {height} pixels, and this report says {} × {}; report another type id, or correct \
+         the type with eslTypeSet",
+        stored.id, size.0, size.1
+    )))
 }

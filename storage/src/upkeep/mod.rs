@@ -2,7 +2,11 @@
 
 mod copy;
 
+use std::collections::BTreeMap;
+
+use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::time::Moment;
 
 pub use self::copy::copy_to_postgres;
 use crate::database::{Database, params};
@@ -20,21 +24,23 @@ async fn open_beside(url: &str) -> Result<Database, OpenError> {
     }
 }
 
-/// `file` must be empty. The copy knows that it is one, however it is brought back.
-pub async fn back_up(url: &str, file: &str) -> Result<(), OpenError> {
+/// `file` must be empty. The copy knows that it is one, however it is brought back. `as_of` is the time that
+/// the data are from, if the caller knows it.
+pub async fn back_up(url: &str, file: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     if !url.starts_with("sqlite://") {
         return Err(OpenError::Unsuitable("backup is for SQLite; use pg_dump for PostgreSQL, and restore afterwards"));
     }
     let database = open_beside(url).await?;
     database.writer().run("VACUUM INTO $1", params![file]).await?;
     database.close().await?;
-    mark_restored(&format!("sqlite://{file}")).await
+    mark_restored(&format!("sqlite://{file}"), as_of).await
 }
 
-/// The next start then sends every image again.
-pub async fn mark_restored(url: &str) -> Result<(), OpenError> {
+/// The next start then sends every image again. A copy of a copy keeps the time of the first.
+pub async fn mark_restored(url: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     let database = open_beside(url).await?;
-    database.writer().run("UPDATE deployment SET restored = TRUE", params![]).await?;
+    let sql = "UPDATE deployment SET restored = TRUE, copied_at = $1 WHERE NOT restored";
+    database.writer().run(sql, params![as_of]).await?;
     Ok(database.close().await?)
 }
 
@@ -52,6 +58,8 @@ impl Storage {
             return Ok(());
         }
         tracing::warn!("this database is a restored one, so every image will be sent again");
+        let copied_at: Option<Moment> =
+            read.one("SELECT copied_at FROM deployment", params![], |row| row.optional()).await?;
         let stores: Vec<StoreKey> = read.all("SELECT store FROM store", params![], |row| row.get()).await?;
         for store in stores {
             let write = self.write(store, Lane::Bulk).await?;
@@ -59,18 +67,29 @@ impl Storage {
             let sql = "UPDATE store SET clock = $2 WHERE store = $1 AND clock < $2";
             write.sql.run(sql, params![store, elapsed / 100]).await?;
             write.commit().await?;
-            let sql = "SELECT esl FROM esl WHERE store = $1 AND moved = FALSE ORDER BY esl";
-            for esls in read.all::<EslKey, Vec<_>>(sql, params![store], |row| row.get()).await?.chunks(CHUNK) {
+            // A dump has no time of its own, but is no older than the last thing in it.
+            let sql = "SELECT until FROM showing WHERE store = $1 ORDER BY until DESC LIMIT 1";
+            let last_change = read.first(sql, params![store], |row| row.get()).await?;
+            let (copied_at, library) =
+                (copied_at.or(last_change).unwrap_or(Moment(0)), self.library(store.tenant()).await?);
+            let sql = "SELECT esl, esl_type, removed FROM esl WHERE store = $1 AND moved = FALSE";
+            let found: BTreeMap<EslKey, (EslTypeId, bool)> =
+                read.all(sql, params![store], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
+            for esls in Vec::from_iter(found.keys().copied()).chunks(CHUNK) {
                 let mut write = self.write(store, Lane::Bulk).await?;
                 write.stamp(esls).await?;
-                let mut deliveries = Deliveries::within(write);
-                deliveries.lose_images(esls).await?;
-                deliveries.skip_to_sequence((elapsed / 1_000_000).try_into().unwrap_or(0));
+                let (now, mut deliveries) = (write.now, Deliveries::within(write));
+                for (esl, delivery) in deliveries.each(esls).await? {
+                    let (esl_type, retired) = &found[&esl];
+                    let pages = library.esl_type(esl_type).map_or(0, |it| it.pages.into());
+                    delivery.recover(copied_at, pages, *retired, now);
+                    delivery.skip_to_sequence((elapsed / 1_000_000).try_into().unwrap_or(0));
+                }
                 deliveries.commit().await?;
             }
         }
         let write = self.database.write(TenantKey(0), Lane::Urgent).await?;
-        write.run("UPDATE deployment SET restored = FALSE", params![]).await?;
+        write.run("UPDATE deployment SET restored = FALSE, copied_at = NULL", params![]).await?;
         write.commit().await
     }
 }
