@@ -8,12 +8,12 @@ use crate::access::{Action, Grant};
 use crate::barcode::Barcode;
 use crate::esl::Esl;
 use crate::id::{DesignId, ItemId, StoreId};
-use crate::item::{ItemFields, ItemPatch};
+use crate::item::{ItemFields, ItemPatch, SetAt};
 use crate::label::Hash;
 use crate::library::Library;
 use crate::link::{ItemReference, Link, LinkPatch, RenderSystem};
-use crate::link_change::Setting;
 use crate::refusal::{Checked, Code, Refusal};
+use crate::restoration::Restoration;
 use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
@@ -89,7 +89,7 @@ pub enum Operation {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ItemRow {
     Set { patch: Box<ItemPatch>, force: bool },
-    Restore { item_id: ItemId, before: Box<ItemFields>, after: Box<ItemFields> },
+    Restore { item_id: ItemId, before: Box<ItemFields>, after: Box<ItemFields>, set_before: SetAt },
 }
 
 #[derive(Debug)]
@@ -106,27 +106,12 @@ pub struct Failure {
     pub message: String,
 }
 
-/// Puts an ESL back as it was, unless it has been changed since.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Restoration {
-    pub barcode: Barcode,
-    pub before: Setting,
-    pub after: Hash,
-}
-
 impl JobPlan {
-    pub fn new(
-        kind: JobKind,
-        stores: Vec<StoreId>,
-        rows: &[JobRow],
-        action: Action,
-        by: Grant,
-        dry_run: bool,
-        now: Moment,
-    ) -> Self {
+    /// `selection` is how the request chose its stores, since a group may have others when it is sent again.
+    pub fn digest_of(kind: JobKind, selection: &impl Serialize, rows: &[JobRow]) -> Hash {
         // The rows of a move follow from the store, and are others once it has begun.
         let asked = if kind == JobKind::MoveToStudio { &[] } else { rows };
-        Self { digest: Hash::of_value(&(kind, &stores, asked)), kind, stores, action, by, dry_run, as_of: now }
+        Hash::of_value(&(kind, selection, asked))
     }
 
     /// For the retry or the rollback of the job with this plan and number.
@@ -164,9 +149,9 @@ impl Operation {
             }
             Self::Force(id) => link.force(Some(id), None),
             Self::Release => link.force(None, None),
-            Self::Unlink => link.items.retain(|linked| linked.item_id != *item),
+            Self::Unlink => return Ok(link.without(Some(item), library)),
         }
-        Ok(Some(link).filter(|link| !link.items.is_empty()))
+        Ok(Some(link))
     }
 }
 

@@ -33,6 +33,7 @@ pub mod problem;
 pub mod properties;
 pub mod radio;
 pub mod refusal;
+pub mod restoration;
 pub mod scan;
 pub mod search;
 pub mod settings;

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::esl::Esl;
 use crate::id::{AssetId, EslTypeId};
-use crate::label::Hash;
 use crate::link::Link;
 use crate::notice::Provenance;
 use crate::refusal::{Checked, Code, Refusal};
@@ -109,10 +108,6 @@ impl Setting {
     #[must_use]
     pub fn unplaced(&self) -> Self {
         Self { esl_type: self.esl_type.clone(), department: None, asset: None, position: None, link: None }
-    }
-
-    pub fn digest(&self) -> Hash {
-        Hash::of_value(self)
     }
 
     /// What its gateway has reported of the ESL is kept.

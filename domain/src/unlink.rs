@@ -8,6 +8,7 @@ use crate::expression::{Expression, ExpressionError, Scope};
 use crate::facts::Facts;
 use crate::id::{ItemId, RuleId};
 use crate::label::Label;
+use crate::library::Library;
 use crate::limits;
 use crate::link::Link;
 use crate::pass::EslInputs;
@@ -91,10 +92,14 @@ pub fn watch(label: &mut Label, inputs: &EslInputs, rules: &[Rule]) {
     label.next_change = earliest(label.next_change, offers);
 }
 
-impl PendingUnlink {
-    /// `None` deletes the link.
-    pub fn apply(&self, mut link: Link) -> Option<Link> {
-        link.items.retain(|linked| Some(&linked.item_id) != self.item.as_ref());
-        Some(link).filter(|link| !link.items.is_empty())
+impl Link {
+    /// `None` deletes the link. A forced design that showed only that item goes with it, or the next would wear it.
+    pub fn without(mut self, item: Option<&ItemId>, library: &Library) -> Option<Self> {
+        let shows_one_item = |id| library.design(id).is_ok_and(|design| design.document.shows_one_item);
+        if self.item_ids().next() == item && self.forced_design.as_ref().is_some_and(shows_one_item) {
+            self.force(None, None);
+        }
+        self.items.retain(|linked| Some(&linked.item_id) != item);
+        Some(self).filter(|link| !link.items.is_empty())
     }
 }

@@ -250,3 +250,77 @@ async fn a_campaign_does_not_take_its_own_item_off_a_shared_esl() {
         assert_eq!(counts(&shop, &shop.start_job("bulkLinkStart", input).await).await, json!(outcome));
     }
 }
+
+async fn roll_back(shop: &Shop, id: &Value) -> Value {
+    counts(shop, &follow(shop, "jobRollback", id).await).await
+}
+
+#[tokio::test]
+async fn price_jobs_are_rolled_back_one_after_the_other_and_offer_by_offer() {
+    let (_site, shop) = Shop::with_milk().await;
+    let set = async |item: Value| shop.start_job("bulkItemsSet", json!({ "storeIds": ["s"], "items": [item] })).await;
+    let first = set(json!({ "itemId": "milk", "price": "0.80" })).await;
+    let second = set(json!({ "itemId": "milk", "price": "0.50" })).await;
+    counts(&shop, &second).await;
+    shop.items(json!([{ "itemId": "milk", "unitPrice": "0.50" }])).await;
+    for (id, price) in [(second, "0.80"), (first, "1.29")] {
+        roll_back(&shop, &id).await;
+        assert_eq!(shop.item("milk", "price unitPrice").await, json!({ "price": price, "unitPrice": null }));
+    }
+
+    let id = set(json!({ "itemId": "milk", "offersSet": [{ "id": "w", "price": "0.99" }] })).await;
+    counts(&shop, &id).await;
+    shop.items(json!([{ "itemId": "milk", "offersSet": [{ "id": "local", "price": "1.19" }] }])).await;
+    roll_back(&shop, &id).await;
+    assert_eq!(shop.item("milk", "price").await["price"], "1.19");
+}
+
+#[tokio::test]
+async fn a_rollback_undoes_its_own_part_of_a_link_and_a_design_leaves_with_its_item() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.stock(1).await;
+    shop.publish("promo", design(9)).await;
+    let link =
+        |facings| json!([{ "barcode": "e1", "items": [{ "itemId": "milk" }, { "itemId": "i0", "facings": facings }] }]);
+    shop.links(link(1)).await;
+    let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
+    let campaign = shop.start_job("bulkLinkStart", input.clone()).await;
+    (input["operation"], input["designId"]) = ("UNLINK".into(), json!(null));
+    let unlink = shop.start_job("bulkLinkStart", input).await;
+    assert_eq!(design_on(&shop, "e1").await, "plain");
+
+    shop.links(json!([{ "barcode": "e1", "department": "Dairy" }])).await;
+    roll_back(&shop, &unlink).await;
+    assert_eq!(design_on(&shop, "e1").await, "promo");
+    shop.links(link(3)).await;
+    assert_eq!(roll_back(&shop, &campaign).await, json!([1, 1, 0, 0]));
+    assert_eq!(design_on(&shop, "e1").await, "plain");
+    let query = r#"esls { nodes { link { items { facings } } } }"#;
+    assert_eq!(shop.read(query).await["nodes"][0]["link"]["items"], json!([{ "facings": 1 }, { "facings": 3 }]));
+}
+
+#[tokio::test]
+async fn a_move_to_studio_hides_no_item() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.stock(1).await;
+    shop.links(json!([{ "barcode": "e1", "system": "ECC", "items": [{ "itemId": "milk" }, { "itemId": "i0" }] }]))
+        .await;
+    let started = shop.api.mutate("bulkStudioMove", json!({ "storeId: ID!": "s" }), "job { id }").await;
+    assert_eq!(counts(&shop, &started["job"]["id"]).await, json!([2, 1, 0, 1]));
+}
+
+#[tokio::test]
+async fn a_request_stays_the_same_when_its_group_grows_and_an_amount_has_one_currency() {
+    let (_site, north) = Shop::with_milk().await;
+    north.set_store(json!({ "groups": ["coast"] })).await;
+    let input = json!({ "storeGroups": ["coast"], "itemIds": ["milk"], "operation": "RELEASE", "requestId": "r" });
+    let id = north.start_job("bulkLinkStart", input.clone()).await;
+    north.branch("south", "SIMULATOR").await.set_store(json!({ "groups": ["coast"], "currency": "SEK" })).await;
+    assert_eq!(north.start_job("bulkLinkStart", input).await, id);
+
+    for (field, refusals) in [("price", vec!["INVALID_VALUE"]), ("name", vec![])] {
+        let input = json!({ "allStores": true, "items": [{ "itemId": "milk", field: "2.79" }] });
+        let payload = north.api.attempt("bulkItemsSet", json!({ "input: BulkItemsInput!": input }), "").await;
+        assert_eq!(codes(&payload), refusals);
+    }
+}

@@ -103,10 +103,10 @@ async fn a_deletion_takes_its_place_in_time_whenever_it_arrives() {
 async fn single_offers_leave_the_others_and_a_dry_run_leaves_everything() {
     let (_site, shop) = Shop::with_milk().await;
     let set = |id, price| json!({ "itemId": "milk", "offersSet": [{ "id": id, "price": price }] });
-    shop.items(json!([set("a", "1.19"), set("b", "1.09"), set("a", "0.99")])).await;
+    shop.items(json!([set("a", "1.19"), set("b", "1.09"), set("a", "1.15")])).await;
     let rows = json!([{ "itemId": "milk", "offersRemove": ["b"] }, { "itemId": "tea" }, set("c", "99"),
         { "itemId": "milk", "offers": [], "offersRemove": ["a"] }]);
-    for (dry_run, price) in [(true, "1.09"), (false, "0.99")] {
+    for (dry_run, price) in [(true, "1.09"), (false, "1.15")] {
         let arguments = json!({ "storeId: ID!": "s", "items: [ItemInput!]!": rows, "dryRun: Boolean!": dry_run });
         let payload = shop.api.attempt("itemsSet", arguments, "changed created").await;
         assert_eq!(codes(&payload), ["PRICE_SUSPECT", "INVALID_VALUE"]);
@@ -166,4 +166,27 @@ async fn a_unit_price_is_worked_out_unless_one_was_given_for_this_price() {
         let item = shop.item("milk", "unitPrice priorPrice").await;
         assert_eq!(json!([item["unitPrice"], item["priorPrice"]]), expected);
     }
+}
+
+#[tokio::test]
+async fn offers_and_figures_do_not_depend_on_the_order_of_arrival() {
+    let (_site, shop) = Shop::with_milk().await;
+    let mut messages = [
+        (-400, json!({ "price": "3.00" })),
+        (-300, json!({ "offersSet": [{ "id": "week", "price": "1.00" }] })),
+        (-200, json!({ "offersSet": [{ "id": "import", "price": "2.50" }] })),
+        (-100, json!({ "priorPrice": "5.00", "unitPrice": "6.00" })),
+    ];
+    for id in ["forwards", "backwards"] {
+        for (seconds, item) in &mut messages {
+            item["itemId"] = id.into();
+            let arguments = json!({ "items: [ItemInput!]!": [item], "asOf: DateTime": in_seconds(*seconds) });
+            shop.attempt("itemsSet", arguments).await;
+        }
+        let expected = json!({ "price": "1.00", "priorPrice": "5.00", "unitPrice": "6.00" });
+        assert_eq!(shop.item(id, "price priorPrice unitPrice").await, expected);
+        messages.reverse();
+    }
+    let slip = shop.try_items(json!([{ "itemId": "milk", "price": "2.49", "priorPrice": "249" }])).await;
+    assert_eq!(codes(&slip), ["PRICE_SUSPECT"]);
 }

@@ -8,6 +8,7 @@ use shelfgraph_domain::id::{DesignId, ItemId, RequestId, StoreId};
 use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operation};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+use shelfgraph_domain::store::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
 use super::item_changes::ItemInput;
@@ -105,6 +106,18 @@ fn without_repeats<T: Clone + Eq + std::hash::Hash>(mut list: Vec<T>) -> Vec<T> 
     list
 }
 
+fn check_one_currency(all: &[StoreSettings], chosen: &[StoreId]) -> Checked<()> {
+    let chosen: HashSet<_> = chosen.iter().collect();
+    let mut stores = all.iter().filter(|store| chosen.contains(&store.id));
+    let Some(first) = stores.next() else { return Ok(()) };
+    stores.find(|store| store.currency != first.currency).map_or(Ok(()), |other| {
+        Err(Refusal::invalid(format!(
+            "the store {} has prices in {}, and the store {} in {}; start a job for each currency",
+            first.id, first.currency, other.id, other.currency
+        )))
+    })
+}
+
 impl JobInput {
     fn of_store(store_id: ID, request_id: Option<ID>, dry_run: bool) -> Self {
         Self { store_ids: vec![store_id], store_groups: Vec::new(), all_stores: false, request_id, dry_run }
@@ -113,6 +126,7 @@ impl JobInput {
     async fn start(self, session: &Session, kind: JobKind, action: Action, rows: Vec<JobRow>) -> Result<Job> {
         let (tenant, by) = (session.tenant(action)?, session.caller.grant.clone());
         let mut stores = list("storeIds", self.store_ids, StoreId::parse)?;
+        let digest = JobPlan::digest_of(kind, &(&stores, &self.store_groups, self.all_stores), &rows);
         if self.all_stores || !self.store_groups.is_empty() {
             let all = tenant.store_settings().await?;
             let group = |group: String| {
@@ -131,8 +145,12 @@ impl JobInput {
             Err(Refusal::invalid("choose stores with storeIds, storeGroups or allStores").at("storeIds").at("input"))?;
         }
         session.check_covers_all(&stores)?;
+        if rows.iter().any(|row| matches!(row, JobRow::Item(ItemRow::Set { patch, .. }) if patch.has_amounts())) {
+            check_one_currency(&tenant.store_settings().await?, &stores).at("input")?;
+        }
         let request_id = self.request_id.map(RequestId::parse).transpose().at("requestId").at("input")?;
-        let plan = JobPlan::new(kind, without_repeats(stores), &rows, action, by, self.dry_run, Moment::now());
+        let (stores, as_of) = (without_repeats(stores), Moment::now());
+        let plan = JobPlan { kind, stores, action, by, dry_run: self.dry_run, as_of, digest };
         Job::covered(
             session,
             tenant.start_job(plan, rows, request_id.as_ref().map(RequestId::as_str)).await?.at("input")?,

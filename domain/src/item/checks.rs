@@ -60,12 +60,16 @@ impl ItemPatch {
     /// Catches the slips that files and people make: a lost decimal point, or a zero for a blank.
     pub(super) fn check_plausible(&self, fields: &ItemFields, before: &Before) -> Checked<()> {
         if fields.price != before.price {
-            check_price(fields.price, before.price.or(before.paid))?;
+            check_price(fields.price, before.price.or(before.paid)).at("price")?;
         }
+        // One of zero announces no reduction, so it need not hold up a price.
+        let prior = self.prior_price.flatten().filter(|&prior| !prior.is_zero() && Some(prior) != fields.prior_price);
+        let offered = || fields.offers.iter().filter_map(|offer| offer.price).max();
+        check_price(prior, self.price.flatten().or(fields.price).or_else(offered)).at("priorPrice")?;
         let check = |offer: &Offer| {
             let is_in = |offers: &[Offer]| offers.iter().any(|held| held.id == offer.id && held.price == offer.price);
             let is_news = is_in(&fields.offers) && !is_in(&before.offers);
-            if is_news { check_price(offer.price, fields.price.or(before.paid)) } else { Ok(()) }
+            if is_news { check_price(offer.price, fields.price.or(before.paid)).at("price") } else { Ok(()) }
         };
         each(self.offers.iter().flatten(), check).at("offers")?;
         each(&self.offers_set, check).at("offersSet")?;
@@ -111,5 +115,5 @@ fn check_price(price: Option<Decimal>, usual: Option<Decimal>) -> Checked<()> {
         }
         _ => return Ok(()),
     };
-    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; send it with force if that is meant")).at("price"))
+    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; send it with force if that is meant")))
 }

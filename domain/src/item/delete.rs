@@ -37,7 +37,7 @@ impl Item {
         item.deleted = item.set_at.is_empty();
         item.tag = None;
         let changed = before.0 != item.deleted || before.1 != item.fields;
-        price_changes.extend(item.record_price(now, zone));
+        price_changes.extend(item.record_price(now, as_of, zone));
         let kept = |set_at| format!("the item was set later, as of {set_at}; what is newer than the deletion is kept");
         let stale = Vec::from_iter(item.set_at.values().max().map(|set_at| Refusal::new(Code::Stale, kept(set_at))));
         Ok(Merged { item: Some(item), changed, price_changes, stale })

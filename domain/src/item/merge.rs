@@ -29,6 +29,10 @@ pub(super) fn offer_key(id: &OfferId) -> String {
     format!("{ONE_OFFER}{id}")
 }
 
+pub(super) fn bears_on_price(key: &str) -> bool {
+    ["price", "offers"].contains(&key) || key.starts_with(ONE_OFFER)
+}
+
 impl Merge<'_> {
     /// When `key` was set, if that is after the change.
     fn later(&self, key: &str) -> Option<Moment> {
@@ -49,8 +53,7 @@ impl Merge<'_> {
     }
 
     pub fn is_late_for_a_price(&self) -> bool {
-        let bears_on_price = |key: &&String| ["price", "offers"].contains(&key.as_str()) || key.starts_with(ONE_OFFER);
-        self.set_at.keys().filter(bears_on_price).any(|key| self.later(key).is_some())
+        self.set_at.keys().any(|key| bears_on_price(key) && self.later(key).is_some())
     }
 
     /// An item with no field still has a time, for a late deletion to be compared with.

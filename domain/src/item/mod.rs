@@ -12,6 +12,7 @@ mod undo;
 mod unit;
 mod view;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
@@ -29,13 +30,14 @@ use crate::scan;
 use crate::time::Moment;
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
+/// When each field or property was last set, to tell a late message from a new one.
+pub type SetAt = BTreeMap<String, Moment>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {
     pub fields: ItemFields,
-    /// When each field or property was last set, to tell a late message from a new one.
-    set_at: BTreeMap<String, Moment>,
+    set_at: SetAt,
     #[serde(skip_serializing_if = "Option::is_none")]
     deleted_at: Option<Moment>,
     /// `deleted_at` outlasts this, since what is older than a deletion is late also after the item has returned.
@@ -92,25 +94,34 @@ impl Item {
     pub fn catch_up(&mut self, now: Moment, zone: &TimeZone) -> Vec<PriceChange> {
         let mut changes = Vec::new();
         while let Some(moment) = self.fields.next_change(self.prices.checked_at(), zone).filter(|&next| next <= now) {
-            changes.extend(self.record_price(moment, zone));
+            changes.extend(self.record_price(moment, None, zone));
         }
         changes
     }
 
-    fn record_price(&mut self, now: Moment, zone: &TimeZone) -> Option<PriceChange> {
+    fn record_price(&mut self, now: Moment, as_of: Option<Moment>, zone: &TimeZone) -> Option<PriceChange> {
         let change = self.prices.record(self.fields.price_at(now, zone), now)?;
-        // These were given for the price that has just ended.
-        self.fields.unit_price = None;
-        self.fields.prior_price = None;
+        // They were given for the price that has just ended, unless they are newer than all that makes up this one.
+        let prices = self.set_at.iter().filter(|(key, _)| merge::bears_on_price(key)).map(|(_, &at)| at);
+        let priced_at = as_of.map(|as_of| prices.fold(as_of, Moment::max));
+        self.drop_figures(|set_at| priced_at.is_none_or(|priced_at| set_at <= Some(priced_at)));
         Some(change)
+    }
+
+    /// Clears the given unit price and prior price, each by when it was set.
+    pub fn drop_figures(&mut self, lapses: impl Fn(Option<Moment>) -> bool) {
+        for (key, figure) in [("unitPrice", &mut self.fields.unit_price), ("priorPrice", &mut self.fields.prior_price)]
+        {
+            figure.take_if(|_| lapses(self.set_at.get(key).copied()));
+        }
     }
 }
 
 impl ItemFields {
-    /// In the order in which they lie over the item: the latest start is last.
+    /// In the order in which they lie over the item: the latest start is last, and of equal starts the lowest price.
     fn open_offers(&self, now: Moment, zone: &TimeZone) -> Vec<&Offer> {
         let mut open: Vec<_> = self.offers.iter().filter(|offer| offer.period.is_open(now, zone)).collect();
-        open.sort_by_key(|offer| offer.period.start(zone));
+        open.sort_by_key(|&offer| (offer.period.start(zone), Reverse(offer.price), &offer.id));
         open
     }
 

@@ -134,7 +134,7 @@ impl ItemPatch {
         let Merge { changed, stale, .. } = merge;
 
         // Figures that go with a price are set after it, or its change would make them lapse.
-        price_changes.extend(item.record_price(now, zone));
+        price_changes.extend(item.record_price(now, occasion.as_of, zone));
         let mut merge = Merge { set_at: &mut item.set_at, as_of: occasion.as_of, now, changed, stale };
         if figures_hold {
             merge.field("unitPrice", &mut item.fields.unit_price, self.unit_price);
@@ -151,6 +151,12 @@ impl ItemPatch {
             return Ok(Merged { stale, ..Merged::default() });
         }
         Ok(Merged { item: Some(item), changed, price_changes, stale })
+    }
+
+    /// Whether it gives an amount of money, which means something in one currency only.
+    pub fn has_amounts(&self) -> bool {
+        [self.price, self.unit_price, self.prior_price].iter().any(|amount| amount.flatten().is_some())
+            || self.offers.iter().flatten().chain(&self.offers_set).any(|offer| offer.price.is_some())
     }
 
     /// Whether the unit and prior price that it gives are those of what the shopper pays now.

@@ -106,8 +106,9 @@ proptest! {
         let outcome = |order: &[usize]| {
             let tell = |item, &at: &usize| told(item, messages[at].0.clone(), Some(Moment(at as i64)), Moment(99));
             let mut item = order.iter().fold(None, tell).unwrap();
+            let paid = item.fields.price_at(Moment(99), &TimeZone::UTC);
             item.fields.offers.sort_by_key(|offer| offer.id.clone());
-            (item.deleted, item.fields)
+            (item.deleted, paid, item.fields)
         };
         let in_order = Vec::from_iter(0..messages.len());
         let mut shuffled = in_order.clone();

@@ -1,14 +1,29 @@
 //! Takes a change to an item back, field by field.
 
-use super::{ItemFields, ItemPatch, Properties};
+use std::collections::BTreeSet;
+
+use super::{Item, ItemFields, ItemPatch, Properties, SetAt};
 use crate::id::ItemId;
+use crate::restoration::back;
+use crate::time::Moment;
+
+impl Item {
+    pub fn set_at(&self) -> &SetAt {
+        &self.set_at
+    }
+
+    /// Dates what was set as of `undone` as it was `before`, so that the change before it can be undone in its turn.
+    pub fn redate(&mut self, undone: Moment, before: &SetAt) {
+        self.set_at.retain(|_, at| *at != undone);
+        for (key, &at) in before {
+            self.set_at.entry(key.clone()).and_modify(|held| *held = at.max(*held)).or_insert(at);
+        }
+    }
+}
 
 impl ItemFields {
     /// Undoes what went from `before` to `after`, but not in a field that has been changed again since.
     pub fn undoing(&self, item_id: ItemId, before: &Self, after: &Self) -> ItemPatch {
-        fn back<T: PartialEq + Clone>([present, before, after]: [T; 3]) -> Option<T> {
-            (before != after && present == after).then_some(before)
-        }
         let all = [self, before, after];
         let property = |key: &String| {
             Some((key.clone(), back(all.map(|fields| fields.properties.get(key)))?.cloned().unwrap_or_default()))
@@ -16,6 +31,14 @@ impl ItemFields {
         let properties: Properties =
             before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
         let (quantity, unit) = back(all.map(|fields| (fields.quantity, fields.unit.clone()))).unzip();
+        let (mut offers_set, mut offers_remove) = (Vec::new(), Vec::new());
+        for id in BTreeSet::from_iter(before.offers.iter().chain(&after.offers).map(|offer| &offer.id)) {
+            match back(all.map(|fields| fields.offers.iter().find(|offer| offer.id == *id))) {
+                Some(Some(offer)) => offers_set.push(offer.clone()),
+                Some(None) => offers_remove.push(id.clone()),
+                None => {}
+            }
+        }
         ItemPatch {
             name: back(all.map(|fields| fields.name.clone())),
             price: back(all.map(|fields| fields.price)),
@@ -23,7 +46,8 @@ impl ItemFields {
             codes: back(all.map(|fields| fields.codes.clone())),
             quantity,
             unit,
-            offers: back(all.map(|fields| fields.offers.clone())),
+            offers_set,
+            offers_remove,
             properties: Some(Some(properties)),
             // A unit price holds again with its price and content. A prior price does not, for there has been
             // another price since.

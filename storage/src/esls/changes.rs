@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link_change::{Cause, LinkChange, Reason};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
@@ -112,7 +113,11 @@ impl StoreScope {
 }
 
 /// In the transaction of the pass that found them ripe, so that nothing has changed since.
-pub(crate) async fn auto_unlink(write: StoreWrite, unlinks: &[(EslKey, PendingUnlink)]) -> Result<StoreWrite> {
+pub(crate) async fn auto_unlink(
+    write: StoreWrite,
+    unlinks: &[(EslKey, PendingUnlink)],
+    library: &Library,
+) -> Result<StoreWrite> {
     let cause = |reason| Cause::new("auto-unlink", reason);
     let mut registry =
         Registry::open_keys(write, unlinks.iter().map(|&(esl, _)| esl).collect(), cause(Reason::Request)).await?;
@@ -121,7 +126,7 @@ pub(crate) async fn auto_unlink(write: StoreWrite, unlinks: &[(EslKey, PendingUn
         let here = barcodes.get(key).and_then(|barcode| registry.here(barcode).ok());
         if let Some((esl, link)) = here.and_then(|here| Some((here.esl.clone(), here.link()?))) {
             registry.cause = cause(Reason::Rule(unlink.rule.clone())).into();
-            registry.set(esl, unlink.apply(link));
+            registry.set(esl, link.without(unlink.item.as_ref(), library));
         }
     }
     registry.save(Lane::Bulk).await

@@ -30,17 +30,27 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
         ItemRow::Set { patch, force } => (*patch.clone(), *force),
         ItemRow::Restore { before, after, .. } => (present.fields.undoing(id.clone(), before, after), true),
     };
-    let merged =
+    let mut merged =
         match patch.apply(Some(present), Occasion { as_of: Some(as_of), force }, catalogue.write.now, &store.zone) {
             Err(refusal) if refusal.code == Code::Stale => return Ok(RowOutcome::Skipped),
             merged => merged?,
         };
+    if let Some(item) = &mut merged.item {
+        if !merged.price_changes.is_empty() {
+            // Unlike the sender of a late message, whoever gave these did not know of this price.
+            item.drop_figures(|set_at| set_at > Some(as_of));
+        }
+        if let ItemRow::Restore { set_before, .. } = row {
+            item.redate(as_of, set_before);
+        }
+    }
     let is_overtaken = !merged.changed && (!merged.stale.is_empty() || matches!(row, ItemRow::Restore { .. }));
     let back = merged.item.as_ref().filter(|_| merged.changed).map(|item| {
         JobRow::Item(ItemRow::Restore {
             item_id: id.clone(),
             before: present.fields.clone().into(),
             after: item.fields.clone().into(),
+            set_before: present.set_at().clone(),
         })
     });
     catalogue.set(id, merged);

@@ -6,13 +6,14 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::evaluate::evaluate;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::{JobRow, LinkRow, Operation, Restoration, RowOutcome};
+use shelfgraph_domain::job::{JobRow, LinkRow, Operation, RowOutcome};
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::{Link, RenderSystem};
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link_change::{Cause, Reason, Setting};
 use shelfgraph_domain::pass::{Lane, Specimen};
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::restoration::{After, Restoration};
 use shelfgraph_domain::store::Store;
 
 use super::JobRecord;
@@ -67,10 +68,10 @@ pub(super) async fn apply(
                         .check_not_elsewhere(&patch.barcode)
                         .and_then(|()| registry.patch(patch, &plan.by, &known, library))
                 };
-                (None, undo.noting(&patch.barcode, set).map(|_| true))
+                (None, undo.noting(&patch.barcode, After::whole, set).map(|_| true))
             }
             LinkRow::Restore(item, esls) => {
-                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each)).count() > 0))
+                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, item.as_ref())).count() > 0))
             }
             LinkRow::ToStudio(barcode) => (None, undo.move_to_studio(barcode, in_studio.get(barcode), store, library)),
             &LinkRow::System { from, to } => {
@@ -132,7 +133,12 @@ struct Undo<'a> {
 }
 
 impl Undo<'_> {
-    fn noting<T>(&mut self, barcode: &Barcode, change: impl FnOnce(&mut Registry) -> T) -> T {
+    fn noting<T>(
+        &mut self,
+        barcode: &Barcode,
+        note: fn(Setting) -> After,
+        change: impl FnOnce(&mut Registry) -> T,
+    ) -> T {
         let before = self.registry.here(barcode).ok().map(Entry::setting);
         let outcome = change(self.registry);
         if let Some(after) =
@@ -140,7 +146,7 @@ impl Undo<'_> {
         {
             // An ESL that the job registered stays so, without its link.
             let before = before.unwrap_or_else(|| after.unplaced());
-            self.restorations.push(Restoration { barcode: barcode.clone(), before, after: after.digest() });
+            self.restorations.push(Restoration { barcode: barcode.clone(), before, after: note(after) });
         }
         outcome
     }
@@ -160,8 +166,9 @@ impl Undo<'_> {
             }
         }
         let has_any = !changes.is_empty();
+        let note = if matches!(operation, Operation::Unlink) { After::whole } else { After::forced };
         for (esl, link) in changes {
-            self.noting(&esl.barcode.clone(), |registry| registry.set(esl, link));
+            self.noting(&esl.barcode.clone(), note, |registry| registry.set(esl, link));
         }
         Ok(has_any)
     }
@@ -180,23 +187,32 @@ impl Undo<'_> {
         let (never_drawn, now) = (Label::default(), self.registry.write.now);
         let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
         let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
-        if !is_drawn_outside && evaluate(link, &Scope::new(&facts), library, now, &store.zone).design.is_none() {
-            let message = format!(
+        let fault = match evaluate(link, &Scope::new(&facts), library, now, &store.zone).design {
+            _ if is_drawn_outside => None,
+            None => Some(format!(
                 "no design would be chosen for {barcode}, of the type {}; add one to the pack",
                 specimen.esl_type
-            );
+            )),
+            Some(design) if design.document.shows_one_item && link.items.len() > 1 => Some(format!(
+                "the design {} would show only the first item of {barcode}; add one with a repeat to the pack",
+                design.id
+            )),
+            Some(_) => None,
+        };
+        if let Some(message) = fault {
             return Err(Refusal::new(Code::DesignUnsuitable, message));
         }
         let esl = self.registry.here(barcode)?.esl.clone();
-        self.noting(barcode, |registry| registry.set(esl, Some(link.clone())));
+        self.noting(barcode, After::whole, |registry| registry.set(esl, Some(link.clone())));
         Ok(true)
     }
 
-    /// False if the ESL has been changed since.
-    fn restore(&mut self, Restoration { barcode, before, after }: &Restoration) -> bool {
-        let unchanged = self.registry.here(barcode).ok().filter(|entry| entry.setting().digest() == *after);
-        let Some(esl) = unchanged.map(|entry| entry.esl.clone()) else { return false };
-        self.noting(barcode, |registry| registry.restore(esl, before.clone()));
+    /// False if all that the job changed of the ESL has been changed since.
+    fn restore(&mut self, restoration: &Restoration, item: Option<&ItemId>) -> bool {
+        let Ok(entry) = self.registry.here(&restoration.barcode) else { return false };
+        let Some(setting) = restoration.undoing(&entry.setting(), item) else { return false };
+        let esl = entry.esl.clone();
+        self.noting(&restoration.barcode, After::whole, |registry| registry.restore(esl, setting));
         true
     }
 }

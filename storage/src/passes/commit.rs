@@ -138,7 +138,7 @@ impl Storage {
         if !unlinks.is_empty() {
             // The rule may have been taken away since.
             if library::version(&write.sql, batch.key.tenant()).await? == batch.library.version {
-                write = esls::auto_unlink(write, &unlinks).await?;
+                write = esls::auto_unlink(write, &unlinks, &batch.library).await?;
             } else {
                 write.mark_due(unlinks.iter().map(|&(esl, _)| esl).collect(), Lane::Bulk, batch.now).await?;
             }
