@@ -41,15 +41,23 @@ impl LinkV1 {
     /// `None` deletes the link. The item takes the first place and its facings; one that the link has keeps its own.
     pub fn patch(&self, barcode: &Barcode, present: Option<&Link>) -> Option<LinkPatch> {
         let mut items = Vec::from_iter(present.iter().flat_map(|link| &link.items).map(|it| (&it.item_id, it.facings)));
-        if let Some(id) = &self.item_id {
+        let is_first = items.first().is_none_or(|&(first, _)| self.item_id.as_ref().is_none_or(|id| id == first));
+        let references = |items: Vec<(&ItemId, _)>| {
+            Some(items.into_iter().map(|(id, facings)| (ItemReference::Id(id.clone()), facings)).collect())
+        };
+        if self.status == LinkStatus::Deleted {
+            // The flat link is that of the first item. A late delete for an earlier one must not blank the ESL.
+            items.retain(|&(id, _)| Some(id) != self.item_id.as_ref());
+            return (!is_first).then(|| LinkPatch { items: references(items), ..LinkPatch::new(barcode.clone()) });
+        } else if let Some(id) = &self.item_id {
             match (items.iter().position(|&(held, _)| held == id), items.first_mut()) {
                 (Some(place), _) => items[..=place].rotate_right(1),
                 (None, Some((first, _))) => *first = id,
                 (None, None) => items.push((id, 1)),
             }
         }
-        (self.status != LinkStatus::Deleted).then(|| LinkPatch {
-            items: Some(items.into_iter().map(|(id, facings)| (ItemReference::Id(id.clone()), facings)).collect()),
+        Some(LinkPatch {
+            items: references(items),
             forced_design: Some(self.design.clone()),
             active: Some(self.status == LinkStatus::Active),
             ..LinkPatch::new(barcode.clone())

@@ -47,7 +47,10 @@ impl<'a> Evaluation<'a> {
         let (esl_type, mut evaluation) = (scope.facts().device, self);
         let cause = match (link.system, &link.forced_design, &library.pack) {
             (RenderSystem::Ecc, ..) => {
-                format!("the ESL type {} has no ECC model that fits; set one, or link with STUDIO", esl_type.id)
+                format!(
+                    "it has no ECC image; mend its other problems, set an ECC model that fits {}, or link with STUDIO",
+                    esl_type.id
+                )
             }
             (_, Some(forced), _) => {
                 evaluation.design = library.designs.get(forced).filter(|design| design.suits(esl_type));

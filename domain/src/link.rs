@@ -174,7 +174,8 @@ impl LinkPatch {
             self.parameters.is_some(),
             self.hints.is_some(),
         ];
-        let only_places = self.asset.is_some() && !of_the_link.contains(&true);
+        let places = self.asset.is_some() || self.position.is_some() || self.department.is_some();
+        let only_places = places && !of_the_link.contains(&true);
         let link = link.or((!only_places).then_some(blank));
         Ok((esl, link.map(|link| self.patch(link, &known.items, library)).transpose()?))
     }
@@ -200,6 +201,7 @@ impl LinkPatch {
             if !items.is_empty() && !items.iter().any(|linked| link.holds(&linked.item_id)) {
                 // The ESL is being reused, so what was decided for its earlier items ends with them.
                 link.force(None, None);
+                link.parameters.clear();
                 (link.status, link.spared) = (LinkStatus::Active, false);
             }
             link.items = items;

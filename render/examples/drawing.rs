@@ -1,5 +1,5 @@
 //! Draws and encodes a design once for each item, on one thread, and prints the labels a second.
-//! `bench/drawing.py` runs it as: drawing DESIGN.json ITEMS.json
+//! `bench/run.py drawing` runs it as: drawing DESIGN.json ITEMS.json
 
 use std::error::Error;
 use std::time::Instant;

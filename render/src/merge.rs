@@ -22,15 +22,8 @@ pub fn merge(
     problems: &mut Vec<Problem>,
 ) -> Merged {
     problems.extend(studio.iter().flat_map(|drawn| drawn.image.problems.clone()));
-    if let Some(mut studio) = studio.filter(|drawn| !drawn.lacks_a_price) {
+    if let Some(studio) = studio.filter(|drawn| !drawn.lacks_a_price) {
         let beneath = ecc(Layer::Beneath).filter(|drawn| !drawn.lacks_a_price);
-        // Both fill the panel as they are turned, so ECC's turn suits an image of its own size and no other.
-        if let Some(ecc) = beneath.as_ref().map(|drawn| &drawn.image)
-            && !ecc.rotation.is_none()
-            && (ecc.width, ecc.height) == (studio.image.width, studio.image.height)
-        {
-            studio.image.rotation = ecc.rotation;
-        }
         return Merged { top: Some(studio), beneath };
     }
     let ecc = ecc(Layer::Merged);

@@ -103,7 +103,12 @@ impl PreparedDesign {
         }
 
         let mut canvas = page.background.clone();
-        let faults = paint(&page.live, values, self.painting(&mut canvas, subject));
+        let is_priceless = number == 0 && !subject.scope.facts().items.is_empty() && omits_every_price(page, &values);
+        let mut faults = paint(&page.live, values, self.painting(&mut canvas, subject));
+        if is_priceless {
+            let message = "each price of the design names something that the item lacks; mend the design or the item";
+            faults.push(Fault::losing_price(ProblemCode::PriceMissing, message.to_owned()));
+        }
         let lacks_a_price = faults.iter().any(|fault| fault.loses_price);
         let problems: Vec<Problem> = faults.into_iter().map(|fault| fault.problem).collect();
         let (hash, &Panel { width, height, .. }) = (canvas.hash(), canvas.panel());
@@ -133,6 +138,13 @@ fn paint(live: &[Live], values: Vec<Binding>, mut painting: Painting) -> Vec<Fau
     }
     faults.extend(prices.iter().filter_map(|price| price.check(painting.canvas).err()));
     faults
+}
+
+/// A missing amount only leaves its element out, but that must not leave a label with no price at all.
+fn omits_every_price(page: &PreparedPage, values: &[Binding]) -> bool {
+    let elements = || page.live.iter().map(|live| &live.element);
+    elements().any(Element::always_asks_for_a_price)
+        && elements().zip(values).all(|(element, value)| matches!(value, Ok(None)) || !element.shows_a_price())
 }
 
 fn surely_has_its_prices(image: &Image) -> bool {

@@ -154,3 +154,13 @@ async fn rendered_images_round_trip_pixel_for_pixel() {
     write(None, "renderer").await;
     assert_eq!(feed.event().await, json!({ "origin": "renderer", "slaTimestamp": SLA, "renderedImages": [] }));
 }
+
+#[tokio::test]
+async fn a_flat_delete_spares_the_items_that_it_does_not_name() {
+    let (_site, shop) = with_bridges().await;
+    shop.links(json!([{ "barcode": "e1", "items": [{ "itemId": "i0" }, { "itemId": "i1" }] }])).await;
+    for item in ["milk", "i1"] {
+        write_v1(&shop, json!({ "eslId": "e1", "itemId": item, "status": "DELETED" }), "till").await;
+    }
+    assert_eq!(shop.look("e1", "link { items { itemId } }").await["link"]["items"], json!([{ "itemId": "i0" }]));
+}

@@ -47,6 +47,11 @@ async fn an_ecc_link_has_its_own_parameters_and_hints_and_outlives_neither_link_
             && own["image"]["rotation"] == 180
     );
 
+    shop.items(json!([{ "itemId": "milk", "price": null }])).await;
+    let priceless = shop.look("e1", "image { source rotation }").await;
+    assert_eq!(priceless["image"], json!({ "source": "FALLBACK", "rotation": 180 }));
+    shop.reprice("milk", "1.29").await;
+
     assert!(shop.refusal(r#"eccModelDelete(id: "m")"#).await.starts_with("IN_USE"));
     shop.links(json!([{ "barcode": "e1", "active": false }])).await;
     assert_eq!(shop.look("e1", "link { ecc { barcode } }").await["link"]["ecc"], json!(null));

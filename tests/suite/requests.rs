@@ -145,3 +145,14 @@ async fn only_listed_origins_are_let_in_and_long_answers_are_compressed() {
     let types = api.http.get(api.url("/graphql?query={__schema{types{description}}}")).bearer_auth(&api.key);
     assert_eq!(types.header("accept-encoding", "gzip").send().await.unwrap().headers()["content-encoding"], "gzip");
 }
+
+#[tokio::test]
+async fn a_required_variable_must_have_a_value() {
+    let (_site, shop) = Shop::with_milk().await;
+    let query =
+        r#"mutation($p: Decimal!) { itemsSet(storeId: "s", items: [{ itemId: "milk", price: $p }]) { changed } }"#;
+    for variables in [json!({}), json!({ "p": null })] {
+        assert_eq!(shop.api.raw(query, variables).await["errors"][0]["extensions"]["code"], "INVALID_REQUEST");
+    }
+    assert_eq!(shop.item("milk", "price").await["price"], "1.29");
+}

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_graphql::dataloader::{DataLoader, Loader};
-use async_trait::async_trait;
 use shelfgraph_domain::id::DesignId;
 use shelfgraph_domain::library::{Design, Library};
 use shelfgraph_storage::{self as storage, Slice, StoreScope, TenantScope};
@@ -102,7 +101,6 @@ pub async fn unless_passing<T>(outcome: storage::Result<T>) -> Option<Result<T>>
     None
 }
 
-#[async_trait]
 impl<E: Edge> Loader<(InStore, E, E::From)> for Reads {
     type Value = E::To;
     type Error = Fault;
@@ -122,7 +120,6 @@ impl<E: Edge> Loader<(InStore, E, E::From)> for Reads {
     }
 }
 
-#[async_trait]
 impl Loader<TheLibrary> for Reads {
     type Value = Arc<Library>;
     type Error = Fault;
@@ -132,7 +129,6 @@ impl Loader<TheLibrary> for Reads {
     }
 }
 
-#[async_trait]
 impl Loader<VersionsOfDesign> for Reads {
     type Value = Slice<Design>;
     type Error = Fault;

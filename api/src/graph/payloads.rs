@@ -54,7 +54,7 @@ pub async fn attempt_rows<T>(
     argument: &str,
     mutation: impl Future<Output = Result<Applied<T>>>,
 ) -> Result<(Vec<T>, BatchPayload)> {
-    let (applied, mut user_errors) = attempt(mutation).await?;
+    let (applied, mut user_errors) = attempt(Box::pin(mutation)).await?;
     let Applied { accepted, changed, mut refusals } = applied.unwrap_or_default();
     refusals.sort_by_cached_key(|refusal| refusal.path.first().and_then(|index| index.parse::<usize>().ok()));
     user_errors.extend(refusals.into_iter().map(|refusal| refusal.at(argument).into()));
@@ -62,17 +62,20 @@ pub async fn attempt_rows<T>(
 }
 
 pub async fn batch<T>(argument: &str, mutation: impl Future<Output = Result<Applied<T>>>) -> Result<BatchPayload> {
-    Ok(attempt_rows(argument, mutation).await?.1)
+    // Each async function that takes a future by value and awaits it holds two copies.
+    Ok(attempt_rows(argument, Box::pin(mutation)).await?.1)
 }
 
 /// [`batch`], for a mutation of one thing. It answers whether it has changed anything.
 pub async fn single(mutation: impl Future<Output = Result<bool>>) -> Result<BatchPayload> {
-    counted(async { mutation.await.map(usize::from) }).await
+    counted(async { Box::pin(mutation).await.map(usize::from) }).await
 }
 
 /// The same, for one that answers how much it has changed.
 pub async fn counted(mutation: impl Future<Output = Result<usize>>) -> Result<BatchPayload> {
-    attempt(mutation).await.map(|(changed, user_errors)| BatchPayload { changed: changed.unwrap_or(0), user_errors })
+    attempt(Box::pin(mutation))
+        .await
+        .map(|(changed, user_errors)| BatchPayload { changed: changed.unwrap_or(0), user_errors })
 }
 
 /// For the deletion of what the argument `id` names.

@@ -10,6 +10,7 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::{SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
 use shelfgraph_storage::Caller;
@@ -18,7 +19,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::Server;
 use crate::fault::Fault;
-use crate::request::{Answer, Parameters};
+use crate::request::Parameters;
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const TIME_TO_INITIALISE: Duration = Duration::from_secs(10);
@@ -42,7 +43,7 @@ enum Incoming {
 enum Outgoing {
     ConnectionAck,
     Pong,
-    Next { id: Arc<str>, payload: Answer },
+    Next { id: Arc<str>, payload: Box<RawValue> },
     Error { id: Arc<str>, payload: Vec<async_graphql::ServerError> },
     Complete { id: Arc<str> },
 }
@@ -63,35 +64,27 @@ struct Connection {
 }
 
 pub fn accept(server: Arc<Server>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.protocols([PROTOCOL]).max_message_size(limits::REQUEST_BYTES.get()).read_buffer_size(4096).on_upgrade(
-        async |socket| {
-            let ((outbox, unsent), stop, _running) =
-                (mpsc::channel(UNSENT), server.stop.clone(), server.requests.token());
-            let (announce, authenticated) = oneshot::channel();
-            let mut connection = Connection {
-                server,
-                socket,
-                caller: None,
-                announce: Some(announce),
-                operations: HashMap::new(),
-                outbox,
-            };
-            let lapsed = async {
-                match authenticated.await {
-                    Ok(caller) => Caller::lapsed(&caller).await,
-                    Err(_) => std::future::pending().await,
-                }
-            };
-            let (code, reason) = tokio::select! {
-                closing = connection.run(unsent) => closing,
-                () = lapsed => (4403, "Forbidden"),
-                () = stop.cancelled() => GONE,
-            };
-            connection.operations.clear();
-            let close = connection.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })));
-            _ = tokio::time::timeout(Duration::from_secs(1), close).await;
-        },
-    )
+    let upgrade = upgrade.read_buffer_size(4 << 10).write_buffer_size(8 << 10);
+    upgrade.protocols([PROTOCOL]).max_message_size(limits::REQUEST_BYTES.get()).on_upgrade(async |socket| {
+        let ((outbox, unsent), stop, _running) = (mpsc::channel(UNSENT), server.stop.clone(), server.requests.token());
+        let (announce, authenticated) = oneshot::channel();
+        let mut connection =
+            Connection { server, socket, caller: None, announce: Some(announce), operations: HashMap::new(), outbox };
+        let lapsed = async {
+            match authenticated.await {
+                Ok(caller) => Caller::lapsed(&caller).await,
+                Err(_) => std::future::pending().await,
+            }
+        };
+        let (code, reason) = tokio::select! {
+            closing = connection.run(unsent) => closing,
+            () = lapsed => (4403, "Forbidden"),
+            () = stop.cancelled() => GONE,
+        };
+        connection.operations.clear();
+        let close = connection.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })));
+        _ = tokio::time::timeout(Duration::from_secs(1), close).await;
+    })
 }
 
 impl Connection {
@@ -196,7 +189,9 @@ async fn operate(
             last = Outgoing::Error { id, payload: answer.errors };
             break;
         }
-        _ = outbox.send(Outgoing::Next { id: id.clone(), payload: answer }).await;
+        // As text, an answer that waits takes a tenth of the memory.
+        let Ok(payload) = to_raw_value(&answer) else { break };
+        _ = outbox.send(Outgoing::Next { id: id.clone(), payload }).await;
     }
     _ = outbox.send(last).await;
 }

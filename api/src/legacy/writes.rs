@@ -6,7 +6,6 @@ use async_graphql::{Context, ID, InputObject, Object};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::bridge::{Bridge, LinkV1};
-use shelfgraph_domain::esl::EslState;
 use shelfgraph_domain::id::{DesignId, ItemId};
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::link_change::{Cause, Reason};
@@ -132,9 +131,9 @@ impl Writes {
             let esls = store
                 .esls_by_barcode(&Vec::from_iter(rows.iter().flatten().map(|(barcode, _)| barcode.clone())))
                 .await?;
-            let settled = esls.iter().filter(|esl| esl.state != EslState::Updating);
+            let by_scenario = esls.iter().filter(|esl| esl.label.scenario.is_some());
             let shown: HashMap<_, _> =
-                settled.filter_map(|esl| Some((&esl.esl.barcode, &esl.label.design.as_ref()?.0))).collect();
+                by_scenario.filter_map(|esl| Some((&esl.esl.barcode, &esl.label.design.as_ref()?.0))).collect();
             let row = |(barcode, canvas): (Barcode, _)| {
                 LinkWrite::Designer(barcode.clone(), shown.get(&barcode).copied().cloned(), canvas)
             };

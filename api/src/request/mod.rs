@@ -46,12 +46,7 @@ impl Parameters {
         let mut document = parse_query(&self.query).map_err(|error| Fault::InvalidRequest(error.to_string()))?;
         let operation = chosen(&document, self.operation_name.as_deref())?;
         let mut variables = self.variables.unwrap_or_default();
-        // The executor overlooks defaults in `@include` and `@skip`.
-        for definition in operation.variable_definitions.iter().map(|definition| &definition.node) {
-            if let Some(default) = &definition.default_value {
-                variables.entry(definition.name.node.clone()).or_insert_with(|| default.node.clone());
-            }
-        }
+        complete(&mut variables, operation)?;
         let kind = operation.ty;
         weight::check(&document, &variables)?;
         repeats::merge(&mut document)?;
@@ -61,6 +56,20 @@ impl Parameters {
         request.set_parsed_query(document);
         Ok(Operation { request, kind })
     }
+}
+
+/// The executor overlooks defaults in `@include` and `@skip`, and takes a missing variable for a field that is left out.
+fn complete(variables: &mut Variables, operation: &OperationDefinition) -> Result<()> {
+    for definition in operation.variable_definitions.iter().map(|definition| &definition.node) {
+        let (name, kind) = (&definition.name.node, &definition.var_type.node);
+        if let Some(default) = &definition.default_value {
+            variables.entry(name.clone()).or_insert_with(|| default.node.clone());
+        }
+        if !kind.nullable && variables.get(name).is_none_or(|value| *value == Value::Null) {
+            return Err(Fault::InvalidRequest(format!("the variable ${name} of the type {kind} needs a value")));
+        }
+    }
+    Ok(())
 }
 
 fn chosen<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'a OperationDefinition> {

@@ -13,7 +13,7 @@ impl Fault {
         Self { problem: Problem::new(code, message), loses_price: false }
     }
 
-    pub(super) fn losing_price(code: ProblemCode, message: String) -> Self {
+    pub fn losing_price(code: ProblemCode, message: String) -> Self {
         Self { problem: Problem::new(code, message), loses_price: true }
     }
 

@@ -103,6 +103,11 @@ impl Element {
         }
     }
 
+    /// A price element with no `when`.
+    pub fn always_asks_for_a_price(&self) -> bool {
+        self.conditions.is_empty() && matches!(*self.kind, Kind::Price(_))
+    }
+
     pub fn lacks_a_color_on(&self, panel: &Panel) -> bool {
         match &*self.kind {
             Kind::Shape(shape) => shape.inks().any(|ink| ink.is_lacking_on(panel)),

@@ -22,6 +22,13 @@ fn price(color: &str) -> Value {
 }
 
 #[test]
+fn a_missing_amount_is_left_out_unless_no_price_remains() {
+    let mistyped = element("price", [0, 50, 120, 40], json!({ "value": "item.prise", "size": 36 }));
+    assert!(!studio().draw(&[price("black"), mistyped.clone()]).lacks_a_price);
+    assert!(studio().draw(&[mistyped]).lacks_a_price);
+}
+
+#[test]
 fn nothing_covers_a_price_unnoticed() {
     let rect = element("rect", [0, 0, 50, 40], json!({ "fill": "white" }));
     let in_words = element("text", [0, 0, 120, 40], json!({ "value": "string(item.price)", "size": 30 }));
