@@ -20,6 +20,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    // By default freed memory goes back after four seconds, by when a campaign has left some with every thread.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 400);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_mult, 1);
     #[expect(deprecated, reason = "the database drivers use ring, and a second provider would double the build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
@@ -49,7 +52,6 @@ async fn run(command: Command) -> Result<()> {
         Command::Export(options) => commands::export::run(options).await,
         Command::Gateway(options) => commands::gateway::run(options).await,
         Command::Render(options) => commands::render::run(options).await,
-
         Command::Schema => Ok(stdout().write_all(shelfgraph_api::schema_text().as_bytes())?),
     }
 }

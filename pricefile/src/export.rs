@@ -66,8 +66,7 @@ impl<W: Write> Export<W> {
     }
 }
 
-/// The offer that a price file made, if the promotion column can say all of it. It is read back as the last, which
-/// decides between offers without a start.
+/// The offer that a price file made, if the promotion column can say all of it. It is read back as the last.
 fn take_plain_offer(offers: &mut Vec<Offer>) -> Option<Decimal> {
     let at = offers.iter().rposition(|offer| offer.period.from.is_none())?;
     let Offer { id, price, properties, period } = &offers[at];
