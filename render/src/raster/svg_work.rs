@@ -11,6 +11,9 @@ use crate::area::Area;
 const PIXELS_TOUCHED: usize = 200_000_000;
 const PIXELS_IN_LAYERS: usize = 32_000_000;
 
+/// The rasteriser loses count of its pixels for a shape that reaches much further.
+const REACH: usize = 1_000_000;
+
 pub(super) fn of_drawing(tree: &Tree, placement: Transform, area: Area) -> Checked<usize> {
     let mut bill = Bill { placement, area, touched: 0, decoded: 0 };
     bill.group(tree.root(), 1).map(|()| bill.touched)
@@ -33,6 +36,14 @@ impl Bill {
         let bounds = bounds.and_then(|bounds| bounds.transform(self.placement));
         let [width, height] = bounds.map_or([0.0; 2], |bounds| [bounds.width(), bounds.height()]);
         [(width as usize).min(self.area.width as usize) + 1, (height as usize).min(self.area.height as usize) + 1]
+    }
+
+    fn check_reach(&self, path: &usvg::Path) -> Checked<()> {
+        let margin = path.stroke().map_or(0.0, |stroke| stroke.width().get());
+        let bounds = path.data().bounds().outset(margin, margin);
+        let placed = bounds.and_then(|bounds| bounds.transform(self.placement.pre_concat(path.abs_transform())));
+        let sides = placed.map_or([f32::MAX; 4], |it| [it.left(), it.top(), it.right(), it.bottom()]);
+        sides.iter().try_for_each(|side| limit(side.abs() as usize, REACH, "pixels between a shape and the page"))
     }
 
     fn group(&mut self, group: &Group, layers: usize) -> Checked<()> {
@@ -64,7 +75,8 @@ impl Bill {
                 let dashes =
                     pattern.map_or(0.0, |dashes| 8.0 * length * dashes.len() as f32 / dashes.iter().sum::<f32>());
                 self.add(((points.len() as f32 + dashes) * (100 + height) as f32) as usize)?;
-                self.add(width * height)
+                self.add(width * height)?;
+                self.check_reach(path)
             }
         }
     }
