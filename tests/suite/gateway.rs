@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::{Shop, Site, codes, design, until};
 
 /// With `e1` showing milk.
-async fn remote() -> (Site, Shop) {
+pub async fn remote() -> (Site, Shop) {
     let site = Site::start().await;
     let shop = Shop::open(&site, "chain", "REMOTE").await;
     shop.stock_milk().await;

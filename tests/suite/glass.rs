@@ -2,15 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Shop, Site, codes, column, in_seconds, until};
-
-async fn remote() -> (Site, Shop) {
-    let site = Site::start().await;
-    let shop = Shop::open(&site, "chain", "REMOTE").await;
-    shop.stock_milk().await;
-    shop.show_next().await;
-    (site, shop)
-}
+use crate::gateway::remote;
+use crate::harness::{Shop, codes, column, in_seconds, until};
 
 async fn claim(shop: &Shop, arguments: &str) -> Value {
     let fields = "transmissions { barcode } commands { barcode kind seconds page }";
