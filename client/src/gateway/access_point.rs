@@ -32,7 +32,7 @@ struct Listed {
 }
 
 /// An LED's pattern, in the twelve bytes that a tag takes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Pattern(u128);
 
 impl Pattern {

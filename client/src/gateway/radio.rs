@@ -116,7 +116,7 @@ impl Radio<'_> {
             }
             Step::Clear => self.access_point.clear_pending(mac).await.map(|()| true)?,
             Step::ForgetHash => self.access_point.forget_hash(mac).await.map(|()| true)?,
-            Step::Flash(pattern) => self.access_point.flash(mac, pattern).await.map(|()| true)?,
+            Step::Flash(flash) => self.access_point.flash(mac, flash.pattern).await.map(|()| true)?,
             Step::Upload(signature) => self.upload(&record, signature).await?,
         };
         self.tags.lock().change(mac, |tag| match is_taken {

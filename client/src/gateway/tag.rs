@@ -18,6 +18,7 @@ pub struct Frame {
     pub withdraw_at: Instant,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub struct Flash {
     pub pattern: Pattern,
     pub expires_at: Instant,
@@ -34,7 +35,7 @@ pub enum Step {
     Clear,
     ForgetHash,
     Upload(Signature),
-    Flash(Pattern),
+    Flash(Flash),
     Shown,
     Fail(&'static str),
 }
@@ -165,13 +166,11 @@ impl Tag {
 
     /// The access point has taken the step.
     pub fn took(&mut self, step: &Step, before: Record) {
-        let at = Instant::now();
         match step {
             Step::Upload(signature) => self.phase = Phase::Uploaded(Upload::after(before, *signature)),
-            Step::Flash(pattern) => {
-                (self.phase, self.flash) = (Phase::Flashing { mark: before.next_mark(&pattern.hash()), at }, None)
-            }
-            Step::Clear => self.cleared_at = Some(at),
+            // Another may have been given during the call.
+            Step::Flash(sent) => _ = self.flash.take_if(|flash| flash == sent),
+            Step::Clear => self.cleared_at = Some(Instant::now()),
             _ => {}
         }
         self.read_soon();
@@ -196,9 +195,13 @@ impl Tag {
             return self.wait(timing);
         }
         self.is_ready = !may_send;
-        match &self.flash {
+        match self.flash {
             _ if !may_send => Step::Rest,
-            Some(flash) if self.frame.is_none() => Step::Flash(flash.pattern),
+            Some(flash) if self.frame.is_none() => {
+                // Before the call, since the push of the tag's confirmation can overtake its answer.
+                self.phase = Phase::Flashing { mark: self.record.next_mark(&flash.pattern.hash()), at: Instant::now() };
+                Step::Flash(flash)
+            }
             _ => Step::Upload(Signature::new()),
         }
     }

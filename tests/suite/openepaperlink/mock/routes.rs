@@ -118,6 +118,8 @@ async fn flash(State(mock): State<Mock>, Query(query): Query<Fields>) -> Answer 
     let pattern = query.get("pattern").filter(|pattern| pattern.len() == 24);
     let pattern = pattern.ok_or((StatusCode::BAD_REQUEST, "a pattern has 12 bytes"))?;
     mock.change(find(&mock, &query["mac"])?, |tag| tag.flash(pattern));
+    // Late enough for the tag's confirmation, and the next command, to get to the gateway first.
+    tokio::time::sleep(Duration::from_millis(100)).await;
     Ok("ok")
 }
 
