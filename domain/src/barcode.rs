@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::id::check_id;
@@ -9,7 +10,7 @@ use crate::refusal::{Checked, Code, Refusal};
 use crate::{pricer, scan};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Barcode(String);
+pub struct Barcode(CompactString);
 
 impl Barcode {
     /// Takes off a scanner's prefix and line end, and gives Pricer barcodes and MAC addresses one letter case.
@@ -22,12 +23,12 @@ impl Barcode {
             let message = format!("the Pricer barcode {text} has a wrong check digit; scan it again");
             return Err(Refusal::new(Code::InvalidBarcode, message));
         }
-        Ok(Self(text))
+        Ok(Self(text.into()))
     }
 
     /// For text that has been through `parse` before.
     pub fn known(text: String) -> Self {
-        Self(text)
+        Self(text.into())
     }
 
     pub fn as_str(&self) -> &str {

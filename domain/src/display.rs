@@ -1,5 +1,6 @@
 //! The display history: what each page of an ESL showed, from one receipt to the next.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::id::ItemId;
@@ -8,14 +9,13 @@ use crate::money::Decimal;
 use crate::time::Moment;
 
 /// What a frame says. A blank one has nothing but its time.
-#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Content {
     /// The SLA timestamp of the change that it was drawn for.
     pub changed_at: Moment,
     pub image: Option<(ImageSource, Hash)>,
     /// The id and version of its design or ECC model.
-    pub design: Option<(String, i64)>,
+    pub design: Option<(CompactString, i64)>,
     pub prices: Vec<(ItemId, Option<Decimal>)>,
 }
 
@@ -25,7 +25,6 @@ pub struct Showing {
     pub since: Moment,
     /// `None` while it is not known, as after a reboot.
     pub content: Option<Content>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
 }
 

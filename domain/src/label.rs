@@ -14,9 +14,7 @@ use crate::problem::Problem;
 use crate::time::Moment;
 use crate::unlink::PendingUnlink;
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde_with::SerializeDisplay, serde_with::DeserializeFromStr,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hash(pub u128);
 
 impl Hash {
@@ -55,14 +53,12 @@ pub struct Image {
     pub source: ImageSource,
     pub width: u16,
     pub height: u16,
-    #[serde(default, skip_serializing_if = "Rotation::is_none")]
     pub rotation: Rotation,
     /// Of the pixels.
     pub hash: Hash,
     /// Of the design and the values that it was drawn from.
     pub fingerprint: Hash,
     /// What drawing it brought to light, kept because it is not drawn again.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
 }
 
@@ -72,7 +68,6 @@ pub struct Page {
     pub revision: u32,
     pub image: Option<Image>,
     /// The ECC image, where a Studio image has won over it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beneath: Option<Image>,
 }
 
@@ -117,7 +112,6 @@ impl Page {
     }
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Label {
@@ -127,15 +121,12 @@ pub struct Label {
     pub model: Option<(EccModelId, i64)>,
     /// Empty for an ESL that never had an image, which is left alone.
     pub pages: Vec<Page>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
     /// A digest of the linked items and their prices, to tell a changed price from a changed look.
     pub prices: u64,
     /// When time alone can next change all this.
     pub next_change: Option<Moment>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Request>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unlinks: Vec<PendingUnlink>,
     /// When its link was created, kept only for the designer-link bridge.
     pub linked_at: Option<Moment>,
@@ -167,8 +158,8 @@ impl Refreshed {
         let Label { design, model, pages, .. } = &self.label;
         let frame = |image: &Image| {
             let design = match image.source {
-                ImageSource::Studio => design.as_ref().map(|(id, version)| (id.to_string(), *version)),
-                ImageSource::Ecc => model.as_ref().map(|(id, version)| (id.to_string(), *version)),
+                ImageSource::Studio => design.as_ref().map(|(id, version)| (id.as_str().into(), *version)),
+                ImageSource::Ecc => model.as_ref().map(|(id, version)| (id.as_str().into(), *version)),
                 ImageSource::Fallback => None,
             };
             let content = Content {

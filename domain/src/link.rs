@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::Patch;
@@ -55,7 +56,7 @@ pub struct Link {
     /// Auto-unlink leaves it alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spared: bool,
-    pub author: String,
+    pub author: CompactString,
     pub created_at: Moment,
 }
 
@@ -71,7 +72,7 @@ impl Link {
             hints: Properties::new(),
             forced_by: None,
             spared: false,
-            author: author.to_owned(),
+            author: author.into(),
             created_at: now,
         }
     }

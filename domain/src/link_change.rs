@@ -1,5 +1,6 @@
 //! A link's history: who changed what, when and why.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::esl::Esl;
@@ -32,7 +33,7 @@ pub struct LinkChange {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cause {
     /// A key's name.
-    pub by: String,
+    pub by: CompactString,
     pub reason: Reason,
     pub provenance: Provenance,
 }
@@ -52,7 +53,7 @@ pub enum Reason {
 
 impl Cause {
     pub fn new(by: &str, reason: Reason) -> Self {
-        Self { by: by.to_owned(), reason, provenance: Provenance::default() }
+        Self { by: by.into(), reason, provenance: Provenance::default() }
     }
 }
 

@@ -4,31 +4,38 @@ use serde::{Deserialize, Serialize};
 
 use crate::barcode::Barcode;
 use crate::id::{DesignId, ItemId};
+use crate::library::Library;
 use crate::link::{Link, LinkedItem};
 use crate::link_change::Setting;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Restoration {
     pub barcode: Barcode,
-    pub before: Setting,
-    pub after: After,
+    pub change: Change,
 }
 
-/// How the job left the ESL.
+/// What the job did to the ESL.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum After {
-    Whole(Box<Setting>),
-    /// As before, but for its forced design. A campaign keeps one for each ESL, so it is small.
-    Forced(Option<DesignId>),
+pub enum Change {
+    Whole {
+        before: Box<Setting>,
+        after: Box<Setting>,
+    },
+    /// Only the forced design of this link. A campaign keeps one for each ESL, so it is small.
+    Forced {
+        link: i64,
+        before: Option<DesignId>,
+        forced_by: Option<String>,
+        after: Option<DesignId>,
+    },
 }
 
-impl After {
-    pub fn whole(setting: Setting) -> Self {
-        Self::Whole(setting.into())
-    }
-
-    pub fn forced(setting: Setting) -> Self {
-        Self::Forced(setting.link.and_then(|(_, link)| link.forced_design))
+impl Change {
+    /// `None` if nothing differs.
+    pub fn forced(link: i64, before: &Link, after: &Link) -> Option<Self> {
+        let (forced_by, [before, after]) =
+            (before.forced_by.clone(), [before, after].map(|it| it.forced_design.clone()));
+        (before != after).then_some(Self::Forced { link, before, forced_by, after })
     }
 }
 
@@ -42,28 +49,58 @@ fn undone<T: PartialEq + Clone>(all: [T; 3]) -> T {
 }
 
 impl Restoration {
-    /// What the ESL is to be, or `None` if nothing can be undone. `item` is the one that the job's row named.
-    pub fn undoing(&self, present: &Setting, item: Option<&ItemId>) -> Option<Setting> {
-        let after = match &self.after {
-            After::Whole(after) => (**after).clone(),
-            After::Forced(design) => {
-                let mut after = self.before.clone();
-                after.link.iter_mut().for_each(|(_, link)| link.force(design.as_ref(), None));
-                after
-            }
-        };
-        let all = [present, &self.before, &after];
-        let link = match all.map(|it| it.link.as_ref()) {
-            [Some((key, present)), Some((old, before)), Some((new, after))] if key == old && key == new => {
-                Some((*key, undo_link([present, before, after], item).unwrap_or_else(|| present.clone())))
-            }
-            links => undone(links).cloned(),
-        };
-        let (asset, position) = undone(all.map(|it| (it.asset.clone(), it.position)));
-        let esl_type = undone(all.map(|it| &it.esl_type)).clone();
-        let department = undone(all.map(|it| &it.department)).clone();
-        Some(Setting { esl_type, department, asset, position, link }).filter(|setting| setting != present)
+    /// The link that the job left on the ESL.
+    pub fn link(&self) -> Option<i64> {
+        match &self.change {
+            Change::Whole { after, .. } => after.link.as_ref().map(|&(key, _)| key),
+            Change::Forced { link, .. } => Some(*link),
+        }
     }
+
+    /// To the ESL that has that link now. A type belongs to the device, so it does not come along to a replacement.
+    pub fn follow(&mut self, holder: &Barcode) {
+        if let Change::Whole { before, after } = &mut self.change
+            && self.barcode != *holder
+        {
+            before.esl_type = after.esl_type.clone();
+        }
+        self.barcode = holder.clone();
+    }
+
+    /// What the ESL is to be, or `None` if nothing can be undone. `item` is the one that the job's row named.
+    pub fn undoing(&self, present: &Setting, item: Option<&ItemId>, library: &Library) -> Option<Setting> {
+        let mut setting = present.clone();
+        match &self.change {
+            Change::Whole { before, after } => setting = undo_setting([present, before, after], item),
+            Change::Forced { link: key, before, forced_by, after } => {
+                let (_, link) = setting.link.as_mut().filter(|(own, link)| {
+                    own == key && link.forced_design == *after && link.item_ids().any(|held| Some(held) == item)
+                })?;
+                link.force(before.as_ref(), forced_by.as_deref());
+            }
+        }
+        // A design that has been deleted since is done without.
+        if let Some((_, link)) = &mut setting.link
+            && link.forced_design.as_ref().is_some_and(|id| library.design(id).is_err())
+        {
+            link.force(None, None);
+        }
+        setting.link.take_if(|(_, link)| link.items.is_empty() && link.forced_design.is_none());
+        Some(setting).filter(|setting| setting != present)
+    }
+}
+
+fn undo_setting(all: [&Setting; 3], item: Option<&ItemId>) -> Setting {
+    let link = match all.map(|it| it.link.as_ref()) {
+        [Some((key, present)), Some((old, before)), Some((new, after))] if key == old && key == new => {
+            Some((*key, undo_link([present, before, after], item).unwrap_or_else(|| present.clone())))
+        }
+        links => undone(links).cloned(),
+    };
+    let (asset, position) = undone(all.map(|it| (it.asset.clone(), it.position)));
+    let esl_type = undone(all.map(|it| &it.esl_type)).clone();
+    let department = undone(all.map(|it| &it.department)).clone();
+    Setting { esl_type, department, asset, position, link }
 }
 
 /// `None` if the link has gone on to other items, for which the change was not made.

@@ -21,16 +21,20 @@ async fn run(manager: &SchemaManager<'_>, sql: &str) -> Result<(), DbErr> {
         // Compared byte by byte, so that both sort alike.
         ("{id}", "TEXT", r#"TEXT COLLATE "C""#),
         ("{bytes}", "BLOB", "BYTEA"),
+        // MessagePack's empty array.
+        ("{no fields}", "x'90'", r"'\x90'"),
         ("{keyed}", "WITHOUT ROWID", ""),
-        // Room on each page lets a row be rewritten without touching its indexes.
-        ("{keyed, rewritten}", "WITHOUT ROWID", "WITH (fillfactor = 70)"),
-        ("{large, rewritten}", "", "WITH (fillfactor = 70, toast_tuple_target = 8160)"),
+        // A campaign rewrites all the rows of a page at once. With room for that, none has to move.
+        ("{keyed, rewritten}", "WITHOUT ROWID", "WITH (fillfactor = 45)"),
+        ("{large, rewritten}", "", "WITH (fillfactor = 50, toast_tuple_target = 8160)"),
         // Dead rows slow every probe of a table that is used as a queue.
+        ("{queue}", "WITHOUT ROWID", "WITH ({eager vacuum})"),
+        ("{queue, rewritten}", "WITHOUT ROWID", "WITH (fillfactor = 40, {eager vacuum})"),
         (
-            "{queue}",
-            "WITHOUT ROWID",
-            "WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
-                   autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)",
+            "{eager vacuum}",
+            "",
+            "autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
+             autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false",
         ),
     ];
     let is_sqlite = manager.get_database_backend() == DbBackend::Sqlite;

@@ -52,23 +52,24 @@ impl Storage {
         self.database.read().one(sql, params![first, last, LARGE_BACKLOG], |row| row.get()).await
     }
 
-    /// One statement, so that work which moves from one stage to the next is seen in one of them.
+    /// One statement, so that work which moves from one stage to the next is seen in one of them. The cheapest
+    /// probes come first.
     async fn backlog(&self, stores: RangeInclusive<StoreKey>, with_jobs: bool) -> Result<Backlog> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
-                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND state = 3)
-                       OR $5 AND EXISTS (SELECT 1 FROM job WHERE tenant = $3 AND ended_at IS NULL AND NOT dry_run)
+        let sql =
+            "SELECT CASE WHEN $5 AND EXISTS (SELECT 1 FROM job WHERE tenant = $3 AND ended_at IS NULL AND NOT dry_run)
                        OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
+                       OR EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
+                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND state = 3)
                        OR (SELECT refresh_at FROM esl_status WHERE refresh_at <= $4 AND store + 0 BETWEEN $1 AND $2
-                           ORDER BY refresh_at LIMIT 1) IS NOT NULL,
-                   COALESCE(
+                           ORDER BY refresh_at LIMIT 1) IS NOT NULL THEN 'drawing'
+                   WHEN COALESCE(
                            (SELECT turn FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL
                             ORDER BY store, turn LIMIT 1),
                            (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL
-                            ORDER BY store, tick_at LIMIT 1)) IS NOT NULL";
+                            ORDER BY store, tick_at LIMIT 1)) IS NOT NULL THEN 'sending' END";
         let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now(), with_jobs];
-        let (drawing, sending): (bool, bool) =
-            self.database.read().one(sql, params, |row| Ok((row.get()?, row.get()?))).await?;
-        Ok(Backlog { rendered: !drawing, delivered: !drawing && !sending })
+        let stage: Option<String> = self.database.read().one(sql, params, |row| row.optional()).await?;
+        Ok(Backlog { rendered: stage.as_deref() != Some("drawing"), delivered: stage.is_none() })
     }
 
     pub async fn census(&self) -> Result<Census> {

@@ -7,18 +7,18 @@ mod database;
 mod deliveries;
 mod due;
 mod error;
+mod esl_inputs;
 mod esls;
 mod feed;
 mod items;
 mod jobs;
-mod keys;
 mod library;
 mod passes;
 mod prune;
 mod queue;
+mod row_keys;
 mod rows;
 mod signals;
-mod specimen;
 mod status;
 mod storage;
 mod stores;
@@ -37,18 +37,18 @@ pub use self::deliveries::{
 };
 use self::error::refuse;
 pub use self::error::{Error, OpenError, Result};
+pub use self::esl_inputs::Studied;
 pub use self::esls::{
     ChangeFilter, ChangeRecord, Counts, EslFilter, EslPlace, EslRecord, ItemFilter, LinkRecord, LinkWrite, Replacement,
     StoredImage,
 };
 pub use self::feed::{Cursor, Event, Feed, FeedFilter, Position, Topic};
 pub use self::jobs::{JobCounts, JobRecord, JobSource, JobWatch};
-pub use self::keys::{EslKey, JobKey, LinkKey, StoreKey, TenantKey};
 pub use self::library::BridgeUse;
 pub use self::passes::{Batch, DueEsl, Passed};
 pub use self::queue::{Consumer, Progress, Stage, Stream, Task, Ticket};
+pub use self::row_keys::{EslKey, JobKey, LinkKey, StoreKey, TenantKey};
 pub use self::rows::{Applied, Slice};
-pub use self::specimen::Studied;
 pub use self::storage::{Backend, Storage, TenantScope};
 pub use self::stores::StoreScope;
 pub use self::trace::REQUEST_ID;

@@ -7,7 +7,7 @@ use shelfgraph_domain::label::Label;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Json, Param, params};
+use crate::database::{Packed, Param, params};
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, StoreKey, Task};
 
@@ -34,7 +34,7 @@ impl LabelColumns {
         let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
         let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
         let design = label.design.as_ref().map(|(id, _)| id);
-        Self { params: [Json(label).into(), codes.into(), design.into()], next_change: label.next_change }
+        Self { params: [Packed(label).into(), codes.into(), design.into()], next_change: label.next_change }
     }
 }
 
@@ -125,10 +125,10 @@ impl StoreWrite {
         self.then_set_alarm(tick_at);
         self.then_wake_listeners();
         let place = |Turn { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0;
-        [Json(delivery).into(), delivery.state().into(), turn.map(place).into(), tick_at.into()]
+        [Packed(delivery).into(), delivery.state().into(), turn.map(place).into(), tick_at.into()]
     }
 }
 
 fn ended(store: StoreKey, esl: EslKey, delivery: &Delivery) -> impl Iterator<Item = Vec<Param>> {
-    delivery.ended().map(move |(page, showing, until)| params![store, until, esl, page, showing.since, Json(showing)])
+    delivery.ended().map(move |(page, showing, until)| params![store, until, esl, page, showing.since, Packed(showing)])
 }

@@ -324,3 +324,38 @@ async fn a_request_stays_the_same_when_its_group_grows_and_an_amount_has_one_cur
         assert_eq!(codes(&payload), refusals);
     }
 }
+
+#[tokio::test]
+async fn a_rollback_follows_a_link_to_its_replacement_esl() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.publish("promo", design(9)).await;
+    let input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
+    let campaign = shop.start_job("bulkLinkStart", input).await;
+    let input = json!({ "storeId": "s", "links": [{ "barcode": "e1", "location": "Aisle 4" }] });
+    let fitting = shop.start_job("bulkLinksSet", input).await;
+    shop.delivered().await;
+    shop.call(r#"eslsReplace(storeId: "s", replacements: [{ barcode: "e1", newBarcode: "e2", eslTypeId: "t" }])"#)
+        .await;
+
+    for job in [fitting, campaign] {
+        assert_eq!(roll_back(&shop, &job).await, json!([1, 1, 0, 0]));
+    }
+    assert_eq!(design_on(&shop, "e2").await, "plain");
+    assert_eq!(shop.look("e2", "link { location }").await["link"], json!({ "location": null }));
+    assert_eq!(shop.esl("e1").await["link"], json!(null));
+}
+
+#[tokio::test]
+async fn a_rollback_does_not_force_a_design_that_has_been_deleted() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.publish("promo", design(9)).await;
+    let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
+    shop.start_job("bulkLinkStart", input.clone()).await;
+    (input["operation"], input["designId"]) = ("RELEASE".into(), json!(null));
+    let release = shop.start_job("bulkLinkStart", input).await;
+    shop.delivered().await;
+    shop.call(r#"designDelete(id: "promo")"#).await;
+
+    assert_eq!(roll_back(&shop, &release).await, json!([1, 0, 1, 0]));
+    assert_eq!(design_on(&shop, "e1").await, "plain");
+}

@@ -1,45 +1,21 @@
 //! The label worker: takes a block of due ESLs through evaluate, render and merge, and commits once.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use shelfgraph_domain::pass::{Caution, Lane};
 use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Error, EslKey, Passed, Result, StoreKey};
+use shelfgraph_storage::{Batch, DueEsl, Error, Passed, Result, StoreKey};
 
+use crate::quarantine::{self, Suspicion};
 use crate::{Worker, easel, timed};
-
-/// Counting an attempt costs a commit, so it is done only for work that a dead process may have touched.
-pub struct Suspicion {
-    reclaimed: bool,
-    /// Once for each task, or a database that keeps failing would make every ESL look deadly.
-    counted: HashSet<EslKey>,
-}
-
-impl Suspicion {
-    pub fn new(reclaimed: bool) -> Self {
-        Self { reclaimed, counted: HashSet::new() }
-    }
-}
 
 impl Worker {
     pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {
         let Some((batch, due)) = timed("load", self.storage.due_esls(store, lane, block)).await? else { return Ok(()) };
         let batch = Arc::new(batch);
-        let (together, alone): (Vec<_>, Vec<_>) =
-            due.into_iter().partition(|esl| Caution::after(esl.attempts) == Caution::None);
-        for esls in
-            std::iter::once(together).filter(|esls| !esls.is_empty()).chain(alone.into_iter().map(|esl| vec![esl]))
-        {
-            let is_alone = esls.iter().any(|esl| Caution::after(esl.attempts) != Caution::None);
-            let _company = if is_alone {
-                (None, Some(self.company.write().await))
-            } else {
-                (Some(self.company.read().await), None)
-            };
-            let is_suspect = |esl: &DueEsl| suspicion.reclaimed || esl.attempts > 0 || esl.since < self.started;
-            if esls.iter().any(|esl| is_suspect(esl) && !suspicion.counted.contains(&esl.key)) {
-                suspicion.counted.extend(esls.iter().map(|esl| esl.key));
+        for esls in quarantine::groups(due) {
+            let _place = self.quarantine.admit(&esls).await;
+            if self.quarantine.must_count(&esls, suspicion) {
                 self.storage.count_attempt(&batch, &esls).await?;
             }
             self.pass(&batch, esls).await?;

@@ -2,26 +2,26 @@
 
 mod easel;
 mod label;
+mod quarantine;
 mod timekeeper;
 mod transmit;
 mod turns;
 
 use std::collections::HashMap;
-
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::time::Moment;
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task};
-use tokio::sync::{RwLock, Semaphore};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 pub use self::easel::STACK_BYTES;
+use self::quarantine::{Quarantine, Suspicion};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
@@ -29,26 +29,18 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 struct Worker {
     storage: Storage,
     renderer: Arc<Renderer>,
-    started: Moment,
     retries: Mutex<HashMap<Task, Retry>>,
-    /// Shared by passes, and had alone by one over an ESL that may kill the process, so that no other is blamed.
-    company: RwLock<()>,
+    quarantine: Quarantine,
 }
 
 struct Retry {
     wait: Duration,
-    suspicion: label::Suspicion,
+    suspicion: Suspicion,
 }
 
 /// Works until `stop`, and then finishes the tasks that it has begun.
 pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
-    let worker = Arc::new(Worker {
-        storage,
-        renderer,
-        started: Moment::now(),
-        retries: Mutex::default(),
-        company: RwLock::default(),
-    });
+    let worker = Arc::new(Worker { storage, renderer, retries: Mutex::default(), quarantine: Quarantine::new() });
     let tasks = TaskTracker::new();
     for stream in stages.into_iter().flat_map(Stage::streams) {
         tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
@@ -58,13 +50,13 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
     tasks.wait().await;
 }
 
-/// Drawing takes a core, and two more passes can be reading and writing meanwhile. The rest mostly waits on the
-/// database, and has room to spare so that one store which is held up leaves the others a place.
+/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the database,
+/// and has a place to spare for when one store is held up. More bulk work at once is no faster, and delays the urgent.
 fn tasks_at_once(stream: Stream) -> usize {
     match (stream.stage, stream.lane) {
-        (Stage::Label, Lane::Bulk) => easel::cores() + 2,
+        (Stage::Label, Lane::Bulk) => easel::cores() + 1,
         (_, Lane::Urgent) => 8,
-        (_, Lane::Bulk) => 3,
+        (_, Lane::Bulk) => 2,
     }
 }
 
@@ -92,7 +84,7 @@ impl Worker {
             .retries
             .lock()
             .remove(&task)
-            .unwrap_or_else(|| Retry { wait: FIRST_RETRY, suspicion: label::Suspicion::new(reclaimed) });
+            .unwrap_or_else(|| Retry { wait: FIRST_RETRY, suspicion: Suspicion::new(reclaimed) });
         match self.perform(task, &mut retry.suspicion).await {
             Ok(()) | Err(Error::Gone) => {}
             Err(error) if error.is_passing() => {
@@ -104,7 +96,7 @@ impl Worker {
         }
     }
 
-    async fn perform(&self, task: Task, suspicion: &mut label::Suspicion) -> Result<()> {
+    async fn perform(&self, task: Task, suspicion: &mut Suspicion) -> Result<()> {
         let go_on = |progress| turns::go_on(&self.storage, task, progress);
         match task {
             Task::Label(store, lane, block) => self.label(store, lane, block, suspicion).await,

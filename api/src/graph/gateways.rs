@@ -6,7 +6,6 @@ use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
-
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, within};
@@ -16,7 +15,6 @@ use shelfgraph_storage::{self as storage, Claim, TransmissionId};
 use super::commands::{Command, CommandKind};
 use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
 use super::reports::calling;
-
 use crate::fault::{Fault, Result, blocking};
 use crate::session::Session;
 
@@ -120,10 +118,13 @@ impl GatewayMutations {
                 return Err(Fault::Unauthenticated);
             }
             let library = session.edges.library().await?;
-            let turn = move || {
+            let are_as_stored = claimed.transmissions.iter().all(|it| it.png.is_some() && it.turn.is_none());
+            let encode = move || {
                 claimed.transmissions.into_iter().map(|it| Transmission::of(it, &library)).collect::<Result<_>>()
             };
-            Ok((blocking(turn).await??, claimed.commands.into_iter().map(Command::of).collect()))
+            // Many claims end together, and a thread for each would keep memory of its own.
+            let transmissions = if are_as_stored { encode() } else { blocking(encode).await? };
+            Ok((transmissions?, claimed.commands.into_iter().map(Command::of).collect()))
         };
         let (claimed, user_errors) = attempt(claim).await?;
         let (transmissions, commands) = claimed.unwrap_or_default();

@@ -74,7 +74,7 @@ impl DesignerLink {
             link_id: session.id(store, "links", link.key),
             canvas_id: design.into(),
             design_version: *version,
-            author: Some(link.link.author.clone()),
+            author: Some(link.link.author.to_string()),
             creation_timestamp: link.link.created_at.into(),
         })
     }

@@ -24,7 +24,6 @@ const PARTING_ATTEMPTS: u32 = 3;
 pub struct Frame {
     /// `None` is a white page.
     pub image: Option<Hash>,
-    #[serde(default, skip_serializing_if = "Rotation::is_none")]
     pub turn: Rotation,
 }
 
@@ -91,7 +90,6 @@ pub enum Receipt {
     NeverSent,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Delivery {
@@ -102,7 +100,6 @@ pub struct Delivery {
     pub simulated: bool,
     /// While the merger waits for an outside renderer: the place in line that its image will get.
     held: Option<Turn>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     parting: bool,
 }
 

@@ -1,12 +1,12 @@
 //! Sets fields, properties and offers one by one, and keeps each that is newer than the change.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
+use compact_str::CompactString;
 use jiff::tz::TimeZone;
 
 use super::checks::check_properties;
-use super::{ItemPatch, Offer, Properties};
+use super::{ItemPatch, Offer, Properties, SetAt};
 use crate::id::OfferId;
 use crate::refusal::{At, Checked, Code, Refusal, at_most};
 use crate::time::Moment;
@@ -18,7 +18,7 @@ const ONE_OFFER: &str = "offers\u{1f}";
 const REMOVAL_MEMORY: Duration = Duration::from_hours(90 * 24);
 
 pub(super) struct Merge<'a> {
-    pub set_at: &'a mut BTreeMap<String, Moment>,
+    pub set_at: &'a mut SetAt,
     pub as_of: Option<Moment>,
     pub now: Moment,
     pub changed: bool,
@@ -47,7 +47,7 @@ impl Merge<'_> {
 
     fn stamp(&mut self, key: &str, differs: bool) {
         if let Some(moment) = self.as_of.or(differs.then_some(self.now)) {
-            self.set_at.insert(key.to_owned(), moment);
+            self.set_at.insert(key.into(), moment);
         }
         self.changed |= differs;
     }
@@ -117,7 +117,8 @@ impl Merge<'_> {
     /// An offer that was set or removed by itself at a later time stays so.
     fn all_offers(&mut self, offers: &mut Vec<Offer>, given: &[Offer]) {
         let mut wanted = given.to_vec();
-        let newer = |(key, _): (&String, _)| Some((OfferId::known(key.strip_prefix(ONE_OFFER)?), self.later(key)?));
+        let newer =
+            |(key, _): (&CompactString, _)| Some((OfferId::known(key.strip_prefix(ONE_OFFER)?), self.later(key)?));
         for (id, set_at) in Vec::from_iter(self.set_at.iter().filter_map(newer)) {
             if put(&mut wanted, &id, offers.iter().find(|offer| offer.id == id)) {
                 self.keep(&format!("the offer {id}"), "offers", set_at);

@@ -15,6 +15,7 @@ mod view;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use compact_str::CompactString;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,7 @@ use crate::time::Moment;
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
 /// When each field or property was last set, to tell a late message from a new one.
-pub type SetAt = BTreeMap<String, Moment>;
+pub type SetAt = BTreeMap<CompactString, Moment>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -34,7 +34,7 @@ CREATE TABLE link (
     forced_design {id},
     record TEXT NOT NULL,
     PRIMARY KEY (store, link)
-) {keyed};
+) {keyed, rewritten};
 
 CREATE TABLE link_item (
     store BIGINT NOT NULL,

@@ -22,7 +22,7 @@ CREATE TABLE showing (
     esl BIGINT NOT NULL,
     page BIGINT NOT NULL,
     since BIGINT NOT NULL,
-    record TEXT NOT NULL,
+    record {bytes} NOT NULL,
     PRIMARY KEY (store, until, esl, page)
 ) {keyed};
 

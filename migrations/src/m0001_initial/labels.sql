@@ -26,11 +26,11 @@ CREATE TABLE esl_status (
     -- The store's clock when a subscriber last had reason to hear of it.
     stamp BIGINT NOT NULL,
     pass BIGINT NOT NULL DEFAULT 0,
-    label TEXT NOT NULL DEFAULT '{}',
+    label {bytes} NOT NULL DEFAULT {no fields},
     problems TEXT,
     design {id},
     refresh_at BIGINT,
-    delivery TEXT NOT NULL DEFAULT '{}',
+    delivery {bytes} NOT NULL DEFAULT {no fields},
     state BIGINT NOT NULL DEFAULT 0,
     -- Its place in the line for airtime, while a page can be handed out.
     turn BIGINT,
@@ -38,7 +38,7 @@ CREATE TABLE esl_status (
     -- Only this gateway is given its frames, if gateways name themselves.
     gateway {id},
     PRIMARY KEY (store, esl)
-) {queue};
+) {queue, rewritten};
 -- Always true. It keeps a planner without statistics from taking this index for the primary key.
 CREATE INDEX esl_status_by_stamp ON esl_status (store, stamp, esl) WHERE stamp > 0;
 CREATE INDEX esl_status_by_turn ON esl_status (store, turn, esl, gateway) WHERE turn IS NOT NULL;

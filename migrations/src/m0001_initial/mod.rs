@@ -1,8 +1,8 @@
 //! The first schema.
 //!
-//! A record is a JSON document of a domain type. The columns beside it are keys, or are derived from it for a query.
-//! Money lives in records as text, and times are microseconds since 1970. A store's key has its tenant's in the high
-//! bits, so every key leads with the tenant.
+//! A record is a domain type as JSON, or as MessagePack where it is bytes. The columns beside it are keys, or are derived
+//! from it for a query. Money lives in records as text, and times are microseconds since 1970. A store's key has its
+//! tenant's in the high bits, so every key leads with the tenant.
 
 use sea_orm_migration::prelude::*;
 

@@ -1,5 +1,7 @@
 //! The `barcode` element: black on white, in whole pixels, with its quiet zones inside its box.
 
+use std::sync::{Arc, LazyLock};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shelfgraph_domain::problem::ProblemCode;
@@ -10,6 +12,7 @@ use super::keys::Cel;
 use super::symbol::{Symbol, Symbology};
 use crate::area::Area;
 use crate::canvas::{BLACK, Canvas, WHITE};
+use crate::kept::Kept;
 
 /// A barcode, black on white, with its quiet zones inside its box.
 #[derive(Deserialize, JsonSchema)]
@@ -23,12 +26,30 @@ pub struct Barcode {
     resolver: Option<String>,
 }
 
+/// By symbology, resolver and code.
+type Matrices = Kept<(Symbology, Option<String>, String), Symbol>;
+
+/// A matrix takes longer to work out than all the rest of a label, and is the same in every store and at every price.
+static MATRICES: LazyLock<Matrices> = LazyLock::new(Kept::default);
+
 impl Barcode {
+    fn symbol(&self, code: &str) -> Result<Arc<Symbol>, &'static str> {
+        let encode = || self.symbology.encode(code, self.resolver.as_deref());
+        if !matches!(self.symbology, Symbology::Qr | Symbology::Digitallink | Symbology::Datamatrix) {
+            return encode().map(Arc::new);
+        }
+        MATRICES.get_or_make((self.symbology, self.resolver.clone(), code.to_owned()), |_| {
+            let symbol = encode()?;
+            let bytes = symbol.modules.capacity() + code.len() + self.resolver.as_ref().map_or(0, String::len);
+            Ok((symbol, bytes))
+        })
+    }
+
     pub fn paint(&self, code: &str, area: Area, canvas: &mut Canvas) -> Result<(), Fault> {
-        let Symbol { modules, columns, quiet } =
-            self.symbology.encode(code, self.resolver.as_deref()).map_err(|cause| {
-                Fault::minor(ProblemCode::BarcodeInvalid, format!("{} {cause}; correct the item's code", quoted(code)))
-            })?;
+        let symbol = self.symbol(code).map_err(|cause| {
+            Fault::minor(ProblemCode::BarcodeInvalid, format!("{} {cause}; correct the item's code", quoted(code)))
+        })?;
+        let Symbol { ref modules, columns, quiet } = *symbol;
         let (is_matrix, across) = (modules.len() > columns, quiet[0] + columns as i32 + quiet[1]);
         let module = if is_matrix { area.width.min(area.height) } else { area.width } / across;
         if module == 0 {

@@ -14,7 +14,7 @@ const FNC1: char = '\u{f1}';
 /// The digits that the largest QR code holds.
 const LONGEST: usize = 7_089;
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Symbology {
     /// Whichever suits the GTIN: EAN-8, UPC-A, EAN-13, or GS1-128 for a case's 14 digits.

@@ -64,14 +64,9 @@ impl Connection {
     pub async fn insert(&self, sql: &str, rows: impl IntoIterator<Item = Vec<Param>>) -> Result<()> {
         let rows = Vec::from_iter(rows);
         let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
-        let with_rows =
-            |rows: &str, marks: Vec<String>| sql.replace("{rows}", &format!("{rows}({})", marks.join(", ")));
         match self.counted() {
-            Self::Sqlite(session) => session.run(&with_rows("VALUES ", vec!["?".into(); width]), rows).await,
-            Self::Postgres(session) => {
-                let arrays = (1..=width).map(|column| format!("${column}")).collect();
-                session.run_on_columns(with_rows("SELECT * FROM unnest", arrays), rows).await
-            }
+            Self::Sqlite(session) => session.run(&dialect::rows_for_sqlite(sql, width), rows).await,
+            Self::Postgres(session) => session.run_on_columns(dialect::rows_for_postgres(sql, width), rows).await,
         }
         .map(drop)
     }

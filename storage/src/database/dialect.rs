@@ -34,6 +34,17 @@ pub(super) fn for_postgres(sql: &str) -> String {
     }
 }
 
+/// It is run once for each row.
+pub(super) fn rows_for_sqlite(sql: &str, width: usize) -> String {
+    sql.replace("{rows}", &format!("VALUES ({})", vec!["?"; width].join(", ")))
+}
+
+/// It takes an array for each column. After `FROM`, `unnest` would first copy each into a table.
+pub(super) fn rows_for_postgres(sql: &str, width: usize) -> String {
+    let columns = Vec::from_iter((1..=width).map(|column| format!("unnest(${column})")));
+    sql.replace("{rows}", &format!("SELECT {}", columns.join(", ")))
+}
+
 /// `OFFSET 0` keeps the planner from merging the look-up back into a join.
 fn with_pinned_joins(sql: &str) -> String {
     let join = around(sql, "LEFT JOIN ", ")")

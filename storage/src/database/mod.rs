@@ -1,11 +1,14 @@
 //! Connections and transactions, on either database.
 
+mod checkpoint;
 mod connection;
 mod dialect;
 mod gate;
 mod migrate;
 mod postgres;
 mod sqlite;
+#[cfg(test)]
+mod stored_forms;
 mod values;
 
 use shelfgraph_domain::pass::Lane;
@@ -14,7 +17,7 @@ pub(crate) use self::connection::Connection;
 use self::gate::Gate;
 use self::postgres::Postgres;
 use self::sqlite::Sqlite;
-pub(crate) use self::values::{Bindings, Columns, Json, Param, params};
+pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
 use crate::{OpenError, Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {

@@ -13,6 +13,7 @@ use rusqlite::{CachedStatement, OpenFlags};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::block_in_place;
 
+use super::checkpoint::{Checkpointer, FULL_LOG};
 use super::gate::Pass;
 use super::values::{Columns, Param, json, sorted};
 use crate::{Error, OpenError, Result};
@@ -23,6 +24,7 @@ const CACHED_STATEMENTS: usize = 256;
 pub(super) struct Sqlite {
     readers: Arc<Pool>,
     writer: Arc<Pool>,
+    checkpointer: Checkpointer,
     _only_user: Option<File>,
 }
 
@@ -45,7 +47,8 @@ pub(crate) struct Session(Source);
 
 enum Source {
     Pool(Arc<Pool>),
-    Transaction(Loan),
+    Snapshot(Loan),
+    Write(Loan, Checkpointer),
 }
 
 impl Sqlite {
@@ -54,23 +57,19 @@ impl Sqlite {
             true => std::fs::metadata(path).map(|_| None).map_err(|error| OpenError::File(path.to_owned(), error))?,
             false => Some(lock(path)?),
         };
-        let pool = |size, pragmas: &str| {
-            let connect = |_| {
-                let connection =
-                    rusqlite::Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
-                connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-                // Or a statement would be planned again whenever it gets other values.
-                connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-                connection.execute_batch(&format!("{pragmas}; PRAGMA temp_store = MEMORY")).map(|()| connection)
-            };
-            let idle = (0..size).map(connect).collect::<rusqlite::Result<_>>().map_err(Error::from)?;
-            Ok::<_, OpenError>(Arc::new(Pool { idle: Mutex::new(idle), places: Semaphore::new(size).into(), size }))
+        let connect = |pragmas: &str| {
+            let connection =
+                rusqlite::Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
+            connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+            // Or a statement would be planned again whenever it gets other values.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+            connection.execute_batch(&format!("{pragmas}; PRAGMA temp_store = MEMORY"))?;
+            Ok::<_, Error>(connection)
         };
-        let writer = pool(
-            1,
+        let writer = connect(&format!(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -24576;
-             PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864",
-        )?;
+             PRAGMA wal_autocheckpoint = {FULL_LOG}; PRAGMA journal_size_limit = 67108864"
+        ))?;
         if !beside {
             let (mut options, file) = (sea_orm::ConnectOptions::new("sqlite://"), path.to_owned());
             options.sqlx_logging(false).map_sqlx_sqlite_opts(move |sqlite| sqlite.filename(&file));
@@ -78,9 +77,11 @@ impl Sqlite {
             super::migrate::migrate(&migrator).await?;
             migrator.close().await?;
         }
+        let readers = (0..READERS).map(|_| connect("PRAGMA query_only = ON; PRAGMA cache_size = -2048"));
         Ok(Self {
-            readers: pool(READERS, "PRAGMA query_only = ON; PRAGMA cache_size = -2048")?,
-            writer,
+            readers: Pool::of(readers.collect::<Result<_>>()?),
+            writer: Pool::of(vec![writer]),
+            checkpointer: Checkpointer::new(connect("PRAGMA synchronous = FULL")?),
             _only_user: only_user,
         })
     }
@@ -95,17 +96,18 @@ impl Sqlite {
 
     pub async fn snapshot(&self) -> Result<Session> {
         let loan = self.readers.lend(None).await?;
-        loan.with(|connection| Ok(connection.execute_batch("BEGIN")?)).map(|()| Session(Source::Transaction(loan)))
+        loan.with(|connection| Ok(connection.execute_batch("BEGIN")?)).map(|()| Session(Source::Snapshot(loan)))
     }
 
     pub async fn write(&self, pass: Pass) -> Result<Session> {
         let loan = self.writer.lend(Some(pass)).await?;
         loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?))
-            .map(|()| Session(Source::Transaction(loan)))
+            .map(|()| Session(Source::Write(loan, self.checkpointer.clone())))
     }
 
     /// The writer goes last, so that SQLite folds its log into the database file.
     pub async fn close(&self) -> Result<()> {
+        block_in_place(|| self.checkpointer.close());
         for pool in [&self.readers, &self.writer] {
             let _all = pool.places.acquire_many(pool.size as u32).await;
             pool.places.close();
@@ -133,6 +135,11 @@ fn lock(path: &str) -> Result<File, OpenError> {
 }
 
 impl Pool {
+    fn of(connections: Vec<rusqlite::Connection>) -> Arc<Self> {
+        let size = connections.len();
+        Arc::new(Self { idle: Mutex::new(connections), places: Semaphore::new(size).into(), size })
+    }
+
     async fn lend(self: &Arc<Self>, pass: Option<Pass>) -> Result<Loan> {
         let place = self.places.clone().acquire_owned().await.map_err(|_| Error::Timeout)?;
         Ok(Loan { connection: self.idle.lock().pop().into(), pool: self.clone(), _place: place, _pass: pass })
@@ -160,7 +167,7 @@ impl Session {
         let work = |connection: &rusqlite::Connection| work(&mut connection.prepare_cached(sql)?);
         match &self.0 {
             Source::Pool(pool) => pool.lend(None).await?.with(work),
-            Source::Transaction(loan) => loan.with(work),
+            Source::Snapshot(loan) | Source::Write(loan, _) => loan.with(work),
         }
     }
 
@@ -189,7 +196,12 @@ impl Session {
     pub fn commit(self) -> Result<()> {
         match self.0 {
             Source::Pool(_) => Ok(()),
-            Source::Transaction(loan) => loan.with(|connection| Ok(connection.execute_batch("COMMIT")?)),
+            Source::Snapshot(loan) => loan.with(|connection| Ok(connection.execute_batch("COMMIT")?)),
+            Source::Write(loan, checkpointer) => loan.with(|connection| {
+                connection.execute_batch("COMMIT")?;
+                checkpointer.after_commit(connection);
+                Ok(())
+            }),
         }
     }
 }

@@ -18,6 +18,8 @@ macro_rules! params {
 }
 pub(crate) use params;
 
+const USUAL_BYTES: usize = 512;
+
 /// A list is for `= EACH($n)` or `= ANY($n)`.
 #[derive(Clone)]
 pub(crate) enum Param {
@@ -32,6 +34,10 @@ pub(crate) enum Param {
 /// A value that is stored as a JSON document.
 pub(crate) struct Json<T>(pub T);
 
+/// A value that is stored as MessagePack, without the names of its fields. It is for the records that each change
+/// rewrites. A new field goes last, with `#[serde(default)]`, and none is ever skipped.
+pub(crate) struct Packed<T>(pub T);
+
 /// In key order, and each once.
 pub(super) fn sorted<T: Ord>(mut list: Vec<T>) -> Vec<T> {
     list.sort_unstable();
@@ -40,7 +46,6 @@ pub(super) fn sorted<T: Ord>(mut list: Vec<T>) -> Vec<T> {
 }
 
 pub(super) fn json(value: &impl Serialize) -> String {
-    const USUAL_BYTES: usize = 512;
     let mut text = Vec::with_capacity(USUAL_BYTES);
     serde_json::to_writer(&mut text, value).expect("records have only text for keys");
     String::from_utf8(text).expect("JSON is text")
@@ -49,6 +54,14 @@ pub(super) fn json(value: &impl Serialize) -> String {
 impl<T: Serialize> From<Json<T>> for Param {
     fn from(Json(value): Json<T>) -> Self {
         json(&value).into()
+    }
+}
+
+impl<T: Serialize> From<Packed<T>> for Param {
+    fn from(Packed(value): Packed<T>) -> Self {
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
+        rmp_serde::encode::write(&mut bytes, &value).expect("a record can be written to memory");
+        bytes.into()
     }
 }
 
@@ -113,6 +126,19 @@ impl<'a> Columns<'a> {
         };
         self.next += 1;
         text?.map(|text| serde_json::from_str(text).map_err(Error::unreadable)).transpose()
+    }
+
+    pub fn optional_packed<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        let bytes = match self.row {
+            Row::Sqlite(row) => row.get_ref(self.next)?.as_blob_or_null().map_err(Error::unreadable),
+            Row::Postgres(row) => row.try_get(self.next).map_err(Error::unreadable),
+        };
+        self.next += 1;
+        bytes?.map(|bytes| rmp_serde::from_slice(bytes).map_err(Error::unreadable)).transpose()
+    }
+
+    pub fn packed<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.optional_packed()?.ok_or_else(|| self.null())
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {

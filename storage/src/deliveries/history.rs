@@ -101,7 +101,7 @@ impl StoreScope {
              LEFT JOIN esl e ON (e.store = $1 AND e.esl = few.esl) LEFT JOIN esl_status s ON (s.store = $1 AND s.esl = few.esl)
              ORDER BY few.esl"
         );
-        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.json()?))).await
+        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.packed()?))).await
     }
 
     /// Back to the one that held at `from`.
@@ -118,7 +118,7 @@ impl StoreScope {
                       SELECT until, record FROM spell WHERE until IS NOT NULL ORDER BY until DESC";
         let (page, params) =
             (present.page, params![self.key, esl, i64::from(present.page), present.showing.since, from]);
-        sql.all(select, params, |row| Ok(Spell { page, until: row.optional()?, showing: row.json()? })).await
+        sql.all(select, params, |row| Ok(Spell { page, until: row.optional()?, showing: row.packed()? })).await
     }
 
     /// Only an ESL that is not `Ok` can have one. A retired one counts until its blank lands or is given up.
@@ -129,7 +129,7 @@ impl StoreScope {
         for chunk in unsettled.chunks(CHUNK) {
             let sql = "SELECT esl, delivery FROM esl_status WHERE store = $1 AND esl = EACH($2)";
             let params = params![self.key, Param::from_iter(chunk.iter().copied())];
-            let shown: Vec<(EslKey, Delivery)> = read.all(sql, params, |row| Ok((row.get()?, row.json()?))).await?;
+            let shown: Vec<(EslKey, Delivery)> = read.all(sql, params, |row| Ok((row.get()?, row.packed()?))).await?;
             let ids = shown.iter().flat_map(|(_, delivery)| delivery.shown_prices()).map(|((id, _), _)| id).collect();
             let mut items: HashMap<_, Item> = items::load(&read, self.key, ids).await?;
             items.values_mut().for_each(|item| _ = item.catch_up(now, &self.store.zone));

@@ -203,7 +203,7 @@ impl Deliveries {
         let sql = format!("SELECT esl, stamp, delivery FROM esl_status WHERE store = $1 AND {condition}");
         let held = &mut self.held;
         let keys = self.write.sql.all(&sql, params, |row| {
-            let (esl, stamp, delivery): (_, _, Delivery) = (row.get()?, row.get()?, row.json()?);
+            let (esl, stamp, delivery): (_, _, Delivery) = (row.get()?, row.get()?, row.packed()?);
             held.entry(esl).or_insert_with(|| Held { stamp, before: delivery.clone(), delivery });
             Ok(esl)
         });

@@ -83,7 +83,9 @@ impl EslFilter {
 
     /// Selects some keys among which all the matches are, if that is quicker than asking each ESL.
     fn few(&self, store: StoreKey, bindings: &mut Bindings) -> Option<String> {
-        let statuses = |condition| format!("SELECT esl FROM esl_status WHERE store = $2 AND {condition} IS NOT NULL");
+        // The addition keeps the primary key from being preferred, for its order, to the small partial index.
+        let statuses =
+            |condition| format!("SELECT esl + 0 AS esl FROM esl_status WHERE store = $2 AND {condition} IS NOT NULL");
         if let Some(query) = &self.search {
             let barcode = bindings.holds("UPPER(barcode)", &searchable(scan::bare(query)).to_ascii_uppercase());
             let item = item_matches(query, store, bindings);
@@ -97,7 +99,7 @@ impl EslFilter {
         } else {
             let is_unsent = matches!(self.state, Some(EslState::Waiting | EslState::Failed));
             let unsent = format!("{} UNION ALL {}", statuses("turn"), statuses("tick_at"));
-            is_unsent.then(|| format!("SELECT DISTINCT esl + 0 AS esl FROM ({unsent}) AS unsent"))
+            is_unsent.then(|| format!("SELECT DISTINCT esl FROM ({unsent}) AS unsent"))
         }
     }
 }

@@ -70,8 +70,8 @@ pub(crate) fn read_record(row: &mut Columns) -> Result<Arc<EslRecord>> {
         key,
         esl,
         link,
-        label: row.json()?,
-        delivery: row.json()?,
+        label: row.packed()?,
+        delivery: row.packed()?,
         removed: row.get()?,
         state: row.get()?,
     }))

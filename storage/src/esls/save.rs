@@ -71,7 +71,7 @@ async fn move_out(write: &mut StoreWrite, entry: Entry, cause: &Cause) -> Result
     write.clock_of(store)?;
     let sql = "SELECT pass, label, delivery FROM esl_status WHERE store = $1 AND esl = $2";
     let (pass, label, mut delivery): (i64, Label, Delivery) =
-        write.sql.one(sql, params![store, esl], |row| Ok((row.get()?, row.json()?, row.json()?))).await?;
+        write.sql.one(sql, params![store, esl], |row| Ok((row.get()?, row.packed()?, row.packed()?))).await?;
     let carried = delivery.moved();
     delivery.leave(write.now);
     write

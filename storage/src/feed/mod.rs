@@ -17,10 +17,9 @@ pub(crate) use self::pace::Pace;
 pub(crate) use self::round::Round;
 pub use self::topic::{Row, Topic};
 use crate::database::params;
-
 use crate::{Result, StoreKey, StoreScope, TenantScope};
 
-const PAGE: usize = 500;
+const PAGE: usize = 125;
 
 /// What a subscriber reads without waiting for its turn.
 const GLANCE: usize = 16;

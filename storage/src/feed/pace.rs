@@ -10,10 +10,10 @@ use tokio::time::{Instant, sleep_until};
 use crate::TenantKey;
 
 /// About a tenth of a core's work.
-const PAGE_BESIDE_BULK: Duration = Duration::from_millis(100);
+const PAGE_BESIDE_BULK: Duration = Duration::from_millis(25);
 
 /// About as fast as pages can be sent, so that few are in memory at once.
-const PAGE_OTHERWISE: Duration = Duration::from_millis(4);
+const PAGE_OTHERWISE: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 pub(crate) struct Pace {

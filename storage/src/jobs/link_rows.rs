@@ -3,25 +3,23 @@
 use std::collections::HashMap;
 
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::evaluate::evaluate;
-use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::{JobRow, LinkRow, Operation, RowOutcome};
-use shelfgraph_domain::label::Label;
+use shelfgraph_domain::job::{JobRow, LinkRow, RowOutcome};
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::{Link, RenderSystem};
-use shelfgraph_domain::link_change::{Cause, Reason, Setting};
+use shelfgraph_domain::link_change::{Cause, Reason};
 use shelfgraph_domain::pass::{Lane, Specimen};
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
-use shelfgraph_domain::restoration::{After, Restoration};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::restoration::{Change, Restoration};
 use shelfgraph_domain::store::Store;
 
 use super::JobRecord;
+use super::undo::Undo;
 use crate::database::{Json, Param, params};
-use crate::esls::{Entry, Registry, look_up};
+use crate::esls::{Registry, look_up};
 use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, specimen};
+use crate::{EslKey, Result, esl_inputs};
 
 pub(super) async fn apply(
     write: StoreWrite,
@@ -30,34 +28,34 @@ pub(super) async fn apply(
     store: &Store,
     library: &Library,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
-    let (mut items, mut patches, mut moving, mut named) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    follow_links(&write, restorations(&mut rows).collect()).await?;
+    let (mut items, mut patches, mut moving, mut restored) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for row in &rows {
         match row {
             LinkRow::Showing(item, _) => items.push(item),
             LinkRow::Set(patch) => patches.push(&**patch),
-            LinkRow::Restore(_, esls) => named.extend(esls.iter().map(|each| &each.barcode)),
+            LinkRow::Restore(_, esls) => restored.extend(esls.iter().map(|each| &each.barcode)),
             LinkRow::ToStudio(barcode) => moving.push(barcode),
             LinkRow::System { .. } => {}
         }
     }
-    let sql = "SELECT i.item_id, e.barcode FROM link_item i LEFT JOIN esl e ON (e.store = i.store AND e.esl = i.esl)
-               WHERE i.store = $1 AND i.item_id = EACH($2)";
-    let showing: HashMap<ItemId, Vec<Barcode>> = grouped(
-        write.sql.all(sql, params![write.store, Param::from_iter(items)], |row| Ok((row.get()?, row.get()?))).await?,
-    );
-    let known = look_up(&write, &patches, library).await?;
-    named.extend(
-        patches.iter().map(|patch| &patch.barcode).chain(moving.iter().copied()).chain(showing.values().flatten()),
-    );
-    let mut registry =
-        Registry::open(write, named.into_iter().collect(), Cause::new(&plan.by.name, Reason::Job(key.0))).await?;
+    let (known, cause) = (look_up(&write, &patches, library).await?, Cause::new(&plan.by.name, Reason::Job(key.0)));
+    // A job that goes by items has no other rows.
+    let (mut registry, showing) = if items.is_empty() {
+        let named = patches.iter().map(|patch| &patch.barcode).chain(moving.iter().copied()).chain(restored);
+        (Registry::open(write, named.collect(), cause).await?, HashMap::new())
+    } else {
+        open_showing(write, items.into_iter().collect(), cause).await?
+    };
     let in_studio = as_studio_links(&registry, &moving, store).await?;
-    let restorations =
-        rows.iter_mut().filter_map(|row| if let LinkRow::Restore(_, esls) = row { Some(esls) } else { None });
-    registry.make_restorable(restorations.flatten().map(|each| (&each.barcode, &mut each.before)).collect()).await?;
+    let wholes = restorations(&mut rows).filter_map(|Restoration { barcode, change }| match change {
+        Change::Whole { before, .. } => Some((&*barcode, &mut **before)),
+        Change::Forced { .. } => None,
+    });
+    registry.make_restorable(wholes.collect()).await?;
     let mut outcomes = Vec::with_capacity(rows.len());
     for row in &rows {
-        let mut undo = Undo { registry: &mut registry, restorations: Vec::new() };
+        let mut undo = Undo::new(&mut registry);
         let (item, outcome) = match row {
             LinkRow::Showing(item, operation) => {
                 (Some(item), undo.operate(item, operation, showing.get(item).map_or(&[], Vec::as_slice), library))
@@ -68,10 +66,10 @@ pub(super) async fn apply(
                         .check_not_elsewhere(&patch.barcode)
                         .and_then(|()| registry.patch(patch, &plan.by, &known, library))
                 };
-                (None, undo.noting(&patch.barcode, After::whole, set).map(|_| true))
+                (None, undo.noting(&patch.barcode, set).map(|_| true))
             }
             LinkRow::Restore(item, esls) => {
-                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, item.as_ref())).count() > 0))
+                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, item.as_ref(), library)).count() > 0))
             }
             LinkRow::ToStudio(barcode) => (None, undo.move_to_studio(barcode, in_studio.get(barcode), store, library)),
             &LinkRow::System { from, to } => {
@@ -85,6 +83,43 @@ pub(super) async fn apply(
         outcomes.push(outcome.map(|applied| if applied { RowOutcome::Succeeded(back) } else { RowOutcome::Skipped }));
     }
     Ok((if plan.dry_run { registry.write } else { registry.save(Lane::Bulk).await? }, outcomes))
+}
+
+/// Opens the registry on the ESLs that show any of the items, and says which show each.
+async fn open_showing(
+    write: StoreWrite,
+    items: Param,
+    cause: Cause,
+) -> Result<(Registry, HashMap<ItemId, Vec<Barcode>>)> {
+    let sql = "SELECT item_id, esl FROM link_item WHERE store = $1 AND item_id = EACH($2)";
+    let shown: Vec<(ItemId, EslKey)> =
+        write.sql.all(sql, params![write.store, items], |row| Ok((row.get()?, row.get()?))).await?;
+    let registry = Registry::open_keys(write, shown.iter().map(|&(_, esl)| esl).collect(), cause).await?;
+    let barcodes = registry.barcodes();
+    let showing = shown.into_iter().filter_map(|(item, esl)| Some((item, barcodes.get(&esl)?.clone())));
+    Ok((registry, grouped(showing.collect())))
+}
+
+fn restorations(rows: &mut [LinkRow]) -> impl Iterator<Item = &mut Restoration> {
+    rows.iter_mut().flat_map(|row| if let LinkRow::Restore(_, esls) = row { &mut esls[..] } else { &mut [] })
+}
+
+/// An ESL may have been replaced since the job, and have handed its link on.
+async fn follow_links(write: &StoreWrite, restorations: Vec<&mut Restoration>) -> Result<()> {
+    let links = Vec::from_iter(restorations.iter().filter_map(|it| it.link()));
+    if links.is_empty() {
+        return Ok(());
+    }
+    let sql = "SELECT l.link, e.barcode FROM link l LEFT JOIN esl e ON (e.store = l.store AND e.esl = l.esl)
+               WHERE l.store = $1 AND l.link = EACH($2) AND e.link + 0 = l.link";
+    let holders: HashMap<i64, Barcode> =
+        write.sql.all(sql, params![write.store, Param::Integers(links)], |row| Ok((row.get()?, row.get()?))).await?;
+    for restoration in restorations {
+        if let Some(holder) = restoration.link().and_then(|link| holders.get(&link)) {
+            restoration.follow(holder);
+        }
+    }
+    Ok(())
 }
 
 /// The inputs that those ESLs would have whose links are ECC ones.
@@ -105,7 +140,7 @@ async fn as_studio_links(
     let mut specimens: HashMap<_, _> = barcodes.iter().filter_map(specimen).collect();
     if !specimens.is_empty() {
         let each = specimens.values_mut().map(|(key, specimen)| (*key, specimen)).collect();
-        specimen::complete(&registry.write.sql, registry.write.store, store, each).await?;
+        esl_inputs::complete(&registry.write.sql, registry.write.store, store, each).await?;
     }
     Ok(specimens)
 }
@@ -124,95 +159,4 @@ async fn set_system(
         write.sql.run("UPDATE store SET record = $2 WHERE store = $1", params![write.store, Json(settings)]).await?;
     }
     Ok(RowOutcome::Succeeded((from != to).then_some(JobRow::Links(LinkRow::System { from: to, to: from }))))
-}
-
-/// Changes the registry for one row, and notes how to take each change back.
-struct Undo<'a> {
-    registry: &'a mut Registry,
-    restorations: Vec<Restoration>,
-}
-
-impl Undo<'_> {
-    fn noting<T>(
-        &mut self,
-        barcode: &Barcode,
-        note: fn(Setting) -> After,
-        change: impl FnOnce(&mut Registry) -> T,
-    ) -> T {
-        let before = self.registry.here(barcode).ok().map(Entry::setting);
-        let outcome = change(self.registry);
-        if let Some(after) =
-            self.registry.here(barcode).ok().map(Entry::setting).filter(|after| Some(after) != before.as_ref())
-        {
-            // An ESL that the job registered stays so, without its link.
-            let before = before.unwrap_or_else(|| after.unplaced());
-            self.restorations.push(Restoration { barcode: barcode.clone(), before, after: note(after) });
-        }
-        outcome
-    }
-
-    /// To all of the item's ESLs or to none. False if it has none.
-    fn operate(
-        &mut self,
-        item: &ItemId,
-        operation: &Operation,
-        barcodes: &[Barcode],
-        library: &Library,
-    ) -> Checked<bool> {
-        let mut changes = Vec::new();
-        for Entry { esl, link, .. } in barcodes.iter().filter_map(|barcode| self.registry.here(barcode).ok()) {
-            if let Some((_, link)) = link {
-                changes.push((esl.clone(), operation.apply(item, esl, link.clone(), library)?));
-            }
-        }
-        let has_any = !changes.is_empty();
-        let note = if matches!(operation, Operation::Unlink) { After::whole } else { After::forced };
-        for (esl, link) in changes {
-            self.noting(&esl.barcode.clone(), note, |registry| registry.set(esl, link));
-        }
-        Ok(has_any)
-    }
-
-    /// False if its link is no longer an ECC one.
-    fn move_to_studio(
-        &mut self,
-        barcode: &Barcode,
-        moved: Option<&(EslKey, Specimen)>,
-        store: &Store,
-        library: &Library,
-    ) -> Checked<bool> {
-        let Some((specimen, link)) = moved.and_then(|(_, specimen)| Some((specimen, specimen.link.as_ref()?))) else {
-            return Ok(false);
-        };
-        let (never_drawn, now) = (Label::default(), self.registry.write.now);
-        let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
-        let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
-        let fault = match evaluate(link, &Scope::new(&facts), library, now, &store.zone).design {
-            _ if is_drawn_outside => None,
-            None => Some(format!(
-                "no design would be chosen for {barcode}, of the type {}; add one to the pack",
-                specimen.esl_type
-            )),
-            Some(design) if design.document.shows_one_item && link.items.len() > 1 => Some(format!(
-                "the design {} would show only the first item of {barcode}; add one with a repeat to the pack",
-                design.id
-            )),
-            Some(_) => None,
-        };
-        if let Some(message) = fault {
-            return Err(Refusal::new(Code::DesignUnsuitable, message));
-        }
-        let esl = self.registry.here(barcode)?.esl.clone();
-        self.noting(barcode, After::whole, |registry| registry.set(esl, Some(link.clone())));
-        Ok(true)
-    }
-
-    /// False if all that the job changed of the ESL has been changed since.
-    fn restore(&mut self, restoration: &Restoration, item: Option<&ItemId>) -> bool {
-        let Ok(entry) = self.registry.here(&restoration.barcode) else { return false };
-        let Some(setting) = restoration.undoing(&entry.setting(), item) else { return false };
-        let esl = entry.esl.clone();
-        self.noting(&restoration.barcode, After::whole, |registry| registry.restore(esl, setting));
-        true
-    }
 }

@@ -4,6 +4,7 @@ mod item_rows;
 mod link_rows;
 mod start;
 mod step;
+mod undo;
 
 use std::sync::Arc;
 

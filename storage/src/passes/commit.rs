@@ -158,7 +158,12 @@ async fn present(write: &StoreWrite, passes: &[Passed]) -> Result<HashMap<EslKey
         let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
         Ok((
             key,
-            Present { fence, lane: row.get()?, since: row.get()?, delivery: row.optional_json()?.unwrap_or_default() },
+            Present {
+                fence,
+                lane: row.get()?,
+                since: row.get()?,
+                delivery: row.optional_packed()?.unwrap_or_default(),
+            },
         ))
     });
     found.await

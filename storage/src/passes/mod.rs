@@ -14,7 +14,7 @@ pub use self::commit::Passed;
 use crate::database::{Param, params};
 use crate::due::BLOCK;
 use crate::stores::read_store;
-use crate::{Error, EslKey, Result, Storage, StoreKey, specimen};
+use crate::{Error, EslKey, Result, Storage, StoreKey, esl_inputs};
 
 /// What the ESLs of one pass share.
 pub struct Batch {
@@ -59,7 +59,7 @@ impl Storage {
             let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
             let (since, attempts) = (row.get()?, row.get()?);
             let specimen = Specimen::new(row.get()?, row.json()?, row.optional_json()?);
-            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.json()?, timer: row.optional()? })
+            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.packed()?, timer: row.optional()? })
         });
         let mut due: Vec<DueEsl> = due.await?;
         if due.is_empty() {
@@ -69,7 +69,7 @@ impl Storage {
                    WHERE store = $1";
         let (settings, version) = snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?))).await?;
         let library = self.libraries.at(&snapshot, store.tenant(), version).await?;
-        specimen::complete(
+        esl_inputs::complete(
             &snapshot,
             store,
             &settings,

@@ -1,0 +1,114 @@
+//! Changes the registry for one of a job's rows, and notes how to take each change back.
+
+use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::evaluate::evaluate;
+use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::job::Operation;
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::library::Library;
+use shelfgraph_domain::link::RenderSystem;
+use shelfgraph_domain::pass::Specimen;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::restoration::{Change, Restoration};
+use shelfgraph_domain::store::Store;
+
+use crate::EslKey;
+use crate::esls::{Entry, Registry};
+
+pub(super) struct Undo<'a> {
+    registry: &'a mut Registry,
+    pub restorations: Vec<Restoration>,
+}
+
+impl<'a> Undo<'a> {
+    pub fn new(registry: &'a mut Registry) -> Self {
+        Self { registry, restorations: Vec::new() }
+    }
+
+    pub fn noting<T>(&mut self, barcode: &Barcode, change: impl FnOnce(&mut Registry) -> T) -> T {
+        let before = self.registry.here(barcode).ok().map(Entry::setting);
+        let outcome = change(self.registry);
+        if let Some(after) =
+            self.registry.here(barcode).ok().map(Entry::setting).filter(|after| Some(after) != before.as_ref())
+        {
+            // An ESL that the job registered stays so, without its link.
+            let before = before.unwrap_or_else(|| after.unplaced());
+            let change = Change::Whole { before: before.into(), after: after.into() };
+            self.restorations.push(Restoration { barcode: barcode.clone(), change });
+        }
+        outcome
+    }
+
+    /// To all of the item's ESLs or to none. False if it has none.
+    pub fn operate(
+        &mut self,
+        item: &ItemId,
+        operation: &Operation,
+        barcodes: &[Barcode],
+        library: &Library,
+    ) -> Checked<bool> {
+        let mut changes = Vec::new();
+        for Entry { esl, link, .. } in barcodes.iter().filter_map(|barcode| self.registry.here(barcode).ok()) {
+            if let Some((key, before)) = link {
+                let after = operation.apply(item, esl, before.clone(), library)?;
+                let forced = after.as_ref().and_then(|after| Change::forced(key.0, before, after));
+                changes.push((esl.clone(), after, forced));
+            }
+        }
+        let has_any = !changes.is_empty();
+        for (esl, link, forced) in changes {
+            let barcode = esl.barcode.clone();
+            if matches!(operation, Operation::Unlink) {
+                self.noting(&barcode, |registry| registry.set(esl, link));
+            } else if let Some(change) = forced {
+                self.registry.set(esl, link);
+                self.restorations.push(Restoration { barcode, change });
+            }
+        }
+        Ok(has_any)
+    }
+
+    /// False if its link is no longer an ECC one.
+    pub fn move_to_studio(
+        &mut self,
+        barcode: &Barcode,
+        moved: Option<&(EslKey, Specimen)>,
+        store: &Store,
+        library: &Library,
+    ) -> Checked<bool> {
+        let Some((specimen, link)) = moved.and_then(|(_, specimen)| Some((specimen, specimen.link.as_ref()?))) else {
+            return Ok(false);
+        };
+        let (never_drawn, now) = (Label::default(), self.registry.write.now);
+        let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
+        let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
+        let fault = match evaluate(link, &Scope::new(&facts), library, now, &store.zone).design {
+            _ if is_drawn_outside => None,
+            None => Some(format!(
+                "no design would be chosen for {barcode}, of the type {}; add one to the pack",
+                specimen.esl_type
+            )),
+            Some(design) if design.document.shows_one_item && link.items.len() > 1 => Some(format!(
+                "the design {} would show only the first item of {barcode}; add one with a repeat to the pack",
+                design.id
+            )),
+            Some(_) => None,
+        };
+        if let Some(message) = fault {
+            return Err(Refusal::new(Code::DesignUnsuitable, message));
+        }
+        let esl = self.registry.here(barcode)?.esl.clone();
+        self.noting(barcode, |registry| registry.set(esl, Some(link.clone())));
+        Ok(true)
+    }
+
+    /// False if all that the job changed of the ESL has been changed since.
+    pub fn restore(&mut self, restoration: &Restoration, item: Option<&ItemId>, library: &Library) -> bool {
+        let Ok(entry) = self.registry.here(&restoration.barcode) else { return false };
+        let Some(setting) = restoration.undoing(&entry.setting(), item, library) else { return false };
+        let esl = entry.esl.clone();
+        self.noting(&restoration.barcode, |registry| registry.restore(esl, setting));
+        true
+    }
+}

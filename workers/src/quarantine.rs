@@ -1,0 +1,61 @@
+//! Finds the ESL that kills its process: attempts are counted before a pass, and a suspect is run alone.
+
+use std::collections::HashSet;
+
+use shelfgraph_domain::pass::Caution;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::{DueEsl, EslKey};
+use tokio::sync::RwLock;
+
+pub struct Quarantine {
+    started: Moment,
+    /// Shared by passes, and had alone by one over a suspect, so that no other is blamed.
+    company: RwLock<()>,
+}
+
+/// What is known against one task.
+pub struct Suspicion {
+    reclaimed: bool,
+    /// Once for each task, or a database that keeps failing would make every ESL look deadly.
+    counted: HashSet<EslKey>,
+}
+
+impl Suspicion {
+    pub fn new(reclaimed: bool) -> Self {
+        Self { reclaimed, counted: HashSet::new() }
+    }
+}
+
+fn is_suspect(esl: &DueEsl) -> bool {
+    Caution::after(esl.attempts) != Caution::None
+}
+
+/// All the others together, and then each suspect by itself.
+pub fn groups(due: Vec<DueEsl>) -> impl Iterator<Item = Vec<DueEsl>> {
+    let (suspects, others): (Vec<_>, Vec<_>) = due.into_iter().partition(is_suspect);
+    Some(others).filter(|others| !others.is_empty()).into_iter().chain(suspects.into_iter().map(|esl| vec![esl]))
+}
+
+impl Quarantine {
+    pub fn new() -> Self {
+        Self { started: Moment::now(), company: RwLock::default() }
+    }
+
+    /// The group's pass may run while the result is held.
+    pub async fn admit(&self, group: &[DueEsl]) -> impl Send + use<'_> {
+        match group.iter().any(is_suspect) {
+            true => (None, Some(self.company.write().await)),
+            false => (Some(self.company.read().await), None),
+        }
+    }
+
+    /// Counting an attempt costs a commit, so it is done only for work that a dead process may have touched.
+    pub fn must_count(&self, group: &[DueEsl], suspicion: &mut Suspicion) -> bool {
+        let is_touched = |esl: &DueEsl| suspicion.reclaimed || esl.attempts > 0 || esl.since < self.started;
+        let must_count = group.iter().any(|esl| is_touched(esl) && !suspicion.counted.contains(&esl.key));
+        if must_count {
+            suspicion.counted.extend(group.iter().map(|esl| esl.key));
+        }
+        must_count
+    }
+}
