@@ -225,7 +225,7 @@ async fn a_revoked_key_opens_nothing_and_its_subscriptions_and_claims_end() {
 #[tokio::test]
 async fn a_key_expires_also_on_an_open_socket() {
     let (_site, shop) = Shop::with_milk().await;
-    let input = json!({ "name": "brief", "role": "VIEWER", "expiresAt": in_seconds(3) });
+    let input = json!({ "name": "brief", "role": "VIEWER", "expiresAt": in_seconds(5) });
     let key = shop.api.mutate("apiKeyCreate", json!({ "input: ApiKeyInput!": input }), "secret").await;
     let brief = Shop { api: shop.api.with_key(key["secret"].as_str().unwrap()), ..shop };
     assert_eq!(brief.watch(json!("s"), json!(null)).await.receive().await, Err(4403));

@@ -7,7 +7,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_render::{DesignChoice, Renderer};
 use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope};
 
-use crate::harness::{Shop, Site, codes, design};
+use crate::harness::{Shop, Site, codes, design, until};
 
 struct Worker {
     storage: Storage,
@@ -43,6 +43,12 @@ impl Worker {
     async fn hand_back(self, site: &mut Site) {
         self.storage.close().await.unwrap();
         drop(self);
+        // A child that another test is just starting shares this process's locks until its exec.
+        if let Some(path) = site.place.database.strip_prefix("sqlite://") {
+            let lock = std::fs::File::open(format!("{path}.lock")).unwrap();
+            until("the database", async || lock.try_lock().ok()).await;
+            lock.unlock().unwrap();
+        }
         site.start_all_again().await;
     }
 }

@@ -60,8 +60,9 @@ async fn while_redis_is_away_changes_succeed_and_afterwards_they_catch_up() {
     let (mut services, mut site, shop) = on_own_services().await;
     let mut feed = shop.watch(json!("s"), shop.cursor().await).await;
     services.redis.stop("KILL").await;
-    shop.reprice("milk", "2.22").await;
+    // Before the change, which a task that it has already taken could still draw.
     site.processes[1].stop("KILL").await;
+    shop.reprice("milk", "2.22").await;
     site.start_again(1).await;
     assert_eq!((shop.state("e1").await, shop.api.fetch("/readyz").await.status().as_u16()), (json!("UPDATING"), 200));
 
@@ -146,7 +147,8 @@ async fn a_store_that_is_held_turns_its_writers_away_and_stalls_no_other() {
     if !is_shared() {
         return;
     }
-    let (site, shop) = Shop::with_milk().await;
+    // These ask for no password. The crowd fills the pool, and a debug build is slow to prove 15 at once.
+    let (_services, site, shop) = on_own_services().await;
     let stuck = shop.branch("stuck", "SIMULATOR").await;
     let _held = hold(&site, "stuck").await;
     let write = async |_| {

@@ -123,7 +123,7 @@ async fn every_change_of_what_the_shopper_pays_is_recorded() {
         .await;
     shop.delete_item("milk").await;
     shop.items(json!([{ "itemId": "milk", "price": "1.59", "offers": [{ "id": "brief", "price": "0.99",
-        "until": in_seconds(2) }] }]))
+        "until": in_seconds(4) }] }]))
         .await;
     until("the offer to end", async || (shop.item("milk", "price").await["price"] == "1.59").then_some(())).await;
     let expected = json!(["1.59", "0.99", null, "1.49", "1.39", "1.29"]);

@@ -34,6 +34,7 @@ async fn sigterm_ends_waiting_clients_and_loses_nothing() {
     let (shop, idle) = (Shop::open(&site, "chain", "SIMULATOR").await, Shop::open(&site, "idle", "REMOTE").await);
     let mut feed = idle.watch(json!(null), idle.cursor().await).await;
     let stop = async {
+        until("the claim", async || idle.read("gateways { gatewayId }").await.get(0).cloned()).await;
         shop.stock(1500).await;
         for process in &mut site.processes {
             assert!(

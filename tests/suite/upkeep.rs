@@ -46,6 +46,7 @@ async fn a_restore_blanks_what_had_no_image_and_vouches_for_nothing_since_the_ba
     let (site, shop) = on_sqlite("REMOTE").await;
     shop.show_next().await;
     shop.report(json!({ "barcode": "spare", "type": { "id": "t" } })).await;
+    shop.rendered().await;
     let folder = tempfile::tempdir().unwrap();
     let (backup, before) = (folder.path().join("backup.db").display().to_string(), in_seconds(0));
     run(&["backup", &backup, "--database", &site.place.database]).unwrap();

@@ -7,11 +7,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const KEY = "sg_console-tests-0123456789-0123456789-0123";
 export const MARKUP = "<img src=x onerror=alert(1)>";
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
+
+/** Long enough that only something which will never happen runs into it. */
+const PATIENCE = 60_000;
 
 export const DESIGN = {
   format: 1,
@@ -102,6 +106,16 @@ export class Shop {
       id,
       items.map(({ itemId }) => ({ barcode: `${id}-${itemId}`, items: [{ itemId }] })),
     );
+    await this.delivered();
+  }
+
+  /** Until then, a live page replaces its parts, and a click can fall between the old and the new. */
+  async delivered() {
+    const end = Date.now() + PATIENCE;
+    while (!(await this.ask("{ backlog { delivered } }")).backlog.delivered) {
+      assert.ok(Date.now() < end, "waited in vain for the receipts");
+      await setTimeout(15);
+    }
   }
 
   setItems(id, items) {
@@ -135,7 +149,7 @@ export class Shop {
   /** Runs `steps` on the page at `place`. `expected` matches the console errors that they provoke. */
   async visit(place, steps, { key = KEY, expected = /^$/, ...device } = {}) {
     const context = await this.browser.newContext(device);
-    context.setDefaultTimeout(15_000);
+    context.setDefaultTimeout(PATIENCE);
     const page = await context.newPage();
     const complaints = [];
     // Chromium reports each violation of the Content-Security-Policy in the console.

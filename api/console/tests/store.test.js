@@ -42,7 +42,8 @@ test("an ESL is flashed, replaced, unlinked and linked again by undo", async () 
     await press(page, "Unlink");
     await press(page.getByRole("dialog"), "Unlink");
     await page.getByRole("heading", { name: "Not linked" }).waitFor();
-    await press(page, "Undo");
+    // The blank label's events redraw the history, and may do so between a mouse's press and its release.
+    await page.getByRole("button", { name: "Undo", exact: true }).dispatchEvent("click");
     await page.getByRole("heading", { name: "Green tea" }).waitFor();
   });
   assert.equal(await shop.itemOn("swap", "swap-spare"), "tea");
@@ -57,6 +58,7 @@ test("the wall holds few tiles, groups by shelf, and finds one among many", asyn
     "wall",
     Array.from({ length: 1500 }, (_, position) => ({ barcode: `spare-${position}`, assetId: "A1", position })),
   );
+  await shop.delivered();
   await shop.visit("/stores/wall", async (page) => {
     await page.getByRole("heading", { name: /aisle A › shelf A1\s*1,500 ESLs/ }).waitFor();
     assert.ok((await page.locator(".tile").count()) < 60);

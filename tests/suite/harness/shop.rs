@@ -46,6 +46,10 @@ impl Shop {
         shop.set_type(json!({ "id": "t", "width": 200, "height": 96, "colors": ["WHITE", "BLACK", "RED"] })).await;
         shop.publish("plain", design(0)).await;
         shop.pack(json!([{ "id": "default", "designIds": ["plain"] }])).await;
+        // These are wide changes, which would lie over the first ESLs and keep them UPDATING for a while.
+        if site.has_workers() {
+            shop.rendered().await;
+        }
         shop
     }
 

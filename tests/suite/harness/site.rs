@@ -93,7 +93,14 @@ impl Site {
         let workers = (0..workers).filter(|_| place.redis.is_some()).map(|_| place.command(&["work"]));
         let mut processes = Vec::from_iter(std::iter::once(place.serve()).chain(workers).map(start));
         let operator = Api::new(processes[0].says("listening on").await, KEY);
+        for worker in &mut processes[1..] {
+            worker.says("working").await;
+        }
         Self { processes, operator, place }
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.place.redis.is_none() || self.processes.len() > 1
     }
 
     pub async fn stop(&mut self, signal: &str) {

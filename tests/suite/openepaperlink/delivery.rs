@@ -24,6 +24,7 @@ async fn three_hundred_tags_are_served_within_the_radios_slots() {
     floor.until_esl(299, "barcode", |esl| !esl.is_null()).await;
     floor.mock.state().tags.iter_mut().for_each(|tag| tag.is_asleep = true);
     floor.link(0..300).await;
+    floor.shop.rendered().await;
     until("a full radio", async || (floor.mock.state().most_pending >= 250).then_some(())).await;
     let esls = floor.shop.read("esls(first: 300) { nodes { state } }").await;
     assert_eq!(esls["nodes"], json!(vec![json!({ "state": "WAITING" }); 300]));
@@ -127,7 +128,8 @@ async fn an_upload_that_is_not_converted_yet_is_withdrawn_too() {
     floor.shop.reprice("milk", "1.29").await;
     floor.shop.rendered().await;
     floor.mock.state().is_behind = false;
-    floor.until_tag("the right image to be pending", |tag| tag.uploads > 2 && tag.pending == 1).await;
+    // By its pixels, since 9.99 may have been handed out once more before the price went back.
+    floor.until_tag("the right image to be pending", |tag| tag.pending == 1 && tag.offered() == first.as_ref()).await;
     floor.wake();
     floor.settled().await;
     assert!(floor.mock.read(0, |tag| tag.glass == first && tag.stored.iter().all(|it| *it == tag.stored[0])));
@@ -194,12 +196,18 @@ async fn a_tag_that_loses_its_image_gets_it_back() {
 #[tokio::test]
 async fn a_silent_tag_fails_and_frees_its_slot() {
     let floor = Floor::open(Mock::start([SMALL; 2]).await, &["--patience-seconds", "2"]).await;
-    floor.mock.change(0, |tag| tag.is_asleep = true);
+    // Not before the upload, since a tag that is silent already gets none.
+    floor.mock.change(0, |tag| {
+        tag.after_upload = Some(|tag| {
+            tag.is_asleep = true;
+            tag.convert();
+            tag.time_out();
+            assert_eq!(tag.pending, 1);
+        });
+    });
     floor.link(0..1).await;
-    floor.until_tag("a pending image", |tag| tag.pending == 1).await;
-    floor.mock.change(0, Tag::time_out);
     floor.until_failure(0, "stopped checking in").await;
-    assert_eq!(floor.mock.read(0, |tag| tag.pending), 0);
+    floor.until_tag("its slot to be freed", |tag| tag.is_asleep && tag.pending == 0).await;
     floor.wake();
     floor.settled().await;
 }

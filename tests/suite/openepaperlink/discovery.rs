@@ -41,6 +41,7 @@ async fn tags_are_reported_with_their_types_numbers_and_health() {
 #[tokio::test]
 async fn a_frame_that_does_not_suit_its_tag_fails() {
     let floor = Floor::open(Mock::start([SMALL, ONE_BIT, NEW]).await, &[]).await;
+    floor.until_esl(1, "barcode", |esl| !esl.is_null()).await;
     floor
         .shop
         .set_type(json!({ "id": "oepl-58", "width": 256, "height": 128, "colors": ["WHITE", "BLACK", "RED"] }))
@@ -48,7 +49,6 @@ async fn a_frame_that_does_not_suit_its_tag_fails() {
     let red = json!({ "type": "rect", "x": 0, "y": 0, "width": 9, "height": 9, "fill": "red" });
     floor.publish(ONE_BIT, (256, 128), vec![red]).await;
     floor.shop.pack(json!([{ "id": "default", "designIds": ["plain", "oepl-58"] }])).await;
-    floor.until_esl(1, "barcode", |esl| !esl.is_null()).await;
     floor.link(1..2).await;
     for barcode in [floor.mock.mac(0), floor.mock.mac(2), "stranger".into()] {
         floor.shop.link(&barcode, "milk").await;

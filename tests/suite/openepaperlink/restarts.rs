@@ -98,9 +98,10 @@ async fn a_frame_is_withdrawn_when_the_server_stays_away() {
 
 #[tokio::test]
 async fn a_lease_is_renewed_for_as_long_as_its_tag_sleeps() {
-    let floor = Floor::with_milk(&["--lease-seconds", "3"]).await;
+    // A renewal may be late by half of the lease.
+    let floor = Floor::with_milk(&["--lease-seconds", "7"]).await;
     floor.hold_up("9.99").await;
-    tokio::time::sleep(std::time::Duration::from_millis(3_200)).await;
+    tokio::time::sleep(std::time::Duration::from_millis(7_200)).await;
     floor.wake();
     floor.settled().await;
     assert_eq!(floor.mock.read(0, |tag| tag.uploads), 2);

@@ -104,6 +104,11 @@ impl Tag {
         (self.pending, self.slot) = (self.queue.len(), self.queue.front().cloned());
     }
 
+    /// The image that it would fetch if it checked in now.
+    pub fn offered(&self) -> Option<&RgbImage> {
+        self.slot.as_ref()?.image.as_ref()
+    }
+
     pub fn clear(&mut self) {
         self.queue.clear();
         self.pending = 0;
