@@ -1,5 +1,6 @@
 """Chain-wide changes in 100 simulated stores, each from its first request to its last stored receipt."""
 
+import statistics
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -69,6 +70,10 @@ def measure(options: Options) -> Iterator[Figure]:
         packs, jobs = designs[: options.rounds], designs[options.rounds :]
         yield rate("a new pack", esls, "ESLs", (new_pack(chain, design) for design in packs))
         job = f"a LINK job of {STORES} stores × {chain.items:,} items"
-        yield rate(job, esls, "ESLs", (link_job(chain, design) for design in jobs))
+        in_turns = [(chain.reprice(), link_job(chain, design)) for design in jobs]
+        yield rate(job, esls, "ESLs", (seconds for _, seconds in in_turns))
+        ratios = sorted(prices / seconds for prices, seconds in in_turns)
+        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+        yield Figure("the same, against the new prices just before it", statistics.median(ratios), "×", spread)
         yield latency("one price, to the event of its receipt", list(single_prices(chain)))
         yield server.peak_memory("after all of these")

@@ -20,6 +20,7 @@ import importing
 import interfaces
 import peer
 import queries
+import retention
 import variants
 from figures import Figure, print_head, print_row
 from server import Options
@@ -32,6 +33,7 @@ PARTS = {
     "queries": queries.measure,
     "drawing": drawing.measure,
     "importing": importing.measure,
+    "retention": retention.measure,
     "big-job": big_job.measure,
 }
 
@@ -39,7 +41,7 @@ PARTS = {
 def read_arguments() -> tuple[Options, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all but the last")
+    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all but the last two")
     add("--binary", type=Path, default=RELEASE / "shelfgraph", help="default: target/release/shelfgraph")
     add("--drawer", type=Path, default=RELEASE / "examples/drawing", help="default: target/release/examples/drawing")
     add("--esls", type=int, default=50_000, help="a multiple of 1,000; default: %(default)s")
@@ -58,7 +60,7 @@ def read_arguments() -> tuple[Options, list[str]]:
     options = Options(
         given.binary.resolve(), given.drawer.resolve(), given.esls, given.rounds, given.database, given.redis
     )
-    return options, given.parts or list(PARTS)[:-1]
+    return options, given.parts or list(PARTS)[:-2]
 
 
 def main() -> None:

@@ -61,21 +61,27 @@ def environment(key: str) -> dict[str, str]:
 
 @contextmanager
 def serving(options: Options) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory(prefix="shelfgraph-bench-") as folder, serving_in(Path(folder), options) as server:
+        yield server
+
+
+@contextmanager
+def serving_in(folder: Path, options: Options, **variables: str) -> Iterator[Server]:
     command = [str(options.binary), "serve", "--listen", "127.0.0.1:0"]
     if options.database and options.redis:
         command += ["--database", options.database, "--redis", options.redis]
-    with tempfile.TemporaryDirectory(prefix="shelfgraph-bench-") as folder:
-        log = Path(folder, "server.log")
-        with log.open("w") as out:
-            process = subprocess.Popen(command, cwd=folder, env=environment(OPERATOR_KEY), stdout=out, stderr=out)
-        try:
-            while not (listening := re.search(r"listening on http://([\d.:]+)", log.read_text())):
-                if process.poll() is not None:
-                    raise SystemExit("the server did not start")
-                time.sleep(0.02)
-            yield Server(process.pid, listening[1], Path(folder))
-        finally:
-            process.terminate()
-            process.wait()
-            for line in [line for line in log.read_text().splitlines() if "INFO" not in line][-10:]:
-                print(f"server: {line}", file=sys.stderr)
+    log = folder / "server.log"
+    with log.open("w") as out:
+        env = environment(OPERATOR_KEY) | variables
+        process = subprocess.Popen(command, cwd=folder, env=env, stdout=out, stderr=out)
+    try:
+        while not (listening := re.search(r"listening on http://([\d.:]+)", log.read_text())):
+            if process.poll() is not None:
+                raise SystemExit("the server did not start")
+            time.sleep(0.02)
+        yield Server(process.pid, listening[1], folder)
+    finally:
+        process.terminate()
+        process.wait()
+        for line in [line for line in log.read_text().splitlines() if "INFO" not in line][-10:]:
+            print(f"server: {line}", file=sys.stderr)
