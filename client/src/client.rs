@@ -48,6 +48,9 @@ impl Client {
         let response = request.json(&Request { query, variables }).send().await;
         let response = response.with_context(|| format!("cannot reach {}", self.url))?;
         let status = response.status();
+        if status == reqwest::StatusCode::UNAUTHORIZED {
+            bail!("{} does not accept the key in SHELFGRAPH_KEY; it is wrong, expired or revoked", self.url);
+        }
         let answer: Answer<T> =
             response.json().await.with_context(|| format!("{} answered {status}, and not in GraphQL", self.url))?;
         if let Some(message) = answer.errors.first().and_then(|error| error["message"].as_str()) {

@@ -42,6 +42,11 @@ impl Rotation {
         Self((self.0 + other.0) % 4)
     }
 
+    /// What a width and a height become.
+    pub fn size<T>(self, (width, height): (T, T)) -> (T, T) {
+        if self.0.is_multiple_of(2) { (width, height) } else { (height, width) }
+    }
+
     pub fn is_none(&self) -> bool {
         self.0 == 0
     }
@@ -59,8 +64,7 @@ pub struct Panel {
 impl Panel {
     /// Whether an image of this size fills it once it is turned.
     pub fn takes(&self, width: u16, height: u16, turn: Rotation) -> bool {
-        let turned = if turn.degrees() % 180 == 0 { (width, height) } else { (height, width) };
-        turned == (self.width, self.height)
+        turn.size((width, height)) == (self.width, self.height)
     }
 }
 

@@ -62,6 +62,13 @@ pub struct Image {
     pub problems: Vec<Problem>,
 }
 
+impl Image {
+    /// Two images that agree in this are the same on the glass.
+    pub fn look(&self) -> (Hash, Rotation) {
+        (self.hash, self.rotation)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Page {
     /// Outlives a blank spell, so that it never repeats.
@@ -94,8 +101,7 @@ impl Layer {
 impl Page {
     #[must_use]
     pub fn followed_by(&self, image: Option<Image>, beneath: Option<Image>) -> Self {
-        let look = |image: &Image| (image.hash, image.rotation);
-        let is_new = image.is_some() && image.as_ref().map(look) != self.image.as_ref().map(look);
+        let is_new = image.is_some() && image.as_ref().map(Image::look) != self.image.as_ref().map(Image::look);
         Self { revision: self.revision + u32::from(is_new), image, beneath }
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bridge::Bridge;
+use crate::label::Image;
 use crate::label::{ImageSource, Label};
 use crate::library::Library;
 use crate::link::RenderSystem;
@@ -47,9 +48,8 @@ pub fn notices(inputs: &EslInputs, label: &Label, library: &Library) -> Vec<(Sub
         let forcing = inputs.link.filter(|link| old != new && new.is_some() && link.forced_design.as_ref() == new);
         notices.push((Subject::DesignerLink, forcing.and_then(|link| link.forced_by.clone())));
     }
-    let studio = |label: &Label, page| {
-        label.image(page).filter(|image| image.source == ImageSource::Studio).map(|image| (image.hash, image.rotation))
-    };
+    let studio =
+        |label: &Label, page| label.image(page).filter(|image| image.source == ImageSource::Studio).map(Image::look);
     if library.bridges.contains(&Bridge::RenderedImage) {
         let pages = (0..label.pages.len()).filter(|&page| studio(before, page) != studio(label, page));
         let origin = |page: usize| {

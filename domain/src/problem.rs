@@ -35,7 +35,12 @@ pub enum ProblemCode {
 }
 
 impl ProblemCode {
-    pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
+    const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
+
+    /// A quiet gateway is found when an ESL is read, so nothing can be counted or filtered by it.
+    pub fn stored_names() -> impl Iterator<Item = &'static str> {
+        Self::NAMES.iter().copied().filter(|&name| name != <&str>::from(Self::GatewayQuiet))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

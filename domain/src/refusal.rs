@@ -65,6 +65,11 @@ impl Refusal {
         Self::new(Code::NotFound, format!("there is no {kind} {}", quoted(&id.to_string())))
     }
 
+    #[must_use]
+    pub fn cured(self, cure: &str) -> Self {
+        Self { message: format!("{self}; {cure}"), ..self }
+    }
+
     pub fn in_use(id: impl Display, user: impl Display) -> Self {
         Self::new(Code::InUse, format!("{id} cannot be deleted while {user}"))
     }

@@ -1,9 +1,11 @@
 //! Takes a job's change to an ESL back, part by part.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::barcode::Barcode;
-use crate::id::{DesignId, ItemId};
+use crate::id::{DesignId, EslTypeId, ItemId};
 use crate::library::Library;
 use crate::link::{Link, LinkedItem};
 use crate::link_change::Setting;
@@ -24,6 +26,8 @@ pub enum Change {
     /// Only the forced design of this link. A campaign keeps one for each ESL, so it is small.
     Forced {
         link: i64,
+        /// What it showed then.
+        items: Vec<ItemId>,
         before: Option<DesignId>,
         forced_by: Option<String>,
         after: Option<DesignId>,
@@ -33,9 +37,13 @@ pub enum Change {
 impl Change {
     /// `None` if nothing differs.
     pub fn forced(link: i64, before: &Link, after: &Link) -> Option<Self> {
-        let (forced_by, [before, after]) =
-            (before.forced_by.clone(), [before, after].map(|it| it.forced_design.clone()));
-        (before != after).then_some(Self::Forced { link, before, forced_by, after })
+        (before.forced_design != after.forced_design).then(|| Self::Forced {
+            link,
+            items: before.item_ids().cloned().collect(),
+            before: before.forced_design.clone(),
+            forced_by: before.forced_by.clone(),
+            after: after.forced_design.clone(),
+        })
     }
 }
 
@@ -49,39 +57,44 @@ fn undone<T: PartialEq + Clone>(all: [T; 3]) -> T {
 }
 
 impl Restoration {
-    /// The link that the job left on the ESL.
-    pub fn link(&self) -> Option<i64> {
+    /// The ESL's link before the job, and after it.
+    pub fn links(&self) -> [Option<i64>; 2] {
         match &self.change {
-            Change::Whole { after, .. } => after.link.as_ref().map(|&(key, _)| key),
-            Change::Forced { link, .. } => Some(*link),
+            Change::Whole { before, after } => [before, after].map(|it| it.link.as_ref().map(|&(key, _)| key)),
+            Change::Forced { link, .. } => [Some(*link); 2],
         }
     }
 
-    /// To the ESL that has that link now. A type belongs to the device, so it does not come along to a replacement.
-    pub fn follow(&mut self, holder: &Barcode) {
-        if let Change::Whole { before, after } = &mut self.change
-            && self.barcode != *holder
-        {
-            before.esl_type = after.esl_type.clone();
-        }
-        self.barcode = holder.clone();
-    }
-
-    /// What the ESL is to be, or `None` if nothing can be undone. `item` is the one that the job's row named.
-    pub fn undoing(&self, present: &Setting, item: Option<&ItemId>, library: &Library) -> Option<Setting> {
-        let mut setting = present.clone();
-        match &self.change {
-            Change::Whole { before, after } => setting = undo_setting([present, before, after], item),
-            Change::Forced { link: key, before, forced_by, after } => {
-                let (_, link) = setting.link.as_mut().filter(|(own, link)| {
-                    own == key && link.forced_design == *after && link.item_ids().any(|held| Some(held) == item)
-                })?;
-                link.force(before.as_ref(), forced_by.as_deref());
+    /// Goes along with its link to a replacement ESL. False if the link that it would bring back lives on elsewhere.
+    pub fn follow(&mut self, holders: &HashMap<i64, Barcode>) -> bool {
+        let [old, new] = self.links().map(|link| holders.get(&link?));
+        if let Some(holder) = new.filter(|&holder| *holder != self.barcode) {
+            self.barcode = holder.clone();
+            // A type belongs to the device.
+            if let Change::Whole { before, after } = &mut self.change {
+                before.esl_type = after.esl_type.clone();
             }
         }
-        // A design that has been deleted since is done without.
+        old.is_none_or(|holder| *holder == self.barcode)
+    }
+
+    /// What the ESL is to be, or `None` if nothing can be undone.
+    pub fn undoing(&self, present: &Setting, library: &Library) -> Option<Setting> {
+        let (mut setting, first_item) = match &self.change {
+            Change::Whole { before, after } => (undo_setting([present, before, after], library)?, items(before).next()),
+            Change::Forced { link: key, items, before, forced_by, after } => {
+                let mut setting = present.clone();
+                let (_, link) = setting.link.as_mut().filter(|(own, link)| {
+                    own == key && link.forced_design == *after && link.item_ids().any(|held| items.contains(held))
+                })?;
+                link.force(before.as_ref(), forced_by.as_deref());
+                (setting, items.first())
+            }
+        };
+        let forced_now = present.link.as_ref().and_then(|(_, link)| link.forced_design.as_ref());
         if let Some((_, link)) = &mut setting.link
-            && link.forced_design.as_ref().is_some_and(|id| library.design(id).is_err())
+            && link.forced_design.as_ref() != forced_now
+            && !may_return(link, first_item, &setting.esl_type, library)
         {
             link.force(None, None);
         }
@@ -90,34 +103,55 @@ impl Restoration {
     }
 }
 
-fn undo_setting(all: [&Setting; 3], item: Option<&ItemId>) -> Setting {
-    let link = match all.map(|it| it.link.as_ref()) {
-        [Some((key, present)), Some((old, before)), Some((new, after))] if key == old && key == new => {
-            Some((*key, undo_link([present, before, after], item).unwrap_or_else(|| present.clone())))
-        }
-        links => undone(links).cloned(),
-    };
-    let (asset, position) = undone(all.map(|it| (it.asset.clone(), it.position)));
-    let esl_type = undone(all.map(|it| &it.esl_type)).clone();
-    let department = undone(all.map(|it| &it.department)).clone();
-    Setting { esl_type, department, asset, position, link }
+fn items(setting: &Setting) -> impl Iterator<Item = &ItemId> {
+    setting.link.iter().flat_map(|(_, link)| link.item_ids())
 }
 
-/// `None` if the link has gone on to other items, for which the change was not made.
-fn undo_link(all @ [present, before, after]: [&Link; 3], item: Option<&ItemId>) -> Option<Link> {
-    let has_same_items = present.item_ids().eq(after.item_ids());
-    let kept_its_items = before.item_ids().eq(after.item_ids());
-    let is_meant = |id: &ItemId| item.map_or_else(|| after.item_ids().any(|held| held == id), |item| item == id);
-    if !(has_same_items || (kept_its_items && present.item_ids().any(is_meant))) {
+/// Whether its forced design still exists, suits the ESL, and would show the item that it did.
+fn may_return(link: &Link, first_item: Option<&ItemId>, esl_type: &EslTypeId, library: &Library) -> bool {
+    link.forced_design.as_ref().and_then(|id| library.design(id).ok()).is_some_and(|design| {
+        library.esl_type(esl_type).is_ok_and(|esl_type| design.suits(esl_type))
+            && (!design.document.shows_one_item || link.item_ids().next() == first_item)
+    })
+}
+
+/// Items and the shelf that they are on go back together or not at all, or a price would stand by other goods.
+fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library) -> Option<Setting> {
+    let [key, old_key, new_key] = all.map(|it| it.link.as_ref().map(|&(key, _)| key));
+    let is_as_left = key == new_key && items(present).eq(items(after));
+    let was_relinked = old_key != new_key || items(before).ne(items(after));
+    let may_go_back = match was_relinked {
+        true => is_as_left && present.asset == after.asset,
+        false => is_as_left || (key == new_key && items(present).any(|held| items(after).any(|id| id == held))),
+    };
+    if !may_go_back {
         return None;
     }
+    let link = match all.map(|it| it.link.as_ref()) {
+        [Some((key, present)), Some((old, before)), Some((_, after))] if key == old => {
+            Some((*key, undo_link([present, before, after], library)))
+        }
+        [_, before, _] => before.cloned(),
+    };
+    let (asset, position) = match back(all.map(|it| &it.asset)) {
+        Some(asset) => (asset.clone(), before.position),
+        None if present.asset == after.asset => (present.asset.clone(), undone(all.map(|it| it.position))),
+        None => (present.asset.clone(), present.position),
+    };
+    let esl_type = undone(all.map(|it| &it.esl_type)).clone();
+    let department = undone(all.map(|it| &it.department)).clone();
+    Some(Setting { esl_type, department, asset, position, link })
+}
+
+fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> Link {
     let with_facings = |linked: &LinkedItem| {
         let facings = all.map(|link| link.items.iter().find(|it| it.item_id == linked.item_id).map(|it| it.facings));
         LinkedItem { facings: undone(facings).unwrap_or(linked.facings), ..linked.clone() }
     };
+    let shown = if before.item_ids().eq(after.item_ids()) { present } else { before };
     let (forced_design, forced_by) = undone(all.map(|link| (link.forced_design.clone(), link.forced_by.clone())));
-    let link = Link {
-        items: if kept_its_items { present } else { before }.items.iter().map(with_facings).collect(),
+    let mut link = Link {
+        items: shown.items.iter().map(with_facings).collect(),
         status: undone(all.map(|link| link.status)),
         system: undone(all.map(|link| link.system)),
         location: undone(all.map(|link| &link.location)).clone(),
@@ -129,5 +163,15 @@ fn undo_link(all @ [present, before, after]: [&Link; 3], item: Option<&ItemId>) 
         author: present.author.clone(),
         created_at: present.created_at,
     };
-    Some(link).filter(|link| !link.items.is_empty() || link.forced_design.is_some())
+    // What has been set for the items that leave must not pass to those that come back.
+    let has_other_first = link.item_ids().next() != present.item_ids().next();
+    let has_only_others = has_other_first && !link.item_ids().any(|id| present.item_ids().any(|held| held == id));
+    let shows_one_item = |id| library.design(id).is_ok_and(|design| design.document.shows_one_item);
+    if has_only_others || (has_other_first && link.forced_design.as_ref().is_some_and(shows_one_item)) {
+        link.force(before.forced_design.as_ref(), before.forced_by.as_deref());
+    }
+    if has_only_others {
+        link.parameters = before.parameters.clone();
+    }
+    link
 }

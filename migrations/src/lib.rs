@@ -1,6 +1,6 @@
 //! The database schema: one history for SQLite and PostgreSQL.
 
-mod m0001_initial;
+mod m0001_tables;
 
 use sea_orm_migration::prelude::*;
 use sea_orm_migration::sea_orm::DbBackend;
@@ -11,7 +11,7 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration)]
+        vec![Box::new(m0001_tables::Migration)]
     }
 }
 

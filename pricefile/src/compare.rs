@@ -72,6 +72,8 @@ pub(crate) struct Comparison {
     new_with_points: HashSet<u64>,
     /// An id that the file lacks, but for one of those.
     pub held_without_points: Option<u64>,
+    /// An id such as 10.0 that the file lacks.
+    pub held_with_fraction: Option<String>,
 }
 
 impl Comparison {
@@ -80,11 +82,16 @@ impl Comparison {
         self.lacking_with_zeros.extend(id.strip_prefix('0').and_then(number));
         self.held_without_points =
             self.held_without_points.or(number(id).filter(|id| self.new_with_points.contains(id)));
+        if self.held_with_fraction.is_none() && cell::without_zero_fraction(id).is_some() {
+            self.held_with_fraction = Some(id.to_owned());
+        }
         if rules.full { self.lacking.push(&id) } else { Ok(()) }
     }
 
-    fn take(&mut self, outcome: Outcome, row: u64, is_new: bool, summary: &mut Summary) -> io::Result<()> {
-        let has_lost_zeros = |id| is_new && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
+    /// An id is doubted if the store lacks it, unless the import is forced.
+    fn take(&mut self, outcome: Outcome, row: u64, is_doubted: bool, summary: &mut Summary) -> io::Result<()> {
+        let has_lost_zeros =
+            |id| is_doubted && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
         match outcome {
             Outcome::Read(entry) if has_lost_zeros(entry.patch.item_id.as_str()) => {
                 let (id, cure) = (&entry.patch.item_id, "save that column as text, or pass --force for a new item");
@@ -93,7 +100,7 @@ impl Comparison {
                 summary.refuse(entry.rows, Remark { row, message });
             }
             Outcome::Read(entry) => {
-                let digits = cell::ungrouped(entry.patch.item_id.as_str(), &['.', ' ']).filter(|_| is_new);
+                let digits = cell::ungrouped(entry.patch.item_id.as_str(), &['.', ' ']).filter(|_| is_doubted);
                 self.new_with_points.extend(digits.as_deref().and_then(number));
                 return self.differing.push(&entry);
             }

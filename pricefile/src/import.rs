@@ -20,7 +20,8 @@ pub struct Rules {
     /// The rows are sent with an `asOf`, which the store has to hear of also where nothing changes.
     pub is_dated: bool,
     pub force: bool,
-    pub dry_run: bool,
+    /// Compares the file with the store, and writes nothing.
+    pub check_only: bool,
 }
 
 /// A store, reached over HTTP or from inside the server.
@@ -77,7 +78,12 @@ impl PriceFile {
             let cure = "save that column as text, or pass --force for new items";
             summary.stopped = Some(format!("the file has the store's id {id} with thousands points; {cure}"));
         }
-        if rules.dry_run || summary.stopped.is_some() {
+        if let Some(id) = comparison.held_with_fraction.filter(|_| self.shape.ids_lose_fractions && !rules.force) {
+            let cure = "add a row whose id has another fraction, or pass --force to read them without";
+            summary.stopped =
+                Some(format!("the store has the id {id}, so the file's .0 may be part of its ids; {cure}"));
+        }
+        if rules.check_only || summary.stopped.is_some() {
             return Ok(summary);
         }
 

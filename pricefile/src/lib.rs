@@ -57,6 +57,8 @@ pub enum Unreadable {
     NoRows,
     #[error("it is not text and not a workbook that can be opened ({0}); save it as CSV or XLSX, without a password")]
     Workbook(String),
+    #[error("a part of it unpacks to over {0} MiB; save it as CSV")]
+    TooLarge(u64),
     #[error("{cause}; name one of {sheets:?} with --sheet")]
     Sheet { cause: &'static str, sheets: Vec<String> },
     #[error("row {0} goes on for over 1 MiB, so a quote in it is probably not closed")]

@@ -48,6 +48,7 @@ const WANTED: &[Wanted] = &[
 pub struct LinkFile {
     shape: Shape,
     sorted: Sorted,
+    items_have_fractions: bool,
 }
 
 /// One ESL of a file.
@@ -70,9 +71,13 @@ impl LinkFile {
             let doubt = Doubt::about(ITEM, "name the item's column with --id or --gtin".into());
             return Err(Unreadable::Columns { doubts: vec![doubt], heading: table.shape.heading.into() });
         }
-        table.survey(progress, |_| ())?;
+        let (at, mut items_have_fractions) = (table.shape.heading.at(ITEM), false);
+        table.survey(progress, |row| {
+            items_have_fractions |=
+                at.and_then(|at| row.get(at)).is_some_and(|id| cell::has_fraction(cell::trimmed(id)));
+        })?;
         let (shape, sorted) = table.sort(progress)?;
-        Ok(Self { shape, sorted })
+        Ok(Self { shape, sorted, items_have_fractions })
     }
 
     pub fn rows(&self) -> usize {
@@ -147,8 +152,9 @@ impl LinkFile {
 
     fn item(&self, row: &StringRecord) -> Result<Option<Value>, String> {
         let facings = self.shape.text(row, FACINGS).map_or(Ok(1), |text| whole("facings", &text))?;
-        let named = [("itemId", ITEM), ("code", Role::Gtin)]
-            .map(|(key, role)| (key, role, self.shape.identifier(row, role, false)));
+        let named = [("itemId", ITEM), ("code", Role::Gtin)].map(|(key, role)| {
+            (key, role, self.shape.identifier(row, role, role == ITEM && self.items_have_fractions))
+        });
         let Some((key, role, name)) = named.into_iter().find(|(.., name)| !name.is_empty()) else { return Ok(None) };
         self.shape.damage(row, role, &name).map_or_else(|| Ok(Some(json!({ key: name, "facings": facings }))), Err)
     }

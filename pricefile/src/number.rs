@@ -119,7 +119,13 @@ pub fn amount(cell: &str) -> Option<(Reading, &str)> {
     let after = [",-", ".-", ":-", ",–", ".–"].iter().find_map(|dash| cell[end..].strip_prefix(dash));
     match (cell[..start].trim(), after.unwrap_or(&cell[end..]).trim()) {
         (sign, "") | ("", sign) if sign.is_empty() || is_currency(sign) => {
-            Some((Reading::of(&cell[start..end])?, sign))
+            // The mark before a dash is the decimal one.
+            let reading = match (Reading::of(&cell[start..end])?, after.and(cell[end..].chars().next())) {
+                (Reading::TwoWays { comma: number, .. }, Some(','))
+                | (Reading::TwoWays { point: number, .. }, Some('.')) => Reading::OneWay(number, None),
+                (reading, _) => reading,
+            };
+            Some((reading, sign))
         }
         _ => None,
     }

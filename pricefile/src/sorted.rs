@@ -15,7 +15,7 @@ pub const UNSPILLED_BYTES: usize = 1 << 20;
 const CELL_END: u8 = 0xfe;
 const ROW_END: u8 = 0xff;
 /// The rows of one id are held together, so those after this many are cut off, which the reader is told.
-pub const ROWS_OF_AN_ID: usize = 2_000;
+const ROWS_OF_AN_ID: usize = 2_000;
 
 #[derive(Default)]
 pub struct Sorter {

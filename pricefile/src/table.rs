@@ -38,8 +38,9 @@ pub struct Shape {
     named_width: usize,
     /// What the header has or most rows have, with the empty cells at their end.
     full_width: usize,
-    /// Some id is like 10.5, so 10.0 is an id too and not a spreadsheet's way to write 10.
     ids_have_fractions: bool,
+    /// Some id such as 10.0 is read as 10.
+    pub ids_lose_fractions: bool,
 }
 
 impl<S: Source> Table<S> {
@@ -102,13 +103,15 @@ impl<S: Source> Table<S> {
 
     /// The first reading. `study` sees the rows that lie under the header and have an id.
     pub fn survey(&mut self, progress: Progress, mut study: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
-        let (mut widths, mut rows, mut last_row, mut fractions) = (BTreeMap::<_, usize>::new(), 0, 0, false);
+        let (mut widths, mut rows, mut last_row) = (BTreeMap::<_, usize>::new(), 0, 0);
+        let (mut fractions, mut zero_fractions) = (false, false);
         self.rows(|shape, number, row| {
             *widths.entry(row.len()).or_default() += 1;
             (rows, last_row) = (rows + 1, number);
             let id = cell::trimmed(shape.cell(row, Role::Id));
             if !id.is_empty() && shape.fault(row).is_none() {
-                fractions |= id.contains('.') && cell::without_zero_fraction(id).is_none() && !cell::is_exponential(id);
+                fractions |= cell::has_fraction(id);
+                zero_fractions |= cell::without_zero_fraction(id).is_some();
                 study(row);
             }
             report(progress, "reading", rows, None);
@@ -118,6 +121,7 @@ impl<S: Source> Table<S> {
             widths.iter().max_by_key(|&(width, rows)| (rows, Reverse(width))).ok_or(Unreadable::NoRows)?;
         let (shape, width) = (&mut self.shape, self.header.1.len());
         (shape.rows, shape.last_row, shape.ids_have_fractions) = (rows, last_row, fractions);
+        shape.ids_lose_fractions = zero_fractions && !fractions && !shape.is_export;
         (shape.is_ragged, shape.full_width) = (widths.keys().any(|&each| each != width), usual_width.max(width));
         Ok(())
     }

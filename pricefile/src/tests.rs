@@ -202,11 +202,11 @@ fn a_promotion_runs_from_its_first_day_through_its_last() {
 fn a_files_unit_price_holds_only_if_it_fits_the_content_and_the_price_that_is_paid() {
     let read = read(
         "id;name;price;offer price;net content;unit price
-         1;Ice;2.59;;0.13 l;20.08\n2;Tea;2.00;1.90;100 g;20.00\n3;Yeast;0.20;;0.01 kg;28.57\n4;Jam;2.00;;;5.00",
+         1;Ice;2.59;;0.13 l;20.08\n2;Tea;2.00;1.90;100 g;20.00\n3;Yeast;0.20;;0.01 kg;57.14\n4;Jam;2.00;;;5.00",
     );
     assert_eq!(read.each("unitPrice"), json!(["20.08", null, null, null]));
     assert_eq!(read.each("quantity"), json!(["0.13", "100", null, null]));
-    assert!(read.warnings.len() == 1 && read.warnings[0].starts_with("row 4: the unit price 28.57"), "{read:?}");
+    assert!(read.warnings.len() == 1 && read.warnings[0].starts_with("row 4: the unit price 57.14"), "{read:?}");
 }
 
 #[test]
@@ -294,4 +294,34 @@ proptest! {
         (item["itemId"], item["offersRemove"]) = (id.into(), json!(["import"]));
         prop_assert_eq!(read(bytes).items, [item]);
     }
+}
+
+#[test]
+fn the_mark_before_a_dash_is_the_decimal_one() {
+    let read = read_with("id;price\na;1.299,-\nb;1,299.-\nc;12.50", &in_locale("en-IE")).unwrap();
+    assert_eq!(read.each("price"), json!(["1299", "1299", "12.50"]));
+}
+
+#[test]
+fn a_unit_price_is_kept_if_the_rounding_of_the_content_explains_it() {
+    let read = read("id;price;net content;unit price\na;1,05;0,04 kg;30,00\nb;1,05;0,040 kg;30,00");
+    assert_eq!(read.each("unitPrice"), json!(["30.00", null]));
+    assert_eq!((read.each("quantity"), read.each("unit")), (json!([null, null]), json!(["kg", null])));
+}
+
+#[test]
+fn a_file_of_links_keeps_the_fractions_of_its_item_ids() {
+    let text = Cursor::new("esl,item id\ne1,1001.00\ne2,1001.01");
+    let mut file = LinkFile::read(text, &Options::default(), &|_, _, _| ()).unwrap();
+    assert_eq!(file.next_entry(&mut Summary::default()).unwrap().unwrap().link["items"][0]["itemId"], "1001.00");
+}
+
+#[test]
+fn a_workbook_that_unpacks_to_too_much_is_refused() {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("part", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut archive, &vec![0; 1 << 20]).unwrap();
+    (0..128).for_each(|copy| archive.deep_copy_file("part", &copy.to_string()).unwrap());
+    let refusal = read_with(archive.finish().unwrap().into_inner(), &Options::default()).unwrap_err();
+    assert_eq!(refusal, "a part of it unpacks to over 128 MiB; save it as CSV");
 }

@@ -73,8 +73,8 @@ impl Area {
     /// The box at the origin that has this one's shape once it is turned.
     #[must_use]
     pub fn upright(self, turn: Rotation) -> Self {
-        let (width, height) = (self.width, self.height);
-        if turn.degrees() % 180 == 0 { Self::new(0, 0, width, height) } else { Self::new(0, 0, height, width) }
+        let (width, height) = turn.size((self.width, self.height));
+        Self::new(0, 0, width, height)
     }
 
     /// Where a part of [`Self::upright`] comes to lie in this box.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use shelfgraph_domain::esl_type::Panel;
 
 use crate::area::Area;
+use crate::document::one_page;
 use crate::document::placed;
 
 pub fn layout(panel: &Panel, items: usize) -> Value {
@@ -26,14 +27,13 @@ pub fn layout(panel: &Panel, items: usize) -> Value {
         elements.extend(rules.into_iter().flatten().map(|rule| placed(rule, json!({ "type": "rect" }))));
         elements.extend(name_and_price(index, cell));
     }
-    json!({ "format": 1, "width": width, "height": height, "pages": [{ "elements": elements }] })
+    one_page(width, height, elements)
 }
 
 fn name_and_price(index: i32, cell: Area) -> [Value; 2] {
     let margin = |side: i32, least: i32| (cell.width.min(cell.height) / 20).max(least).min(side / 5);
     let (across, down) = (margin(cell.width, 4), margin(cell.height, 2));
-    let inner =
-        Area { x: cell.x + across, y: cell.y + down, width: cell.width - 2 * across, height: cell.height - 2 * down };
+    let inner = cell.inset(across, down);
     let (name, price) = if cell.width >= 4 * cell.height || cell.height < 28 {
         let price_width = (inner.width / 2).max(56).min(inner.width - 1).max(1);
         (

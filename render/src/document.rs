@@ -128,3 +128,7 @@ pub fn read<T: DeserializeOwned>(json: impl Into<Value>) -> Checked<T> {
         }
     })
 }
+
+pub(crate) fn one_page(width: i32, height: i32, elements: Vec<Value>) -> Value {
+    serde_json::json!({ "format": FORMAT, "width": width, "height": height, "pages": [{ "elements": elements }] })
+}

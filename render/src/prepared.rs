@@ -14,7 +14,7 @@ use crate::element::{Bound, Element, Fault, PaintedPrice, Painting, Pictures};
 use crate::renderer::Subject;
 
 /// Raise it when the same design and values come to give other pixels, so that no old image is reused.
-const PAINTER_VERSION: u32 = 2;
+const PAINTER_VERSION: u32 = 3;
 
 pub struct PreparedDesign {
     source: ImageSource,

@@ -33,7 +33,7 @@ pub struct ProofPage {
     pub lacks_a_price: bool,
 }
 
-/// Read from JSON with the names of `ItemInput`.
+/// Read from JSON with the names of `ItemInput`, without offers.
 #[derive(Deserialize)]
 #[serde(from = "SampleFields")]
 pub struct SampleItem(ItemId, Item);
@@ -68,8 +68,7 @@ impl Renderer {
     /// Each page as the design draws it, before any rotation and with no fallback.
     pub fn proof(&self, document: &DesignDocument, proof: &Proof) -> Checked<Vec<ProofPage>> {
         let &Proof { store, colors, uploads, items, params } = proof;
-        let (width, height) = (document.width, document.height);
-        let (width, height) = if document.rotation.degrees() % 180 == 0 { (width, height) } else { (height, width) };
+        let (width, height) = document.rotation.size((document.width, document.height));
         let panel = Panel { width, height, colors: colors.to_vec() };
         let items = items.iter().map(|SampleItem(id, item)| ItemFacts {
             id,

@@ -9,7 +9,7 @@ use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 
 use crate::canvas::{Canvas, Index};
-use crate::frame::rgb;
+use crate::indexed_png::rgb;
 
 /// Gives the hash of its pixels, and the indexed PNG that we would have made of them.
 pub fn accept_image(png: &[u8], panel: &Panel) -> Checked<(Hash, Vec<u8>)> {

@@ -268,3 +268,16 @@ proptest! {
         prop_assert_eq!(marks(turned_png(png, Rotation::from_degrees(90).unwrap()).unwrap()), expected);
     }
 }
+
+#[test]
+fn a_text_that_loses_its_price_gives_way_to_the_built_in_layout() {
+    let shelf = Shelf::new(json!({ "name": "Milk", "price": "1.29" }));
+    for (keys, code) in [
+        (json!({ "value": "string(item.price) + ' / ' + item.unit", "size": 12 }), ProblemCode::PriceMissing),
+        (json!({ "value": "string(item.price * 2)", "size": 12 }), ProblemCode::RuleFailed),
+        (json!({ "value": "string(item.price)", "when": "item.name > 1", "size": 12 }), ProblemCode::RuleFailed),
+    ] {
+        let drawn = shelf.draw(&[element("text", [0, 0, 150, 60], keys)]);
+        assert_eq!((drawn.label.image(0).unwrap().source, codes(&drawn)), (ImageSource::Fallback, vec![code]));
+    }
+}

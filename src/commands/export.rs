@@ -38,6 +38,9 @@ pub async fn run(Options { file, store, links, server }: Options) -> Result<()> 
     }
     // Half an export must not be left where `import --full` would take it for the whole.
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(failure)?;
+    if let Ok(replaced) = path.metadata() {
+        draft.as_file().set_permissions(replaced.permissions()).with_context(failure)?;
+    }
     write(&mut draft).await?;
     draft.persist(&path).with_context(failure).map(drop)
 }

@@ -59,6 +59,9 @@ pub struct Options {
 
 pub async fn run(options: Options) -> Result<()> {
     let (is_offline, is_links) = (options.dry_run, options.links);
+    // To clap, a variable that says "false" is an option that was given.
+    ensure!(is_offline || options.store.is_some(), "name the store with --store, or pass --dry-run");
+    ensure!(is_links || options.esl.is_none(), "--esl is for --links");
     let summary = if is_links { links(options).await? } else { prices(options).await? };
     import::remark_on(&summary);
     let Summary { applied, rows, new, changed, unchanged, removed, refused, stopped, .. } = summary;
@@ -81,13 +84,13 @@ pub async fn run(options: Options) -> Result<()> {
 impl Options {
     fn rules(&self) -> Rules {
         let &Self { full, tolerance, force, check, .. } = self;
-        Rules { full, tolerance, force, is_dated: self.as_of.is_some(), dry_run: check }
+        Rules { full, tolerance, force, is_dated: self.as_of.is_some(), check_only: check }
     }
 }
 
 async fn links(options: Options) -> Result<Summary> {
     ensure!(!options.full && options.as_of.is_none(), "--full and --as-of are for prices, and not for --links");
-    let (rules, reading) = (options.rules(), options.reading.for_links(options.esl));
+    let (rules, reading) = (options.rules(), options.reading.for_links(options.esl)?);
     let file = import::open(&options.file, |file, progress| LinkFile::read(file, &reading, progress))?;
     match options.store.filter(|_| !options.dry_run) {
         Some(store) => import::links(&options.server.client()?, &store, file, rules).await,
@@ -113,7 +116,7 @@ async fn prices(options: Options) -> Result<Summary> {
         }
         Some(its) => read(Some(its.into()))?,
         None => {
-            ensure!(!rules.dry_run, "there is no store {store:?} to check the file against; use --dry-run");
+            ensure!(!rules.check_only, "there is no store {store:?} to check the file against; use --dry-run");
             let cure = "to create it, pass --locale, --currency and --time-zone";
             let settings = locale.as_ref().and(currency.as_ref()).and(time_zone.as_ref());
             settings.with_context(|| format!("there is no store {store:?}; {cure}"))?;

@@ -21,7 +21,7 @@ pub struct Options {
     /// The PNG to write
     #[arg(long, short, env = "SHELFGRAPH_OUT", value_name = "FILE", default_value = "label.png")]
     out: PathBuf,
-    /// An item, as ItemInput JSON or a file of it; repeat it for a multi-item label (a sample if left out)
+    /// An item, as ItemInput JSON without offers, or a file of it; repeat it for a multi-item label (a sample if left out)
     #[arg(long, env = "SHELFGRAPH_ITEM", value_name = "JSON")]
     item: Vec<String>,
     /// The link's parameters, as a JSON object or a file of one

@@ -6,7 +6,7 @@ use shelfgraph_domain::asset::{self, Asset, AssetPatch, AssetTree};
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::AssetId;
 use shelfgraph_domain::pass::{Lane, Specimen};
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use crate::database::{Connection, Json, Param, params};
 use crate::rows::{CHUNK, grouped};
@@ -145,5 +145,5 @@ async fn delete(write: &StoreWrite, id: &AssetId) -> Result<Checked<()>> {
             return Ok(if deleted == 1 { Ok(()) } else { Err(asset::unknown(id)) });
         }
     };
-    Ok(Err(Refusal::new(Code::InUse, format!("{id} cannot be deleted while {user}"))))
+    Ok(Err(Refusal::in_use(id, user)))
 }

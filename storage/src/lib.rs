@@ -1,4 +1,4 @@
-//! Every query, and the queue. A tenant's data is reached only through a [`TenantScope`] or a [`StoreScope`].
+//! Every query, and the queue. A request reaches a tenant's data only through a [`TenantScope`] or a [`StoreScope`].
 
 mod api_keys;
 mod assets;
@@ -21,10 +21,12 @@ mod rows;
 mod signals;
 mod status;
 mod storage;
+mod store_deletion;
 mod stores;
 mod submissions;
 mod sweep;
 mod tenants;
+mod timers;
 mod trace;
 mod upkeep;
 mod wide;

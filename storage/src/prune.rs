@@ -1,40 +1,19 @@
-//! Deletes what is no longer kept: old history, and stores.
+//! Deletes the history that is past its retention.
 
 use std::time::Duration;
 
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::time::{DAY, Moment};
 
 use crate::database::{Param, params};
 use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Progress, Result, Storage, StoreKey, StoreScope, Task, library};
+use crate::{Progress, Result, Storage, StoreKey, Task};
 
-const ROWS: usize = 2_000;
+pub(crate) const ROWS: usize = 2_000;
 /// A store is pruned when it has kept this share of its retention too much, and no sooner than this.
 const SLACK: (i64, Duration) = (1_000, Duration::from_secs(1));
-
-/// A store's tables that are as large as the store.
-const TABLES: [&str; 14] = [
-    "store",
-    "due",
-    "esl_status",
-    "esl",
-    "esl_alias",
-    "link",
-    "past_link_item",
-    "item",
-    "item_code",
-    "image",
-    "submission",
-    "notice",
-    "gateway",
-    "command",
-];
-/// Those that are as large as its past, each with the column that orders it.
-const HISTORIES: [(&str, &str); 3] = [("showing", "until"), ("link_change", "stamp"), ("price_history", "since")];
 
 impl Storage {
     pub(crate) async fn prune_tasks(&self) -> Result<Vec<Task>> {
@@ -93,40 +72,4 @@ async fn prune_prices(write: &StoreWrite, until: Moment) -> Result<()> {
         write.sql.run(sql, params![write.store, since, Param::from_iter(&items)]).await?;
     }
     Ok(())
-}
-
-impl StoreScope {
-    /// With its history. It must have no ESL, item or asset.
-    pub async fn delete(&self) -> Result<Checked<()>> {
-        let write = self.storage.database.write(self.key.tenant(), Lane::Urgent).await?;
-        library::lock(&write, self.key.tenant()).await?;
-        write.run("UPDATE store SET clock = clock WHERE store = $1", params![self.key]).await?;
-        for (kind, sql) in [
-            ("ESL", "SELECT barcode FROM esl WHERE store = $1 AND removed = FALSE ORDER BY esl LIMIT 1"),
-            ("item", "SELECT item_id FROM item WHERE store = $1 AND NOT deleted ORDER BY item_id LIMIT 1"),
-            ("asset", "SELECT asset FROM asset WHERE store = $1 ORDER BY asset LIMIT 1"),
-        ] {
-            if let Some(user) = write.first(sql, params![self.key], |row| row.get::<String>()).await? {
-                return Ok(Err(Refusal::in_use(&self.store.settings.id, format!("it has the {kind} {user}"))));
-            }
-        }
-        for table in TABLES {
-            write.run(&format!("DELETE FROM {table} WHERE store = $1"), params![self.key]).await?;
-        }
-        write.commit().await?;
-        for (table, order) in HISTORIES {
-            let sql = format!(
-                "DELETE FROM {table} WHERE store = $1 AND {order} <=
-                 (SELECT MAX({order}) FROM (SELECT {order} FROM {table} WHERE store = $1 ORDER BY {order} LIMIT $2) AS oldest)"
-            );
-            loop {
-                let write = self.storage.database.write(self.key.tenant(), Lane::Bulk).await?;
-                if write.run(&sql, params![self.key, ROWS]).await? == 0 {
-                    break;
-                }
-                write.commit().await?;
-            }
-        }
-        Ok(Ok(()))
-    }
 }

@@ -164,3 +164,15 @@ async fn a_flat_delete_spares_the_items_that_it_does_not_name() {
     }
     assert_eq!(shop.look("e1", "link { items { itemId } }").await["link"]["items"], json!([{ "itemId": "i0" }]));
 }
+
+#[tokio::test]
+async fn an_alias_does_for_a_barcode() {
+    let (_site, shop) = with_bridges().await;
+    shop.report(json!({ "barcode": "e1", "aliases": ["printed"] })).await;
+    let echo = json!({ "eslId": "printed", "canvasId": "plain" });
+    let written = write(&shop, "legacyDesignerLinksSet", "links: [DesignerLinkInput!]!", echo, "studio").await;
+    assert_eq!(codes(&written), [""; 0]);
+    assert_eq!(shop.look("e1", "link { forcedDesign { id } }").await["link"]["forcedDesign"], json!(null));
+    let read = shop.query(r#"legacy { designerLink(storeId: "s", eslId: "printed") { canvasId } }"#).await;
+    assert_eq!(read["designerLink"]["canvasId"], "plain");
+}

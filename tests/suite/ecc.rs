@@ -106,3 +106,12 @@ async fn a_store_moves_to_studio_but_for_links_without_a_design_and_can_go_back(
     assert_eq!(shown, json!(["STUDIO", "STUDIO", "ECC"]));
     assert_eq!(run(format!("jobRollback(id: {id})")).await.2, json!(["ECC", "ECC", "ECC"]));
 }
+
+#[tokio::test]
+async fn a_model_that_is_made_again_goes_on_with_its_versions() {
+    let (_site, shop) = Shop::with_milk().await;
+    set_model(&shop, json!({ "eslTypeIds": [] })).await;
+    shop.call(r#"eccModelDelete(id: "m")"#).await;
+    set_model(&shop, json!({})).await;
+    assert_eq!(shop.query(r#"eccModel(id: "m") { version }"#).await["version"], 2);
+}

@@ -107,6 +107,8 @@ async fn ids_that_a_spreadsheet_has_rewritten_do_not_become_new_items() {
         false,
         &["row 2: the store has the id 7 with leading zeros"],
     );
+    says(import(&shop, "id;price\n20.00;1,99\n20.01;2,99", &[]).await, true, &["2 new"]);
+    says(import(&shop, "id;price\n20.00;1,49", &[]).await, false, &["the store has the id 20.00"]);
 }
 
 #[tokio::test]
@@ -255,4 +257,22 @@ async fn an_upload_asks_about_its_columns_shows_what_would_change_and_applies_it
     assert_eq!(upload(&shop, file, &format!("{named}, tolerance: 25")).await["summary"], summary);
     assert_eq!(shop.item("i1", "price").await["price"], "2.10");
     assert_eq!(codes(&upload(&shop, "PK\u{3}\u{4}", "").await), ["INVALID_FILE"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_export_keeps_a_files_permissions_and_an_option_that_cannot_apply_is_refused() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let ((_site, mut shop), file) = (shop_of(1).await, NamedTempFile::new().unwrap());
+    file.as_file().set_permissions(PermissionsExt::from_mode(0o644)).unwrap();
+    says(run(&shop, &["export", file.path().to_str().unwrap()]).await, true, &[]);
+    assert_eq!(file.path().metadata().unwrap().permissions().mode() & 0o777, 0o644);
+
+    says(import(&shop, "id;price\ni0;2", &["--esl", "id"]).await, false, &["--esl is for --links"]);
+    says(import(&shop, "esl;item\ne;i0", &["--links", "--price", "item"]).await, false, &["not for --links"]);
+    shop.store = "other";
+    says(import(&shop, "esl;item\ne;i0", &["--links"]).await, false, &["there is no store"]);
+    shop.api.key = "a-key-that-nobody-made".into();
+    says(import(&shop, "id;price\ni0;2", &[]).await, false, &["SHELFGRAPH_KEY"]);
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Shop, Socket, codes, design, until};
 
 /// The total, and how many succeeded, were skipped and failed, once the job has ended.
-async fn counts(shop: &Shop, id: &Value) -> Value {
+pub async fn counts(shop: &Shop, id: &Value) -> Value {
     let query = "query($id: ID!) { job(id: $id) { endedAt total succeeded skipped failed } }";
     let job = until("the job", async || {
         Some(shop.api.ask(query, json!({ "id": id })).await).filter(|job| !job["endedAt"].is_null())
@@ -14,15 +14,15 @@ async fn counts(shop: &Shop, id: &Value) -> Value {
     json!([job["total"], job["succeeded"], job["skipped"], job["failed"]])
 }
 
-async fn follow(shop: &Shop, mutation: &str, id: &Value) -> Value {
+pub async fn follow(shop: &Shop, mutation: &str, id: &Value) -> Value {
     shop.api.mutate(mutation, json!({ "id: ID!": id }), "job { id }").await["job"]["id"].take()
 }
 
-fn items(count: usize) -> Vec<String> {
+pub fn items(count: usize) -> Vec<String> {
     (0..count).map(|n| format!("i{n}")).collect()
 }
 
-async fn design_on(shop: &Shop, barcode: &str) -> Value {
+pub async fn design_on(shop: &Shop, barcode: &str) -> Value {
     shop.esl(barcode).await["link"]["studio"]["design"]["id"].take()
 }
 
@@ -70,25 +70,6 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
     shop.try_publish("promo", design(9), &["t", "other"]).await;
     assert_eq!(counts(&shop, &follow(&shop, "jobRetry", &id).await).await, json!([5, 1, 0, 4]));
     assert_eq!(design_on(&shop, "s-2").await, "promo");
-}
-
-#[tokio::test]
-async fn a_rollback_brings_links_back_under_their_ids_and_keeps_what_was_changed_since() {
-    let (_site, shop) = Shop::with_milk().await;
-    shop.stock(600).await;
-    shop.links(json!([{ "barcode": "e1", "items": [{ "itemId": "i0", "facings": 4 }, { "itemId": "i1" },
-        { "itemId": "i599" }] }]))
-        .await;
-    let link = shop.esl("e1").await["link"].take();
-    let id = shop
-        .start_job("bulkLinkStart", json!({ "allStores": true, "itemIds": items(600), "operation": "UNLINK" }))
-        .await;
-    assert_eq!(shop.esl("e1").await["link"], json!(null));
-
-    shop.link("s-5", "i6").await;
-    assert_eq!(counts(&shop, &follow(&shop, "jobRollback", &id).await).await, json!([600, 599, 1, 0]));
-    assert_eq!(shop.esl("e1").await["link"], link);
-    assert_eq!(shop.esl("s-5").await["link"]["items"][0]["itemId"], "i6");
 }
 
 #[tokio::test]
@@ -199,29 +180,6 @@ async fn an_old_job_is_pruned() {
 }
 
 #[tokio::test]
-async fn a_retry_or_a_rollback_never_undoes_a_newer_change() {
-    let (_site, north) = Shop::with_milk().await;
-    north.items(json!([{ "itemId": "milk", "quantity": 500, "unit": "g" }])).await;
-    let change = json!({ "itemId": "milk", "price": "0.99", "quantity": 1, "unit": "kg" });
-    let id = north.start_job("bulkItemsSet", json!({ "storeIds": ["s", "south"], "items": [change] })).await;
-    assert_eq!(counts(&north, &id).await, json!([2, 1, 0, 1]));
-
-    let south = north.branch("south", "SIMULATOR").await;
-    south.reprice("milk", "1.49").await;
-    counts(&north, &follow(&north, "jobRetry", &id).await).await;
-    assert_eq!(south.item("milk", "price").await["price"], "1.49");
-
-    north
-        .items(json!([{ "itemId": "milk", "price": "1.09", "quantity": 2 }, { "itemId": "milk", "price": "0.99" }]))
-        .await;
-    assert_eq!(counts(&north, &follow(&north, "jobRollback", &id).await).await, json!([1, 0, 1, 0]));
-    assert_eq!(
-        north.item("milk", "price quantity unit").await,
-        json!({ "price": "0.99", "quantity": "2", "unit": "kg" })
-    );
-}
-
-#[tokio::test]
 async fn of_two_jobs_the_later_has_the_last_word_and_a_request_id_serves_one_request() {
     let (_site, shop) = Shop::with_milk().await;
     shop.publish("promo", design(9)).await;
@@ -251,54 +209,6 @@ async fn a_campaign_does_not_take_its_own_item_off_a_shared_esl() {
     }
 }
 
-async fn roll_back(shop: &Shop, id: &Value) -> Value {
-    counts(shop, &follow(shop, "jobRollback", id).await).await
-}
-
-#[tokio::test]
-async fn price_jobs_are_rolled_back_one_after_the_other_and_offer_by_offer() {
-    let (_site, shop) = Shop::with_milk().await;
-    let set = async |item: Value| shop.start_job("bulkItemsSet", json!({ "storeIds": ["s"], "items": [item] })).await;
-    let first = set(json!({ "itemId": "milk", "price": "0.80" })).await;
-    let second = set(json!({ "itemId": "milk", "price": "0.50" })).await;
-    counts(&shop, &second).await;
-    shop.items(json!([{ "itemId": "milk", "unitPrice": "0.50" }])).await;
-    for (id, price) in [(second, "0.80"), (first, "1.29")] {
-        roll_back(&shop, &id).await;
-        assert_eq!(shop.item("milk", "price unitPrice").await, json!({ "price": price, "unitPrice": null }));
-    }
-
-    let id = set(json!({ "itemId": "milk", "offersSet": [{ "id": "w", "price": "0.99" }] })).await;
-    counts(&shop, &id).await;
-    shop.items(json!([{ "itemId": "milk", "offersSet": [{ "id": "local", "price": "1.19" }] }])).await;
-    roll_back(&shop, &id).await;
-    assert_eq!(shop.item("milk", "price").await["price"], "1.19");
-}
-
-#[tokio::test]
-async fn a_rollback_undoes_its_own_part_of_a_link_and_a_design_leaves_with_its_item() {
-    let (_site, shop) = Shop::with_milk().await;
-    shop.stock(1).await;
-    shop.publish("promo", design(9)).await;
-    let link =
-        |facings| json!([{ "barcode": "e1", "items": [{ "itemId": "milk" }, { "itemId": "i0", "facings": facings }] }]);
-    shop.links(link(1)).await;
-    let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
-    let campaign = shop.start_job("bulkLinkStart", input.clone()).await;
-    (input["operation"], input["designId"]) = ("UNLINK".into(), json!(null));
-    let unlink = shop.start_job("bulkLinkStart", input).await;
-    assert_eq!(design_on(&shop, "e1").await, "plain");
-
-    shop.links(json!([{ "barcode": "e1", "department": "Dairy" }])).await;
-    roll_back(&shop, &unlink).await;
-    assert_eq!(design_on(&shop, "e1").await, "promo");
-    shop.links(link(3)).await;
-    assert_eq!(roll_back(&shop, &campaign).await, json!([1, 1, 0, 0]));
-    assert_eq!(design_on(&shop, "e1").await, "plain");
-    let query = r#"esls { nodes { link { items { facings } } } }"#;
-    assert_eq!(shop.read(query).await["nodes"][0]["link"]["items"], json!([{ "facings": 1 }, { "facings": 3 }]));
-}
-
 #[tokio::test]
 async fn a_move_to_studio_hides_no_item() {
     let (_site, shop) = Shop::with_milk().await;
@@ -323,39 +233,4 @@ async fn a_request_stays_the_same_when_its_group_grows_and_an_amount_has_one_cur
         let payload = north.api.attempt("bulkItemsSet", json!({ "input: BulkItemsInput!": input }), "").await;
         assert_eq!(codes(&payload), refusals);
     }
-}
-
-#[tokio::test]
-async fn a_rollback_follows_a_link_to_its_replacement_esl() {
-    let (_site, shop) = Shop::with_milk().await;
-    shop.publish("promo", design(9)).await;
-    let input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
-    let campaign = shop.start_job("bulkLinkStart", input).await;
-    let input = json!({ "storeId": "s", "links": [{ "barcode": "e1", "location": "Aisle 4" }] });
-    let fitting = shop.start_job("bulkLinksSet", input).await;
-    shop.delivered().await;
-    shop.call(r#"eslsReplace(storeId: "s", replacements: [{ barcode: "e1", newBarcode: "e2", eslTypeId: "t" }])"#)
-        .await;
-
-    for job in [fitting, campaign] {
-        assert_eq!(roll_back(&shop, &job).await, json!([1, 1, 0, 0]));
-    }
-    assert_eq!(design_on(&shop, "e2").await, "plain");
-    assert_eq!(shop.look("e2", "link { location }").await["link"], json!({ "location": null }));
-    assert_eq!(shop.esl("e1").await["link"], json!(null));
-}
-
-#[tokio::test]
-async fn a_rollback_does_not_force_a_design_that_has_been_deleted() {
-    let (_site, shop) = Shop::with_milk().await;
-    shop.publish("promo", design(9)).await;
-    let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
-    shop.start_job("bulkLinkStart", input.clone()).await;
-    (input["operation"], input["designId"]) = ("RELEASE".into(), json!(null));
-    let release = shop.start_job("bulkLinkStart", input).await;
-    shop.delivered().await;
-    shop.call(r#"designDelete(id: "promo")"#).await;
-
-    assert_eq!(roll_back(&shop, &release).await, json!([1, 0, 1, 0]));
-    assert_eq!(design_on(&shop, "e1").await, "plain");
 }

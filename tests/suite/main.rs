@@ -31,6 +31,7 @@ mod prices;
 mod queries;
 mod render_command;
 mod requests;
+mod rollback;
 mod running;
 mod subscriptions;
 mod telemetry;

@@ -6,6 +6,7 @@ use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::refusal::each;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, within};
 use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::{command, limits};
@@ -94,8 +95,7 @@ impl CommandMutations {
     ) -> Result<BatchPayload> {
         let send = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
-            let items =
-                rows("itemIds", item_ids, ItemId::parse)?.into_iter().collect::<Checked<Vec<_>>>().at("itemIds")?;
+            let items = each(rows("itemIds", item_ids, ItemId::parse)?, |id| id).at("itemIds")?;
             let barcodes = rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?;
             Ok(store.send_command(command.parse().at("command")?, barcodes, &items).await?)
         };

@@ -34,9 +34,8 @@ pub struct EslFilter {
 
 impl EslFilter {
     pub fn parse(self, state: Option<EslState>) -> Checked<storage::EslFilter> {
-        let is_known = |code: &str| code != "GATEWAY_QUIET" && ProblemCode::NAMES.contains(&code);
-        if let Some(code) = self.problem.as_deref().filter(|code| !is_known(code)) {
-            let known = Vec::from_iter(ProblemCode::NAMES.iter().copied().filter(|code| is_known(code))).join(", ");
+        if let Some(code) = self.problem.as_deref().filter(|&code| ProblemCode::stored_names().all(|it| it != code)) {
+            let known = Vec::from_iter(ProblemCode::stored_names()).join(", ");
             return Err(Refusal::invalid(format!("the problem {} is not one of {known}", quoted(code))));
         }
         self.search.as_deref().map_or(Ok(()), short_text).at("search")?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::label::Image;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::{Design, Library};
 use shelfgraph_domain::pack::check_designs_exist;
@@ -157,7 +158,7 @@ impl Trial {
 }
 
 fn has_other_images(before: &Label, after: &Label) -> bool {
-    let look = |label: &Label, page| label.image(page).map(|image| (image.hash, image.rotation));
+    let look = |label: &Label, page| label.image(page).map(Image::look);
     (0..after.pages.len()).any(|page| look(before, page) != look(after, page))
 }
 

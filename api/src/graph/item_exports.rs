@@ -52,7 +52,8 @@ impl ItemListQueries {
         #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
     ) -> Result<Json<Vec<Input>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
-        let (page, now) = (store.list_items(&start(after)?, limits::PAGE_ROWS.get()).await?, Moment::now());
+        let (page, now) =
+            (store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?, Moment::now());
         let input = |(item_id, item): (_, Arc<Item>)| {
             // Figures that an offer has made lapse must not come back.
             let mut item = Arc::unwrap_or_clone(item);

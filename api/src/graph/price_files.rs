@@ -18,7 +18,7 @@ use super::item_changes::occasion;
 use super::payloads::{UserError, attempt};
 use super::scalars::DateTime;
 use super::upload::Upload;
-use crate::fault::{Fault, Result};
+use crate::fault::{Fault, Result, blocking};
 use crate::session::Session;
 
 /// Reading a file takes a core and some 30 MiB, so others wait their turn.
@@ -127,7 +127,7 @@ impl PriceFileMutations {
         let import = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
             let (occasion, tolerance) = (occasion(as_of, force)?, within(tolerance, 0..=100).at("tolerance")?);
-            let rules = Rules { full, tolerance, is_dated: occasion.as_of.is_some(), force, dry_run };
+            let rules = Rules { full, tolerance, is_dated: occasion.as_of.is_some(), force, check_only: dry_run };
             let PriceColumns { id, name, price, offer_price, gtin, ignore } = columns.unwrap_or_default();
             let named = ROLES.into_iter().zip([id, name, price, offer_price, gtin]);
             let named = named.filter_map(|((role, _), header)| Some((role, header?))).collect();
@@ -150,7 +150,7 @@ impl PriceFilePayload {
     async fn read(&mut self, bytes: axum::body::Bytes, options: Options) -> Result<Option<PriceFile>> {
         let _turn = READERS.acquire().await;
         let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
-        match tokio::task::spawn_blocking(read).await.map_err(Fault::internal)? {
+        match blocking(read).await? {
             Ok(file) => {
                 self.describe(file.heading());
                 Ok(Some(file))

@@ -22,7 +22,7 @@ struct StoreInput {
     name: Option<String>,
     /// A BCP 47 tag such as de-DE. A new store needs it, and `currency` and `timeZone`.
     locale: Option<String>,
-    /// An ISO 4217 code such as EUR.
+    /// An ISO 4217 code such as EUR. Changing it converts no price: labels show the same amounts in the new currency.
     currency: Option<String>,
     /// An IANA name such as Europe/Berlin.
     time_zone: Option<String>,

@@ -35,7 +35,7 @@ pub fn routes(server: &Arc<Server>) -> Router {
             "/graphql",
             get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::max(limits::UPLOAD_BYTES.get())),
         )
-        .route("/images/{store}/{esl}/{page}/{file}", get(images::get))
+        .route("/images/{store}/{esl}/{slot}/{file}", get(images::get))
         .with_state(server.clone())
         .merge(operator_routes(server))
         .merge(pages::routes())

@@ -30,7 +30,7 @@ pub async fn metrics(State(server): Shared, headers: HeaderMap) -> Result<impl I
     }
     gauge!("shelfgraph_wide_changes").set(census.wide_changes as f64);
     gauge!("shelfgraph_esls_awaiting_gateway").set(census.awaiting_hand_out as f64);
-    for &code in ProblemCode::NAMES {
+    for code in ProblemCode::stored_names() {
         gauge!("shelfgraph_problems", "code" => code).set(census.problems.get(code).copied().unwrap_or(0) as f64);
     }
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], server.metrics.render()))

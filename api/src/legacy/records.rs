@@ -95,7 +95,9 @@ async fn read(
 ) -> Result<Option<(StoreScope, Arc<EslRecord>)>> {
     let store = session.store(Action::Read, store_id).await?;
     cross(session, bridge, false, None).await?;
-    Ok(session.edges.follow(&store, EslByBarcode {}, Barcode::parse(barcode)?).await?.map(|esl| (store, esl)))
+    let mut barcode = Barcode::parse(barcode)?;
+    store.resolve_aliases(vec![&mut barcode]).await?;
+    Ok(session.edges.follow(&store, EslByBarcode {}, barcode).await?.map(|esl| (store, esl)))
 }
 
 pub struct LegacyQuery;

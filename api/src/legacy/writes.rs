@@ -127,7 +127,8 @@ impl Writes {
         };
         batch("links", async {
             let (store, cause) = write.begin(session).await?;
-            let rows = rows("links", links, parse)?;
+            let mut rows = rows("links", links, parse)?;
+            store.resolve_aliases(rows.iter_mut().flatten().map(|(barcode, _)| barcode).collect()).await?;
             let esls = store
                 .esls_by_barcode(&Vec::from_iter(rows.iter().flatten().map(|(barcode, _)| barcode.clone())))
                 .await?;

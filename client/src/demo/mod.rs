@@ -84,19 +84,11 @@ fn what_to_try(Client { url, key, .. }: &Client, item: &Item) -> String {
     let in_shell = |text: String| format!("'{}'", text.replace('\'', r"'\''"));
     let (header, body) =
         (in_shell(format!("Authorization: Bearer {key}")), in_shell(json!({ "query": mutation }).to_string()));
-    let in_url: String = key
-        .bytes()
-        .map(|byte| {
-            if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
-                char::from(byte).into()
-            } else {
-                format!("%{byte:02X}")
-            }
-        })
-        .collect();
+    let with_key = reqwest::Url::parse_with_params(url, [("key", key)]);
+    let fragment = with_key.as_ref().ok().and_then(reqwest::Url::query).unwrap_or_default();
     format!(
         "  Key       {key}
-  Console   {url}/#key={in_url}
+  Console   {url}/#{fragment}
   GraphiQL  {url}/graphiql  with the header {}
 
 Change the price on the first label, and watch it follow:

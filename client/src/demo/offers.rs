@@ -50,5 +50,5 @@ async fn switch(client: &Client, (id, price, on_offer): &mut (&ItemId, Decimal, 
         false => json!({ "itemId": id, "offers": [] }),
     };
     let mutation = "mutation($store: ID!, $item: ItemInput!) { itemsSet(storeId: $store, items: [$item]) { changed } }";
-    client.change(mutation, json!({ "store": STORE, "item": change })).await
+    client.ask(mutation, json!({ "store": STORE, "item": change })).await.map(drop)
 }

@@ -25,7 +25,7 @@ fn progress(what: &'static str, length: usize) -> Result<ProgressBar> {
 
 /// However many rows are refused, the others are shown.
 pub async fn set_items(client: &Client, file: PriceFile) -> Result<Vec<Item>> {
-    let rules = Rules { full: false, tolerance: 100, is_dated: false, force: false, dry_run: false };
+    let rules = Rules { full: false, tolerance: 100, is_dated: false, force: false, check_only: false };
     import::remark_on(&import::prices(client, STORE, file, rules, None).await?);
     let mut items = Vec::new();
     let keep = |id, fields: ItemFields| {

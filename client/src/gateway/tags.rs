@@ -19,7 +19,7 @@ const QUEUE: usize = 12;
 pub struct Tags {
     by_mac: BTreeMap<String, Tag>,
     /// `None` is a type that the access point was asked for in vain.
-    pub types: HashMap<u8, Option<TagType>>,
+    types: HashMap<u8, Option<TagType>>,
     /// Of the tags that have not been heard of since the start.
     remembered: Marks,
     pub is_on_air: bool,

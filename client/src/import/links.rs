@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_pricefile::{LinkEntry, LinkFile, Objection, Remark, Rules, Spool, Summary};
@@ -14,6 +14,8 @@ use crate::Client;
 const POLL: Duration = Duration::from_millis(20);
 
 pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rules) -> Result<Summary> {
+    let found = client.ask("query($id: ID!) { store(id: $id) { id } }", json!({ "id": store })).await?;
+    ensure!(!found.is_null(), "there is no store {store:?}; import its prices first");
     let (mut summary, mut read) = (Summary { rows: file.rows(), ..Summary::default() }, Spool::default());
     while let Some(entry) = next_entry(&mut file, &mut summary)? {
         read.push(&entry)?;
@@ -26,7 +28,7 @@ pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rule
     }
     summary.unchanged = accepted.count.saturating_sub(summary.changed);
     summary.cap(rules.tolerance, 0);
-    if rules.dry_run || summary.stopped.is_some() {
+    if rules.check_only || summary.stopped.is_some() {
         return Ok(summary);
     }
 

@@ -1,6 +1,7 @@
 //! Sends a price file or a file of links to a store, and says what became of it.
 
 mod links;
+mod options;
 mod remote;
 
 use std::fs::File;
@@ -13,57 +14,14 @@ use jiff::tz::TimeZone;
 use shelfgraph_domain::item::Occasion;
 use shelfgraph_domain::time::Moment;
 pub use shelfgraph_pricefile::{LinkFile, PriceFile, Rules, Summary};
-use shelfgraph_pricefile::{Options, Progress, Remark, Remarks, Role, Unreadable};
+use shelfgraph_pricefile::{Progress, Remark, Remarks, Unreadable};
 
 pub use self::links::links;
+pub use self::options::FileOptions;
 use self::remote::Remote;
 use crate::Client;
 
 const WARNINGS_SHOWN: usize = 20;
-
-/// How a file is to be read.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Columns, where their headers do not tell")]
-pub struct FileOptions {
-    /// The item's id
-    #[arg(long, env = "SHELFGRAPH_ID", value_name = "HEADER", requires = "file")]
-    id: Option<String>,
-    /// The item's name
-    #[arg(long, env = "SHELFGRAPH_NAME", value_name = "HEADER", requires = "file")]
-    name: Option<String>,
-    /// The regular price
-    #[arg(long, env = "SHELFGRAPH_PRICE", value_name = "HEADER", requires = "file")]
-    price: Option<String>,
-    /// The promotion price, which becomes the offer `import`
-    #[arg(long, env = "SHELFGRAPH_OFFER_PRICE", value_name = "HEADER", requires = "file")]
-    offer_price: Option<String>,
-    /// The item's barcode
-    #[arg(long, env = "SHELFGRAPH_GTIN", value_name = "HEADER", requires = "file")]
-    gtin: Option<String>,
-    /// A column to pass over. May be given again
-    #[arg(long, env = "SHELFGRAPH_IGNORE", value_name = "HEADER", requires = "file")]
-    ignore: Vec<String>,
-    /// The sheet of a workbook, if several have such a table
-    #[arg(long, env = "SHELFGRAPH_SHEET", value_name = "NAME", requires = "file")]
-    sheet: Option<String>,
-}
-
-impl FileOptions {
-    pub fn for_prices(self, locale: Option<String>, currency: Option<String>) -> Options {
-        let Self { id, name, price, offer_price, gtin, ignore, sheet } = self;
-        let roles = [Role::Id, Role::Name, Role::Price, Role::OfferPrice, Role::Gtin];
-        Options { named: named(roles, [id, name, price, offer_price, gtin]), ignored: ignore, sheet, locale, currency }
-    }
-
-    pub fn for_links(self, esl: Option<String>) -> Options {
-        let named = named([Role::Id, LinkFile::ITEM, Role::Gtin], [esl, self.id, self.gtin]);
-        Options { named, ignored: self.ignore, sheet: self.sheet, ..Options::default() }
-    }
-}
-
-fn named<const N: usize>(roles: [Role; N], headers: [Option<String>; N]) -> Vec<(Role, String)> {
-    roles.into_iter().zip(headers).filter_map(|(role, header)| Some((role, header?))).collect()
-}
 
 /// Draws only on a terminal, and is wiped when it is dropped.
 fn progress_bar() -> Result<impl Fn(&'static str, usize, Option<usize>) + Sync> {

@@ -115,5 +115,5 @@ fn check_price(price: Option<Decimal>, usual: Option<Decimal>) -> Checked<()> {
         }
         _ => return Ok(()),
     };
-    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; send it with force if that is meant")))
+    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; force it if that is meant")))
 }

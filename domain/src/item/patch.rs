@@ -161,7 +161,8 @@ impl ItemPatch {
 
     /// Whether the unit and prior price that it gives are those of what the shopper pays now.
     fn speaks_of(&self, paid: Option<Decimal>) -> bool {
-        let mut prices = self.price.into_iter().chain(self.offers_set.iter().map(|offer| offer.price)).peekable();
+        let mut prices =
+            self.price.into_iter().chain(self.offers_set.iter().filter_map(|offer| offer.price).map(Some)).peekable();
         self.offers.is_some() || prices.peek().is_none() || prices.any(|price| price == paid)
     }
 }

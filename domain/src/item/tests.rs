@@ -116,3 +116,22 @@ proptest! {
         prop_assert_eq!(outcome(&shuffled), outcome(&in_order));
     }
 }
+
+#[test]
+fn a_unit_price_is_taken_beside_an_offer_that_has_no_price() {
+    let now = at("2027-01-01T00:00:00Z");
+    let item = told(None, json!({ "price": "2", "unitPrice": "4" }), None, now);
+    let offer = json!({ "id": "badge", "properties": { "new": true } });
+    let item = told(item, json!({ "unitPrice": "5", "offersSet": [offer] }), None, now).unwrap();
+    assert_eq!(item.view(now, &Store::in_berlin()).unit_price, Some(5.into()));
+}
+
+#[test]
+fn a_given_unit_price_lapses_when_another_time_zone_opens_an_offer() {
+    let (now, mut store) = (at("2027-01-01T08:00:00Z"), Store::in_berlin());
+    let offer = json!({ "id": "noon", "price": "1", "from": "2027-01-01T12:00:00" });
+    let item = told(None, json!({ "price": "2", "unitPrice": "4", "offers": [offer] }), None, now).unwrap();
+    store.zone = jiff::tz::TimeZone::get("Asia/Tokyo").unwrap();
+    let view = item.view(now, &store);
+    assert_eq!((view.price, view.unit_price), (Some(1.into()), None));
+}

@@ -24,6 +24,8 @@ impl Item {
         let mut present = Cow::Borrowed(self);
         if !fields.offers.is_empty() {
             present.to_mut().catch_up(now, zone);
+            // Another time zone may have moved an offer's start to before the last check.
+            present.to_mut().record_price(now, None, zone);
         }
         let mut properties = Cow::Borrowed(&fields.properties);
         for offer in fields.open_offers(now, zone) {

@@ -26,7 +26,7 @@ use crate::table::{Shape, Table};
 use crate::{Heading, Options, Progress, Remark, Role, Source, Summary, Unreadable};
 
 pub struct PriceFile {
-    shape: Shape,
+    pub(crate) shape: Shape,
     layout: Layout,
     sorted: Sorted,
     /// Stands for all that gives a row its meaning, apart from its own cells.

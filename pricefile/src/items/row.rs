@@ -169,12 +169,18 @@ impl Layout {
         // The file's unit price knows of deposits and of a rounded net content. But only one that is near ours is
         // known to be for the same unit and the same price.
         let Some(given) = patch.unit_price.flatten().filter(|_| !shape.is_export) else { return };
-        let gap =
-            |ours: Option<Decimal>| ours.map(|ours| (ours - given).abs()).filter(|gap| *gap <= given / Decimal::TEN);
+        let within = |share: Decimal, ours: Option<Decimal>| {
+            ours.map(|ours| (ours - given).abs()).filter(|gap| *gap <= given * share)
+        };
+        let gap = |ours| within(Decimal::new(1, 1), ours);
+        let rounded = quantity.filter(|quantity| (2..6).contains(&quantity.scale()) && prices.offer.is_none());
+        let rounding = rounded.and_then(|quantity| Decimal::new(5, quantity.scale() + 1).checked_div(quantity));
         // Which of the two prices is paid depends on the day.
         let is_dated = prices.offer.is_some() && period(shape, row) != Ok(Period::default());
         match (gap(paid), gap(regular)) {
             (Some(to_paid), to_regular) if !is_dated && to_regular.is_none_or(|to_regular| to_paid <= to_regular) => {}
+            // The content is too coarse to work out the unit price of a later price.
+            (None, None) if rounding.and_then(|share| within(share, paid)).is_some() => patch.quantity = Some(None),
             (None, None) if paid.is_some() => {
                 let content = quoted(cell::trimmed(written));
                 warn(format!("the unit price {given} does not fit the net content {content}; both are left out"));

@@ -1,6 +1,7 @@
 //! From bytes to rows of cells, whether they are text or a workbook.
 
 mod text;
+mod unpacked;
 mod workbook;
 
 use std::io::{Read, Seek};
@@ -11,6 +12,7 @@ use self::text::Text;
 use self::workbook::Workbook;
 use crate::{Options, Unreadable};
 
+const ZIP: &[u8] = b"PK\x03\x04";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 /// Such as `&File` or a `Cursor`.
@@ -39,8 +41,11 @@ impl<S: Source> Grid<S> {
         source.rewind()?;
         source.by_ref().take(4).read_to_end(&mut start)?;
         source.rewind()?;
+        if start == ZIP {
+            unpacked::check_size(source.clone())?;
+        }
         Ok(match start.as_slice() {
-            b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Self::Workbook(Workbook::open(source)?.into()),
+            ZIP | b"\xd0\xcf\x11\xe0" => Self::Workbook(Workbook::open(source)?.into()),
             _ => Self::Text(Text::open(source, options.locale.as_deref())?),
         })
     }

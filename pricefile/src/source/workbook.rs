@@ -14,7 +14,7 @@ const COLUMNS: u32 = 1_000;
 
 pub struct Workbook<S>(Sheets<S>);
 
-fn unreadable(error: impl Display) -> Unreadable {
+pub(super) fn unreadable(error: impl Display) -> Unreadable {
     Unreadable::Workbook(error.to_string())
 }
 

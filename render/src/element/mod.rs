@@ -103,9 +103,9 @@ impl Element {
         }
     }
 
-    /// A price element with no `when`.
+    /// A price, or a text that reads one, with no `when`.
     pub fn always_asks_for_a_price(&self) -> bool {
-        self.conditions.is_empty() && matches!(*self.kind, Kind::Price(_))
+        self.conditions.is_empty() && self.shows_a_price()
     }
 
     pub fn lacks_a_color_on(&self, panel: &Panel) -> bool {
@@ -149,19 +149,16 @@ impl Element {
         if self.item.is_some_and(|item| item >= scope.facts().items.len()) {
             return Ok(None);
         }
-        let failed = |key, error| {
-            let loses_price = matches!(*self.kind, Kind::Price(_));
-            self.placed(Fault { loses_price, ..Fault::of_rule(key, &error) })
-        };
+        let failed = |key, error| Fault { loses_price: self.shows_a_price(), ..Fault::of_rule(key, &error) };
         for Condition { when, item } in &self.conditions {
-            if !for_item(*item, scope, |scope| when.holds(scope)).map_err(|error| failed("when", error))? {
+            if !for_item(*item, scope, |scope| when.holds(scope)).map_err(|error| self.placed(failed("when", error)))? {
                 return Ok(None);
             }
         }
         for_item(self.item, scope, |scope| match &*self.kind {
             Kind::Shape(_) | Kind::Art(_) => Ok(Some(Bound::Itself)),
             Kind::Text(Text { value, .. }) | Kind::Barcode(Barcode { value, .. }) => {
-                let text = value.text(scope).map_err(|error| Fault::of_rule("value", &error))?;
+                let text = value.text(scope).map_err(|error| failed("value", error))?;
                 Ok(text.filter(|text| !text.trim().is_empty()).map(Bound::Text))
             }
             Kind::Price(price) => Ok(price.bind(scope)?.map(Bound::Price)),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+use shelfgraph_domain::refusal::{At, Checked, at_most, each};
 
 use super::art::{Art, ArtKeys};
 use super::group::{Condition, Group, Repeat};
@@ -154,8 +154,7 @@ impl Reader {
         let work = (passes + usize::from(turned)) * WORK_A_PIXEL * area.size() + more;
         self.work = self.work.saturating_add(work.saturating_mul(copies));
         let cure = "use fewer or smaller shapes, pictures and pieces of art";
-        at_most(self.work, PIXELS_OF_WORK, "pixels of drawing work")
-            .map_err(|refusal| Refusal { message: format!("{refusal}; {cure}"), ..refusal })?;
+        at_most(self.work, PIXELS_OF_WORK, "pixels of drawing work").map_err(|refusal| refusal.cured(cure))?;
         Ok(kind)
     }
 }

@@ -13,6 +13,7 @@ use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each, quoted, wi
 use self::live::Stage;
 use self::tidy::{Object, Tidy};
 use crate::area::Area;
+use crate::document::one_page;
 use crate::document::{accept, mistake, placed};
 use crate::raster::svg;
 
@@ -74,7 +75,7 @@ pub fn import_design(source: &str, (width, height): (u16, u16), mappings: &[Mapp
     );
     let art = placed(page, json!({ "type": "art", "svg": tidy.write(&taken) }));
     let elements = Vec::from_iter([art].into_iter().chain(elements));
-    let document = json!({ "format": 1, "width": width, "height": height, "pages": [{ "elements": elements }] });
+    let document = one_page(width.into(), height.into(), elements);
     accept(document.clone()).map_err(|refusal| Refusal { path: vec!["source".into()], ..refusal })?;
     left_out.sort();
     left_out.dedup();

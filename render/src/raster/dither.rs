@@ -3,7 +3,7 @@
 use shelfgraph_domain::esl_type::Color;
 
 use crate::canvas::{Index, WHITE};
-use crate::frame::rgb;
+use crate::indexed_png::rgb;
 
 type Rgb = [i32; 3];
 

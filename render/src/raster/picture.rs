@@ -39,7 +39,7 @@ pub(super) fn decoder(bytes: &[u8]) -> Checked<impl ImageDecoder> {
     let (width, height) = decoder.dimensions();
     at_most(width.max(height) as usize, SIDE, "pixels on a side of a picture")
         .and_then(|()| at_most(width as usize * height as usize, PIXELS, "pixels in a picture"))
-        .map_err(|refusal| Refusal { message: format!("{refusal}; scale it down"), ..refusal })?;
+        .map_err(|refusal| refusal.cured("scale it down"))?;
     Ok(decoder)
 }
 

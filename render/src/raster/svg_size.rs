@@ -21,7 +21,7 @@ const EXPANDED_BYTES: usize = 8 << 20;
 const ELEMENT_BYTES: usize = 400;
 
 pub(super) fn limit(count: usize, most: usize, what: &str) -> Checked<()> {
-    at_most(count, most, what).map_err(|refusal| Refusal { message: format!("{refusal}; simplify the SVG"), ..refusal })
+    at_most(count, most, what).map_err(|refusal| refusal.cured("simplify the SVG"))
 }
 
 /// The XML parser compares each of a tag's attributes with all the others.

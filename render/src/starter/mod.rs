@@ -6,13 +6,14 @@ mod single_item;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use shelfgraph_domain::id::{DesignId, ScenarioId};
 use shelfgraph_domain::pack::ScenarioSource;
 use shelfgraph_domain::pricer;
 use shelfgraph_domain::time::Period;
 
 use self::layout::Layout;
+use crate::document::one_page;
 
 struct Purpose {
     name: &'static str,
@@ -41,11 +42,10 @@ impl Purpose {
 
 /// Each with its id, such as `starter-regular-296x128`. It suits every ESL type of its size.
 pub fn starter_designs() -> Vec<(String, Value)> {
-    let designs = |size @ (width, height)| {
+    let designs = |size @ (width, height): (u16, u16)| {
         PURPOSES.iter().rev().map(move |purpose| {
             let elements = (purpose.elements)(&Layout::new(i32::from(width), i32::from(height)));
-            let document =
-                json!({ "format": 1, "width": width, "height": height, "pages": [{ "elements": elements }] });
+            let document = one_page(width.into(), height.into(), elements);
             (purpose.design_id(size), document)
         })
     };

@@ -8,7 +8,7 @@ use shelfgraph_domain::upload::Uploads;
 use super::studio::{Studio, WHITE, design, orange, picture};
 use super::{COLORS, a_box, element, seeded};
 use crate::accept;
-use crate::frame::rgb;
+use crate::indexed_png::rgb;
 
 const ART: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10">
     <circle cx="5" cy="5" r="9" fill="teal"/></svg>"#;

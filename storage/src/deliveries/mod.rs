@@ -1,4 +1,4 @@
-//! The one writer of deliveries: a transaction in which frames are handed out, and receipts and time are applied.
+//! A transaction in which frames are handed out, and receipts and time are applied. `status.rs` writes the rows.
 
 mod commands;
 mod gateway;

@@ -127,7 +127,9 @@ impl Registry {
         let owners: HashMap<i64, EslKey> =
             sql.all(select, params![store, keys], |row| Ok((row.get()?, row.get()?))).await?;
         for (barcode, setting) in settings {
-            setting.asset.take_if(|asset| !assets.contains_key(asset));
+            if setting.asset.take_if(|asset| !assets.contains_key(asset)).is_some() {
+                setting.position = None;
+            }
             let own = self.get(barcode).map(|entry| entry.key);
             if let Some((key, _)) = setting.link.as_mut().filter(|(key, _)| owners.get(key).copied() != own) {
                 *key = next(&mut self.last_link);

@@ -128,7 +128,7 @@ impl Survey<'_> {
 fn same_size(reported: &EslTypePatch, stored: &EslType) -> Checked<()> {
     let (width, height) = (i32::from(stored.panel.width), i32::from(stored.panel.height));
     let size = (reported.width.unwrap_or(width), reported.height.unwrap_or(height));
-    if size == (width, height) || (stored.display_rotation.degrees() % 180 != 0 && size == (height, width)) {
+    if size == (width, height) || size == stored.display_rotation.size((width, height)) {
         return Ok(());
     }
     Err(Refusal::invalid(format!(

@@ -19,15 +19,6 @@ impl StoreScope {
         Ok(items)
     }
 
-    pub async fn list_items(&self, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
-        let sql = "SELECT item_id, record FROM item WHERE store = $1 AND item_id > $2 AND NOT deleted
-                   ORDER BY item_id LIMIT $3";
-        let read = self.storage.database.read();
-        let rows =
-            read.all(sql, params![self.key, after, first + 1], |row| Ok((row.get()?, Arc::new(row.json()?)))).await?;
-        Ok(Slice::cut(rows, first))
-    }
-
     /// Each item's id and tag, which is empty if it has none, in the order of the ids.
     pub async fn item_tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
         // As one text, since the driver's cost for a row is several times that of finding it.

@@ -14,7 +14,7 @@ use shelfgraph_domain::restoration::{Change, Restoration};
 use shelfgraph_domain::store::Store;
 
 use super::JobRecord;
-use super::undo::Undo;
+use super::row_change::RowChange;
 use crate::database::{Json, Param, params};
 use crate::esls::{Registry, look_up};
 use crate::rows::grouped;
@@ -28,7 +28,7 @@ pub(super) async fn apply(
     store: &Store,
     library: &Library,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
-    follow_links(&write, restorations(&mut rows).collect()).await?;
+    follow_links(&write, &mut rows).await?;
     let (mut items, mut patches, mut moving, mut restored) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for row in &rows {
         match row {
@@ -55,10 +55,10 @@ pub(super) async fn apply(
     registry.make_restorable(wholes.collect()).await?;
     let mut outcomes = Vec::with_capacity(rows.len());
     for row in &rows {
-        let mut undo = Undo::new(&mut registry);
+        let mut change = RowChange::new(&mut registry);
         let (item, outcome) = match row {
             LinkRow::Showing(item, operation) => {
-                (Some(item), undo.operate(item, operation, showing.get(item).map_or(&[], Vec::as_slice), library))
+                (Some(item), change.operate(item, operation, showing.get(item).map_or(&[], Vec::as_slice), library))
             }
             LinkRow::Set(patch) => {
                 let set = |registry: &mut Registry| {
@@ -66,18 +66,20 @@ pub(super) async fn apply(
                         .check_not_elsewhere(&patch.barcode)
                         .and_then(|()| registry.patch(patch, &plan.by, &known, library))
                 };
-                (None, undo.noting(&patch.barcode, set).map(|_| true))
+                (None, change.noting(&patch.barcode, set).map(|_| true))
             }
             LinkRow::Restore(item, esls) => {
-                (item.as_ref(), Ok(esls.iter().filter(|each| undo.restore(each, item.as_ref(), library)).count() > 0))
+                (item.as_ref(), Ok(esls.iter().filter(|each| change.restore(each, library)).count() > 0))
             }
-            LinkRow::ToStudio(barcode) => (None, undo.move_to_studio(barcode, in_studio.get(barcode), store, library)),
+            LinkRow::ToStudio(barcode) => {
+                (None, change.move_to_studio(barcode, in_studio.get(barcode), store, library))
+            }
             &LinkRow::System { from, to } => {
                 outcomes.push(Ok(set_system(&registry.write, from, to, plan.dry_run).await?));
                 continue;
             }
         };
-        let back = Some(undo.restorations)
+        let back = Some(change.restorations)
             .filter(|all| !all.is_empty())
             .map(|all| JobRow::Links(LinkRow::Restore(item.cloned(), all)));
         outcomes.push(outcome.map(|applied| if applied { RowOutcome::Succeeded(back) } else { RowOutcome::Skipped }));
@@ -105,8 +107,8 @@ fn restorations(rows: &mut [LinkRow]) -> impl Iterator<Item = &mut Restoration> 
 }
 
 /// An ESL may have been replaced since the job, and have handed its link on.
-async fn follow_links(write: &StoreWrite, restorations: Vec<&mut Restoration>) -> Result<()> {
-    let links = Vec::from_iter(restorations.iter().filter_map(|it| it.link()));
+async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<()> {
+    let links = Vec::from_iter(restorations(rows).flat_map(|it| it.links()).flatten());
     if links.is_empty() {
         return Ok(());
     }
@@ -114,9 +116,9 @@ async fn follow_links(write: &StoreWrite, restorations: Vec<&mut Restoration>) -
                WHERE l.store = $1 AND l.link = EACH($2) AND e.link + 0 = l.link";
     let holders: HashMap<i64, Barcode> =
         write.sql.all(sql, params![write.store, Param::Integers(links)], |row| Ok((row.get()?, row.get()?))).await?;
-    for restoration in restorations {
-        if let Some(holder) = restoration.link().and_then(|link| holders.get(&link)) {
-            restoration.follow(holder);
+    for row in rows {
+        if let LinkRow::Restore(_, esls) = row {
+            esls.retain_mut(|restoration| restoration.follow(&holders));
         }
     }
     Ok(())

@@ -2,9 +2,9 @@
 
 mod item_rows;
 mod link_rows;
+mod row_change;
 mod start;
 mod step;
-mod undo;
 
 use std::sync::Arc;
 

@@ -10,6 +10,8 @@ use crate::{Error, Result, TenantKey};
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub(super) enum Kind {
     Bridge,
+    /// The last version of an ECC model that has been deleted.
+    DeletedModel,
     /// No part of the library as passes see it.
     Draft,
     EccModel,

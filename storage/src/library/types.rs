@@ -8,6 +8,7 @@ use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use super::parts::Kind;
 use super::write::LibraryWrite;
+use crate::database::params;
 use crate::{Result, Storage, TenantKey, TenantScope, refuse};
 
 impl LibraryWrite<'_> {
@@ -70,7 +71,10 @@ impl TenantScope {
     ) -> Result<Checked<()>> {
         let mut write = self.write_library().await?;
         let present = write.before.ecc_models.get(id).cloned();
-        let version = present.as_ref().map_or(0, |present| present.version);
+        // The display history and outside renderers know a model by its id and version, so none is given twice.
+        let sql = "SELECT record FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
+        let deleted = write.sql.first(sql, params![self.key, Kind::DeletedModel.name(), id.as_str()], |row| row.json());
+        let version = present.as_ref().map(|present| present.version).or(deleted.await?).unwrap_or(0);
         let model = EccModel { version, ..refuse!(change(present.as_deref())) };
         refuse!(model.check(&write.before));
         if present.as_deref() != Some(&model) {
@@ -87,6 +91,7 @@ impl TenantScope {
         if let Some(esl_type) = model.esl_types.first() {
             return Ok(Err(Refusal::in_use(id, format!("it is assigned to the type {esl_type}"))));
         }
+        write.put(Kind::DeletedModel, id.as_str(), model.version).await?;
         write.delete(Kind::EccModel, id.as_str()).await?;
         write.commit().await.map(Ok)
     }

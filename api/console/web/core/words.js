@@ -32,3 +32,9 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 
 /** @type {(link: Api.Link | Api.LinkSnapshot | null) => string} */
 export const itemNames = (link) => link?.items.map(({ item, itemId }) => item?.name ?? itemId).join(", ") ?? "";
+
+/** @param {Parameters<typeof itemNames>[0]} link */
+export const linkTitle = (link) => itemNames(link) || (link ? "A sign" : "Not linked");
+
+/** @param {{ colors: string[] }} type */
+export const inks = ({ colors }) => colors.join(", ").toLowerCase();

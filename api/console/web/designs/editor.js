@@ -5,7 +5,7 @@ import { ERRORS, found, gql, mutate, query } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { go, revisit, to, withSearch, work } from "../core/place.js";
 import { may } from "../core/session.js";
-import { moment } from "../core/words.js";
+import { inks, moment } from "../core/words.js";
 import { currentStore } from "../navigation.js";
 import { button, choices, signButton, toast } from "../parts/controls.js";
 import { askFirst } from "../parts/dialog.js";
@@ -15,7 +15,6 @@ import { review } from "./impact.js";
 import { jsonView } from "./json.js";
 import { outline } from "./outline.js";
 import { properties } from "./properties.js";
-import { inks } from "./samples.js";
 import { trial } from "./trial.js";
 import { versions } from "./versions.js";
 

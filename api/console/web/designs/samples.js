@@ -60,6 +60,3 @@ export const panelsOf = (types) =>
   [...new Map(types.map((type) => [type.colors.join(), type])).values()].toSorted(
     (a, b) => b.colors.length - a.colors.length,
   );
-
-/** @type {(type: Api.EslType) => string} */
-export const inks = ({ colors }) => colors.join(", ").toLowerCase();

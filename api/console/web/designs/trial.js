@@ -2,12 +2,12 @@
 
 import { fill, h } from "../core/dom.js";
 import { coalesced, persist } from "../core/live.js";
-import { messageOf, spoken } from "../core/words.js";
+import { inks, messageOf, spoken } from "../core/words.js";
 import { button, field, select } from "../parts/controls.js";
 import { finder } from "../parts/finder.js";
 import { previewLabel } from "../parts/label.js";
 import { badge, card, muted, note, problemNotes, stack } from "../parts/layout.js";
-import { inks, panelsOf, preview, sampleFor, sampleOf, SAMPLES } from "./samples.js";
+import { panelsOf, preview, sampleFor, sampleOf, SAMPLES } from "./samples.js";
 import { stage } from "./stage.js";
 
 /**

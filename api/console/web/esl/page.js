@@ -5,7 +5,7 @@ import { fill, h } from "../core/dom.js";
 import { coalesced, persist } from "../core/live.js";
 import { revisit, to } from "../core/place.js";
 import { may, storeOf } from "../core/session.js";
-import { itemNames, moment, spoken } from "../core/words.js";
+import { inks, linkTitle, moment, spoken } from "../core/words.js";
 import { eslLabel } from "../parts/label.js";
 import { card, facts, heading, link, muted, note, problemNotes, row, stack, stateBadge } from "../parts/layout.js";
 import { actions } from "./actions.js";
@@ -71,7 +71,7 @@ const explanation = ({ why }) =>
 /** @type {(esl: Api.Esl, store: Api.Store) => Child} */
 const details = ({ type, asset, link: linked, ...esl }, { timeZone }) =>
   facts({
-    Type: `${type.id}, ${type.width} × ${type.height}, ${type.colors.join(", ").toLowerCase()}`,
+    Type: `${type.id}, ${type.width} × ${type.height}, ${inks(type)}`,
     Link: linked && `${spoken(linked.status)}, by ${linked.author} on ${moment(linked.createdAt, timeZone)}`,
     "Forced design": linked?.forcedDesign?.id,
     "Hangs on": asset && `${asset.kind} ${asset.assetId}${esl.position === null ? "" : `, place ${esl.position}`}`,
@@ -94,15 +94,15 @@ export async function eslPage({ ids: [id, asked], signal }) {
   const { barcode } = found(first.esl, `ESL “${asked}” in ${store.name}`);
   const [top, glass, why, about, past] = [h("div"), stack(), stack(), stack(), stack()];
   const items = itemList(store, () => refresh());
-  let shownLink = "";
+  let shownTitle = "";
 
   async function show(/** @type {Api.Esl} */ esl) {
     const [pages, history] = await Promise.all([laterPages(id, esl), histories(store, barcode, () => refresh())]);
-    const title = itemNames(esl.link) || (esl.link ? "A sign" : "Not linked");
-    if (title !== shownLink) {
+    const title = linkTitle(esl.link);
+    if (title !== shownTitle) {
       fill(top, heading(title, [link(to("stores", id), store.name), ` · ${barcode}`], may("link") && actions(id, esl)));
     }
-    shownLink = title;
+    shownTitle = title;
     fill(
       glass,
       h("div", "glass", eslLabel(esl.image, barcode), pages),
@@ -116,7 +116,12 @@ export async function eslPage({ ids: [id, asked], signal }) {
     items.show(esl);
     fill(why, explanation(esl));
     fill(about, details(esl, store));
-    fill(past, history);
+    // A card that has not changed stays, so that a click on it is not lost.
+    history.forEach((fresh, place) => {
+      const shown = past.children[place];
+      if (!shown) past.append(fresh);
+      else if (!shown.isEqualNode(fresh)) shown.replaceWith(fresh);
+    });
   }
   const refresh = coalesced(() =>
     persist(signal, async () => {

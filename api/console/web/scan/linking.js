@@ -2,6 +2,7 @@
 
 import { ERRORS, Failure, failedWith, gql, mutate, query, queryStore } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { inks } from "../core/words.js";
 import { field, select } from "../parts/controls.js";
 import { dialog } from "../parts/dialog.js";
 
@@ -32,10 +33,7 @@ const agreed = (title, body, verb) =>
 /** @type {(barcode: string) => Promise<string>} */
 async function askForType(barcode) {
   const { eslTypes } = await query(TYPES);
-  const options = eslTypes.map(({ id, width, height, colors }) => [
-    id,
-    `${id}: ${width} × ${height}, ${colors.join(", ").toLowerCase()}`,
-  ]);
+  const options = eslTypes.map((type) => [type.id, `${type.id}: ${type.width} × ${type.height}, ${inks(type)}`]);
   const type = select([["", "Choose one"], ...options], localStorage.getItem(LAST_TYPE));
   type.required = true;
   await agreed(`Which type is ${barcode}?`, field("Type", type, "Its barcode does not tell."), "Link");

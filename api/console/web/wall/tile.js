@@ -2,7 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { to } from "../core/place.js";
-import { itemNames, spoken } from "../core/words.js";
+import { linkTitle, spoken } from "../core/words.js";
 import { imageUrl, label } from "../parts/label.js";
 import { badge, stateBadge } from "../parts/layout.js";
 
@@ -30,7 +30,7 @@ export function tile(store, esl, kept) {
   drawn.set(element, esl);
   const { barcode, image, state, problems, link } = esl;
   const isSame = before && before.image?.url === image?.url;
-  const name = itemNames(link) || (link ? "A sign" : "Not linked");
+  const name = linkTitle(link);
   const problem = problems.at(0);
   fill(
     element,

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
-use redis::{Client, RedisResult, Script};
+use redis::{AsyncConnectionConfig, Client, RedisResult, Script};
 use tokio::sync::mpsc;
 
 pub(super) use self::consumer::{RedisConsumer, RedisEntry};
@@ -96,7 +96,9 @@ fn connection(client: &Client) -> RedisResult<ConnectionManager> {
 
 /// Tries the newest command that is needed, which came with Redis 6.2, on a stream that is not there.
 async fn probe(client: &Client, key: &str) -> RedisResult<()> {
-    let mut connection = client.get_multiplexed_async_connection().await?;
+    let config =
+        AsyncConnectionConfig::new().set_connection_timeout(Some(PATIENCE)).set_response_timeout(Some(PATIENCE));
+    let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
     redis::cmd("XAUTOCLAIM").arg(key).arg(&["group", "consumer", "0", "0"]).exec_async(&mut connection).await
 }
 

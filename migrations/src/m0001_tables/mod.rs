@@ -19,7 +19,7 @@ pub struct Migration;
 
 impl MigrationName for Migration {
     fn name(&self) -> &'static str {
-        "m0001_initial"
+        "m0001_tables"
     }
 }
 

@@ -1,3 +1,4 @@
+-- An ESL whose label must be worked out again. Lane 0 is urgent, and `since` is the time of its oldest change.
 CREATE TABLE due (
     store BIGINT NOT NULL,
     esl BIGINT NOT NULL,

@@ -33,7 +33,7 @@ impl Canvas {
 }
 
 pub fn blank_png(panel: &Panel, turn: Rotation) -> Vec<u8> {
-    let [width, height] = turned_size([panel.width, panel.height], turn);
+    let (width, height) = turn.size((panel.width, panel.height));
     Canvas::white(&Panel { width, height, colors: panel.colors.clone() }).png()
 }
 
@@ -45,7 +45,7 @@ pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> 
     let mut source = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let layout = reader.next_frame(&mut source)?;
     let (width, height, depth) = (layout.width as usize, layout.height as usize, layout.bit_depth as usize);
-    let size = turned_size([width, height], turn);
+    let size = <[usize; 2]>::from(turn.size((width, height)));
     let stride = (size[0] * depth).div_ceil(8);
     let shift = |x: usize| 8 - depth - x * depth % 8;
     let mut turned = vec![0; stride * size[1]];
@@ -61,10 +61,6 @@ pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> 
         }
     }
     Ok(encode(size, layout.bit_depth, reader.info().palette.as_deref().unwrap_or_default(), &turned))
-}
-
-fn turned_size<T>([width, height]: [T; 2], turn: Rotation) -> [T; 2] {
-    if turn.degrees() % 180 == 0 { [width, height] } else { [height, width] }
 }
 
 fn encode([width, height]: [usize; 2], depth: BitDepth, palette: &[u8], rows: &[u8]) -> Vec<u8> {

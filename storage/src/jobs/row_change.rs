@@ -16,12 +16,12 @@ use shelfgraph_domain::store::Store;
 use crate::EslKey;
 use crate::esls::{Entry, Registry};
 
-pub(super) struct Undo<'a> {
+pub(super) struct RowChange<'a> {
     registry: &'a mut Registry,
     pub restorations: Vec<Restoration>,
 }
 
-impl<'a> Undo<'a> {
+impl<'a> RowChange<'a> {
     pub fn new(registry: &'a mut Registry) -> Self {
         Self { registry, restorations: Vec::new() }
     }
@@ -104,9 +104,9 @@ impl<'a> Undo<'a> {
     }
 
     /// False if all that the job changed of the ESL has been changed since.
-    pub fn restore(&mut self, restoration: &Restoration, item: Option<&ItemId>, library: &Library) -> bool {
+    pub fn restore(&mut self, restoration: &Restoration, library: &Library) -> bool {
         let Ok(entry) = self.registry.here(&restoration.barcode) else { return false };
-        let Some(setting) = restoration.undoing(&entry.setting(), item, library) else { return false };
+        let Some(setting) = restoration.undoing(&entry.setting(), library) else { return false };
         let esl = entry.esl.clone();
         self.noting(&restoration.barcode, |registry| registry.restore(esl, setting));
         true
