@@ -11,12 +11,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
-use shelfgraph_workers::STACK_BYTES;
+use shelfgraph_domain::limits::STACK_BYTES;
 
 use self::cli::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// They stand in for threads that are inside SQLite. More would take turns all the same, each keeping memory of its own.
+const SPARE_THREADS: usize = 8;
 
 fn main() -> ExitCode {
     let command = Command::parse();
@@ -25,7 +28,11 @@ fn main() -> ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_mult, 1);
     #[expect(deprecated, reason = "the database drivers use ring, and a second provider would double the build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .max_blocking_threads(SPARE_THREADS)
+        .build();
     match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run(command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

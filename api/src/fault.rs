@@ -100,11 +100,6 @@ pub async fn nullable<T>(answer: impl Future<Output = Result<Option<T>>>) -> Opt
     answer.await.transpose()
 }
 
-/// Runs work that keeps a core busy.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Fault::internal)
-}
-
 /// For a resolver whose refusals are all about its argument `input`.
 pub async fn in_input<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     work.await.map_err(|fault| match fault {

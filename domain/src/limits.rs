@@ -85,6 +85,8 @@ limits! {
 
 pub const ID_BYTES: usize = 200;
 pub const EXPRESSION_DEPTH: u16 = 64;
+/// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
+pub const STACK_BYTES: usize = 16 << 20;
 pub const ESL_PAGES: u8 = 16;
 pub const WAIT_SECONDS: u64 = 300;
 pub const LEASE_SECONDS: u64 = 86_400;

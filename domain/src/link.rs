@@ -123,7 +123,7 @@ pub struct LinkPatch {
 }
 
 /// What a store has of the things that some patches name.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Known {
     pub items: ItemMatches,
     pub assets: HashSet<AssetId>,

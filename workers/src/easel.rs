@@ -3,12 +3,10 @@
 use std::num::NonZero;
 use std::sync::LazyLock;
 
+use shelfgraph_domain::limits::STACK_BYTES;
 use shelfgraph_domain::pass::Lane;
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
-
-/// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
-pub const STACK_BYTES: usize = 16 << 20;
 
 /// One for each core. They give way to requests, to urgent work and to the database's one writer.
 static BULK: LazyLock<Option<Runtime>> = LazyLock::new(|| {

@@ -20,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-pub use self::easel::STACK_BYTES;
 use self::quarantine::{Quarantine, Suspicion};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);

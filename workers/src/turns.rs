@@ -1,4 +1,4 @@
-//! Wide changes and bulk jobs go one chunk for each turn that their tenant gets.
+//! Wide changes and bulk jobs go a short way for each turn that their tenant gets.
 
 use std::time::Duration;
 

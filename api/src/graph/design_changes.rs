@@ -9,7 +9,8 @@ use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
 use super::designs::Design;
 use super::payloads::{BatchPayload, UserError, attempt, counted, deletion};
 use super::scalars::Json;
-use crate::fault::{Result, blocking, in_input};
+use crate::blocking::blocking;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// A version of a design.

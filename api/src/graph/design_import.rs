@@ -8,7 +8,8 @@ use shelfgraph_render::{Mapping, import_design};
 
 use super::payloads::{UserError, attempt};
 use super::scalars::Json;
-use crate::fault::{Result, blocking, in_input};
+use crate::blocking::blocking;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// A template, and the panel to fit it to.

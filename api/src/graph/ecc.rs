@@ -18,7 +18,8 @@ use super::esl_types::EslType;
 use super::links::LinkedItem;
 use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use super::scalars::{self, Json, patch};
-use crate::fault::{Result, blocking, in_input, nullable};
+use crate::blocking::blocking;
+use crate::fault::{Result, in_input, nullable};
 use crate::session::Session;
 
 pub struct EccModel(Arc<Library>, Arc<ecc::EccModel>);

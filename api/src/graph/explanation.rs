@@ -13,8 +13,9 @@ use shelfgraph_storage::StoreScope;
 
 use super::designs::Design;
 use super::scenarios::Scenario;
+use crate::blocking::blocking;
 use crate::edges::SpecimenOfEsl;
-use crate::fault::{Result, blocking};
+use crate::fault::Result;
 use crate::session::Session;
 
 /// How the evaluator comes to a link's design.

@@ -15,7 +15,8 @@ use shelfgraph_storage::{self as storage, Claim, TransmissionId};
 use super::commands::{Command, CommandKind};
 use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
 use super::reports::calling;
-use crate::fault::{Fault, Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::{Fault, Result};
 use crate::session::Session;
 
 /// A frame on lease. The gateway must withdraw it if the lease ends before the frame is on the glass.

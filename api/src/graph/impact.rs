@@ -22,7 +22,8 @@ use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, optional};
 use super::scenario_changes::{ScenarioInput, compile};
 use super::survey::{EXAMPLES, survey};
-use crate::fault::{Result, blocking, in_input};
+use crate::blocking::blocking;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// What is to be tried in the place of what is published.

@@ -10,7 +10,8 @@ use shelfgraph_render::{accept_font, accept_picture};
 
 use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use super::upload::Upload;
-use crate::fault::{Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::Result;
 use crate::session::Session;
 
 struct Font(upload::Font);

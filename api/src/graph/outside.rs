@@ -20,8 +20,9 @@ use super::esl_types::Color;
 use super::links::RenderSystem;
 use super::payloads::{BatchPayload, batch, rows};
 use super::scalars::Json;
+use crate::blocking::blocking;
 use crate::edges::SpecimenOfEsl;
-use crate::fault::{Result, blocking};
+use crate::fault::Result;
 use crate::session::Session;
 
 /// What an outside renderer is to draw for one ESL.

@@ -24,7 +24,8 @@ use super::esls::Problem;
 use super::item_changes::ItemInput;
 use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json, optional};
-use crate::fault::{Result, blocking, in_input};
+use crate::blocking::blocking;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.

@@ -18,7 +18,8 @@ use super::item_changes::occasion;
 use super::payloads::{UserError, attempt};
 use super::scalars::DateTime;
 use super::upload::Upload;
-use crate::fault::{Fault, Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::{Fault, Result};
 use crate::session::Session;
 
 /// Reading a file takes a core and some 30 MiB, so others wait their turn.

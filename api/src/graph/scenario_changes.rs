@@ -11,7 +11,8 @@ use shelfgraph_domain::time::Period;
 use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json, StoreTime, optional};
 use super::scenarios::CommunicationPack;
-use crate::fault::{Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::Result;
 use crate::session::Session;
 
 /// One version of the pack, which never changes.

@@ -9,7 +9,8 @@ use shelfgraph_domain::refusal::{At, each};
 use shelfgraph_storage::{EslKey, StoreScope, Studied};
 
 use super::paging::{PageInfo, Pair, page};
-use crate::fault::{Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::Result;
 use crate::session::Session;
 
 /// A request ends with the chunk that takes it past this many links.

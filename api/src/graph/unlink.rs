@@ -13,7 +13,8 @@ use super::paging::PageInfo;
 use super::payloads::{BatchPayload, UserError, attempt, single};
 use super::scalars::DateTime;
 use super::survey::{EXAMPLES, survey};
-use crate::fault::{Result, blocking};
+use crate::blocking::blocking;
+use crate::fault::Result;
 use crate::session::Session;
 
 /// Takes an item off its ESL once a condition has held for a time. A link that has no item left is deleted.

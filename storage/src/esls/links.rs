@@ -157,6 +157,9 @@ impl Registry {
 }
 
 pub(crate) async fn look_up(write: &StoreWrite, patches: &[&LinkPatch], library: &Library) -> Result<Known> {
+    if patches.is_empty() {
+        return Ok(Known::default());
+    }
     let (mut ids, mut codes) = (Vec::new(), Vec::new());
     for (reference, _) in patches.iter().flat_map(|patch| patch.items.iter().flatten()) {
         match reference {

@@ -18,6 +18,9 @@ use crate::{JobKey, Progress, Result, Storage, StoreKey, Task, TenantKey};
 /// A job outlives its retention by a day, so that a rollback which was started in time can finish.
 const KEPT: Duration = limits::JOB_RETENTION.saturating_add(Duration::from_hours(24));
 
+/// A job takes its steps one after the other, so the way through the queue between them would set its pace.
+const STEPS_A_TURN: usize = 4;
+
 struct Step {
     store: StoreId,
     rows: Vec<JobRow>,
@@ -27,19 +30,28 @@ struct Step {
 impl Storage {
     pub async fn advance_job(&self, tenant: TenantKey, key: JobKey) -> Result<Progress> {
         let read = self.database.read();
-        let Some(job) = select(&read, tenant, "job = $2", params![key]).await?.pop() else { return Ok(Progress::Done) };
-        match job.ended_at {
-            Some(ended) if Moment::now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
-            Some(_) => return Ok(Progress::Done),
-            None if waits_for_another(&read, tenant, &job).await? || self.has_large_backlog(tenant).await? => {
-                return Ok(Progress::Paused);
+        for taken in 0..STEPS_A_TURN {
+            let Some(job) = select(&read, tenant, "job = $2", params![key]).await?.pop() else {
+                return Ok(Progress::Done);
+            };
+            match job.ended_at {
+                Some(ended) if Moment::now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
+                Some(_) => return Ok(Progress::Done),
+                None if taken == 0 && self.must_pause(tenant, &job).await? => return Ok(Progress::Paused),
+                None => {}
             }
-            None => {}
+            let step = next_step(&read, tenant, &job).await?;
+            retrying(|| self.take_step(tenant, &job, step.as_ref())).await?;
+            self.announce_tenant(tenant);
         }
-        let step = next_step(&read, tenant, &job).await?;
-        retrying(|| self.take_step(tenant, &job, step.as_ref())).await?;
-        self.announce_tenant(tenant);
         Ok(Progress::More)
+    }
+
+    /// Jobs that share a store run in the order in which they were started, so that the last one has the last word.
+    async fn must_pause(&self, tenant: TenantKey, job: &JobRecord) -> Result<bool> {
+        let earlier =
+            select(&self.database.read(), tenant, &format!("{AT_WORK} AND job < $2"), params![job.key]).await?;
+        Ok(earlier.iter().any(|it| it.plan.shares_a_store_with(&job.plan)) || self.has_large_backlog(tenant).await?)
     }
 
     async fn take_step(&self, tenant: TenantKey, job: &JobRecord, step: Option<&Step>) -> Result<()> {
@@ -95,12 +107,6 @@ impl Storage {
         }
         write.commit().await.map(|()| Progress::More)
     }
-}
-
-/// Jobs that share a store run in the order in which they were started, so that the last one has the last word.
-async fn waits_for_another(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<bool> {
-    let earlier = select(read, tenant, &format!("{AT_WORK} AND job < $2"), params![job.key]).await?;
-    Ok(earlier.iter().any(|earlier| earlier.plan.shares_a_store_with(&job.plan)))
 }
 
 async fn next_step(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<Option<Step>> {

@@ -20,6 +20,7 @@ use crate::{EslKey, Result, Storage, esls, library, trace};
 pub struct Passed {
     key: EslKey,
     fence: Fence,
+    since: Moment,
     /// `None` if the pass has ended as the one before did.
     news: Option<News>,
     /// Those whose grace has ended.
@@ -71,6 +72,7 @@ impl DueEsl {
         Passed {
             key: self.key,
             fence: self.fence,
+            since: self.since,
             news: news.map(|news| News { images: refreshed.images, ..news }),
             unlinks,
         }
@@ -81,7 +83,7 @@ impl Storage {
     /// Returns how many passes the fence let through.
     pub async fn commit_passes(&self, batch: &Batch, passes: Vec<Passed>) -> Result<usize> {
         let mut write = self.write(batch.key, batch.lane).await?;
-        let mut found = present(&write, &passes).await?;
+        let mut found = present(&write, batch, &passes).await?;
         let (mut statuses, mut images, mut notices) = (Vec::with_capacity(passes.len()), Vec::new(), Vec::new());
         let (mut verdicts, mut unlinks, mut changes) = (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
         let mut unchanged = Vec::new();
@@ -149,12 +151,20 @@ impl Storage {
     }
 }
 
-async fn present(write: &StoreWrite, passes: &[Passed]) -> Result<HashMap<EslKey, Present>> {
+async fn present(write: &StoreWrite, batch: &Batch, passes: &[Passed]) -> Result<HashMap<EslKey, Present>> {
+    let has_news = passes.iter().any(|pass| pass.news.is_some());
+    // Nobody else has held the store since the snapshot.
+    if !has_news && write.clock() == batch.clock + 1 {
+        let as_read = |&Passed { key, fence, since, .. }| {
+            (key, Present { fence, lane: batch.lane, since, delivery: Delivery::default() })
+        };
+        return Ok(passes.iter().map(as_read).collect());
+    }
     let sql = "SELECT d.esl, d.generation, s.pass, d.lane, d.since, CASE WHEN $3 THEN s.delivery END
                FROM due d LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
                WHERE d.store = $1 AND d.esl = EACH($2)";
     let keys: Param = passes.iter().map(|pass| pass.key).collect();
-    let found = write.sql.all(sql, params![write.store, keys, passes.iter().any(|pass| pass.news.is_some())], |row| {
+    let found = write.sql.all(sql, params![write.store, keys, has_news], |row| {
         let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
         Ok((
             key,

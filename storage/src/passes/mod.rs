@@ -23,6 +23,8 @@ pub struct Batch {
     pub store: Store,
     pub library: Arc<Library>,
     pub now: Moment,
+    /// The store's, in the snapshot.
+    clock: i64,
 }
 
 pub struct DueEsl {
@@ -65,9 +67,11 @@ impl Storage {
         if due.is_empty() {
             return snapshot.commit().await.map(|()| None);
         }
-        let sql = "SELECT s.record, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s
+        let sql =
+            "SELECT s.record, s.clock, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s
                    WHERE store = $1";
-        let (settings, version) = snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?))).await?;
+        let (settings, clock, version) =
+            snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?, row.get()?))).await?;
         let library = self.libraries.at(&snapshot, store.tenant(), version).await?;
         esl_inputs::complete(
             &snapshot,
@@ -77,7 +81,7 @@ impl Storage {
         )
         .await?;
         snapshot.commit().await?;
-        Ok(Some((Batch { key: store, lane, store: settings, library, now: Moment::now() }, due)))
+        Ok(Some((Batch { key: store, lane, store: settings, library, now: Moment::now(), clock }, due)))
     }
 
     /// Committed before a pass, so that it is still counted if the pass kills the process.
