@@ -17,7 +17,7 @@ from websockets.uri import parse_uri
 Json = dict[str, Any]
 
 IN_FLIGHT = 2
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 1800
 
 
 def request(query: str, **variables: Any) -> bytes:

@@ -1,6 +1,6 @@
 """How long each list, filter, search and count takes, and what an idle server costs.
 
-There are ten stores at any size, so each grows with --esls. A filter that finds nothing has the most to pass over.
+The chain grows with --esls by stores of 5,000. A filter that finds nothing has the most to pass over.
 """
 
 import time
@@ -12,7 +12,7 @@ from chain import ESL_TYPE, Chain, barcode
 from figures import Figure, latency, timed
 from server import Options, serving
 
-STORES, STORE = 10, "s5"
+ESLS_IN_A_STORE, STORE = 5000, "s5"
 REPEATS, IDLE_SECONDS = 9, 5
 ESLS_ON_SHELF, DEPARTMENTS = 50, 20
 COUNTS = "counts { total ok updating waiting failed withProblems problems { code esls } }"
@@ -96,7 +96,8 @@ def time_query(chain: Chain, name: str, selection: str) -> Figure:
 
 def measure(options: Options) -> Iterator[Figure]:
     with serving(options) as server:
-        chain = Chain(server.new_tenant(), STORES, options.esls)
+        stores = max(10, options.esls // ESLS_IN_A_STORE)
+        chain = Chain(server.new_tenant(), stores, stores * min(ESLS_IN_A_STORE, options.esls // 10))
         chain.publish_other_design("unused", "black")
         chain.fit_out()
         place_on_shelves(chain)
@@ -114,4 +115,4 @@ def measure(options: Options) -> Iterator[Figure]:
         gtin = chain.api.ask(f'{{ store(id: "{STORE}") {{ item(itemId: "7") {{ gtin }} }} }}')["item"]["gtin"]
         for name, selection in of_store(gtin):
             yield time_query(chain, f"store: {name}", f'store(id: "{STORE}") {{ {selection} }}')
-        yield server.peak_memory(f"with {STORES} stores of {chain.items:,}")
+        yield server.peak_memory(f"with {stores} stores of {chain.items:,}")
