@@ -87,7 +87,13 @@ impl Link {
         }
     }
 
-    fn holds(&self, id: &ItemId) -> bool {
+    /// Such a design was chosen for the first item, and must not pass to another.
+    pub(crate) fn forces_a_design_for_one_item(&self, library: &Library) -> bool {
+        let design = self.forced_design.as_ref().and_then(|id| library.design(id).ok());
+        design.is_some_and(|design| design.document.shows_one_item)
+    }
+
+    pub(crate) fn holds(&self, id: &ItemId) -> bool {
         self.item_ids().any(|held| held == id)
     }
 }
@@ -204,6 +210,10 @@ impl LinkPatch {
                 link.force(None, None);
                 link.parameters.clear();
                 (link.status, link.spared) = (LinkStatus::Active, false);
+            } else if items.first().is_some_and(|first| link.item_ids().next() != Some(&first.item_id))
+                && link.forces_a_design_for_one_item(library)
+            {
+                link.force(None, None);
             }
             link.items = items;
         }

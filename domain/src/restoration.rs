@@ -121,7 +121,7 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
     let is_as_left = key == new_key && items(present).eq(items(after));
     let was_relinked = old_key != new_key || items(before).ne(items(after));
     let may_go_back = match was_relinked {
-        true => is_as_left && present.asset == after.asset,
+        true => is_as_left && !has_moved(all),
         false => is_as_left || (key == new_key && items(present).any(|held| items(after).any(|id| id == held))),
     };
     if !may_go_back {
@@ -133,14 +133,23 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
         }
         [_, before, _] => before.cloned(),
     };
-    let (asset, position) = match back(all.map(|it| &it.asset)) {
+    let (asset, position) = match back(all.map(|it| &it.asset)).filter(|_| is_as_left) {
         Some(asset) => (asset.clone(), before.position),
-        None if present.asset == after.asset => (present.asset.clone(), undone(all.map(|it| it.position))),
+        None if is_as_left && present.asset == after.asset => {
+            (present.asset.clone(), undone(all.map(|it| it.position)))
+        }
         None => (present.asset.clone(), present.position),
     };
     let esl_type = undone(all.map(|it| &it.esl_type)).clone();
     let department = undone(all.map(|it| &it.department)).clone();
     Some(Setting { esl_type, department, asset, position, link })
+}
+
+/// Since the job, in a way that matters to the items that would come back.
+fn has_moved([present, before, after]: [&Setting; 3]) -> bool {
+    let location = |setting: &Setting| setting.link.as_ref().and_then(|(_, link)| link.location.clone());
+    let has_shifted = present.position != after.position || location(present) != location(after);
+    present.asset != after.asset || (has_shifted && before.link.is_some() && before.asset == after.asset)
 }
 
 fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> Link {
@@ -165,12 +174,11 @@ fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> L
     };
     // What has been set for the items that leave must not pass to those that come back.
     let has_other_first = link.item_ids().next() != present.item_ids().next();
-    let has_only_others = has_other_first && !link.item_ids().any(|id| present.item_ids().any(|held| held == id));
-    let shows_one_item = |id| library.design(id).is_ok_and(|design| design.document.shows_one_item);
-    if has_only_others || (has_other_first && link.forced_design.as_ref().is_some_and(shows_one_item)) {
+    let some_leave = present.item_ids().any(|id| !link.holds(id));
+    if some_leave || (has_other_first && link.forces_a_design_for_one_item(library)) {
         link.force(before.forced_design.as_ref(), before.forced_by.as_deref());
     }
-    if has_only_others {
+    if some_leave || has_other_first {
         link.parameters = before.parameters.clone();
     }
     link

@@ -95,8 +95,7 @@ pub fn watch(label: &mut Label, inputs: &EslInputs, rules: &[Rule]) {
 impl Link {
     /// `None` deletes the link. A forced design that showed only that item goes with it, or the next would wear it.
     pub fn without(mut self, item: Option<&ItemId>, library: &Library) -> Option<Self> {
-        let shows_one_item = |id| library.design(id).is_ok_and(|design| design.document.shows_one_item);
-        if self.item_ids().next() == item && self.forced_design.as_ref().is_some_and(shows_one_item) {
+        if self.item_ids().next() == item && self.forces_a_design_for_one_item(library) {
             self.force(None, None);
         }
         self.items.retain(|linked| Some(&linked.item_id) != item);

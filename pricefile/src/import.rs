@@ -79,9 +79,7 @@ impl PriceFile {
             summary.stopped = Some(format!("the file has the store's id {id} with thousands points; {cure}"));
         }
         if let Some(id) = comparison.held_with_fraction.filter(|_| self.shape.ids_lose_fractions && !rules.force) {
-            let cure = "add a row whose id has another fraction, or pass --force to read them without";
-            summary.stopped =
-                Some(format!("the store has the id {id}, so the file's .0 may be part of its ids; {cure}"));
+            summary.stopped = Some(fraction_doubt(&id));
         }
         if rules.check_only || summary.stopped.is_some() {
             return Ok(summary);
@@ -95,6 +93,11 @@ impl PriceFile {
         }
         Ok(summary)
     }
+}
+
+pub(crate) fn fraction_doubt(held: &str) -> String {
+    let cure = "add a row whose id has another fraction, or pass --force to read them without";
+    format!("the store has the id {held}, so the file's .0 may be part of its ids; {cure}")
 }
 
 /// With `accepted`, it is a dry run that keeps there the entries to which the store has no objection.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use shelfgraph_domain::refusal::quoted;
 
 use crate::header::Wanted;
+use crate::import::{Destination, fraction_doubt};
 use crate::sorted::{Group, Sorted};
 use crate::table::{Shape, Table};
 use crate::{Doubt, Options, Progress, Remark, Role, Source, Summary, Unreadable, cell};
@@ -49,6 +50,8 @@ pub struct LinkFile {
     shape: Shape,
     sorted: Sorted,
     items_have_fractions: bool,
+    /// Some item id such as 10.0 is read as 10.
+    items_lose_fractions: bool,
 }
 
 /// One ESL of a file.
@@ -71,17 +74,32 @@ impl LinkFile {
             let doubt = Doubt::about(ITEM, "name the item's column with --id or --gtin".into());
             return Err(Unreadable::Columns { doubts: vec![doubt], heading: table.shape.heading.into() });
         }
-        let (at, mut items_have_fractions) = (table.shape.heading.at(ITEM), false);
+        let (at, mut items_have_fractions, mut zero_fractions) = (table.shape.heading.at(ITEM), false, false);
         table.survey(progress, |row| {
-            items_have_fractions |=
-                at.and_then(|at| row.get(at)).is_some_and(|id| cell::has_fraction(cell::trimmed(id)));
+            let id = cell::trimmed(at.and_then(|at| row.get(at)).unwrap_or_default());
+            items_have_fractions |= cell::has_fraction(id);
+            zero_fractions |= cell::without_zero_fraction(id).is_some();
         })?;
+        let items_lose_fractions = zero_fractions && !items_have_fractions && !table.shape.is_export;
         let (shape, sorted) = table.sort(progress)?;
-        Ok(Self { shape, sorted, items_have_fractions })
+        Ok(Self { shape, sorted, items_have_fractions, items_lose_fractions })
     }
 
     pub fn rows(&self) -> usize {
         self.shape.rows
+    }
+
+    /// Why the file's item ids may mean other items of this store than they are read as.
+    pub async fn doubt<D: Destination>(&self, store: &D) -> Result<Option<String>, D::Error> {
+        let mut after = self.items_lose_fractions.then(String::new);
+        while let Some(last) = after {
+            let mut page = store.tags(&last).await?;
+            if let Some((id, _)) = page.iter().find(|(id, _)| cell::without_zero_fraction(id).is_some()) {
+                return Ok(Some(fraction_doubt(id)));
+            }
+            after = page.pop().map(|(id, _)| id);
+        }
+        Ok(None)
     }
 
     /// Those that are refused on the way go to `summary`.

@@ -119,11 +119,10 @@ pub fn amount(cell: &str) -> Option<(Reading, &str)> {
     let after = [",-", ".-", ":-", ",–", ".–"].iter().find_map(|dash| cell[end..].strip_prefix(dash));
     match (cell[..start].trim(), after.unwrap_or(&cell[end..]).trim()) {
         (sign, "") | ("", sign) if sign.is_empty() || is_currency(sign) => {
-            // The mark before a dash is the decimal one.
-            let reading = match (Reading::of(&cell[start..end])?, after.and(cell[end..].chars().next())) {
-                (Reading::TwoWays { comma: number, .. }, Some(','))
-                | (Reading::TwoWays { point: number, .. }, Some('.')) => Reading::OneWay(number, None),
-                (reading, _) => reading,
+            // A number before a dash is whole, so its marks are for thousands.
+            let reading = match Reading::of(&cell[start..end])? {
+                Reading::TwoWays { point, comma } if after.is_some() => Reading::OneWay(point.max(comma), None),
+                reading => reading,
             };
             Some((reading, sign))
         }

@@ -297,9 +297,9 @@ proptest! {
 }
 
 #[test]
-fn the_mark_before_a_dash_is_the_decimal_one() {
-    let read = read_with("id;price\na;1.299,-\nb;1,299.-\nc;12.50", &in_locale("en-IE")).unwrap();
-    assert_eq!(read.each("price"), json!(["1299", "1299", "12.50"]));
+fn a_number_before_a_dash_is_whole() {
+    let read = read_with("id;price\na;1.299,-\nb;1,299.-\nc;12.50\nd;1.299.-\ne;1.299:-", &in_locale("en-IE")).unwrap();
+    assert_eq!(read.each("price"), json!(["1299", "1299", "12.50", "1299", "1299"]));
 }
 
 #[test]

@@ -109,6 +109,7 @@ async fn ids_that_a_spreadsheet_has_rewritten_do_not_become_new_items() {
     );
     says(import(&shop, "id;price\n20.00;1,99\n20.01;2,99", &[]).await, true, &["2 new"]);
     says(import(&shop, "id;price\n20.00;1,49", &[]).await, false, &["the store has the id 20.00"]);
+    says(import(&shop, "esl;item\ne;20.00", &["--links"]).await, false, &["the store has the id 20.00"]);
 }
 
 #[tokio::test]

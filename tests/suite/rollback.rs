@@ -241,3 +241,32 @@ async fn a_link_that_a_job_made_goes_also_after_a_small_edit_and_none_comes_back
     assert_eq!(roll_back(&shop, &job).await, json!([1, 0, 1, 0]));
     assert_eq!(setting(&shop, "s-0").await, json!([[], null, null]));
 }
+
+#[tokio::test]
+async fn what_was_set_for_one_item_does_not_pass_to_another_on_a_shared_esl() {
+    let (_site, shop) = shop_with_shelves().await;
+    operate(&shop, "LINK", "milk").await;
+    let row = json!({ "barcode": "e1", "items": showing(&["i0", "milk"])["items"] });
+    let job = finished(&shop, "bulkLinksSet", json!({ "storeId": "s", "links": [row] })).await;
+    assert_eq!(setting(&shop, "e1").await, json!([["i0", "milk"], null, "x"]));
+
+    set_e1(&shop, json!({ "parameters": { "badge": "half price" } })).await;
+    roll_back(&shop, &job).await;
+    assert_eq!(setting(&shop, "e1").await, json!([["milk"], "promo", "x"]));
+    assert_eq!(shop.look("e1", "link { parameters }").await["link"]["parameters"], json!({}));
+
+    let job = operate(&shop, "UNLINK", "milk").await;
+    set_e1(&shop, json!({ "position": 9 })).await;
+    assert_eq!(roll_back(&shop, &job).await, json!([1, 0, 1, 0]));
+}
+
+#[tokio::test]
+async fn a_price_and_its_net_content_go_back_together_or_not_at_all() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.items(json!([{ "itemId": "milk", "quantity": "500", "unit": "ml" }])).await;
+    let pack = json!({ "itemId": "milk", "quantity": "1000", "price": "2.00" });
+    let job = finished(&shop, "bulkItemsSet", json!({ "storeIds": ["s"], "items": [pack] })).await;
+    shop.reprice("milk", "2.10").await;
+    roll_back(&shop, &job).await;
+    assert_eq!(shop.item("milk", "price unitPrice").await, json!({ "price": "2.10", "unitPrice": "2.10" }));
+}

@@ -22,6 +22,7 @@ use tracing::Instrument;
 
 use self::quarantine::{Quarantine, Suspicion};
 
+const URGENT_AT_ONCE: usize = 8;
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
@@ -54,7 +55,7 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
 fn tasks_at_once(stream: Stream) -> usize {
     match (stream.stage, stream.lane) {
         (Stage::Label, Lane::Bulk) => easel::cores() + 1,
-        (_, Lane::Urgent) => 8,
+        (_, Lane::Urgent) => URGENT_AT_ONCE,
         (_, Lane::Bulk) => 2,
     }
 }

@@ -8,7 +8,7 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_pricefile::{LinkEntry, LinkFile, Objection, Remark, Rules, Spool, Summary};
 
 use super::progress_bar;
-use super::remote::Payload;
+use super::remote::{Payload, Remote};
 use crate::Client;
 
 const POLL: Duration = Duration::from_millis(20);
@@ -16,6 +16,11 @@ const POLL: Duration = Duration::from_millis(20);
 pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rules) -> Result<Summary> {
     let found = client.ask("query($id: ID!) { store(id: $id) { id } }", json!({ "id": store })).await?;
     ensure!(!found.is_null(), "there is no store {store:?}; import its prices first");
+    if !rules.force
+        && let Some(doubt) = file.doubt(&Remote { client, store, as_of: None, force: false }).await?
+    {
+        bail!(doubt);
+    }
     let (mut summary, mut read) = (Summary { rows: file.rows(), ..Summary::default() }, Spool::default());
     while let Some(entry) = next_entry(&mut file, &mut summary)? {
         read.push(&entry)?;

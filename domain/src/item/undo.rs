@@ -30,7 +30,11 @@ impl ItemFields {
         };
         let properties: Properties =
             before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
-        let (quantity, unit) = back(all.map(|fields| (fields.quantity, fields.unit.clone()))).unzip();
+        let (prices, contents) = (all.map(|it| it.price), all.map(|it| (it.quantity, it.unit.clone())));
+        // Or the unit price would be that of one pack's price and another's content.
+        let is_new_pack = prices[1] != prices[2] && contents[1] != contents[2];
+        let may_go_back = !is_new_pack || (prices[0] == prices[2] && contents[0] == contents[2]);
+        let (quantity, unit) = back(contents).filter(|_| may_go_back).unzip();
         let (mut offers_set, mut offers_remove) = (Vec::new(), Vec::new());
         for id in BTreeSet::from_iter(before.offers.iter().chain(&after.offers).map(|offer| &offer.id)) {
             match back(all.map(|fields| fields.offers.iter().find(|offer| offer.id == *id))) {
@@ -41,7 +45,7 @@ impl ItemFields {
         }
         ItemPatch {
             name: back(all.map(|fields| fields.name.clone())),
-            price: back(all.map(|fields| fields.price)),
+            price: back(prices).filter(|_| may_go_back),
             gtin: back(all.map(|fields| fields.gtin.clone())),
             codes: back(all.map(|fields| fields.codes.clone())),
             quantity,
