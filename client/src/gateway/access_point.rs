@@ -12,7 +12,7 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
-use super::record::Record;
+use super::record::{FULL_REFRESH, Record};
 use super::tag_type::TagType;
 use super::upload::Signature;
 
@@ -29,6 +29,14 @@ pub struct Pushes(WebSocketStream<MaybeTlsStream<TcpStream>>);
 #[derive(Default, Deserialize)]
 struct Listed {
     tags: Vec<Record>,
+    #[serde(rename = "continu")]
+    next_position: Option<usize>,
+}
+
+/// The tags that the pages of `/get_db` reach.
+pub struct Listing {
+    pub records: Vec<Record>,
+    pub is_complete: bool,
 }
 
 /// An LED's pattern, in the twelve bytes that a tag takes.
@@ -39,9 +47,12 @@ impl Pattern {
     /// Rounds of two green flashes, half a second apart. A count of 255 rounds would never end.
     pub fn lasting(seconds: u32) -> Self {
         const ROUNDS: u32 = 254;
+        // The high four bits are a flash's length in milliseconds, but 15 keeps the LED on and drains the battery.
+        const SHORT_FLASHES: u128 = 0x81;
+        const GREEN_TWICE: u128 = 0x1C_52;
         let round = seconds.div_ceil(ROUNDS).clamp(1, 16);
         let (pause_tenths, repeats) = ((round - 1) * 10, seconds.div_ceil(round).clamp(1, ROUNDS) - 1);
-        Self(0xF1_1C_52 << 72 | u128::from(pause_tenths) << 64 | u128::from(repeats) << 8)
+        Self(SHORT_FLASHES << 88 | GREEN_TWICE << 72 | u128::from(pause_tenths) << 64 | u128::from(repeats) << 8)
     }
 
     /// The first eight bytes take the place of the image's hash once the tag has the command.
@@ -58,8 +69,22 @@ impl AccessPoint {
         Ok(Self { http, url: url.as_str().trim_end_matches('/').to_owned() })
     }
 
-    /// The pages of `/get_db` wrap round after 255 tags. This call has them all, but it writes to flash.
-    pub async fn all_tags(&self) -> Result<Vec<Record>> {
+    /// A page's position has eight bits, so no page can start after the 256th tag.
+    pub async fn list_tags(&self) -> Result<Listing> {
+        let mut records = Vec::new();
+        let mut position = 0_u8;
+        loop {
+            let page: Listed = self.json(self.send(self.get("get_db").query(&[("pos", position)])).await?).await?;
+            records.extend(page.tags);
+            match page.next_position.map(u8::try_from) {
+                Some(Ok(next)) if next > position => position = next,
+                rest => return Ok(Listing { records, is_complete: rest.is_none() }),
+            }
+        }
+    }
+
+    /// This has every tag, but each call writes the whole list to the access point's flash memory, and wears it.
+    pub async fn back_up_tags(&self) -> Result<Vec<Record>> {
         let rows: Vec<Vec<Record>> = self.json(self.send(self.get("backup_db")).await?).await?;
         Ok(rows.into_iter().flatten().collect())
     }
@@ -79,13 +104,23 @@ impl AccessPoint {
         Ok(serde_json::from_slice(&file).ok().filter(TagType::has_pixels))
     }
 
-    /// Saved is not shown. An inverted image or a fast refresh, if the tag had them set, would spoil bars and red.
-    pub async fn upload(&self, mac: &str, signature: Signature, turn: u8, jpeg: Vec<u8>) -> Result<()> {
-        let (ttl, turn) = (signature.0.to_string(), turn.to_string());
-        let fields = [("mac", mac), ("ttl", &ttl), ("dither", "0"), ("rotate", &turn), ("invert", "0"), ("lut", "0")];
-        let form = fields.into_iter().fold(Form::new(), |form, (name, value)| form.text(name, value.to_owned()));
+    /// Saved is not shown. `before` is the tag's record as it was read just now.
+    pub async fn upload(&self, before: &Record, signature: Signature, turn: u8, jpeg: Vec<u8>) -> Result<()> {
         let file = Part::bytes(jpeg).file_name("frame.jpg").mime_str("image/jpeg")?;
-        self.order(self.post("imgupload").multipart(form.part("file", file))).await
+        // The access point reads only the fields that come before the file.
+        let form = Form::new()
+            .text("mac", before.mac.clone())
+            .text("ttl", signature.0.to_string())
+            .text("dither", "0")
+            .text("rotate", turn.to_string())
+            .text("invert", "0")
+            .text("lut", FULL_REFRESH.to_string())
+            .part("file", file);
+        self.order(self.post("imgupload").multipart(form)).await?;
+        // It answers 200 also when it has refused the file, so only the record tells.
+        let is_ignored = self.tag(&before.mac).await?.is_some_and(|now| now.upload == before.upload);
+        ensure!(!is_ignored, "the access point ignored an upload; if it is paused, resume it on its web page");
+        Ok(())
     }
 
     pub async fn clear_pending(&self, mac: &str) -> Result<()> {

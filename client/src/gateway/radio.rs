@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::access_point::AccessPoint;
+use super::access_point::{AccessPoint, Listing};
 use super::record::Record;
 use super::tag::{Step, Tag};
 use super::tags::Tags;
 use super::upload::Signature;
 use super::{Outage, Timing, tag_type};
 
-/// As often as the access point saves its list anyway.
+/// How often the whole list is read, in case a push was dropped.
 const SURVEYS: Duration = Duration::from_mins(5);
 
 pub struct Radio<'a> {
@@ -25,6 +25,7 @@ struct Schedule {
     survey: Instant,
     sending: Instant,
     refusals: Outage,
+    has_listed_all: bool,
 }
 
 impl Radio<'_> {
@@ -49,7 +50,12 @@ impl Radio<'_> {
 
     pub async fn work(&self) {
         let mut outage = Outage::default();
-        let mut due = Schedule { survey: Instant::now(), sending: Instant::now(), refusals: Outage::default() };
+        let mut due = Schedule {
+            survey: Instant::now(),
+            sending: Instant::now(),
+            refusals: Outage::default(),
+            has_listed_all: false,
+        };
         loop {
             match self.take_turn(&mut due).await {
                 Ok(false) => self.timing.tick().await,
@@ -70,10 +76,7 @@ impl Radio<'_> {
         let unlearnt = self.tags.lock().type_to_learn();
         let next = self.tags.lock().next(due.sending <= Instant::now());
         if due.survey <= Instant::now() {
-            let records = self.access_point.all_tags().await?;
-            tracing::info!("{} lists {} tags", self.access_point.url, records.len());
-            self.tags.lock().survey(records);
-            due.survey = Instant::now() + SURVEYS;
+            self.survey(due).await?;
         } else if let Some(code) = unlearnt {
             let tag_type = self.access_point.tag_type(code).await?;
             if tag_type.is_none() {
@@ -94,6 +97,21 @@ impl Radio<'_> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// The tags that no page reaches are taken from a backup once. After that, a new one is pushed when it checks in.
+    async fn survey(&self, due: &mut Schedule) -> Result<()> {
+        let Listing { mut records, is_complete } = self.access_point.list_tags().await?;
+        if !due.has_listed_all {
+            if !is_complete {
+                records = self.access_point.back_up_tags().await?;
+            }
+            tracing::info!("{} lists {} tags", self.access_point.url, records.len());
+        }
+        self.tags.lock().survey(records);
+        due.has_listed_all = true;
+        due.survey = Instant::now() + SURVEYS;
+        Ok(())
     }
 
     async fn attend(&self, mac: &str, may_send: bool) -> Result<()> {
@@ -135,7 +153,7 @@ impl Radio<'_> {
         let Some(frame) = held().flatten() else { return Ok(false) };
         let tag_type = self.tags.lock().type_of(record).cloned().with_context(|| tag_type::unknown(record.hw_type));
         match tag_type.and_then(|it| Ok((it.turn(record.rotate), it.jpeg(record.hw_type, &frame.1)?))) {
-            Ok((turn, jpeg)) => self.access_point.upload(mac, signature, turn, jpeg).await?,
+            Ok((turn, jpeg)) => self.access_point.upload(record, signature, turn, jpeg).await?,
             Err(unfit) => self.tags.lock().fail(mac, &format!("{unfit:#}")),
         }
         Ok(held().flatten() == Some(frame))

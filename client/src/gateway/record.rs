@@ -6,6 +6,11 @@ use serde::Deserialize;
 const NEVER: u64 = 3_216_153_600;
 const UPLOADED_IMAGE: u8 = 24;
 const STILL_IMAGES: [u8; 5] = [0, 22, 23, UPLOADED_IMAGE, 25];
+/// The only `lut` that every tag draws. With 0, which is "automatic", the access point asks for a quick refresh after
+/// the day's first image, and a tag with an EFR32xG22 chip confirms such an image without drawing it.
+pub const FULL_REFRESH: u8 = 1;
+/// The types under which an access point lists its own display.
+const OWN_SCREENS: [u8; 4] = [0xE0, 0xE1, 0xE2, 0xE5];
 const FIRST_REBOOT_REASON: u8 = 0xE0;
 /// What tags without a battery gauge report.
 const NO_GAUGE: [u32; 2] = [0, 1337];
@@ -35,6 +40,8 @@ pub struct Record {
     pub upload: String,
     /// In quarter turns.
     pub rotate: u8,
+    /// The kind of refresh that the tag is asked for.
+    pub lut: u8,
     #[serde(rename = "nextupdate")]
     next_update: u64,
     content_mode: u8,
@@ -76,6 +83,10 @@ impl Record {
         self.signal != 0
     }
 
+    pub fn is_own_screen(&self) -> bool {
+        OWN_SCREENS.contains(&self.hw_type)
+    }
+
     /// All that a delivery changes.
     pub fn progress(&self) -> impl PartialEq {
         (&self.hash, self.pending, self.update_count, self.next_update, &self.upload, self.is_external)
@@ -107,6 +118,7 @@ impl Record {
     }
 }
 
+/// Marks of version 0.1.0 lack the ending and so match no tag. Their images may have been confirmed and never drawn.
 fn mark(hash: &str, count: u64) -> String {
-    format!("{hash}/{count}")
+    format!("{hash}/{count}/full")
 }

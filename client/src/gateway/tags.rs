@@ -76,6 +76,9 @@ impl Tags {
     }
 
     pub fn hear(&mut self, record: Record) {
+        if record.is_own_screen() {
+            return;
+        }
         let mac = record.mac.clone();
         let known = self.by_mac.get(&mac).map(|tag| &tag.record);
         let identity = |record: &Record| (record.hw_type, record.has_told_its_type(), record.is_external);
@@ -85,6 +88,7 @@ impl Tags {
         self.change(&mac, |tag| tag.hear(record));
     }
 
+    /// A tag that the list lacks is read by itself, since the list may be incomplete.
     pub fn survey(&mut self, records: Vec<Record>) {
         let listed = BTreeSet::from_iter(records.iter().map(|record| &record.mac));
         self.by_mac.iter_mut().filter(|(mac, _)| !listed.contains(mac)).for_each(|(_, tag)| tag.read_soon());
@@ -127,7 +131,7 @@ impl Tags {
         let latest = self.by_mac.values().map(|tag| tag.record.last_seen).max().unwrap_or(0);
         let now = latest.min(jiff::Timestamp::now().as_second());
         let refusal = match self.by_mac.get_mut(mac) {
-            None => "the access point has never heard this tag",
+            None => "the access point has never heard this tag, or it is the access point's own screen",
             Some(_) if page > 0 => "an OpenEPaperLink tag has one page; give its type `pages: 1`",
             Some(tag) if now.saturating_sub(tag.record.last_seen) > self.timing.patience.as_secs().cast_signed() => {
                 "the tag has stopped checking in; look at its battery, and at its distance from the access point"

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::record::Record;
+use super::record::{FULL_REFRESH, Record};
 
 /// Tells an upload from anyone else's. It goes as the `ttl`, which the access point repeats in the tag's record, and
 /// of which it uses only the low 16 bits.
@@ -42,6 +42,9 @@ impl Upload {
     pub fn fate(&mut self, now: &Record, last_queued: &str) -> Fate {
         if !now.upload.contains(&format!("\"{}\"", self.signature.0)) {
             return Fate::Lost("the access point lost the image, or was sent another by something else");
+        }
+        if now.lut != FULL_REFRESH {
+            return Fate::Lost("something else set the tag to a quick refresh, which it may confirm and not draw");
         }
         if now.is_converting() || now.pending > 0 {
             // A confirmation that comes while the image still waits is of something else.

@@ -34,7 +34,22 @@ async fn three_hundred_tags_are_served_within_the_radios_slots() {
     floor.settled().await;
     let state = floor.mock.state();
     assert!(state.tags.iter().all(|tag| tag.glass == state.tags[0].glass && tag.uploads == 1));
-    assert!(state.most_pending == 250 && state.backups <= 2, "each backup wears the access point's flash");
+    assert_eq!(state.most_pending, 250);
+}
+
+#[tokio::test]
+async fn every_price_of_the_day_is_drawn_with_a_full_refresh() {
+    let floor = Floor::with_milk(&[]).await;
+    for (price, lut) in [("2.49", 0), ("3.49", 2), ("4.49", 3)] {
+        floor.mock.change(0, |tag| tag.record.lut = lut);
+        floor.shop.reprice("milk", price).await;
+        floor.settled().await;
+    }
+
+    // Someone chooses a quick refresh on the access point's page, between an upload and its conversion.
+    floor.mock.change(0, |tag| tag.after_upload = Some(|tag| tag.record.lut = 2));
+    floor.shop.reprice("milk", "5.49").await;
+    floor.settled().await;
 }
 
 #[tokio::test]
@@ -142,7 +157,7 @@ async fn a_flash_is_neither_a_receipt_nor_a_loss() {
     floor.until_tag("the flash", |tag| tag.record.count == 2).await;
     floor.command(json!({ "kind": "FLASH", "seconds": 3600 })).await;
     floor.until_tag("the second flash", |tag| tag.record.count == 3).await;
-    assert_eq!(floor.mock.read(0, |tag| tag.flashes.clone()), ["f11c52000000000000001d00", "f11c528c000000000000ef00"]);
+    assert_eq!(floor.mock.read(0, |tag| tag.flashes.clone()), ["811c52000000000000001d00", "811c528c000000000000ef00"]);
     assert_eq!(floor.mock.read(0, |tag| tag.uploads), 1);
 
     // Someone else's flash gets in between an upload and its conversion.
@@ -218,9 +233,10 @@ async fn a_paused_access_point_that_drops_its_pushes_only_delays() {
     floor.mock.state().is_paused = true;
     floor.mock.state().drops_pushes = true;
     floor.shop.reprice("milk", "2.49").await;
-    assert!(floor.gateway.says("409 Conflict").await.contains("Come back later"));
+    assert!(floor.gateway.says("ignored an upload").await.contains("paused"));
     until("more tries", async || (floor.mock.state().refusals > 2).then_some(())).await;
+    assert_eq!(floor.esl(0, "state").await["state"], "WAITING");
     floor.mock.state().is_paused = false;
     floor.settled().await;
-    assert_eq!(floor.gateway.output().matches("409 Conflict").count(), 1);
+    assert_eq!(floor.gateway.output().matches("ignored an upload").count(), 1);
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::floor::{Floor, start_gateway};
-use super::mock::types::{NEW, ONE_BIT, RED, SEGMENTS, SMALL};
+use super::mock::types::{NEW, ONE_BIT, OWN_SCREEN, RED, SEGMENTS, SMALL};
 use super::mock::{Mock, Tag};
 use crate::harness::{Process, shelfgraph, until};
 
@@ -36,6 +36,36 @@ async fn tags_are_reported_with_their_types_numbers_and_health() {
     floor.until_esl(3, "barcode", |esl| !esl.is_null()).await;
     floor.mock.state().tags.push(Tag::new(4, RED));
     floor.until_esl(4, "barcode", |esl| !esl.is_null()).await;
+}
+
+#[tokio::test]
+async fn the_access_points_own_screen_is_no_esl() {
+    let floor = Floor::open(Mock::start([SMALL, OWN_SCREEN, RED]).await, &[]).await;
+    floor.until_esl(2, "barcode", |esl| !esl.is_null()).await;
+    floor.shop.link(&floor.mock.mac(1), "milk").await;
+    floor.until_failure(1, "the access point's own screen").await;
+    assert_eq!(floor.esl(1, "lastSeenAt signalDbm").await, json!({ "lastSeenAt": null, "signalDbm": null }));
+    assert_eq!(floor.mock.read(1, |tag| tag.uploads), 0);
+}
+
+#[tokio::test]
+async fn the_list_is_backed_up_only_if_it_is_too_long_for_pages_and_then_once() {
+    for (count, backups) in [(256, 0), (300, 1)] {
+        let mock = Mock::start(vec![SMALL; count]).await;
+        mock.state().tags.iter_mut().for_each(|tag| tag.is_asleep = true);
+        let floor = Floor::open(mock, &[]).await;
+        floor.until_esl(count - 1, "barcode", |esl| !esl.is_null()).await;
+
+        // The gateway reads the list again when it reconnects, and nothing else tells it of this change.
+        floor.mock.state().tags[0].millivolts = 2800;
+        floor.mock.crash();
+        floor.mock.state().is_down = false;
+        floor.until_esl(0, "batteryMillivolts", |esl| esl["batteryMillivolts"] == 2800).await;
+        floor.mock.state().tags.push(Tag::new(count, SMALL));
+        floor.mock.change(count, Tag::check_in);
+        floor.until_esl(count, "barcode", |esl| !esl.is_null()).await;
+        assert_eq!(floor.mock.state().backups, backups, "each backup wears the access point's flash");
+    }
 }
 
 #[tokio::test]

@@ -48,6 +48,23 @@ async fn a_restart_sends_only_what_changed_meanwhile() {
 }
 
 #[tokio::test]
+async fn an_image_that_the_first_release_took_for_shown_is_sent_again() {
+    let mut floor = Floor::with_milk(&[]).await;
+    floor.gateway.stop("TERM").await;
+    // The tag has confirmed its image, and has not drawn it.
+    floor.mock.change(0, |tag| {
+        tag.glass = None;
+        tag.stored.clear();
+    });
+    let record = floor.mock.read(0, Tag::json);
+    let mark = format!("{}/{}", record["hash"].as_str().unwrap(), record["updatecount"]);
+    let memory = json!({ floor.mock.mac(0): mark });
+    std::fs::write(floor.folder.path().join("shelfgraph-gateway.json"), memory.to_string()).unwrap();
+    floor.gateway.start_again();
+    floor.repaired().await;
+}
+
+#[tokio::test]
 async fn an_image_left_pending_never_reaches_the_glass() {
     let mut floor = Floor::with_milk(&[]).await;
     for signal in ["TERM", "KILL"] {

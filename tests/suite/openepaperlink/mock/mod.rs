@@ -19,7 +19,7 @@ const SLOTS: usize = 250;
 pub struct State {
     pub tags: Vec<Tag>,
     pub is_down: bool,
-    /// It answers uploads with 409, and converts none.
+    /// It answers uploads with 200 as always, but saves and converts none.
     pub is_paused: bool,
     /// It saves uploads, and converts none.
     pub is_behind: bool,

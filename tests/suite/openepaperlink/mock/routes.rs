@@ -71,7 +71,8 @@ async fn tag_type(State(mock): State<Mock>, Path(file): Path<String>) -> Answer<
     Ok(Json(Panel::of(code).file()))
 }
 
-async fn upload(State(mock): State<Mock>, mut form: Multipart) -> Answer {
+/// The firmware's last word is always an empty 200, which replaces its own 400 or 409.
+async fn upload(State(mock): State<Mock>, mut form: Multipart) {
     let (mut fields, mut jpeg) = (Fields::new(), Vec::new());
     mock.state().uploading += 1;
     while let Ok(Some(field)) = form.next_field().await {
@@ -86,7 +87,7 @@ async fn upload(State(mock): State<Mock>, mut form: Multipart) -> Answer {
     state.uploading -= 1;
     if state.is_paused {
         state.refusals += 1;
-        return Err((StatusCode::CONFLICT, "Come back later"));
+        return;
     } else if state.uploading > 0 || fields.get("dither").is_none_or(|dither| dither != "0") {
         state.spoilt += 1;
         jpeg.clear();
@@ -96,12 +97,13 @@ async fn upload(State(mock): State<Mock>, mut form: Multipart) -> Answer {
     drop(state);
     let ttl = fields.get("ttl").map_or("0", String::as_str);
     assert_eq!(ttl.parse::<i32>().unwrap() as u16, 0, "the tag would sleep for longer");
-    mock.change(number?, |tag| {
+    let Ok(number) = number else { return };
+    mock.change(number, |tag| {
+        tag.record.lut = fields.get("lut").map_or(tag.record.lut, |lut| lut.parse().unwrap());
         tag.record.turns = fields.get("rotate").map_or(tag.record.turns, |turns| turns.parse().unwrap());
         tag.record.is_inverted = fields.get("invert").map_or(tag.record.is_inverted, |invert| invert == "1");
         tag.save_upload(jpeg, serial, ttl);
     });
-    Ok("Ok, saved")
 }
 
 async fn command(State(mock): State<Mock>, form: String) -> Answer {

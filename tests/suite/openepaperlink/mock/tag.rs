@@ -21,6 +21,8 @@ pub struct Record {
     pub upload: String,
     pub turns: u8,
     pub is_inverted: bool,
+    /// 0 is automatic, 1 is a full refresh, and 2 and 3 are quick ones.
+    pub lut: u8,
     pub wakeup_reason: u8,
 }
 
@@ -29,6 +31,7 @@ pub struct Item {
     version: u64,
     /// A command has none.
     image: Option<RgbImage>,
+    is_quick_refresh: bool,
 }
 
 #[derive(Default)]
@@ -51,6 +54,8 @@ pub struct Tag {
     pub stored: Vec<u64>,
     pub flashes: Vec<String>,
     pub uploads: usize,
+    /// The day's first image gets a full refresh, whatever the `lut`.
+    pub had_image_today: bool,
     /// Happens once, before the next upload is answered.
     pub after_upload: Option<fn(&mut Self)>,
 }
@@ -69,7 +74,7 @@ impl Tag {
             "nextcheckin": it.last_seen + 60, "nextupdate": it.next_update, "contentMode": it.mode,
             "modecfgjson": it.upload, "batteryMv": self.millivolts, "RSSI": -61, "temperature": 19, "alias": "",
             "wakeupReason": it.wakeup_reason, "rotate": it.turns, "invert": u8::from(it.is_inverted),
-            "isexternal": self.is_external })
+            "lut": it.lut, "isexternal": self.is_external })
     }
 
     pub fn save_upload(&mut self, jpeg: Vec<u8>, serial: usize, ttl: &str) {
@@ -89,13 +94,18 @@ impl Tag {
         let Some(image) = self.file.take().and_then(draw) else { return };
         let mut hasher = DefaultHasher::new();
         image.as_raw().hash(&mut hasher);
+        let is_quick_refresh = std::mem::replace(&mut self.had_image_today, true) && self.record.lut != 1;
         if hasher.finish() != self.record.hash {
-            self.enqueue(Item { version: hasher.finish(), image: Some(image) });
+            self.enqueue(Item { version: hasher.finish(), image: Some(image), is_quick_refresh });
         }
     }
 
     pub fn flash(&mut self, pattern: &str) {
-        self.enqueue(Item { version: u64::from_str_radix(&pattern[..16], 16).unwrap(), image: None });
+        self.enqueue(Item {
+            version: u64::from_str_radix(&pattern[..16], 16).unwrap(),
+            image: None,
+            is_quick_refresh: false,
+        });
         self.flashes.push(pattern.into());
     }
 
@@ -125,8 +135,11 @@ impl Tag {
         let Some(item) = self.slot.take() else { return };
         let head = self.queue.pop_front();
         if head.is_some() || item.image.is_none() || self.stored.contains(&item.version) {
-            self.stored.push(item.version);
-            self.glass = item.image.or(self.glass.take());
+            // As on an EFR32xG22 chip, an image for a quick refresh is confirmed without being fetched.
+            if !item.is_quick_refresh || self.stored.contains(&item.version) {
+                self.stored.push(item.version);
+                self.glass = item.image.or(self.glass.take());
+            }
             self.record.hash = head.map_or(0xBAD + self.record.count, |head| head.version);
             (self.record.count, self.record.wakeup_reason) = (self.record.count + 1, 0);
         }

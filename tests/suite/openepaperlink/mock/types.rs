@@ -9,6 +9,8 @@ pub const RED_AND_YELLOW: u8 = 0x07;
 /// It lists red, and has one bit a pixel.
 pub const ONE_BIT: u8 = 0x58;
 pub const SEGMENTS: u8 = 0xF0;
+/// The access point lists its own display as a tag.
+pub const OWN_SCREEN: u8 = 0xE0;
 /// These are made up, and small so that tests are quick.
 pub const SMALL: u8 = 0x7A;
 pub const SEVEN_COLORS: u8 = 0x7B;
@@ -39,6 +41,7 @@ impl Panel {
             RED_AND_YELLOW => (296, 128, 2, 4),
             ONE_BIT => (256, 128, 1, 3),
             SEVEN_COLORS => (64, 64, 4, 7),
+            OWN_SCREEN => (320, 172, 16, 3),
             SEGMENTS => (0, 0, 1, 0),
             _ => (48, 24, 2, 3),
         };
