@@ -11,7 +11,7 @@ mod request;
 mod server;
 mod session;
 
-pub use self::access::{Issuer, OidcOptions};
+pub use self::access::{Issuer, OidcOptions, RoleName};
 pub use self::graph::schema_text;
 pub use self::http::{operator_routes, routes};
 pub use self::server::{Access, Server};

@@ -5,7 +5,7 @@ use axum::http::HeaderValue;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use reqwest::Url;
-use shelfgraph_api::{Access, Issuer, OidcOptions};
+use shelfgraph_api::{Access, Issuer, OidcOptions, RoleName};
 use shelfgraph_storage::Stage;
 
 use crate::cli::{self, DEFAULT_ADDRESS};
@@ -37,6 +37,15 @@ pub struct Options {
     /// The claim with the role, or with a list of which the strongest role counts
     #[arg(long, env = "SHELFGRAPH_OIDC_ROLE_CLAIM", value_name = "CLAIM", default_value = "role")]
     oidc_role_claim: String,
+    /// Give ROLE to tokens that have NAME in their role claim, such as ADMIN=shelf-admins. No other name then counts
+    #[arg(
+        long,
+        env = "SHELFGRAPH_OIDC_ROLE",
+        value_name = "ROLE=NAME",
+        value_delimiter = ',',
+        requires = "oidc_issuer"
+    )]
+    oidc_role: Vec<RoleName>,
     /// The claim with the stores' ids, or with * for all
     #[arg(long, env = "SHELFGRAPH_OIDC_STORES_CLAIM", value_name = "CLAIM", default_value = "stores")]
     oidc_stores_claim: String,
@@ -70,9 +79,16 @@ pub async fn run(options: Options) -> Result<()> {
         tenant_claim: options.oidc_tenant_claim,
         role_claim: options.oidc_role_claim,
         stores_claim: options.oidc_stores_claim,
+        roles: options.oidc_role,
     });
-    let access = Access { origins: options.cors_origin, issuer: oidc.map(Issuer::new).transpose()? };
+    let access = Access { origins: options.cors_origin, issuer: oidc.clone().map(Issuer::new).transpose()? };
     let mut process = Process::start(&backend, &options.settings.telemetry, access).await?;
+    if let Some(OidcOptions { role_claim, .. }) = oidc.filter(OidcOptions::lacks_role_names) {
+        tracing::warn!(
+            "every token is refused, because the claim {role_claim} may hold other programs' roles; \
+             say which names count here, such as --oidc-role ADMIN=shelf-admins"
+        );
+    }
     // The port is taken first, so that a key is never shown by a start that then fails.
     let listener = listen(&options.listen).await?;
     match (process.storage.found(chosen_key.as_deref()).await?, chosen_key) {

@@ -1,6 +1,8 @@
 //! From a request's `Authorization` to its caller, at a bounded rate.
 
+mod issuer_keys;
 mod oidc;
+mod role_names;
 
 use std::num::NonZero;
 
@@ -10,6 +12,7 @@ use shelfgraph_domain::limits;
 use shelfgraph_storage::Caller;
 
 pub use self::oidc::{Issuer, OidcOptions};
+pub use self::role_names::RoleName;
 use crate::Server;
 use crate::fault::{Fault, Result};
 
