@@ -26,6 +26,9 @@ async fn the_first_start_shows_the_operators_key_and_no_later_one_does() {
     for path in ["/healthz", "/readyz", "/", "/graphiql"] {
         assert_eq!(api.with_key("none").fetch(path).await.status(), 200, "{path}");
     }
+    let explorer = api.fetch("/graphiql").await;
+    assert!(explorer.headers()["content-security-policy"].to_str().unwrap().contains("script-src 'self';"));
+    assert!(!explorer.text().await.unwrap().contains("//"), "it names another origin");
 }
 
 #[tokio::test]

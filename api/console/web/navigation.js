@@ -19,6 +19,7 @@ const ICONS = {
   Stores: "M3 10l2-6h14l2 6zM5 10v10h14V10M10 20v-6h4v6",
   Gateways: "M12 12v9M8 15a5 5 0 0 1 0-7M16 8a5 5 0 0 1 0 7M5 18a9 9 0 0 1 0-13M19 5a9 9 0 0 1 0 13",
   Keys: "M8 12a4 4 0 1 0 0 8a4 4 0 0 0 0-8M11 13l9-9M16 8l3 3",
+  "API explorer": "M8 7l-5 5 5 5M16 7l5 5-5 5M14 4l-4 16",
 };
 const LAST_STORE = "shelfgraph.store";
 
@@ -73,6 +74,7 @@ export function navigation(parts) {
       entry("Stores", "stores"),
       entry("Gateways", "gateways"),
       may("administer") && entry("Keys", "keys"),
+      entry("API explorer", "explorer"),
       h(
         "footer",
         "",

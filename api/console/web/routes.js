@@ -12,6 +12,7 @@ import { editorPage } from "./designs/editor.js";
 import { libraryPage } from "./designs/library.js";
 import { designsPage } from "./designs/list.js";
 import { eslPage } from "./esl/page.js";
+import { explorerPage } from "./explorer/page.js";
 import { importPage } from "./import/page.js";
 import { scanPage } from "./scan/page.js";
 import { scenariosPage } from "./scenarios/page.js";
@@ -34,6 +35,7 @@ const ROUTES = [
   ["campaigns/*", jobPage],
   ["gateways", gatewaysPage],
   ["keys", keysPage, "administer"],
+  ["explorer", explorerPage],
 ];
 
 /** @param {string[]} parts */

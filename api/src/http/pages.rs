@@ -1,10 +1,9 @@
-//! The console and GraphiQL. They hold no data: both ask the API, with a key.
+//! The console's files. They hold no data: the console asks the API, with a key.
 
-use async_graphql::http::GraphiQLSource;
 use axum::Router;
 use axum::extract::Path;
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use include_dir::{Dir, include_dir};
 
@@ -21,7 +20,7 @@ pub fn routes() -> Router {
     Router::new()
         .route("/", get(async |request: HeaderMap| file("index.html", &request)))
         .route("/console/{*path}", get(async |Path(path): Path<String>, request: HeaderMap| file(&path, &request)))
-        .route("/graphiql", get(Html(graphiql())))
+        .route("/graphiql", get(Redirect::temporary("./#/explorer")))
 }
 
 fn file(path: &str, request: &HeaderMap) -> Response {
@@ -50,8 +49,4 @@ fn media_type(path: &str) -> &'static str {
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
     }
-}
-
-fn graphiql() -> String {
-    GraphiQLSource::build().endpoint("/graphql").subscription_endpoint("/graphql").title("Shelfgraph").finish()
 }

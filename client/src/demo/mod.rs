@@ -89,18 +89,17 @@ fn what_to_try(Client { url, key, .. }: &Client, item: &Item) -> String {
     format!(
         "  Key       {key}
   Console   {url}/#{fragment}
-  GraphiQL  {url}/graphiql  with the header {}
+  Explorer  {url}/graphiql
 
 Change the price on the first label, and watch it follow:
 
   curl {url}/graphql -H {header} -H 'Content-Type: application/json' \\
     -d {body}
 
-Or hear of every change, in GraphiQL:
+Or hear of every change, in the explorer:
 
   subscription {{ eslUpdated(storeId: \"{STORE}\") {{ barcode esl {{ state image {{ url }} }} }} }}
 
-Ctrl-C stops the demo and deletes its database.",
-        json!({ "Authorization": format!("Bearer {key}") })
+Ctrl-C stops the demo and deletes its database."
     )
 }

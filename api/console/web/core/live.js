@@ -10,6 +10,9 @@ const PING_MS = 5000;
 /** @type {(milliseconds: number) => Promise<void>} */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+export const openSocket = () =>
+  new WebSocket(new URL("graphql", location.href.replace(/^http/, "ws")), "graphql-transport-ws");
+
 /**
  * @typedef {object} Subscriber
  * @property {AbortSignal} signal
@@ -30,7 +33,7 @@ export async function subscribe(operation, subscriber) {
 /** @type {(operation: import("./api.js").Operation, subscriber: Subscriber) => Promise<"broken" | "done">} */
 const listen = ({ text: query }, subscriber) =>
   new Promise((resolve) => {
-    const socket = new WebSocket(new URL("graphql", location.href.replace(/^http/, "ws")), "graphql-transport-ws");
+    const socket = openSocket();
     const send = (/** @type {object} */ message) => socket.send(JSON.stringify(message));
     // A handheld that leaves the Wi-Fi gets no close event, so silence counts as a break.
     let isHeard = true;
