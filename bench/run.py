@@ -18,6 +18,7 @@ import campaign
 import drawing
 import importing
 import interfaces
+import neighbours
 import peer
 import queries
 import retention
@@ -31,6 +32,7 @@ PARTS = {
     "designs": variants.measure,
     "interfaces": interfaces.measure,
     "queries": queries.measure,
+    "neighbours": neighbours.measure,
     "drawing": drawing.measure,
     "importing": importing.measure,
     "retention": retention.measure,

@@ -1,7 +1,6 @@
 //! The GraphQL API, and the few other things that are served over HTTP.
 
 mod access;
-mod blocking;
 mod edges;
 mod fault;
 mod graph;

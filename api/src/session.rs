@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, ID};
+use shelfgraph_compute::Work;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::library::Library;
@@ -38,6 +39,11 @@ impl Session {
     pub async fn library(&self) -> Result<Arc<Library>> {
         self.tenant(Action::Read)?;
         self.edges.library().await
+    }
+
+    /// Runs work that keeps a core busy, within the tenant's share of the threads.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        Work::Request.run(self.caller.tenant.key, work).await.map_err(Fault::internal)
     }
 
     pub fn check_covers(&self, store: &str) -> Result<()> {

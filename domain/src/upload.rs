@@ -48,6 +48,8 @@ impl std::fmt::Debug for File {
 /// All of a tenant's.
 #[derive(Debug, Default)]
 pub struct Uploads {
+    /// The key of their tenant, to whom caches charge what is drawn with them.
+    pub tenant: i64,
     /// In the order in which they are asked.
     pub fonts: Vec<Font>,
     pub pictures: std::collections::BTreeMap<PictureId, Picture>,
@@ -60,6 +62,7 @@ impl Uploads {
         fonts.sort_by(|a, b| (b.priority, &a.id).cmp(&(a.priority, &b.id)));
         let chain = Vec::from_iter(fonts.iter().map(|font| (&font.id, font.file.digest)));
         Self {
+            tenant: 0,
             fonts_digest: Hash::of_value(&chain),
             pictures: pictures.into_iter().map(|picture| (picture.id.clone(), picture)).collect(),
             fonts,

@@ -1,4 +1,4 @@
-//! A cache of bounded size. It starts afresh when it is full, which is rare and costs one more preparation of each.
+//! A cache of bounded size. When it is full, the tenant who has put most into it loses that, and the others keep theirs.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -8,27 +8,68 @@ use parking_lot::RwLock;
 
 const KEPT_BYTES: usize = 32 << 20;
 
-pub struct Kept<K, V>(RwLock<(HashMap<K, Arc<V>>, usize)>);
+pub struct Kept<K, V>(RwLock<Contents<K, V>>);
+
+struct Contents<K, V> {
+    /// Each with the tenant who made it.
+    values: HashMap<K, (Arc<V>, i64)>,
+    bytes_by_tenant: HashMap<i64, usize>,
+    bytes: usize,
+}
 
 impl<K, V> Default for Kept<K, V> {
     fn default() -> Self {
-        Self(RwLock::default())
+        Self(RwLock::new(Contents { values: HashMap::default(), bytes_by_tenant: HashMap::default(), bytes: 0 }))
     }
 }
 
 impl<K: Hash + Eq, V> Kept<K, V> {
     /// `make` gives the value and its size in bytes, and runs outside the lock.
-    pub fn get_or_make<E>(&self, key: K, make: impl FnOnce(&K) -> Result<(V, usize), E>) -> Result<Arc<V>, E> {
-        if let Some(value) = self.0.read().0.get(&key) {
+    pub fn get_or_make<E>(
+        &self,
+        tenant: i64,
+        key: K,
+        make: impl FnOnce(&K) -> Result<(V, usize), E>,
+    ) -> Result<Arc<V>, E> {
+        if let Some((value, _)) = self.0.read().values.get(&key) {
             return Ok(value.clone());
         }
         let (value, size) = make(&key)?;
-        let (values, bytes) = &mut *self.0.write();
-        if *bytes > KEPT_BYTES {
-            values.clear();
-            *bytes = 0;
+        Ok(self.0.write().insert(tenant, key, value, size + size_of::<(K, V)>()))
+    }
+}
+
+impl<K: Hash + Eq, V> Contents<K, V> {
+    fn insert(&mut self, tenant: i64, key: K, value: V, size: usize) -> Arc<V> {
+        if let Some((made_meanwhile, _)) = self.values.get(&key) {
+            return made_meanwhile.clone();
         }
-        *bytes += size + size_of::<(K, V)>();
-        Ok(values.entry(key).or_insert(Arc::new(value)).clone())
+        while self.bytes > KEPT_BYTES
+            && let Some((&largest, &bytes)) = self.bytes_by_tenant.iter().max_by_key(|(_, bytes)| **bytes)
+        {
+            self.values.retain(|_, (_, maker)| *maker != largest);
+            self.bytes_by_tenant.remove(&largest);
+            self.bytes -= bytes;
+        }
+        self.bytes += size;
+        *self.bytes_by_tenant.entry(tenant).or_default() += size;
+        let value = Arc::new(value);
+        self.values.insert(key, (value.clone(), tenant));
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tenant_who_fills_it_displaces_only_its_own() {
+        let kept = Kept::default();
+        let get = |tenant, key, value| *kept.get_or_make(tenant, key, |_| Ok::<_, ()>((value, 1 << 20))).unwrap();
+        get(1, 0, "first");
+        (1..100).for_each(|key| _ = get(2, key, "first"));
+        assert_eq!(get(1, 0, "again"), "first");
+        assert_eq!(get(2, 1, "again"), "again");
     }
 }

@@ -72,7 +72,7 @@ impl Renderer {
         subject: Subject,
     ) -> Checked<Arc<PreparedDesign>> {
         let digest = Hash(digest.0 ^ subject.uploads.fonts_digest.0 ^ (source as u128) << 64);
-        self.designs.get_or_make((digest, panel), |(_, panel)| {
+        self.designs.get_or_make(subject.uploads.tenant, (digest, panel), |(_, panel)| {
             forget_unused_fonts();
             let document = limits::lifted(|| Document::read(json()))?;
             let design = PreparedDesign::new(document, digest, source, panel, subject, self.pictures.clone());

@@ -48,8 +48,14 @@ impl TenantKey {
     }
 }
 
+impl From<TenantKey> for i64 {
+    fn from(key: TenantKey) -> Self {
+        key.0
+    }
+}
+
 impl StoreKey {
-    pub(crate) fn tenant(self) -> TenantKey {
+    pub fn tenant(self) -> TenantKey {
         TenantKey(self.0 >> STORE_BITS)
     }
 }

@@ -115,6 +115,6 @@ async fn deployment(database: &Database) -> Result<(String, String)> {
 #[derive(Clone)]
 pub struct TenantScope {
     pub(crate) storage: Storage,
-    pub(crate) key: TenantKey,
+    pub key: TenantKey,
     pub id: TenantId,
 }

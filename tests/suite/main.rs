@@ -25,6 +25,7 @@ mod library;
 mod lifecycle;
 mod links;
 mod many_machines;
+mod neighbours;
 mod openepaperlink;
 mod outside;
 mod prices;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use shelfgraph_compute::Work;
 use shelfgraph_domain::pass::{Caution, Lane};
 use shelfgraph_render::{DesignChoice, Renderer};
 use shelfgraph_storage::{Batch, DueEsl, Error, Passed, Result, StoreKey};
 
 use crate::quarantine::{self, Suspicion};
-use crate::{Worker, easel, timed};
+use crate::{Worker, timed};
 
 impl Worker {
     pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {
@@ -27,7 +28,11 @@ impl Worker {
         let count = esls.len();
         let (renderer, shared) = (self.renderer.clone(), batch.clone());
         let draw = move || esls.iter().map(|esl| refresh(&renderer, &shared, esl)).collect::<Result<Vec<_>>>();
-        let passes = timed("render", easel::draw(batch.lane, draw)).await.map_err(Error::unreadable)??;
+        let work = match batch.lane {
+            Lane::Urgent => Work::Urgent,
+            Lane::Bulk => Work::Bulk,
+        };
+        let passes = timed("render", work.run(batch.key.tenant(), draw)).await.map_err(Error::unreadable)??;
 
         let committed = timed("commit", self.storage.commit_passes(batch, passes)).await?;
         metrics::counter!("shelfgraph_passes_total", "outcome" => "committed").increment(committed as u64);

@@ -1,7 +1,7 @@
 //! The consumers of the queue. They meet the API only in the database.
 
-mod easel;
 mod label;
+mod places;
 mod quarantine;
 mod timekeeper;
 mod transmit;
@@ -12,17 +12,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use shelfgraph_domain::pass::Lane;
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task};
-use tokio::sync::Semaphore;
+use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task, Ticket};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
+use self::places::Places;
 use self::quarantine::{Quarantine, Suspicion};
 
-const URGENT_AT_ONCE: usize = 8;
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
@@ -38,6 +36,12 @@ struct Retry {
     suspicion: Suspicion,
 }
 
+impl Retry {
+    fn first(reclaimed: bool) -> Self {
+        Self { wait: FIRST_RETRY, suspicion: Suspicion::new(reclaimed) }
+    }
+}
+
 /// Works until `stop`, and then finishes the tasks that it has begun.
 pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
     let worker = Arc::new(Worker { storage, renderer, retries: Mutex::default(), quarantine: Quarantine::new() });
@@ -50,41 +54,36 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
     tasks.wait().await;
 }
 
-/// Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the database,
-/// and has a place to spare for when one store is held up. More bulk work at once is no faster, and delays the urgent.
-fn tasks_at_once(stream: Stream) -> usize {
-    match (stream.stage, stream.lane) {
-        (Stage::Label, Lane::Bulk) => easel::cores() + 1,
-        (_, Lane::Urgent) => URGENT_AT_ONCE,
-        (_, Lane::Bulk) => 2,
-    }
-}
-
 impl Worker {
     async fn consume(self: Arc<Self>, stream: Stream, tasks: TaskTracker) {
-        let (mut consumer, room) = (self.storage.consumer(stream), Arc::new(Semaphore::new(tasks_at_once(stream))));
-        while let Ok(place) = room.clone().acquire_owned().await {
+        let mut consumer = self.storage.consumer(stream);
+        let places = Arc::new(Places::of(stream));
+        while let Ok(opening) = places.opening().await {
             let ticket = consumer.take().await;
-            let work = self
-                .clone()
-                .attempt(ticket.task, ticket.reclaimed)
-                .instrument(tracing::debug_span!("task", task = ?ticket.task));
+            let Ticket { task, reclaimed, .. } = ticket;
+            let work = self.clone().attempt_in_share(places.clone(), task, reclaimed);
             // In a task of its own, so that a panic ends no more than this work.
-            let work = tokio::spawn(work);
-            tasks.spawn(async move {
-                ticket.redeem(work).await;
-                drop(place);
-            });
+            let work = tokio::spawn(work.instrument(tracing::debug_span!("task", ?task)));
+            tasks.spawn(opening.hold_during(ticket.redeem(work)));
+        }
+    }
+
+    /// A task whose tenant has no place free goes to the back of that tenant's line.
+    async fn attempt_in_share(self: Arc<Self>, places: Arc<Places>, task: Task, reclaimed: bool) {
+        match places.of_tenant(task.tenant()).await {
+            Some(_place) => self.attempt(task, reclaimed).await,
+            None => {
+                if reclaimed {
+                    self.retries.lock().entry(task).or_insert_with(|| Retry::first(reclaimed));
+                }
+                self.storage.offer(task);
+            }
         }
     }
 
     /// A task that the database fails is given back, so that it keeps no other waiting, and is offered again.
-    async fn attempt(self: Arc<Self>, task: Task, reclaimed: bool) {
-        let mut retry = self
-            .retries
-            .lock()
-            .remove(&task)
-            .unwrap_or_else(|| Retry { wait: FIRST_RETRY, suspicion: Suspicion::new(reclaimed) });
+    async fn attempt(&self, task: Task, reclaimed: bool) {
+        let mut retry = self.retries.lock().remove(&task).unwrap_or_else(|| Retry::first(reclaimed));
         match self.perform(task, &mut retry.suspicion).await {
             Ok(()) | Err(Error::Gone) => {}
             Err(error) if error.is_passing() => {

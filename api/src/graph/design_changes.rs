@@ -9,7 +9,6 @@ use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
 use super::designs::Design;
 use super::payloads::{BatchPayload, UserError, attempt, counted, deletion};
 use super::scalars::Json;
-use crate::blocking::blocking;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
@@ -59,7 +58,7 @@ impl DesignMutations {
     async fn design_publish(&self, ctx: &Context<'_>, input: DesignInput) -> Result<DesignPayload> {
         let session = Session::of(ctx);
         session.tenant(Action::Administer)?;
-        payload(in_input(async { publish(session, blocking(|| input.accept()).await??).await })).await
+        payload(in_input(async { publish(session, session.compute(|| input.accept()).await??).await })).await
     }
 
     /// Publishes an earlier version again, as a new one.
@@ -93,7 +92,7 @@ impl DesignMutations {
         let designs = move || shelfgraph_render::starter_designs().into_iter().map(accept).collect::<Checked<Vec<_>>>();
         counted(async {
             let (library, mut published) = (tenant.library().await?, 0);
-            for (id, document) in blocking(designs).await?? {
+            for (id, document) in session.compute(designs).await?? {
                 let present = library.designs.get(&id);
                 let document = present.map_or(document, |present| present.document.clone());
                 let suited = library.esl_types.values().filter(|esl_type| document.check_size(esl_type).is_ok());

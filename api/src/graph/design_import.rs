@@ -8,7 +8,6 @@ use shelfgraph_render::{Mapping, import_design};
 
 use super::payloads::{UserError, attempt};
 use super::scalars::Json;
-use crate::blocking::blocking;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
@@ -77,7 +76,7 @@ impl ImportQueries {
                 &Vec::from_iter(mappings),
             )
         };
-        Ok(match attempt(in_input(async { Ok(blocking(import).await??) })).await? {
+        Ok(match attempt(in_input(async { Ok(Session::of(ctx).compute(import).await??) })).await? {
             (Some(imported), user_errors) => DesignImport {
                 document: Some(imported.document.into()),
                 objects: imported.objects.into_iter().map(|(name, text)| TemplateObject { name, text }).collect(),

@@ -18,7 +18,6 @@ use super::esl_types::EslType;
 use super::links::LinkedItem;
 use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use super::scalars::{self, Json, patch};
-use crate::blocking::blocking;
 use crate::fault::{Result, in_input, nullable};
 use crate::session::Session;
 
@@ -155,7 +154,8 @@ impl EccMutations {
                 (EccModelId::parse(input.id).at("id")?, Rotation::from_degrees(input.rotation).at("rotation")?);
             let esl_types = each(input.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?;
             let given = patch(input.parameters.map_value(scalars::properties)).at("parameters")?;
-            let document = blocking(|| shelfgraph_render::accept(input.document.0)).await?.at("document")?;
+            let document =
+                Session::of(ctx).compute(|| shelfgraph_render::accept(input.document.0)).await?.at("document")?;
             let change = |present: Option<&ecc::EccModel>| {
                 let mut parameters =
                     present.filter(|_| given.is_none()).map(|it| it.parameters.clone()).unwrap_or_default();

@@ -13,7 +13,6 @@ use shelfgraph_storage::StoreScope;
 
 use super::designs::Design;
 use super::scenarios::Scenario;
-use crate::blocking::blocking;
 use crate::edges::SpecimenOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
@@ -68,42 +67,43 @@ impl Explanation {
             return Ok(None);
         };
         let library = edges.library().await?;
-        blocking(move || {
-            let inputs = specimen.inputs(&settings, &library, &record.label, Moment::now()).ok()?;
-            let (link, zone) = (inputs.active_link()?, &settings.zone);
-            let evaluation = explain(link, &Scope::new(&inputs.facts(link)), &library, inputs.now, zone);
-            let summary = match (evaluation.design, evaluation.scenario, evaluation.problems.last()) {
-                _ if link.system == RenderSystem::Ecc => {
-                    "It is an ECC link, which no scenario is asked about.".to_owned()
-                }
-                (Some(design), Some(scenario), _) => {
-                    format!("The scenario {} chose the design {}.", scenario.id, design.id)
-                }
-                (Some(design), None, _) => format!("The design {} is forced on its link.", design.id),
-                (None, _, Some(problem)) => format!("It gets no design: {}.", problem.message),
-                (None, _, None) => "It gets no design, since no pack is published.".to_owned(),
-            };
-            let mut taken: HashMap<_, _> = evaluation.steps.into_iter().flatten().collect();
-            let step = |(index, depth)| {
-                let (outcome, message) = match taken.remove(&index) {
-                    Some(Step::Chosen) => (ScenarioOutcome::Chosen, None),
-                    Some(Step::Entered) => (ScenarioOutcome::Entered, None),
-                    Some(Step::NoDesign) => (ScenarioOutcome::NoDesign, None),
-                    Some(Step::False) => (ScenarioOutcome::ConditionFalse, None),
-                    Some(Step::Failed(cause)) => (ScenarioOutcome::Failed, Some(cause)),
-                    Some(Step::NotValid) => (ScenarioOutcome::NotValid, None),
-                    None => (ScenarioOutcome::NotReached, None),
+        Session::of(ctx)
+            .compute(move || {
+                let inputs = specimen.inputs(&settings, &library, &record.label, Moment::now()).ok()?;
+                let (link, zone) = (inputs.active_link()?, &settings.zone);
+                let evaluation = explain(link, &Scope::new(&inputs.facts(link)), &library, inputs.now, zone);
+                let summary = match (evaluation.design, evaluation.scenario, evaluation.problems.last()) {
+                    _ if link.system == RenderSystem::Ecc => {
+                        "It is an ECC link, which no scenario is asked about.".to_owned()
+                    }
+                    (Some(design), Some(scenario), _) => {
+                        format!("The scenario {} chose the design {}.", scenario.id, design.id)
+                    }
+                    (Some(design), None, _) => format!("The design {} is forced on its link.", design.id),
+                    (None, _, Some(problem)) => format!("It gets no design: {}.", problem.message),
+                    (None, _, None) => "It gets no design, since no pack is published.".to_owned(),
                 };
-                Some(ScenarioStep { scenario: Scenario::at(&library, index)?, depth, outcome, message })
-            };
-            let steps = library.pack.iter().flat_map(|pack| walk(pack, &pack.roots, 0)).filter_map(step).collect();
-            Some(Self {
-                summary,
-                design: evaluation.design.and_then(|design| Design::find(&library, &design.id)),
-                steps,
+                let mut taken: HashMap<_, _> = evaluation.steps.into_iter().flatten().collect();
+                let step = |(index, depth)| {
+                    let (outcome, message) = match taken.remove(&index) {
+                        Some(Step::Chosen) => (ScenarioOutcome::Chosen, None),
+                        Some(Step::Entered) => (ScenarioOutcome::Entered, None),
+                        Some(Step::NoDesign) => (ScenarioOutcome::NoDesign, None),
+                        Some(Step::False) => (ScenarioOutcome::ConditionFalse, None),
+                        Some(Step::Failed(cause)) => (ScenarioOutcome::Failed, Some(cause)),
+                        Some(Step::NotValid) => (ScenarioOutcome::NotValid, None),
+                        None => (ScenarioOutcome::NotReached, None),
+                    };
+                    Some(ScenarioStep { scenario: Scenario::at(&library, index)?, depth, outcome, message })
+                };
+                let steps = library.pack.iter().flat_map(|pack| walk(pack, &pack.roots, 0)).filter_map(step).collect();
+                Some(Self {
+                    summary,
+                    design: evaluation.design.and_then(|design| Design::find(&library, &design.id)),
+                    steps,
+                })
             })
-        })
-        .await
+            .await
     }
 }
 

@@ -15,7 +15,6 @@ use shelfgraph_storage::{self as storage, Claim, TransmissionId};
 use super::commands::{Command, CommandKind};
 use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
 use super::reports::calling;
-use crate::blocking::blocking;
 use crate::fault::{Fault, Result};
 use crate::session::Session;
 
@@ -124,7 +123,7 @@ impl GatewayMutations {
                 claimed.transmissions.into_iter().map(|it| Transmission::of(it, &library)).collect::<Result<_>>()
             };
             // Many claims end together, and a thread for each would keep memory of its own.
-            let transmissions = if are_as_stored { encode() } else { blocking(encode).await? };
+            let transmissions = if are_as_stored { encode() } else { session.compute(encode).await? };
             Ok((transmissions?, claimed.commands.into_iter().map(Command::of).collect()))
         };
         let (claimed, user_errors) = attempt(claim).await?;

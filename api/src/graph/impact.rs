@@ -22,7 +22,6 @@ use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, optional};
 use super::scenario_changes::{ScenarioInput, compile};
 use super::survey::{EXAMPLES, survey};
-use crate::blocking::blocking;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
@@ -175,9 +174,9 @@ impl ImpactQueries {
         let run = in_input(async {
             let (now, store_ids) =
                 (optional(input.at.take()).at("at")?.unwrap_or_else(Moment::now), input.store_ids.take());
-            let trial =
-                blocking(move || input.propose(&present).map(|proposed| Trial { renderer, present, proposed, now }))
-                    .await??;
+            let trial = session
+                .compute(move || input.propose(&present).map(|proposed| Trial { renderer, present, proposed, now }))
+                .await??;
             survey(session, store_ids, after, Tally::default(), move |tally, store, esl| trial.look(tally, store, esl))
                 .await
         });

@@ -10,7 +10,6 @@ use shelfgraph_render::{accept_font, accept_picture};
 
 use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use super::upload::Upload;
-use crate::blocking::blocking;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -121,7 +120,7 @@ impl FileMutations {
                     file: File::new(bytes.into()),
                 })
             };
-            let font = blocking(accept).await?.at("file")?;
+            let font = Session::of(ctx).compute(accept).await?.at("file")?;
             Ok(tenant.set_font(&font).await?.at("file").map(|()| Font(font))?)
         };
         attempt(set).await.map(|(font, user_errors)| FontPayload { font, user_errors })
@@ -151,7 +150,7 @@ impl FileMutations {
                     file: File::new(bytes.into()),
                 })
             };
-            let picture = blocking(accept).await?.at("file")?;
+            let picture = Session::of(ctx).compute(accept).await?.at("file")?;
             Ok(tenant.set_picture(&picture).await?.at("file").map(|()| Picture(picture))?)
         };
         attempt(set).await.map(|(picture, user_errors)| PicturePayload { picture, user_errors })

@@ -20,7 +20,6 @@ use super::esl_types::Color;
 use super::links::RenderSystem;
 use super::payloads::{BatchPayload, batch, rows};
 use super::scalars::Json;
-use crate::blocking::blocking;
 use crate::edges::SpecimenOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
@@ -144,7 +143,7 @@ pub async fn submit(
         let brief = brief_of(studied, track, &settings, &library).ok_or_else(nothing)?;
         row.accept(studied, brief, origin.clone())
     };
-    Ok(store.submit_images(blocking(move || rows.into_iter().map(accept).collect()).await?, sla).await?)
+    Ok(store.submit_images(session.compute(move || rows.into_iter().map(accept).collect()).await?, sla).await?)
 }
 
 #[derive(Default)]

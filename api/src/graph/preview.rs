@@ -24,7 +24,6 @@ use super::esls::Problem;
 use super::item_changes::ItemInput;
 use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json, optional};
-use crate::blocking::blocking;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
@@ -76,7 +75,7 @@ async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> 
         _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
     };
     let (library, renderer) = (session.library().await?, session.server.renderer.clone());
-    Ok(blocking(move || draw(&renderer, &store.store, &library, &specimen, input)).await??)
+    Ok(session.compute(move || draw(&renderer, &store.store, &library, &specimen, input)).await??)
 }
 
 async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<Specimen>> {

@@ -18,7 +18,6 @@ use super::item_changes::occasion;
 use super::payloads::{UserError, attempt};
 use super::scalars::DateTime;
 use super::upload::Upload;
-use crate::blocking::blocking;
 use crate::fault::{Fault, Result};
 use crate::session::Session;
 
@@ -135,7 +134,7 @@ impl PriceFileMutations {
             let currency = Some(store.store.settings.currency.clone());
             let options = Options { named, ignored: ignore, sheet, locale, currency };
             payload.columns.ignore.clone_from(&options.ignored);
-            if let Some(file) = payload.read(file.bytes(ctx).at("file")?, options).await? {
+            if let Some(file) = payload.read(Session::of(ctx), file.bytes(ctx).at("file")?, options).await? {
                 payload.sum_up(file.import(&Local { store, occasion }, rules, &|_, _, _| ()).await?);
             }
             Ok(())
@@ -148,10 +147,15 @@ impl PriceFileMutations {
 
 impl PriceFilePayload {
     /// `None` if a column is in doubt.
-    async fn read(&mut self, bytes: axum::body::Bytes, options: Options) -> Result<Option<PriceFile>> {
+    async fn read(
+        &mut self,
+        session: &Session,
+        bytes: axum::body::Bytes,
+        options: Options,
+    ) -> Result<Option<PriceFile>> {
         let _turn = READERS.acquire().await;
         let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
-        match blocking(read).await? {
+        match session.compute(read).await? {
             Ok(file) => {
                 self.describe(file.heading());
                 Ok(Some(file))

@@ -11,7 +11,6 @@ use shelfgraph_domain::time::Period;
 use super::payloads::{UserError, attempt};
 use super::scalars::{DateTime, Json, StoreTime, optional};
 use super::scenarios::CommunicationPack;
-use crate::blocking::blocking;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -116,7 +115,7 @@ impl PackMutations {
         ctx: &Context<'_>,
         #[graphql(desc = "The roots of the tree.")] scenarios: Vec<ScenarioInput>,
     ) -> Result<CommunicationPackPayload> {
-        publish(Session::of(ctx), async { Ok(blocking(|| compile(scenarios)).await??.0) }).await
+        publish(Session::of(ctx), async { Ok(Session::of(ctx).compute(|| compile(scenarios)).await??.0) }).await
     }
 
     /// Publishes an earlier version again, as a new one.

@@ -9,7 +9,6 @@ use shelfgraph_domain::refusal::{At, each};
 use shelfgraph_storage::{EslKey, StoreScope, Studied};
 
 use super::paging::{PageInfo, Pair, page};
-use crate::blocking::blocking;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -43,11 +42,12 @@ pub async fn survey<Tally: Send + 'static>(
             let Some(last) = studied.last().map(|(record, _)| record.key) else { break };
             (after, seen) = (Some(last), seen + studied.len());
             let (look, store) = (look.clone(), store.clone());
-            tally = blocking(move || {
-                studied.into_iter().for_each(|each| look(&mut tally, &store, each));
-                tally
-            })
-            .await?;
+            tally = session
+                .compute(move || {
+                    studied.into_iter().for_each(|each| look(&mut tally, &store, each));
+                    tally
+                })
+                .await?;
             if seen >= LINKS || session.abandoned.is_cancelled() {
                 return Ok((tally, seen, PageInfo::before_more(Pair(last, id))));
             }

@@ -13,7 +13,6 @@ use super::paging::PageInfo;
 use super::payloads::{BatchPayload, UserError, attempt, single};
 use super::scalars::DateTime;
 use super::survey::{EXAMPLES, survey};
-use crate::blocking::blocking;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -109,8 +108,9 @@ impl UnlinkQueries {
         let session = Session::of(ctx);
         let library = session.library().await?;
         let run = async {
-            let rule =
-                blocking(|| Rule::compile(RuleSource { id: RuleId::known(""), condition, grace_seconds: 0 })).await??;
+            let rule = session
+                .compute(|| Rule::compile(RuleSource { id: RuleId::known(""), condition, grace_seconds: 0 }))
+                .await??;
             let look = move |preview: &mut UnlinkPreview, store: &StoreScope, (record, specimen): Studied| {
                 let inputs = specimen.inputs(&store.store, &library, &record.label, Moment::now()).ok();
                 match inputs.and_then(|inputs| inputs.link.map(|link| rule.matches(link, &inputs.facts(link)))) {
@@ -150,7 +150,9 @@ impl UnlinkMutations {
     ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let compile = || each(rules, UnlinkRule::parse).and_then(|rules| unlink::compile(&rules).map(|_| rules));
-        single(async { Ok(tenant.set_unlink_rules(&blocking(compile).await?.at("rules")?).await.map(|()| true)?) })
-            .await
+        single(async {
+            Ok(tenant.set_unlink_rules(&Session::of(ctx).compute(compile).await?.at("rules")?).await.map(|()| true)?)
+        })
+        .await
     }
 }

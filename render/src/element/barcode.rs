@@ -38,7 +38,8 @@ impl Barcode {
         if !matches!(self.symbology, Symbology::Qr | Symbology::Digitallink | Symbology::Datamatrix) {
             return encode().map(Arc::new);
         }
-        MATRICES.get_or_make((self.symbology, self.resolver.clone(), code.to_owned()), |_| {
+        // A symbol is quickly made again, so all tenants count as one.
+        MATRICES.get_or_make(0, (self.symbology, self.resolver.clone(), code.to_owned()), |_| {
             let symbol = encode()?;
             let bytes = symbol.modules.capacity() + code.len() + self.resolver.as_ref().map_or(0, String::len);
             Ok((symbol, bytes))

@@ -70,7 +70,7 @@ impl Picture {
     pub fn paint(&self, PictureValue(file): &PictureValue, area: Area, painting: &mut Painting) -> Result<(), Fault> {
         let (fit, tones) = (self.0.fit, if self.0.dither == Some(false) { Tones::Flat } else { Tones::Photograph });
         let key = (file.digest, area, fit, tones, painting.canvas.panel().colors.clone());
-        let sprite = painting.pictures.get_or_make(key, |(.., colors)| {
+        let sprite = painting.pictures.get_or_make(painting.uploads.tenant, key, |(.., colors)| {
             let rgba = fitted_picture(&file.bytes, [area.width as u32, area.height as u32], fit)?;
             let sprite = Sprite::new(area, painting.canvas, dithered(&rgba, area.width as usize, colors, tones));
             let weight = sprite.weight();

@@ -14,6 +14,7 @@ use shelfgraph_domain::settings::{Settings, SettingsPatch};
 use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::unlink::RuleSource;
 use shelfgraph_domain::upload::{File, Font, Picture};
+use tokio::sync::OwnedMutexGuard;
 
 use super::parts::Kind;
 use crate::database::{Connection, params};
@@ -28,13 +29,21 @@ pub(super) struct LibraryWrite<'a> {
     pub before: Arc<Library>,
     /// `None` is every type.
     touched: BTreeSet<Option<EslTypeId>>,
+    _turn: OwnedMutexGuard<()>,
 }
 
 impl<'a> LibraryWrite<'a> {
     pub async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
-        let sql = storage.database.write(tenant, Lane::Urgent).await?;
-        let before = storage.libraries.at(&sql, tenant, super::lock(&sql, tenant).await?).await?;
-        Ok(Self { storage, tenant, sql, before, touched: BTreeSet::new() })
+        let turn = storage.libraries.turn_to_write(tenant).await;
+        // The library is loaded before the transaction, which would hold up other writers meanwhile.
+        // If another process changes it in between, it is loaded again.
+        loop {
+            let before = storage.library(tenant).await?;
+            let sql = storage.database.write(tenant, Lane::Urgent).await?;
+            if super::lock(&sql, tenant).await? == before.version {
+                return Ok(Self { storage, tenant, sql, before, touched: BTreeSet::new(), _turn: turn });
+            }
+        }
     }
 
     pub async fn put(&self, kind: Kind, id: &str, record: impl Serialize) -> Result<()> {

@@ -72,7 +72,6 @@ impl Storage {
                    WHERE store = $1";
         let (settings, clock, version) =
             snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?, row.get()?))).await?;
-        let library = self.libraries.at(&snapshot, store.tenant(), version).await?;
         esl_inputs::complete(
             &snapshot,
             store,
@@ -81,6 +80,8 @@ impl Storage {
         )
         .await?;
         snapshot.commit().await?;
+        // A later library does no harm: if these ESLs' own inputs change meanwhile, the fence notices.
+        let library = self.library_since(store.tenant(), version).await?;
         Ok(Some((Batch { key: store, lane, store: settings, library, now: Moment::now(), clock }, due)))
     }
 

@@ -93,7 +93,7 @@ impl Task {
         Stream { stage, lane }
     }
 
-    fn tenant(self) -> TenantKey {
+    pub fn tenant(self) -> TenantKey {
         match self {
             Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) => store.tenant(),
             Self::Timers => TenantKey(0),
