@@ -79,7 +79,11 @@ test("a subscription shows its events until it is stopped", async () => {
 test("fields, arguments, input fields and enum values are offered", async () => {
   await shop.visit("/explorer", async (page) => {
     await box(page, "Operation").fill("");
-    await page.keyboard.type('mut\t { storeSe\t(inp\t: { id: "}", gatew\t: SIM\t }) { userE\t { mes\n } } }');
+    for (const typed of ["mut", " { storeSe", "(inp", ': { id: "}", gatew', ": SIM", " }) { userE"]) {
+      await page.keyboard.type(typed);
+      await page.keyboard.press("Tab");
+    }
+    await page.keyboard.type(" { mes\n } } }");
     const whole = 'mutation { storeSet(input: { id: "}", gateway: SIMULATOR }) { userErrors { message } } }';
     assert.equal(await box(page, "Operation").inputValue(), whole);
     await box(page, "Operation").fill("{ viewer { ");
