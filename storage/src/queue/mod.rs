@@ -131,6 +131,14 @@ impl Queue {
         }
     }
 
+    /// Whether it can take work now.
+    pub async fn check(&self) -> ::redis::RedisResult<()> {
+        match self {
+            Self::Local(_) => Ok(()),
+            Self::Redis(queue) => queue.check().await,
+        }
+    }
+
     pub fn consumer(&self, stream: Stream) -> Consumer {
         Consumer(match self {
             Self::Local(queue) => Source::Local(queue.clone(), stream),

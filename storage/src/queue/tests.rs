@@ -55,8 +55,9 @@ async fn one_tenants_flood_does_not_keep_another_waiting() {
 }
 
 #[tokio::test]
+#[ignore = "needs Redis"]
 async fn a_dead_consumers_task_is_reclaimed_and_a_slow_ones_is_not() {
-    let Some(queue) = redis().await else { return };
+    let queue = redis().await.unwrap();
     let mut consumer = queue.consumer(STREAM);
     queue.offer([task(1, 0), task(1, 1)]);
     let slow = consumer.take().await;

@@ -8,7 +8,8 @@ use redis::streams::{StreamAutoClaimOptions, StreamAutoClaimReply, StreamId, Str
 use redis::{AsyncCommands, RedisResult};
 use tokio::time::{Instant, sleep};
 
-use super::{RedisQueue, connection};
+use super::RedisQueue;
+use super::connection::connection;
 use crate::queue::{Stream, Task};
 
 const GROUP: &str = "workers";

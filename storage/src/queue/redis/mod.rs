@@ -1,15 +1,16 @@
 //! The queue of many processes: Redis Streams for tasks, and a channel for signals.
 
+mod connection;
 mod consumer;
 mod relay;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use redis::{AsyncConnectionConfig, Client, RedisResult, Script};
 use tokio::sync::mpsc;
 
+use self::connection::SharedConnection;
 pub(super) use self::consumer::{RedisConsumer, RedisEntry};
 use self::relay::Outgoing;
 use super::{Stream, Task};
@@ -23,8 +24,7 @@ static LINE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("line.
 
 pub(crate) struct RedisQueue {
     client: Client,
-    /// For every command that does not block.
-    shared: ConnectionManager,
+    shared: SharedConnection,
     prefix: String,
     outbox: mpsc::Sender<Outgoing>,
 }
@@ -41,8 +41,12 @@ impl RedisQueue {
             other => other?,
         }
         let (outbox, outgoing) = mpsc::channel(OUTBOX);
-        let queue =
-            Arc::new(Self { shared: connection(&client)?, client, prefix: format!("shelfgraph:{deployment}"), outbox });
+        let queue = Arc::new(Self {
+            shared: SharedConnection::new(&client)?,
+            client,
+            prefix: format!("shelfgraph:{deployment}"),
+            outbox,
+        });
         tokio::spawn(relay::send(queue.clone(), outgoing));
         tokio::spawn(relay::listen(queue.clone(), signals));
         Ok(queue)
@@ -56,6 +60,13 @@ impl RedisQueue {
 
     pub fn broadcast(&self, signal: Signal) {
         _ = self.outbox.try_send(Outgoing::Signal(signal));
+    }
+
+    /// It writes, because a server that has become a replica still answers `PING`.
+    pub async fn check(&self) -> RedisResult<()> {
+        let mut write = redis::cmd("SET");
+        write.arg(format!("{}:ready", self.prefix)).arg(1).arg("EX").arg(1);
+        write.exec_async(&mut self.shared.clone()).await
     }
 
     /// The turn ends a little early, so that a lone worker gets each one.
@@ -86,14 +97,6 @@ impl RedisQueue {
     }
 }
 
-fn connection(client: &Client) -> RedisResult<ConnectionManager> {
-    let config = ConnectionManagerConfig::new()
-        .set_number_of_retries(0)
-        .set_connection_timeout(Some(PATIENCE))
-        .set_response_timeout(Some(PATIENCE));
-    ConnectionManager::new_lazy_with_config(client.clone(), config)
-}
-
 /// Tries the newest command that is needed, which came with Redis 6.2, on a stream that is not there.
 async fn probe(client: &Client, key: &str) -> RedisResult<()> {
     let config =
@@ -102,7 +105,8 @@ async fn probe(client: &Client, key: &str) -> RedisResult<()> {
     redis::cmd("XAUTOCLAIM").arg(key).arg(&["group", "consumer", "0", "0"]).exec_async(&mut connection).await
 }
 
-/// Waiting would not mend a certificate, or anything that Redis itself has said.
+/// Waiting mends a start or a failover, but not a certificate or a password.
 fn is_away(error: &redis::RedisError) -> bool {
-    (error.is_io_error() && !error.to_string().contains("certificate")) || error.code() == Some("LOADING")
+    (error.is_io_error() && !error.to_string().contains("certificate"))
+        || matches!(error.code(), Some("LOADING" | "READONLY" | "MASTERDOWN"))
 }

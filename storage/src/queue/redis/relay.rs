@@ -1,6 +1,7 @@
 //! Carries tasks and signals to Redis and signals back, so that no request ever waits for Redis.
 
 use std::collections::{HashMap, HashSet};
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -59,8 +60,10 @@ async fn send_batch(queue: &RedisQueue, batch: Vec<Outgoing>) -> RedisResult<()>
 pub(super) async fn listen(queue: Arc<RedisQueue>, signals: Arc<Signals>) {
     let hear = async {
         loop {
-            if let Err(error) = hear_until_cut_off(&queue, &signals).await {
-                tracing::debug!(%error, "not hearing other processes");
+            tokio::select! {
+                Err(error) = hear_until_cut_off(&queue, &signals) => tracing::debug!(%error, "not hearing other processes"),
+                // After a failover the old server may still answer, but nobody publishes there.
+                () = queue.shared.replaced() => {}
             }
             sleep(Duration::from_millis(250)).await;
         }
@@ -77,20 +80,23 @@ pub(super) async fn listen(queue: Arc<RedisQueue>, signals: Arc<Signals>) {
 async fn hear_until_cut_off(
     queue: &RedisQueue,
     signals: &Signals,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+) -> Result<Infallible, Box<dyn std::error::Error + Send + Sync>> {
     let (mut commands, mut messages) = timeout(PATIENCE, queue.client.get_async_pubsub()).await??.split();
     timeout(PATIENCE, commands.subscribe(&queue.prefix)).await??;
     signals.wake_everyone();
     loop {
-        match timeout(5 * PATIENCE, messages.next()).await {
+        match timeout(PATIENCE, messages.next()).await {
             Ok(Some(message)) => serde_json::from_slice::<Vec<Signal>>(message.get_payload_bytes())?
                 .into_iter()
                 .for_each(|signal| signals.receive(signal)),
             Ok(None) => {
                 tracing::warn!("Redis has closed the connection");
-                return Ok(());
+                return Err("the connection is closed".into());
             }
-            Err(_quiet) => timeout(PATIENCE, commands.ping::<()>()).await??,
+            Err(_quiet) => {
+                timeout(PATIENCE, commands.ping::<()>()).await??;
+                queue.check().await?;
+            }
         }
     }
 }
