@@ -2,6 +2,7 @@
 
 use async_graphql::{ErrorExtensionValues, Response, ServerError};
 use shelfgraph_domain::refusal::{At, Code, Refusal};
+use shelfgraph_storage as storage;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -16,6 +17,7 @@ pub enum Fault {
     Unavailable,
     RateLimited,
     Internal,
+    DatabaseDamaged,
 }
 
 impl Fault {
@@ -28,7 +30,7 @@ impl Fault {
             Self::CursorExpired => "CURSOR_EXPIRED",
             Self::RateLimited => "RATE_LIMITED",
             Self::Unavailable => "UNAVAILABLE",
-            Self::Internal => "INTERNAL",
+            Self::Internal | Self::DatabaseDamaged => "INTERNAL",
         }
     }
 
@@ -44,6 +46,7 @@ impl Fault {
             Self::RateLimited => "this key is over its limit of requests a second; send fewer, with more rows in each",
             Self::Unavailable => "a service that the server needs is unavailable; send the same request again shortly",
             Self::Internal => "the server failed; its log has the cause",
+            Self::DatabaseDamaged => "the server's database is damaged; its operator must restore a backup",
         }
     }
 
@@ -68,15 +71,22 @@ impl From<Refusal> for Fault {
     }
 }
 
-impl From<shelfgraph_storage::Error> for Fault {
-    fn from(error: shelfgraph_storage::Error) -> Self {
-        if matches!(error, shelfgraph_storage::Error::Gone) {
-            return Refusal::new(Code::StoreNotFound, error.to_string()).into();
-        } else if !error.is_passing() {
-            return Self::internal(error);
+impl From<storage::Error> for Fault {
+    fn from(error: storage::Error) -> Self {
+        match error {
+            storage::Error::Gone => Refusal::new(Code::StoreNotFound, error.to_string()).into(),
+            // Nobody reads this answer, and a client that leaves is not worth a line in the log.
+            storage::Error::Abandoned => Self::Unavailable,
+            storage::Error::Damaged(_) => {
+                tracing::error!(%error, "a request failed");
+                Self::DatabaseDamaged
+            }
+            _ if error.is_passing() => {
+                tracing::warn!(%error, "a request failed");
+                Self::Unavailable
+            }
+            _ => Self::internal(error),
         }
-        tracing::warn!(%error, "a request failed");
-        Self::Unavailable
     }
 }
 

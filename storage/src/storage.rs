@@ -6,7 +6,7 @@ use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
 
 use crate::api_keys::new_secret;
-use crate::database::{Database, params};
+use crate::database::{Database, Purpose, Share, params};
 use crate::feed::Pace;
 use crate::library::Libraries;
 use crate::queue::{Consumer, Queue, Stream};
@@ -87,8 +87,14 @@ impl Storage {
         self.database.close().await
     }
 
-    pub async fn ping(&self) -> Result<()> {
-        self.database.read().one("SELECT one FROM deployment", params![], |_| Ok(())).await
+    /// Whether the database can take changes now.
+    pub async fn check_database(&self) -> Result<()> {
+        self.database.check().await
+    }
+
+    /// Whether work can be handed out now.
+    pub async fn check_queue(&self) -> Result<(), impl std::error::Error + use<>> {
+        self.queue.check().await
     }
 
     /// The same in every process of one deployment, and known to no client.
@@ -117,4 +123,10 @@ pub struct TenantScope {
     pub(crate) storage: Storage,
     pub key: TenantKey,
     pub id: TenantId,
+}
+
+impl TenantScope {
+    pub fn share(&self, purpose: Purpose) -> Share {
+        self.storage.database.share(self.key, purpose)
+    }
 }

@@ -15,6 +15,7 @@ use futures_util::future::{BoxFuture, FutureObj};
 use futures_util::stream::FuturesUnordered;
 use futures_util::task::{AtomicWaker, Spawn, SpawnError};
 use parking_lot::Mutex;
+use shelfgraph_storage::Share;
 
 #[derive(Clone, Default)]
 pub struct Dispatcher(Arc<Shared>);
@@ -42,7 +43,9 @@ impl Dispatcher {
                 if answer.is_ready() || shared.woken.load(Ordering::SeqCst) || !loads.is_empty() || waiting.is_empty() {
                     // After a failed field there may be loads that nobody awaits. The loader counts on their running.
                     if answer.is_ready() {
-                        waiting.drain(..).chain(std::mem::take(&mut loads)).for_each(|load| drop(tokio::spawn(load)));
+                        for load in waiting.drain(..).chain(std::mem::take(&mut loads)) {
+                            tokio::spawn(Share::inherited_by(load));
+                        }
                     }
                     return answer;
                 }

@@ -78,7 +78,7 @@ impl IntoResponse for Fault {
             Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Some([(header::RETRY_AFTER, "1")])),
             Self::RateLimited => (StatusCode::TOO_MANY_REQUESTS, Some([(header::RETRY_AFTER, "1")])),
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, None),
-            Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, None),
+            Self::Internal | Self::DatabaseDamaged => (StatusCode::INTERNAL_SERVER_ERROR, None),
             Self::Refused(refusal) if refusal.code == Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
             Self::Refused(_) | Self::InvalidRequest(_) | Self::CursorExpired => (StatusCode::BAD_REQUEST, None),
         };

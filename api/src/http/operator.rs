@@ -1,21 +1,49 @@
 //! Readiness and Prometheus metrics.
 
-use axum::extract::State;
-use axum::http::{HeaderMap, header};
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use metrics::gauge;
+use serde::Deserialize;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::time::Moment;
+use shelfgraph_storage::Error;
 
 use super::{Shared, text_of};
 use crate::fault::{Fault, Result};
 
-/// Redis is not asked: without it a process still takes changes.
-pub async fn ready(State(server): Shared) -> Result<&'static str> {
-    server.storage.ping().await?;
-    Ok("ready\n")
+#[derive(Deserialize)]
+pub struct Readiness {
+    exclude: Option<Excluded>,
+}
+
+/// Without Redis a process still takes changes, so a load balancer may leave it out.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Excluded {
+    Redis,
+}
+
+/// Whether a change would be accepted and would reach its ESLs. Anyone may ask, so only the log has the details.
+pub async fn ready(State(server): Shared, Query(readiness): Query<Readiness>) -> (StatusCode, &'static str) {
+    if let Err(error) = server.storage.check_database().await {
+        tracing::warn!(%error, "not ready");
+        let reason = match error {
+            Error::Damaged(_) => "the database is damaged\n",
+            Error::ReadOnly => "the database is read-only\n",
+            _ => "the database is unavailable\n",
+        };
+        return (StatusCode::SERVICE_UNAVAILABLE, reason);
+    }
+    if readiness.exclude.is_none()
+        && let Err(error) = server.storage.check_queue().await
+    {
+        tracing::warn!(%error, "not ready, because Redis takes no work");
+        return (StatusCode::SERVICE_UNAVAILABLE, "Redis is unavailable or read-only\n");
+    }
+    (StatusCode::OK, "ready\n")
 }
 
 pub async fn metrics(State(server): Shared, headers: HeaderMap) -> Result<impl IntoResponse> {

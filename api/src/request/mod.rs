@@ -12,7 +12,7 @@ use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, Oper
 use async_graphql::{Request, Response, Value, Variables};
 use futures_util::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
-use shelfgraph_storage::{Caller, REQUEST_ID};
+use shelfgraph_storage::{Caller, Purpose, REQUEST_ID};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -83,26 +83,36 @@ fn chosen<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'
 
 impl Operation {
     /// Runs in a task of its own: a client that hangs up must not cut a mutation off between commit and queue.
+    /// A query ends soon after, because its reads fail.
     pub async fn execute(self, server: &Arc<Server>, caller: Caller) -> Answer {
         let (start, kind, abandoned) = (Instant::now(), self.kind, server.stop.child_token());
         let _when_dropped = abandoned.clone().drop_guard();
+        // A server that stops still answers the queries that it has begun, so they have a token of their own.
+        let client_gone = CancellationToken::new();
+        let _when_gone = client_gone.clone().drop_guard();
+        let share = match kind {
+            OperationType::Mutation => caller.tenant.share(Purpose::Changing),
+            _ => caller.tenant.share(Purpose::Reading).until(client_gone),
+        };
         let span =
             tracing::info_span!("request", tenant = %caller.tenant.id, %kind, name = self.request.operation_name);
         let (schema, (request, dispatcher)) = (server.schema.clone(), self.with_session(server, caller, abandoned));
         let (id, run) =
             (REQUEST_ID.try_get().unwrap_or_default(), async move { dispatcher.drive(schema.execute(request)).await });
-        let running = server.requests.spawn(REQUEST_ID.scope(id, run).instrument(span));
+        let running = server.requests.spawn(REQUEST_ID.scope(id, share.scope(run)).instrument(span));
         let response = running.await.unwrap_or_else(|panic| Fault::internal(panic).into());
         metrics::histogram!("shelfgraph_request_seconds", "operation" => kind.to_string()).record(start.elapsed());
         response.into()
     }
 
     pub fn subscribe(self, server: &Arc<Server>, caller: Caller) -> impl Stream<Item = Answer> + use<> {
+        let share = caller.tenant.share(Purpose::Reading);
         let (request, dispatcher) = self.with_session(server, caller, server.stop.child_token());
         futures_util::stream::unfold(
-            (server.schema.execute_stream(request), dispatcher),
-            async |(mut events, dispatcher)| {
-                Some((dispatcher.drive(events.next()).await?.into(), (events, dispatcher)))
+            (server.schema.execute_stream(request), dispatcher, share),
+            async |(mut events, dispatcher, share)| {
+                let event = share.clone().scope(dispatcher.drive(events.next())).await?;
+                Some((event.into(), (events, dispatcher, share)))
             },
         )
     }

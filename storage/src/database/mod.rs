@@ -1,11 +1,11 @@
 //! Connections and transactions, on either database.
 
-mod checkpoint;
 mod connection;
 mod dialect;
 mod gate;
 mod migrate;
 mod postgres;
+mod share;
 mod sqlite;
 #[cfg(test)]
 mod stored_forms;
@@ -16,6 +16,8 @@ use shelfgraph_domain::pass::Lane;
 pub(crate) use self::connection::Connection;
 use self::gate::Gate;
 use self::postgres::Postgres;
+use self::share::Shares;
+pub use self::share::{Purpose, Share};
 use self::sqlite::Sqlite;
 pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
 use crate::{OpenError, Result, StoreKey, TenantKey};
@@ -23,6 +25,7 @@ use crate::{OpenError, Result, StoreKey, TenantKey};
 pub(crate) struct Database {
     engine: Engine,
     gate: Gate,
+    shares: Shares,
 }
 
 enum Engine {
@@ -33,11 +36,25 @@ enum Engine {
 impl Database {
     /// One that is opened `beside` a server must exist, and is neither locked nor migrated.
     pub async fn open_sqlite(path: &str, beside: bool) -> Result<Self, OpenError> {
-        Ok(Self { engine: Engine::Sqlite(Sqlite::open(path, beside).await?), gate: Gate::new(1) })
+        let engine = Engine::Sqlite(Sqlite::open(path, beside).await?);
+        Ok(Self { engine, gate: Gate::new(1), shares: Shares::new(sqlite::SPARE_READERS) })
     }
 
     pub async fn open_postgres(url: &str) -> Result<Self, OpenError> {
-        Ok(Self { engine: Engine::Postgres(Postgres::open(url).await?), gate: Gate::new(postgres::WRITERS) })
+        let engine = Engine::Postgres(Postgres::open(url).await?);
+        Ok(Self { engine, gate: Gate::new(postgres::WRITERS), shares: Shares::new(postgres::SPARE_READERS) })
+    }
+
+    /// Whether it can take changes now.
+    pub async fn check(&self) -> Result<()> {
+        match &self.engine {
+            Engine::Sqlite(sqlite) => sqlite.check().await,
+            Engine::Postgres(postgres) => postgres.check().await,
+        }
+    }
+
+    pub fn share(&self, tenant: TenantKey, purpose: Purpose) -> Share {
+        self.shares.of(tenant, purpose)
     }
 
     /// Each statement sees the database at a moment of its own.

@@ -3,23 +3,31 @@
 //! Statements run on the caller's own thread, which the runtime replaces meanwhile. A driver that gives each connection
 //! a thread copies every value and wakes its caller for every row.
 
-use std::fs::{File, TryLockError};
-use std::sync::Arc;
+mod checkpoint;
+mod file;
+
+use std::fs::File;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use rusqlite::CachedStatement;
 use rusqlite::config::DbConfig;
 use rusqlite::types::Value;
-use rusqlite::{CachedStatement, OpenFlags};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::block_in_place;
 
-use super::checkpoint::{Checkpointer, FULL_LOG};
+use self::checkpoint::{Checkpointer, FULL_LOG};
 use super::gate::Pass;
+use super::share;
 use super::values::{Columns, Param, json, sorted};
 use crate::{Error, OpenError, Result};
 
 const READERS: usize = 6;
+/// With its own two places, one tenant can then hold all readers but one.
+pub(super) const SPARE_READERS: usize = READERS - 3;
 const CACHED_STATEMENTS: usize = 256;
+/// After this many steps of a statement, a reader looks whether its client is still there. No `ROLLBACK` has as many.
+const STEPS_BETWEEN_LOOKS: i32 = 4000;
 
 pub(super) struct Sqlite {
     readers: Arc<Pool>,
@@ -33,6 +41,8 @@ struct Pool {
     idle: Mutex<Vec<rusqlite::Connection>>,
     places: Arc<Semaphore>,
     size: usize,
+    /// The first damage that a statement has met. The file does not mend while it is open.
+    damage: OnceLock<String>,
 }
 
 /// One of a pool's connections. It goes back when this is dropped.
@@ -40,7 +50,7 @@ struct Loan {
     connection: Mutex<Option<rusqlite::Connection>>,
     pool: Arc<Pool>,
     _place: OwnedSemaphorePermit,
-    _pass: Option<Pass>,
+    _pass: Pass,
 }
 
 pub(crate) struct Session(Source);
@@ -53,13 +63,13 @@ enum Source {
 
 impl Sqlite {
     pub async fn open(path: &str, beside: bool) -> Result<Self, OpenError> {
-        let only_user = match beside {
-            true => std::fs::metadata(path).map(|_| None).map_err(|error| OpenError::File(path.to_owned(), error))?,
-            false => Some(lock(path)?),
-        };
+        let only_user = (!beside).then(|| file::lock(path)).transpose()?;
+        if !beside {
+            file::create_if_absent(path).await?;
+        }
+        file::check(path)?;
         let connect = |pragmas: &str| {
-            let connection =
-                rusqlite::Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
+            let connection = file::connect(path)?;
             connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
             // Or a statement would be planned again whenever it gets other values.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
@@ -67,22 +77,37 @@ impl Sqlite {
             Ok::<_, Error>(connection)
         };
         let writer = connect(&format!(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -24576;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -24576;
              PRAGMA wal_autocheckpoint = {FULL_LOG}; PRAGMA journal_size_limit = 67108864"
         ))?;
         if !beside {
-            let (mut options, file) = (sea_orm::ConnectOptions::new("sqlite://"), path.to_owned());
-            options.sqlx_logging(false).map_sqlx_sqlite_opts(move |sqlite| sqlite.filename(&file));
-            let migrator = sea_orm::Database::connect(options).await?;
-            super::migrate::migrate(&migrator).await?;
-            migrator.close().await?;
+            file::bring_up_to_date(path).await?;
         }
-        let readers = (0..READERS).map(|_| connect("PRAGMA query_only = ON; PRAGMA cache_size = -2048"));
+        let readers = (0..READERS).map(|_| {
+            let mut reader = connect("PRAGMA query_only = ON; PRAGMA cache_size = -2048")?;
+            // It is called on the thread of the task that asks, and so sees that task's share.
+            reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(share::is_abandoned))?;
+            Ok(reader)
+        });
         Ok(Self {
             readers: Pool::of(readers.collect::<Result<_>>()?),
             writer: Pool::of(vec![writer]),
             checkpointer: Checkpointer::new(connect("PRAGMA synchronous = FULL")?),
             _only_user: only_user,
+        })
+    }
+
+    /// It empties a reader's cache first, or it would not see what has become of the file.
+    pub async fn check(&self) -> Result<()> {
+        if let Some(damage) = self.readers.damage.get().or(self.writer.damage.get()) {
+            return Err(Error::Damaged(damage.as_str().into()));
+        }
+        self.readers.lend_within_share().await?.with(|connection| {
+            match connection.execute_batch("PRAGMA shrink_memory; SELECT one FROM deployment").map_err(Error::from) {
+                // The table was there at the start, so the file has been emptied or replaced.
+                Err(Error::Failed(cause)) => Err(Error::Damaged(cause)),
+                outcome => outcome,
+            }
         })
     }
 
@@ -95,12 +120,12 @@ impl Sqlite {
     }
 
     pub async fn snapshot(&self) -> Result<Session> {
-        let loan = self.readers.lend(None).await?;
+        let loan = self.readers.lend_within_share().await?;
         loan.with(|connection| Ok(connection.execute_batch("BEGIN")?)).map(|()| Session(Source::Snapshot(loan)))
     }
 
     pub async fn write(&self, pass: Pass) -> Result<Session> {
-        let loan = self.writer.lend(Some(pass)).await?;
+        let loan = self.writer.lend(pass).await?;
         loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?))
             .map(|()| Session(Source::Write(loan, self.checkpointer.clone())))
     }
@@ -119,28 +144,22 @@ impl Sqlite {
     }
 }
 
-/// A second process would not hear of the first one's work. SQLite's own locks are on the database file.
-fn lock(path: &str) -> Result<File, OpenError> {
-    let mut options = File::options();
-    options.append(true).create(true);
-    // SQLite's other files take their permissions from the database.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.open(format!("{path}.lock")).map_err(|error| OpenError::File(path.to_owned(), error))?;
-    match file.try_lock() {
-        Ok(()) => options.open(path).map(|_| file).map_err(|error| OpenError::File(path.to_owned(), error)),
-        Err(TryLockError::WouldBlock) => Err(OpenError::InUse(path.to_owned())),
-        Err(TryLockError::Error(error)) => Err(OpenError::File(path.to_owned(), error)),
-    }
-}
-
 impl Pool {
     fn of(connections: Vec<rusqlite::Connection>) -> Arc<Self> {
         let size = connections.len();
-        Arc::new(Self { idle: Mutex::new(connections), places: Semaphore::new(size).into(), size })
+        Arc::new(Self {
+            idle: Mutex::new(connections),
+            places: Semaphore::new(size).into(),
+            size,
+            damage: OnceLock::new(),
+        })
     }
 
-    async fn lend(self: &Arc<Self>, pass: Option<Pass>) -> Result<Loan> {
+    async fn lend_within_share(self: &Arc<Self>) -> Result<Loan> {
+        self.lend(Pass::from_iter(share::take_place().await?)).await
+    }
+
+    async fn lend(self: &Arc<Self>, pass: Pass) -> Result<Loan> {
         let place = self.places.clone().acquire_owned().await.map_err(|_| Error::Timeout)?;
         Ok(Loan { connection: self.idle.lock().pop().into(), pool: self.clone(), _place: place, _pass: pass })
     }
@@ -148,7 +167,11 @@ impl Pool {
 
 impl Loan {
     fn with<T>(&self, work: impl FnOnce(&rusqlite::Connection) -> Result<T>) -> Result<T> {
-        block_in_place(|| work(self.connection.lock().as_ref().ok_or(Error::Timeout)?))
+        let outcome = block_in_place(|| work(self.connection.lock().as_ref().ok_or(Error::Timeout)?));
+        if let Err(Error::Damaged(cause)) = &outcome {
+            self.pool.damage.get_or_init(|| cause.to_string());
+        }
+        outcome
     }
 }
 
@@ -166,7 +189,7 @@ impl Session {
     async fn prepared<T>(&self, sql: &str, work: impl FnOnce(&mut CachedStatement) -> Result<T>) -> Result<T> {
         let work = |connection: &rusqlite::Connection| work(&mut connection.prepare_cached(sql)?);
         match &self.0 {
-            Source::Pool(pool) => pool.lend(None).await?.with(work),
+            Source::Pool(pool) => pool.lend_within_share().await?.with(work),
             Source::Snapshot(loan) | Source::Write(loan, _) => loan.with(work),
         }
     }

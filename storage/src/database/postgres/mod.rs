@@ -1,0 +1,178 @@
+//! PostgreSQL, with no wait that does not end.
+
+mod pool;
+
+use std::time::Duration;
+
+use sea_orm::SqlxPostgresConnector;
+use sqlx::postgres::{PgArguments, PgPool, PgRow};
+use sqlx::query::Query;
+use sqlx::{AssertSqlSafe, Row, Transaction};
+use tokio::sync::Mutex;
+use tokio::time::{sleep, timeout};
+
+use self::pool::LastReadOnly;
+use super::gate::Pass;
+use super::share;
+use super::values::{Param, sorted};
+use crate::{Error, OpenError, Result};
+
+pub(super) const WRITERS: usize = 12;
+/// With its own two places, one tenant's reads can then hold half of the connections.
+pub(super) const SPARE_READERS: usize = 6;
+
+/// A database that is cut off gives no error, only silence.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Stopping a statement costs its connection, so one whose client has gone may first end by itself for this long.
+const GRACE: Duration = Duration::from_millis(100);
+
+const IS_READ_ONLY: &str = "SELECT current_setting('transaction_read_only') = 'on'";
+
+type Statement = Query<'static, sqlx::Postgres, PgArguments>;
+
+#[derive(Clone)]
+pub(super) struct Postgres {
+    pool: PgPool,
+    last_read_only: LastReadOnly,
+}
+
+pub(crate) struct Session {
+    postgres: Postgres,
+    /// Without one, each statement takes a connection from the pool.
+    transaction: Option<Mutex<Transaction<'static, sqlx::Postgres>>>,
+    _pass: Pass,
+}
+
+impl Postgres {
+    pub async fn open(url: &str) -> Result<Self, OpenError> {
+        let last_read_only = LastReadOnly::default();
+        let pool = pool::open(url, &last_read_only).await?;
+        super::migrate::migrate(&SqlxPostgresConnector::from_sqlx_postgres_pool(pool.clone())).await?;
+        Ok(Self { pool, last_read_only })
+    }
+
+    pub async fn check(&self) -> Result<()> {
+        let row = in_time(statement(format!("{IS_READ_ONLY} FROM deployment")).fetch_one(&self.pool)).await?;
+        self.noting_read_only(if row.try_get(0)? { Err(Error::ReadOnly) } else { Ok(()) })
+    }
+
+    pub fn read(&self) -> Session {
+        Session { postgres: self.clone(), transaction: None, _pass: Pass::new() }
+    }
+
+    pub async fn snapshot(&self) -> Result<Session> {
+        let place = in_time(share::take_place()).await?;
+        let transaction = in_time(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?;
+        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _pass: Pass::from_iter(place) })
+    }
+
+    pub async fn write(&self, pass: impl Future<Output = Pass>) -> Result<Session> {
+        let pass = in_time(async { Result::<_>::Ok(pass.await) }).await?;
+        let transaction = in_time(self.pool.begin()).await?;
+        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _pass: pass })
+    }
+
+    pub async fn close(&self) -> Result<()> {
+        self.pool.close().await;
+        Ok(())
+    }
+
+    /// The driver cannot cancel a statement, but PostgreSQL stops one whose connection is closed.
+    async fn fetch_within_share(&self, statement: Statement) -> Result<Vec<PgRow>> {
+        let _place = share::take_place().await?;
+        let mut connection = self.pool.acquire().await?;
+        let given_up = async {
+            share::abandoned().await;
+            sleep(GRACE).await;
+        };
+        tokio::select! {
+            biased;
+            rows = statement.fetch_all(&mut *connection) => return Ok(rows?),
+            () = given_up => {}
+        }
+        connection.close_on_drop();
+        Err(Error::Abandoned)
+    }
+
+    fn noting_read_only<T>(&self, outcome: Result<T>) -> Result<T> {
+        if matches!(outcome, Err(Error::ReadOnly)) {
+            self.last_read_only.is_now();
+        }
+        outcome
+    }
+}
+
+/// The driver's futures are large, and unboxed they would be part of every caller's, on either database.
+fn in_time<T, E: Into<Error>>(call: impl Future<Output = Result<T, E>>) -> impl Future<Output = Result<T>> {
+    let call = Box::pin(timeout(PATIENCE, call));
+    async { call.await.map_err(|_| Error::Timeout)?.map_err(Into::into) }
+}
+
+impl Session {
+    pub async fn all(&self, sql: String, params: Vec<Param>) -> Result<Vec<PgRow>> {
+        let statement = params.into_iter().fold(statement(sql), bind);
+        self.postgres.noting_read_only(match &self.transaction {
+            None => in_time(self.postgres.fetch_within_share(statement)).await,
+            Some(_) if share::is_abandoned() => Err(Error::Abandoned),
+            Some(transaction) => in_time(statement.fetch_all(&mut **transaction.lock().await)).await,
+        })
+    }
+
+    pub async fn run(&self, sql: String, params: Vec<Param>) -> Result<u64> {
+        self.execute(params.into_iter().fold(statement(sql), bind)).await
+    }
+
+    /// Each parameter is an array of one column, so that one prepared statement serves any number of rows.
+    pub async fn run_on_columns(&self, sql: String, rows: Vec<Vec<Param>>) -> Result<u64> {
+        let mut rows = Vec::from_iter(rows.into_iter().map(Vec::into_iter));
+        let mut statement = statement(sql);
+        loop {
+            let column = Vec::from_iter(rows.iter_mut().filter_map(Iterator::next));
+            macro_rules! array {
+                ($kind:path) => {
+                    statement.bind(Vec::from_iter(
+                        column.into_iter().map(|it| if let $kind(value) = it { value } else { None }),
+                    ))
+                };
+            }
+            statement = match column.first() {
+                Some(Param::Integer(_)) => array!(Param::Integer),
+                Some(Param::Boolean(_)) => array!(Param::Boolean),
+                Some(Param::Text(_)) => array!(Param::Text),
+                Some(Param::Bytes(_)) => array!(Param::Bytes),
+                _ => return self.execute(statement).await,
+            };
+        }
+    }
+
+    async fn execute(&self, statement: Statement) -> Result<u64> {
+        let outcome = match &self.transaction {
+            None => in_time(statement.execute(&self.postgres.pool)).await,
+            Some(transaction) => in_time(statement.execute(&mut **transaction.lock().await)).await,
+        };
+        Ok(self.postgres.noting_read_only(outcome)?.rows_affected())
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self.transaction {
+            None => Ok(()),
+            Some(transaction) => in_time(transaction.into_inner().commit()).await,
+        }
+    }
+}
+
+/// Its text is put together from our own words alone. What a caller has sent is always a parameter.
+fn statement(sql: String) -> Statement {
+    sqlx::query(AssertSqlSafe(sql))
+}
+
+fn bind(statement: Statement, param: Param) -> Statement {
+    match param {
+        Param::Integer(integer) => statement.bind(integer),
+        Param::Boolean(truth) => statement.bind(truth),
+        Param::Text(text) => statement.bind(text),
+        Param::Bytes(bytes) => statement.bind(bytes),
+        Param::Integers(list) => statement.bind(sorted(list)),
+        Param::Texts(list) => statement.bind(sorted(list)),
+    }
+}
