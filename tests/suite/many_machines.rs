@@ -1,24 +1,13 @@
-//! What only several processes on PostgreSQL and Redis can show. Without those, these tests are passed over.
+//! What only several processes on PostgreSQL and Redis can show.
 
 use sea_orm::{ConnectionTrait, Database, TransactionTrait};
 use serde_json::json;
 
-use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, is_shared, until};
-
-async fn on_own_services() -> (Services, Site, Shop) {
-    let services = Services::start(&std::env::temp_dir()).await;
-    let site = Site::start_at(services.place(), 1).await;
-    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
-    shop.stock_milk().await;
-    shop.delivered().await;
-    (services, site, shop)
-}
+use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, until};
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn processes_that_start_together_migrate_once_and_wake_each_other() {
-    if !is_shared() {
-        return;
-    }
     let place = Place::new().await;
     let mut second = Process::start(place.serve());
     let site = Site::start_at(place, 3).await;
@@ -33,10 +22,8 @@ async fn processes_that_start_together_migrate_once_and_wake_each_other() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_worker_does_only_its_stages_and_work_waits_for_the_others() {
-    if !is_shared() {
-        return;
-    }
     let site = Site::start_at(Place::new().await, 0).await;
     let shop = Shop::open(&site, "chain", "SIMULATOR").await;
     shop.stock_milk().await;
@@ -53,18 +40,18 @@ async fn a_worker_does_only_its_stages_and_work_waits_for_the_others() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn while_redis_is_away_changes_succeed_and_afterwards_they_catch_up() {
-    if !is_shared() {
-        return;
-    }
-    let (mut services, mut site, shop) = on_own_services().await;
+    let (mut services, mut site, shop) = Services::with_milk().await;
     let mut feed = shop.watch(json!("s"), shop.cursor().await).await;
     services.redis.stop("KILL").await;
     // Before the change, which a task that it has already taken could still draw.
     site.processes[1].stop("KILL").await;
     shop.reprice("milk", "2.22").await;
     site.start_again(1).await;
-    assert_eq!((shop.state("e1").await, shop.api.fetch("/readyz").await.status().as_u16()), (json!("UPDATING"), 200));
+    assert_eq!(shop.state("e1").await, "UPDATING");
+    assert_eq!(shop.api.fetch("/readyz").await.status(), 503);
+    assert_eq!(shop.api.fetch("/readyz?exclude=redis").await.status(), 200);
 
     services.revive().await;
     feed.shown(&shop.milk_at("2.22").await).await;
@@ -79,11 +66,9 @@ async fn while_redis_is_away_changes_succeed_and_afterwards_they_catch_up() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn while_the_database_is_away_a_request_is_told_to_try_again_and_a_subscription_waits() {
-    if !is_shared() {
-        return;
-    }
-    let (mut services, _site, shop) = on_own_services().await;
+    let (mut services, _site, shop) = Services::with_milk().await;
     let mut feed = shop.watch(json!("s"), shop.cursor().await).await;
     shop.reprice("milk", "1.11").await;
     feed.shown(&shop.milk_at("1.11").await).await;
@@ -99,10 +84,8 @@ async fn while_the_database_is_away_a_request_is_told_to_try_again_and_a_subscri
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_wrong_password_is_refused_at_start_and_is_not_shown() {
-    if !is_shared() {
-        return;
-    }
     let right = Place::new().await;
     let wrong = |url: &str| {
         let mut url = reqwest::Url::parse(url).unwrap();
@@ -121,11 +104,9 @@ async fn a_wrong_password_is_refused_at_start_and_is_not_shown() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn connections_that_went_silent_for_good_are_replaced() {
-    if !is_shared() {
-        return;
-    }
-    let (services, _site, shop) = on_own_services().await;
+    let (services, _site, shop) = Services::with_milk().await;
     let shop = Shop { api: shop.api.insisting(), ..shop };
     let crowd = async || futures_util::future::join_all((0..60).map(|_| shop.state("e1"))).await;
     crowd().await;
@@ -143,12 +124,10 @@ async fn hold(site: &Site, store: &str) -> sea_orm::DatabaseTransaction {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_store_that_is_held_turns_its_writers_away_and_stalls_no_other() {
-    if !is_shared() {
-        return;
-    }
     // These ask for no password. The crowd fills the pool, and a debug build is slow to prove 15 at once.
-    let (_services, site, shop) = on_own_services().await;
+    let (_services, site, shop) = Services::with_milk().await;
     let stuck = shop.branch("stuck", "SIMULATOR").await;
     let _held = hold(&site, "stuck").await;
     let write = async |_| {
@@ -163,10 +142,8 @@ async fn a_store_that_is_held_turns_its_writers_away_and_stalls_no_other() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_wide_change_that_is_restarted_passes_over_no_esl_that_came_meanwhile() {
-    if !is_shared() {
-        return;
-    }
     let site = Site::start().await;
     let empty = Shop::open(&site, "chain", "SIMULATOR").await;
     empty.branch("later", "SIMULATOR").await.stock(1).await;

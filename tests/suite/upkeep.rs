@@ -4,7 +4,7 @@ use std::process::Output;
 
 use serde_json::json;
 
-use crate::harness::{Place, Shop, Site, column, in_seconds, is_shared, shelfgraph};
+use crate::harness::{Place, Shop, Site, column, in_seconds, shelfgraph};
 
 fn run(args: &[&str]) -> Result<String, String> {
     text(shelfgraph(args).output().unwrap())
@@ -66,13 +66,11 @@ async fn a_restore_blanks_what_had_no_image_and_vouches_for_nothing_since_the_ba
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_shop_that_has_grown_moves_to_postgres_whole() {
     let (mut site, shop) = on_sqlite("SIMULATOR").await;
     let copy = |to: &str| run(&["copy", "--database", &site.place.database, "--to", to]);
     assert!(copy("sqlite://other.db").unwrap_err().contains("postgres://"));
-    if !is_shared() {
-        return;
-    }
     let (place, from) = (Place::new().await, site.place.database.clone());
     assert!(copy(&place.database).unwrap_err().contains("another Shelfgraph is using"));
     shop.stock(700).await;

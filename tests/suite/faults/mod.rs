@@ -3,17 +3,17 @@
 //!
 //! `SHELFGRAPH_TEST_SEEDS=1-100` runs those seeds. A seed fixes what is done, but not how the processes interleave.
 
-mod trade;
-mod weather;
+mod fault_injector;
+mod workload;
 
 use std::cell::Cell;
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use self::trade::{ESLS, Trade};
-use self::weather::Weather;
-use crate::harness::{Place, Services, Shop, Site, is_shared};
+use self::fault_injector::FaultInjector;
+use self::workload::{ESLS, Workload};
+use crate::harness::{Place, Services, Site, is_shared};
 
 /// SplitMix64.
 struct Dice(Cell<u64>);
@@ -35,25 +35,27 @@ async fn the_glass_converges_on_the_truth() {
     let seeds = std::env::var("SHELFGRAPH_TEST_SEEDS").unwrap_or("1-2".into());
     let (first, last) = seeds.split_once('-').unwrap_or((&seeds, &seeds));
     for seed in first.parse().unwrap()..=last.parse().unwrap() {
-        let wrong = run(seed).await;
-        println!("seed {seed}: {} of {ESLS} ESLs wrong", wrong.len());
-        assert!(wrong.is_empty(), "seed {seed}: these ESLs show the wrong image: {wrong:?}");
+        run(seed).await;
     }
 }
 
-async fn run(seed: u64) -> Vec<String> {
+async fn run(seed: u64) {
     let small_disk = std::env::var("SHELFGRAPH_TEST_SMALL_DISK").ok().map(PathBuf::from);
     let disk = small_disk.clone().unwrap_or_else(std::env::temp_dir);
     let mut services = if is_shared() { Some(Services::start(&disk).await) } else { None };
     let mut site = Site::start_at(services.as_ref().map_or_else(|| Place::sqlite_in(&disk), Services::place), 2).await;
-    let shop = Shop::open(&site, "chain", "REMOTE").await;
-    shop.stock(ESLS).await;
+    let workload = Workload::open(&site, seed).await;
 
-    let trade = Trade::new(Shop { api: shop.api.insisting(), ..shop }, seed);
-    let weather = Weather { site: &mut site, services: services.as_mut(), small_disk, dice: Dice::new(seed, 0) };
-    trade.during(weather.strike(&trade.progress)).await;
+    let faults = FaultInjector { site: &mut site, services: services.as_mut(), small_disk, dice: Dice::new(seed, 0) };
+    workload.during(faults.run(&workload.progress)).await;
 
     assert!(site.processes.iter_mut().all(|process| !process.has_ended()), "seed {seed}: a process died by itself");
-    assert_eq!(trade.shop.read("esls(state: OK) { totalCount }").await, json!({ "totalCount": ESLS }), "seed {seed}");
-    trade.wrong_esls().await
+    assert_eq!(
+        workload.shop.read("esls(state: OK) { totalCount }").await,
+        json!({ "totalCount": ESLS }),
+        "seed {seed}"
+    );
+    let wrong = workload.wrong_esls().await;
+    println!("seed {seed}: {} of {ESLS} ESLs wrong", wrong.len());
+    assert!(wrong.is_empty(), "seed {seed}: these ESLs show the wrong image: {wrong:?}");
 }

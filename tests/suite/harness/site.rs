@@ -62,6 +62,13 @@ impl Place {
         command
     }
 
+    /// Runs statements behind the program's back.
+    pub async fn execute(&self, sql: &str) {
+        let database = Database::connect(&self.database).await.unwrap();
+        database.execute_unprepared(sql).await.unwrap();
+        database.close().await.unwrap();
+    }
+
     /// For what no request can bring about.
     pub async fn storage(&self) -> Storage {
         Storage::open(&Backend::of(&self.database, self.redis.as_deref()).unwrap()).await.unwrap()

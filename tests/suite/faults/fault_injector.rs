@@ -17,28 +17,37 @@ enum Fault {
     FullDisk,
     RedisFlushed,
     RedisDown,
+    RedisFailoverToReplica,
+    RedisFailoverSilent,
+    PostgresReadOnly,
     PostgresRestarted,
     PostgresCutOff,
 }
 
-pub struct Weather<'a> {
+const OF_SERVICES: [Fault; 7] = [
+    Fault::RedisFlushed,
+    Fault::RedisDown,
+    Fault::RedisFailoverToReplica,
+    Fault::RedisFailoverSilent,
+    Fault::PostgresReadOnly,
+    Fault::PostgresRestarted,
+    Fault::PostgresCutOff,
+];
+
+pub struct FaultInjector<'a> {
     pub site: &'a mut Site,
     pub services: Option<&'a mut Services>,
     pub small_disk: Option<PathBuf>,
     pub dice: Dice,
 }
 
-impl Weather<'_> {
-    pub async fn strike(mut self, progress: &Cell<f64>) {
+impl FaultInjector<'_> {
+    pub async fn run(mut self, progress: &Cell<f64>) {
         let processes = self.site.processes.len();
         let mut faults = Vec::from_iter((0..3).map(|number| Fault::Kill(number % processes)));
         faults.push(Fault::Stall(processes - 1));
         faults.extend(self.small_disk.as_ref().map(|_| Fault::FullDisk));
-        faults.extend(
-            self.services
-                .iter()
-                .flat_map(|_| [Fault::RedisFlushed, Fault::RedisDown, Fault::PostgresRestarted, Fault::PostgresCutOff]),
-        );
+        faults.extend(self.services.iter().flat_map(|_| OF_SERVICES));
         let steps = 10 * (faults.len() + 1);
         for step in 0..steps {
             progress.set(step as f64 / steps as f64);
@@ -86,6 +95,13 @@ impl Weather<'_> {
             Fault::RedisDown => {
                 self.services().redis.stop("KILL").await;
                 self.pause(1500).await;
+            }
+            Fault::RedisFailoverToReplica => self.services().fail_over_redis_to_replica().await,
+            Fault::RedisFailoverSilent => self.services().fail_over_redis_silently().await,
+            Fault::PostgresReadOnly => {
+                self.services().set_postgres_read_only(true).await;
+                self.pause(3000).await;
+                self.services().set_postgres_read_only(false).await;
             }
             Fault::PostgresRestarted => {
                 self.services().postgres.stop("QUIT").await;

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::Dice;
-use crate::harness::{Shop, design};
+use crate::harness::{Shop, Site, codes, design};
 
 /// More than one block, so that several workers have a share.
 pub const ESLS: usize = 600;
 
-pub struct Trade {
+pub struct Workload {
     pub shop: Shop,
     seed: u64,
     /// From 0 to 1. At 1 the writers stop, and the gateway loses nothing more.
@@ -30,16 +30,43 @@ fn item(number: usize, cents: usize) -> Value {
         cents / 100, cents % 100) })
 }
 
-impl Trade {
-    pub fn new(shop: Shop, seed: u64) -> Self {
-        let (cents, links) = (vec![200; ESLS].into(), Vec::from_iter((0..ESLS).map(Some)).into());
-        Self { shop, seed, progress: Cell::new(0.0), cents, links, mark: Cell::new(0), glass: RefCell::default() }
+/// A new design draws every ESL of its type again, which would hide a lost change. So only some have that type.
+fn is_redesigned(esl: usize) -> bool {
+    esl.is_multiple_of(3)
+}
+
+fn link(esl: usize, item: usize) -> Value {
+    let esl_type = if is_redesigned(esl) { "redesigned" } else { "t" };
+    json!({ "barcode": format!("s-{esl}"), "eslTypeId": esl_type, "items": [{ "itemId": format!("i{item}") }] })
+}
+
+impl Workload {
+    pub async fn open(site: &Site, seed: u64) -> Self {
+        let shop = Shop::open(site, "chain", "REMOTE").await;
+        let workload = Self {
+            shop: Shop { api: shop.api.insisting(), ..shop },
+            seed,
+            progress: Cell::new(0.0),
+            cents: vec![200; ESLS].into(),
+            links: Vec::from_iter((0..ESLS).map(Some)).into(),
+            mark: Cell::new(0),
+            glass: RefCell::default(),
+        };
+        let shop = &workload.shop;
+        shop.set_type(json!({ "id": "redesigned", "width": 200, "height": 96, "colors": ["WHITE", "BLACK", "RED"] }))
+            .await;
+        workload.publish().await;
+        shop.pack(json!([{ "id": "default", "designIds": ["plain", "changing"] }])).await;
+        shop.rendered().await;
+        shop.items((0..ESLS).map(|number| item(number, 200)).collect()).await;
+        shop.links((0..ESLS).map(|number| link(number, number)).collect()).await;
+        workload
     }
 
-    /// Returns once the weather is over and everything is delivered.
-    pub async fn during(&self, weather: impl Future) {
+    /// Returns once the faults are over and everything is delivered.
+    pub async fn during(&self, faults: impl Future) {
         let changes = async {
-            tokio::join!(weather, self.reprice(0), self.reprice(1), self.relink(), self.redesign());
+            tokio::join!(faults, self.reprice(0), self.reprice(1), self.relink(), self.redesign());
             self.shop.delivered().await;
         };
         tokio::select! {
@@ -77,24 +104,29 @@ impl Trade {
     async fn relink(&self) {
         let dice = Dice::new(self.seed, 3);
         while self.is_open() {
-            let (esl, item) = (self.pick(&dice), (dice.below(5) > 0).then(|| self.pick(&dice)));
+            let esl = self.pick(&dice);
+            let item = (dice.below(5) > 0).then(|| self.pick(&dice));
             self.links.borrow_mut()[esl] = item;
             match item {
-                Some(item) => self.shop.link(&format!("s-{esl}"), &format!("i{item}")).await,
+                Some(item) => _ = self.shop.links(json!([link(esl, item)])).await,
                 None => self.shop.unlink(&format!("s-{esl}")).await,
             }
             sleep(Duration::from_millis(20)).await;
         }
     }
 
-    /// Only for even seeds, since drawing every ESL again would hide a lost change.
     async fn redesign(&self) {
         let dice = Dice::new(self.seed, 4);
-        while self.is_open() && self.seed.is_multiple_of(2) {
+        while self.is_open() {
             self.mark.set(dice.below(20) as u32);
-            self.shop.publish("plain", design(self.mark.get())).await;
+            self.publish().await;
             sleep(Duration::from_millis(dice.below(3000) as u64)).await;
         }
+    }
+
+    async fn publish(&self) {
+        let payload = self.shop.try_publish("changing", design(self.mark.get()), &["redesigned"]).await;
+        assert!(codes(&payload).is_empty(), "{payload}");
     }
 
     async fn gateway(&self) {
@@ -119,12 +151,14 @@ impl Trade {
     }
 
     pub async fn wrong_esls(&self) -> Vec<String> {
-        let (links, cents, glass) = (self.links.take(), self.cents.take(), self.glass.take());
+        let cents = self.cents.take();
+        let glass = self.glass.take();
         let blank = json!({ "format": 1, "width": 200, "height": 96, "pages": [{ "elements": [] }] });
         let mut wrong = Vec::new();
-        for (esl, linked) in links.into_iter().enumerate() {
-            let (document, items) = linked
-                .map_or((blank.clone(), vec![]), |number| (design(self.mark.get()), vec![item(number, cents[number])]));
+        for (esl, linked) in self.links.take().into_iter().enumerate() {
+            let mark = if is_redesigned(esl) { self.mark.get() } else { 0 };
+            let (document, items) =
+                linked.map_or((blank.clone(), vec![]), |number| (design(mark), vec![item(number, cents[number])]));
             let fresh = self.shop.preview(json!({ "eslTypeId": "t", "document": document, "items": items })).await;
             let barcode = format!("s-{esl}");
             // One that was unlinked before its first image was never given any.
