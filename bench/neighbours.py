@@ -64,7 +64,7 @@ def large_pack(server: Server) -> Work:
     rules = [{"id": f"r{n}", "condition": f"item.name.contains('{n}')", "designIds": ["regular"]} for n in range(RULES)]
 
     def work() -> None:
-        chain.publish_pack([*rules, *Look().scenarios])
+        chain.publish_pack([*rules[1:], *Look().scenarios])
         chain.publish_other_design("other", "black")
         for store in chain.stores:
             link(chain, store, 99)
