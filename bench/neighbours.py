@@ -12,6 +12,7 @@ from figures import Figure, latency, timed
 from server import Options, Server, serving
 from variants import box, in_place_of_barcode
 
+STORES = 10
 PHOTOS = 100
 PHOTO_SIDE = 2000
 RULES = 10_000
@@ -31,13 +32,14 @@ def photos() -> Look:
 
 
 def first_draws(server: Server) -> Work:
-    chain = Chain(server.new_tenant(), PHOTOS, PHOTOS, photos())
+    chain = Chain(server.new_tenant(), STORES, PHOTOS, photos())
 
     def work() -> None:
-        for number, store in enumerate(chain.stores):
-            item = {"itemId": "0", "name": str(number), "price": "1.00"}
-            chain.api.change(f'itemsSet(storeId: "{store}", items: $x)', "[ItemInput!]!", [item])
-            link(chain, store, 0)
+        for place, store in enumerate(chain.stores):
+            numbers = range(place, PHOTOS, STORES)
+            items = [{"itemId": str(number), "name": str(number), "price": "1.00"} for number in numbers]
+            chain.api.change(f'itemsSet(storeId: "{store}", items: $x)', "[ItemInput!]!", items)
+            link(chain, store, {number: number for number in numbers})
         chain.await_receipts()
 
     return work
@@ -59,23 +61,26 @@ def previews(server: Server) -> Work:
 
 
 def large_pack(server: Server) -> Work:
-    chain = Chain(server.new_tenant(), 20, 100)
+    chain = Chain(server.new_tenant(), STORES, 100)
     chain.fit_out()
     rules = [{"id": f"r{n}", "condition": f"item.name.contains('{n}')", "designIds": ["regular"]} for n in range(RULES)]
 
     def work() -> None:
         chain.publish_pack([*rules[1:], *Look().scenarios])
         chain.publish_other_design("other", "black")
-        for store in chain.stores:
-            link(chain, store, 99)
+        with ThreadPoolExecutor(STORES) as pool:
+            list(pool.map(lambda store: link(chain, store, dict.fromkeys(range(100, 110), 0)), chain.stores))
         chain.await_receipts()
 
     return work
 
 
-def link(chain: Chain, store: str, number: int) -> None:
-    row = {"barcode": barcode(store, number), "eslTypeId": ESL_TYPE, "items": [{"itemId": "0"}]}
-    chain.api.change(f'linksSet(storeId: "{store}", links: $x)', "[LinkInput!]!", [row])
+def link(chain: Chain, store: str, item_of_esl: dict[int, int]) -> None:
+    rows = [
+        {"barcode": barcode(store, esl), "eslTypeId": ESL_TYPE, "items": [{"itemId": str(item)}]}
+        for esl, item in item_of_esl.items()
+    ]
+    chain.api.change(f'linksSet(storeId: "{store}", links: $x)', "[LinkInput!]!", rows)
 
 
 def scans_during(quiet: Chain, work: Work) -> list[float]:
@@ -83,7 +88,7 @@ def scans_during(quiet: Chain, work: Work) -> list[float]:
     seconds: list[float] = []
 
     def scan() -> None:
-        link(quiet, "s0", 1 + len(seconds))
+        link(quiet, "s0", {1 + len(seconds): 0})
         quiet.await_receipts()
 
     with ThreadPoolExecutor(1) as pool:

@@ -40,28 +40,18 @@ async fn slow_labels_in_many_stores_leave_room_for_another_tenants_scan_and_camp
 }
 
 #[tokio::test]
-async fn a_pack_is_compiled_while_other_tenants_read_and_write() {
-    let mut site = Site::start_at(Place::new().await, 1).await;
-    let quiet = Shop::open(&site, "quiet", "SIMULATOR").await;
-    let busy = Shop::open(&site, "busy", "SIMULATOR").await;
-    let condition = |n| Vec::from_iter((0..8).map(|word| format!("item.name.contains('{n}-{word}')"))).join(" || ");
-    busy.pack(scenarios(1_000, condition)).await;
-    busy.rendered().await;
+async fn a_pack_is_compiled_once_however_many_wait_for_it_and_whatever_else_changes() {
+    let mut site = Site::start_at(Place::new().await, 0).await;
+    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
+    shop.pack(scenarios(1_000, |n| format!("item.name.contains('{n}')"))).await;
     site.stop("TERM").await;
     site.start_all_again().await;
 
-    // Each of these needs the pack, which no process has now. There are more of them than SQLite has readers.
-    let write = busy.set_type(json!({ "id": "u", "width": 8, "height": 8, "colors": ["WHITE", "BLACK"] }));
-    let reads = futures_util::future::join_all((0..12).map(|_| busy.query("communicationPack { version }")));
-    let mut needs_pack = std::pin::pin!(async { tokio::join!(write, reads).1 });
-    let scan = async {
-        quiet.stock_milk().await;
-        quiet.delivered().await;
+    let read_and_write = async |n: usize| {
+        let version = shop.query("communicationPack { version }").await;
+        shop.set_type(json!({ "id": format!("t{n}"), "width": 8, "height": 8, "colors": ["WHITE", "BLACK"] })).await;
+        version
     };
-    tokio::select! {
-        biased;
-        _ = &mut needs_pack => panic!("the scan has waited for another tenant's pack"),
-        () = scan => {}
-    }
-    assert_eq!(needs_pack.await, vec![json!({ "version": 2 }); 12]);
+    assert_eq!(futures_util::future::join_all((0..12).map(read_and_write)).await, vec![json!({ "version": 2 }); 12]);
+    assert_eq!(site.operator.metric("shelfgraph_packs_compiled_total").await, Some(1.0));
 }

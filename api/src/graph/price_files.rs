@@ -1,8 +1,10 @@
 //! Price files that are uploaded. They are read and imported by the same code as with `shelfgraph import`.
 
 use std::io::{self, Cursor};
+use std::sync::LazyLock;
 
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_compute::Shares;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::{ItemPatch, Occasion};
@@ -11,7 +13,7 @@ use shelfgraph_domain::refusal::{At, Code, Refusal, within};
 use shelfgraph_pricefile::{
     Destination, Doubt, Heading, Objection, Options, PriceFile, Remarks, Role, Rules, Summary, Unreadable, Verdict,
 };
-use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{StoreScope, TenantKey};
 use tokio::sync::Semaphore;
 
 use super::item_changes::occasion;
@@ -23,6 +25,8 @@ use crate::session::Session;
 
 /// Reading a file takes a core and some 30 MiB, so others wait their turn.
 static READERS: Semaphore = Semaphore::const_new(2);
+/// A tenant reads one file at a time, so that it cannot take every turn.
+static READERS_OF_TENANT: LazyLock<Shares<TenantKey>> = LazyLock::new(|| Shares::new(1));
 
 const ROLES: [(Role, &str); 5] = [
     (Role::Id, "id"),
@@ -153,6 +157,7 @@ impl PriceFilePayload {
         bytes: axum::body::Bytes,
         options: Options,
     ) -> Result<Option<PriceFile>> {
+        let _own_turn = READERS_OF_TENANT.take(session.caller.tenant.key).await;
         let _turn = READERS.acquire().await;
         let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
         match session.compute(read).await? {

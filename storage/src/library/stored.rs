@@ -72,6 +72,7 @@ impl StoredLibrary {
 }
 
 fn compile_pack(record: &str) -> Result<Arc<Pack>> {
+    metrics::counter!("shelfgraph_packs_compiled_total").increment(1);
     let source: PackVersion = serde_json::from_str(record).map_err(Error::unreadable)?;
     limits::lifted(|| Pack::compile(source.version, &source.scenarios)).map(Arc::new).map_err(Error::unreadable)
 }
