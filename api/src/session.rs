@@ -8,7 +8,7 @@ use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
-use shelfgraph_storage::{Caller, StoreScope, TenantScope};
+use shelfgraph_storage::{Caller, Error, Share, StoreScope, TenantScope};
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
@@ -41,9 +41,14 @@ impl Session {
         self.edges.library().await
     }
 
-    /// Runs work that keeps a core busy, within the tenant's share of the threads.
+    /// Runs work that keeps a core busy, within the tenant's share of the threads. For a query whose client has gone,
+    /// it does not begin.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        Work::Request.run(self.caller.tenant.key, work).await.map_err(Fault::internal)
+        tokio::select! {
+            biased;
+            () = Share::abandoned() => Err(Error::Abandoned.into()),
+            outcome = Work::Request.run(self.caller.tenant.key, work) => outcome.map_err(Fault::internal),
+        }
     }
 
     pub fn check_covers(&self, store: &str) -> Result<()> {

@@ -63,6 +63,14 @@ impl Share {
         SHARE.scope(Self::present(), work)
     }
 
+    /// Ready when the client of the present task's query has gone, and never for other work.
+    pub async fn abandoned() {
+        match client_gone() {
+            Some(gone) => gone.cancelled().await,
+            None => std::future::pending().await,
+        }
+    }
+
     fn present() -> Option<Self> {
         SHARE.try_get().ok().flatten()
     }
@@ -74,7 +82,7 @@ pub(super) async fn take_place() -> Result<Option<OwnedSemaphorePermit>> {
     let wait = async {
         tokio::select! {
             biased;
-            () = abandoned() => Err(Error::Abandoned),
+            () = Share::abandoned() => Err(Error::Abandoned),
             place = own.acquire_owned() => Ok(place.ok()),
             place = spare.acquire_owned() => Ok(place.ok()),
         }
@@ -85,14 +93,6 @@ pub(super) async fn take_place() -> Result<Option<OwnedSemaphorePermit>> {
 
 pub(super) fn is_abandoned() -> bool {
     client_gone().is_some_and(|gone| gone.is_cancelled())
-}
-
-/// Never ready for work that must go on without its client.
-pub(super) async fn abandoned() {
-    match client_gone() {
-        Some(gone) => gone.cancelled().await,
-        None => std::future::pending().await,
-    }
 }
 
 fn client_gone() -> Option<CancellationToken> {

@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use self::pool::LastReadOnly;
 use super::gate::Pass;
-use super::share;
+use super::share::{self, Share};
 use super::values::{Param, sorted};
 use crate::{Error, OpenError, Result};
 
@@ -82,7 +82,7 @@ impl Postgres {
         let _place = share::take_place().await?;
         let mut connection = self.pool.acquire().await?;
         let given_up = async {
-            share::abandoned().await;
+            Share::abandoned().await;
             sleep(GRACE).await;
         };
         tokio::select! {
