@@ -4,6 +4,7 @@
 //! `SHELFGRAPH_TEST_SEEDS=1-100` runs those seeds. A seed fixes what is done, but not how the processes interleave.
 
 mod fault_injector;
+mod simulator_switch;
 mod workload;
 
 use std::cell::Cell;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use self::fault_injector::FaultInjector;
+use self::simulator_switch::SimulatorSwitch;
 use self::workload::{ESLS, Workload};
 use crate::harness::{Place, Services, Site, is_shared};
 
@@ -45,9 +47,11 @@ async fn run(seed: u64) {
     let mut services = if is_shared() { Some(Services::start(&disk).await) } else { None };
     let mut site = Site::start_at(services.as_ref().map_or_else(|| Place::sqlite_in(&disk), Services::place), 2).await;
     let workload = Workload::open(&site, seed).await;
+    let switch = SimulatorSwitch::open(&site, seed).await;
 
     let faults = FaultInjector { site: &mut site, services: services.as_mut(), small_disk, dice: Dice::new(seed, 0) };
-    workload.during(faults.run(&workload.progress)).await;
+    let progress = &workload.progress;
+    let ((), never_shown) = tokio::join!(workload.during(faults.run(progress)), switch.run(progress));
 
     assert!(site.processes.iter_mut().all(|process| !process.has_ended()), "seed {seed}: a process died by itself");
     assert_eq!(
@@ -58,4 +62,8 @@ async fn run(seed: u64) {
     let wrong = workload.wrong_esls().await;
     println!("seed {seed}: {} of {ESLS} ESLs wrong", wrong.len());
     assert!(wrong.is_empty(), "seed {seed}: these ESLs show the wrong image: {wrong:?}");
+    assert!(
+        never_shown.is_empty(),
+        "seed {seed}: these are OK for an image that their gateway never had: {never_shown:?}"
+    );
 }
