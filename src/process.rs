@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum::serve::ListenerExt;
 use shelfgraph_api::{Access, Server};
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Backend, Stage, Storage};
@@ -46,8 +45,7 @@ impl Process {
     /// Returns the URL.
     pub fn serve(&mut self, listener: TcpListener, routes: fn(&Arc<Server>) -> Router) -> Result<String> {
         let url = format!("http://{}", listener.local_addr()?);
-        let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes(&self.server));
-        self.parts.spawn(serving.with_graceful_shutdown(self.stop.clone().cancelled_owned()).into_future());
+        self.parts.spawn(shelfgraph_api::serve(listener, routes(&self.server), self.stop.clone()));
         tracing::info!("listening on {url}");
         Ok(url)
     }

@@ -16,6 +16,9 @@ pub enum Fault {
     CursorExpired,
     Unavailable,
     RateLimited,
+    /// Other requests have taken something that this one needs. The message names the limit.
+    Busy(String),
+    TooSlow(String),
     Internal,
     DatabaseDamaged,
 }
@@ -24,11 +27,11 @@ impl Fault {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Refused(refusal) => refusal.code.into(),
-            Self::InvalidRequest(_) => "INVALID_REQUEST",
+            Self::InvalidRequest(_) | Self::TooSlow(_) => "INVALID_REQUEST",
             Self::Unauthenticated => "UNAUTHENTICATED",
             Self::Forbidden(_) => "FORBIDDEN",
             Self::CursorExpired => "CURSOR_EXPIRED",
-            Self::RateLimited => "RATE_LIMITED",
+            Self::RateLimited | Self::Busy(_) => "RATE_LIMITED",
             Self::Unavailable => "UNAVAILABLE",
             Self::Internal | Self::DatabaseDamaged => "INTERNAL",
         }
@@ -36,9 +39,11 @@ impl Fault {
 
     pub fn message(&self) -> &str {
         match self {
-            Self::Refused(Refusal { message, .. }) | Self::InvalidRequest(message) | Self::Forbidden(message) => {
-                message
-            }
+            Self::Refused(Refusal { message, .. })
+            | Self::InvalidRequest(message)
+            | Self::Forbidden(message)
+            | Self::Busy(message)
+            | Self::TooSlow(message) => message,
             Self::Unauthenticated => "send a valid API key or token, as the header Authorization: Bearer KEY",
             Self::CursorExpired => {
                 "this cursor cannot be resumed; read the ESLs again and go on from their eventCursor"
@@ -58,7 +63,7 @@ impl Fault {
     pub fn extensions(&self) -> ErrorExtensionValues {
         let mut extensions = ErrorExtensionValues::default();
         extensions.set("code", self.code());
-        if matches!(self, Self::Unavailable | Self::RateLimited) {
+        if matches!(self, Self::Unavailable | Self::RateLimited | Self::Busy(_)) {
             extensions.set("retryable", true);
         }
         extensions

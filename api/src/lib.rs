@@ -6,11 +6,12 @@ mod fault;
 mod graph;
 mod http;
 mod legacy;
+mod pool;
 mod request;
 mod server;
 mod session;
 
 pub use self::access::{Issuer, OidcOptions, RoleName};
 pub use self::graph::schema_text;
-pub use self::http::{operator_routes, routes};
+pub use self::http::{operator_routes, routes, serve};
 pub use self::server::{Access, Server};

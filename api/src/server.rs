@@ -11,6 +11,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::access::{Issuer, Rates};
 use crate::graph::{self, Schema};
+use crate::request::MeterFields;
 
 /// Who may call, besides programs with keys.
 #[derive(Default)]
@@ -26,6 +27,8 @@ pub struct Server {
     pub(crate) metrics: PrometheusHandle,
     pub(crate) stop: CancellationToken,
     pub(crate) schema: Schema,
+    /// It is the same schema, and also counts the memory of each field.
+    pub(crate) metered_schema: Schema,
     pub(crate) image_key: [u8; 32],
     pub(crate) requests: TaskTracker,
     pub(crate) origins: Vec<HeaderValue>,
@@ -48,7 +51,8 @@ impl Server {
             renderer,
             metrics,
             stop,
-            schema: graph::schema(),
+            schema: graph::schema().finish(),
+            metered_schema: graph::schema().extension(MeterFields).finish(),
             image_key,
             requests: TaskTracker::new(),
             origins,

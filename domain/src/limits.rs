@@ -57,6 +57,11 @@ limits! {
     REQUEST_BYTES = 16 * MIB, "a request in JSON";
     UPLOAD_BYTES = 64 * MIB, "a multipart request, with its font, picture or price file";
     REQUESTS_A_SECOND = 1_000, "requests of one key to one process, after a burst of five times as many";
+    TENANT_MEMORY_BYTES = 160 * MIB, "memory of one request, and of a tenant's requests together, in one process";
+    TOTAL_MEMORY_BYTES = 256 * MIB, "memory of all tenants' requests together, in one process";
+    CONNECTIONS = 10_000, "connections to one process, of which one tenant may keep seven eighths busy";
+    CLIENT_SECONDS = 30, "seconds that a client may stall in a request or an answer";
+    IDLE_SECONDS = 300, "seconds between two requests on one connection";
     MUTATION_ROWS = 10_000, "rows in a mutation, and entries in each list of a job";
     PAGE_ROWS = 1_000, "rows in a page, and frames in a claim";
     QUERY_DEPTH = 30, "levels of fields and fragments";
@@ -66,6 +71,7 @@ limits! {
     SUBSCRIPTIONS_PER_SOCKET = 100, "operations on one socket";
     TEXT_BYTES = 4 * KIB, "a name or other text";
     PROPERTIES_BYTES = 64 * KIB, "the properties of an item or asset, or a set of parameters";
+    ITEM_BYTES = 128 * KIB, "an item's properties, its offers' properties and its codes together";
     ITEM_CODES = 1_000, "an item's codes";
     ITEM_OFFERS = 100, "an item's offers";
     LINK_ITEMS = 100, "items on one ESL";

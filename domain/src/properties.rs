@@ -16,6 +16,9 @@ pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<
 }
 
 pub fn check_size(properties: &Properties) -> Checked<()> {
-    let bytes = serde_json::to_vec(properties).map_or(0, |json| json.len());
-    at_most(bytes, limits::PROPERTIES_BYTES.get(), "bytes of properties")
+    at_most(size(properties), limits::PROPERTIES_BYTES.get(), "bytes of properties")
+}
+
+pub fn size(properties: &Properties) -> usize {
+    serde_json::to_vec(properties).map_or(0, |json| json.len())
 }

@@ -34,7 +34,7 @@ mod write;
 
 pub use self::api_keys::{ApiKey, Caller};
 pub use self::backlog::{Backlog, Census};
-pub use self::database::{Purpose, Share};
+pub use self::database::{Allowance, Purpose, Share, with_allowance};
 pub use self::deliveries::{
     Claim, Claimed, Deliveries, HistoryFilter, HistoryPlace, StalePrices, Transmission, TransmissionId,
 };

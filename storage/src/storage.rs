@@ -126,6 +126,10 @@ pub struct TenantScope {
 }
 
 impl TenantScope {
+    pub fn key(&self) -> TenantKey {
+        self.key
+    }
+
     pub fn share(&self, purpose: Purpose) -> Share {
         self.storage.database.share(self.key, purpose)
     }

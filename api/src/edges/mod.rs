@@ -11,11 +11,12 @@ use std::time::Duration;
 use async_graphql::dataloader::{DataLoader, Loader};
 use shelfgraph_domain::id::DesignId;
 use shelfgraph_domain::library::{Design, Library};
-use shelfgraph_storage::{self as storage, Slice, StoreScope, TenantScope};
+use shelfgraph_storage::{self as storage, Slice, StoreScope, TenantScope, with_allowance};
 
 pub use self::dispatch::Dispatcher;
 pub use self::kinds::*;
 use crate::fault::{Fault, Result};
+use crate::request::Meter;
 
 /// One kind of read within a store. The value holds its arguments, and reads with equal ones are made together.
 pub trait Edge: Clone + Eq + Hash + Send + Sync + 'static {
@@ -35,6 +36,7 @@ struct Reads {
     tenant: TenantScope,
     /// A subscriber cannot ask again for an event, so its reads wait for a database that is away.
     patient: bool,
+    meter: Arc<Meter>,
 }
 
 #[derive(Clone)]
@@ -51,9 +53,9 @@ struct VersionsOfDesign {
 }
 
 impl Edges {
-    pub fn new(tenant: TenantScope, patient: bool, dispatcher: &Dispatcher) -> Self {
+    pub fn new(tenant: TenantScope, patient: bool, meter: Arc<Meter>, dispatcher: &Dispatcher) -> Self {
         Self(
-            DataLoader::new(Reads { tenant, patient }, dispatcher.clone(), dispatcher.clone())
+            DataLoader::new(Reads { tenant, patient, meter }, dispatcher.clone(), dispatcher.clone())
                 .max_batch_size(usize::MAX),
         )
     }
@@ -78,6 +80,7 @@ impl Edges {
 
 impl Reads {
     async fn read<T, F: Future<Output = storage::Result<T>>>(&self, read: impl Fn() -> F) -> Result<T> {
+        let read = || with_allowance(Some(self.meter.clone()), read());
         if self.patient { patiently(read).await } else { Ok(read().await?) }
     }
 }

@@ -1,11 +1,12 @@
 //! Items, as they are read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::{self, ItemView, Properties};
+use shelfgraph_domain::money;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::StoreScope;
 
@@ -23,6 +24,17 @@ pub struct Item {
     item: Arc<item::Item>,
     /// All its fields are of one moment.
     now: Moment,
+    /// Working them out copies the item, so it is done once however many fields ask.
+    figures: OnceLock<Figures>,
+}
+
+struct Figures {
+    price: Option<money::Decimal>,
+    prior_price: Option<money::Decimal>,
+    reduction: Option<money::Decimal>,
+    reduction_percent: Option<i64>,
+    unit_price: Option<money::Decimal>,
+    base_unit: Option<&'static str>,
 }
 
 /// While it is open, its price and properties lie over the item's own.
@@ -51,7 +63,7 @@ pub struct PriceChange {
 
 impl Item {
     pub fn new(store: &StoreScope, id: ItemId, item: Arc<item::Item>) -> Self {
-        Self { store: store.clone(), id, item, now: Moment::now() }
+        Self { store: store.clone(), id, item, now: Moment::now(), figures: OnceLock::new() }
     }
 
     pub async fn find(ctx: &Context<'_>, store: &StoreScope, id: ItemId) -> Result<Option<Self>> {
@@ -64,6 +76,20 @@ impl Item {
 
     fn view(&self) -> ItemView<'_> {
         self.item.view(self.now, &self.store.store)
+    }
+
+    fn figures(&self) -> &Figures {
+        self.figures.get_or_init(|| {
+            let view = self.view();
+            Figures {
+                price: view.price,
+                prior_price: view.prior_price,
+                reduction: view.reduction(),
+                reduction_percent: view.reduction_percent(),
+                unit_price: view.unit_price,
+                base_unit: view.base_unit,
+            }
+        })
     }
 }
 
@@ -90,7 +116,7 @@ impl Item {
 
     /// The price of an open offer, or else the regular one.
     async fn price(&self) -> Option<Decimal> {
-        self.view().price.map(Into::into)
+        self.figures().price.map(Into::into)
     }
 
     /// Without offers.
@@ -100,27 +126,27 @@ impl Item {
 
     /// The lowest price of the 30 days before the present one began, once the history reaches that far.
     async fn prior_price(&self) -> Option<Decimal> {
-        self.view().prior_price.map(Into::into)
+        self.figures().prior_price.map(Into::into)
     }
 
     /// How far `price` is below `priorPrice`. Null if no reduction may be announced.
     async fn reduction(&self) -> Option<Decimal> {
-        self.view().reduction().map(Into::into)
+        self.figures().reduction.map(Into::into)
     }
 
     /// The same in whole percent of `priorPrice`, rounded down.
     async fn reduction_percent(&self) -> Option<i64> {
-        self.view().reduction_percent()
+        self.figures().reduction_percent
     }
 
     /// The price of one `baseUnit`, rounded half up to the currency's decimals.
     async fn unit_price(&self) -> Option<Decimal> {
-        self.view().unit_price.map(Into::into)
+        self.figures().unit_price.map(Into::into)
     }
 
     /// kg, l, m, m², m³ or piece. Null if `unit` is not one that is known.
     async fn base_unit(&self) -> Option<&str> {
-        self.view().base_unit
+        self.figures().base_unit
     }
 
     /// The net content, in `unit`.

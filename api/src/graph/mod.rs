@@ -47,7 +47,7 @@ mod tenants;
 mod unlink;
 mod upload;
 
-use async_graphql::{MergedObject, MergedSubscription};
+use async_graphql::{MergedObject, MergedSubscription, SchemaBuilder};
 
 pub(crate) use self::esl_images::EslImage;
 pub(crate) use self::events::follow;
@@ -137,12 +137,12 @@ struct AccessMutations(
 #[derive(Default, MergedSubscription)]
 pub struct Subscription(events::Subscriptions, legacy::Subscriptions);
 
-pub fn schema() -> Schema {
+pub fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
     let roots = Schema::build(Query::default(), Mutation::default(), Subscription::default());
-    roots.register_input_type::<glossary::Glossary>().finish()
+    roots.register_input_type::<glossary::Glossary>()
 }
 
 /// The schema in GraphQL's own notation.
 pub fn schema_text() -> String {
-    schema().sdl()
+    schema().finish().sdl()
 }

@@ -6,7 +6,7 @@ use async_graphql::ID;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::refusal::{At, each};
-use shelfgraph_storage::{EslKey, StoreScope, Studied};
+use shelfgraph_storage::{EslKey, StoreScope, Studied, with_allowance};
 
 use super::paging::{PageInfo, Pair, page};
 use crate::fault::Result;
@@ -38,7 +38,7 @@ pub async fn survey<Tally: Send + 'static>(
             start => start.as_ref().filter(|Pair(_, first)| id == *first).map(|&Pair(esl, _)| esl),
         };
         loop {
-            let studied = store.linked_specimens(after).await?;
+            let studied = with_allowance(None, store.linked_specimens(after)).await?;
             let Some(last) = studied.last().map(|(record, _)| record.key) else { break };
             (after, seen) = (Some(last), seen + studied.len());
             let (look, store) = (look.clone(), store.clone());

@@ -1,25 +1,25 @@
 //! GraphQL over HTTP.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
-use axum::Json;
-use axum::body::to_bytes;
-use axum::extract::ws::WebSocketUpgrade;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::body::Body;
 use axum::extract::{Query, Request, State};
-use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::http::request::Parts;
+use axum::http::{Extensions, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::stream;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{Code, Refusal};
 use shelfgraph_storage::Caller;
 
+use super::body::Arriving;
+use super::connection::Peer;
 use super::{Shared, multipart, socket, text_of};
 use crate::Server;
 use crate::fault::{Fault, Result};
-use crate::request::{Answer, Parameters};
+use crate::request::{Answer, Meter, Parameters, Text, cut_off, from_json};
 
 const STRICT_TYPE: &str = "application/graphql-response+json";
 
@@ -32,68 +32,101 @@ struct InUrl {
     extensions: Option<String>,
 }
 
-pub async fn post(State(server): Shared, headers: HeaderMap, request: Request) -> Result<Response> {
-    let caller = server.authenticate(text_of(&headers, header::AUTHORIZATION)).await?;
-    let kind = text_of(&headers, header::CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
-    let parameters = if kind.starts_with("application/json") {
-        let limit = limits::REQUEST_BYTES.get();
-        let too_large = |_| Refusal::new(Code::TooLarge, format!("a request may have at most {limit} bytes"));
-        from_json(&to_bytes(request.into_body(), limit).await.map_err(too_large)?)?
-    } else if kind.starts_with("multipart/form-data") {
-        multipart::read(request).await?
+pub async fn post(State(server): Shared, request: Request) -> Result<Response> {
+    let (head, body) = request.into_parts();
+    let caller = server.authenticate(text_of(&head.headers, header::AUTHORIZATION)).await?;
+    let _connection = peer(&head.extensions)?.work_for(&caller)?;
+    let meter = Meter::new(&caller);
+    let kind = text_of(&head.headers, header::CONTENT_TYPE).unwrap_or_default();
+    let is = |name: &str| kind.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+    let parameters = if is("application/json") {
+        let mut body = Arriving::admit(body, "a request", limits::REQUEST_BYTES.get(), &caller).await?;
+        from_json(&body.read_to_end().await?, &meter).await?
+    } else if is("multipart/form-data") {
+        let body = Arriving::admit(body, "an upload", limits::UPLOAD_BYTES.get(), &caller).await?;
+        Box::pin(multipart::read(kind, body, &meter)).await?
     } else {
         let fault = Fault::InvalidRequest("send the request as Content-Type: application/json".into());
         return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, fault).into_response());
     };
-    Ok(answer(&server, caller, parameters, &Method::POST, &headers).await)
+    answer(&server, caller, parameters, &meter, &head).await
 }
 
-pub async fn get(
-    State(server): Shared,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-    headers: HeaderMap,
-    uri: Uri,
-) -> Result<Response> {
-    if let Ok(upgrade) = upgrade {
-        return Ok(socket::accept(server, upgrade));
+pub async fn get(State(server): Shared, mut request: Request) -> Result<Response> {
+    let peer = peer(request.extensions())?.clone();
+    if let Some(response) = socket::accept(&server, &peer, &mut request) {
+        return Ok(response);
     }
-    let caller = server.authenticate(text_of(&headers, header::AUTHORIZATION)).await?;
-    let Query::<InUrl>(url) = Query::try_from_uri(&uri).map_err(|error| Fault::InvalidRequest(error.body_text()))?;
+    let (head, _) = request.into_parts();
+    let caller = server.authenticate(text_of(&head.headers, header::AUTHORIZATION)).await?;
+    let _connection = peer.work_for(&caller)?;
+    let meter = Meter::new(&caller);
+    let Query::<InUrl>(url) =
+        Query::try_from_uri(&head.uri).map_err(|error| Fault::InvalidRequest(error.body_text()))?;
     let parameters = Parameters {
         query: url.query,
         files: Default::default(),
+        files_hold: None,
         operation_name: url.operation_name,
-        variables: from_json(url.variables.as_deref().unwrap_or("null").as_bytes())?,
-        _extensions: from_json(url.extensions.as_deref().unwrap_or("null").as_bytes())?,
+        variables: from_json(url.variables.as_deref().unwrap_or("null").as_bytes(), &meter).await?,
+        _extensions: from_json(url.extensions.as_deref().unwrap_or("null").as_bytes(), &meter).await?,
     };
-    Ok(answer(&server, caller, parameters, &Method::GET, &headers).await)
+    answer(&server, caller, parameters, &meter, &head).await
 }
 
-pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json)
-        .map_err(|error| Fault::InvalidRequest(format!("this is not a GraphQL request in JSON: {error}")))
+fn peer(extensions: &Extensions) -> Result<&Arc<Peer>> {
+    extensions.get().ok_or_else(|| Fault::internal("the routes were not served by `serve`"))
 }
 
 async fn answer(
     server: &Arc<Server>,
     caller: Caller,
     parameters: Parameters,
-    method: &Method,
-    headers: &HeaderMap,
-) -> Response {
-    let answer: Answer = match parameters.prepare() {
-        Ok(operation) if operation.kind == OperationType::Mutation && method == Method::GET => {
-            let fault = Fault::InvalidRequest("send a mutation with POST".into());
-            return (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")], fault).into_response();
-        }
-        Ok(operation) if operation.kind == OperationType::Subscription => {
-            Fault::InvalidRequest("subscribe over a WebSocket, with the protocol graphql-transport-ws".into()).into()
-        }
-        Ok(operation) => operation.execute(server, caller).await,
-        Err(fault) => fault.into(),
+    meter: &Arc<Meter>,
+    head: &Parts,
+) -> Result<Response> {
+    let is_strict = text_of(&head.headers, header::ACCEPT).is_some_and(|accepted| accepted.contains(STRICT_TYPE));
+    let refuse = |fault| match fault {
+        Fault::Busy(_) => Err(fault),
+        _ => respond(&fault.into(), meter, is_strict),
     };
-    let is_strict = text_of(headers, header::ACCEPT).is_some_and(|accepted| accepted.contains(STRICT_TYPE));
+    let operation = match parameters.prepare(meter).await {
+        Ok(operation) => operation,
+        Err(fault) => return refuse(fault),
+    };
+    let kind = operation.kind;
+    if kind == OperationType::Mutation && head.method == Method::GET {
+        let fault = Fault::InvalidRequest("send a mutation with POST".into());
+        return Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")], fault).into_response());
+    } else if kind == OperationType::Subscription {
+        let cure = "subscribe over a WebSocket, with the protocol graphql-transport-ws";
+        return refuse(Fault::InvalidRequest(cure.into()));
+    }
+    let answer = operation.execute(server, caller).await;
+    meter.end_work().and_then(|()| respond(&answer, meter, is_strict)).or_else(|fault| match kind {
+        // It has run, so its status must not invite a proxy to send it again.
+        OperationType::Mutation => {
+            respond(&Answer { data: Some(Default::default()), ..cut_off(fault, kind).into() }, meter, is_strict)
+        }
+        _ => refuse(fault),
+    })
+}
+
+fn respond(answer: &Answer, meter: &Meter, is_strict: bool) -> Result<Response> {
     let status = if is_strict && answer.data.is_none() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-    let kind = format!("{}; charset=utf-8", if is_strict { STRICT_TYPE } else { "application/json" });
-    (status, [(header::CONTENT_TYPE, kind)], Json(answer)).into_response()
+    let kind = HeaderValue::from_static(match is_strict {
+        true => "application/graphql-response+json; charset=utf-8",
+        false => "application/json; charset=utf-8",
+    });
+    let text = Text::of(answer, meter)?;
+    if text.first_pieces.is_empty() {
+        return Ok((status, [(header::CONTENT_TYPE, kind)], Body::from(text.last_piece)).into_response());
+    }
+    let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_LENGTH, text.bytes().into())];
+    let Text { first_pieces, last_piece, mut hold } = text;
+    let pieces = first_pieces.into_iter().chain([last_piece]).map(move |piece| {
+        hold.shrink_to(hold.amount().saturating_sub(piece.len()));
+        Ok::<_, Infallible>(piece)
+    });
+    Ok((status, headers, Body::from_stream(stream::iter(pieces))).into_response())
 }

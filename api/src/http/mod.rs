@@ -1,5 +1,7 @@
 //! The routes.
 
+mod body;
+mod connection;
 mod graphql;
 mod images;
 mod multipart;
@@ -12,16 +14,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Code;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
+pub use self::connection::serve;
 pub(crate) use self::images::signed_url;
 use crate::Server;
 use crate::fault::Fault;
@@ -31,10 +33,7 @@ type Shared = State<Arc<Server>>;
 
 pub fn routes(server: &Arc<Server>) -> Router {
     Router::new()
-        .route(
-            "/graphql",
-            get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::max(limits::UPLOAD_BYTES.get())),
-        )
+        .route("/graphql", get(graphql::get).post(graphql::post))
         .route("/images/{store}/{esl}/{slot}/{file}", get(images::get))
         .with_state(server.clone())
         .merge(operator_routes(server))
@@ -76,7 +75,8 @@ impl IntoResponse for Fault {
         let (status, advice) = match &self {
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, Some([(header::WWW_AUTHENTICATE, "Bearer")])),
             Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Some([(header::RETRY_AFTER, "1")])),
-            Self::RateLimited => (StatusCode::TOO_MANY_REQUESTS, Some([(header::RETRY_AFTER, "1")])),
+            Self::RateLimited | Self::Busy(_) => (StatusCode::TOO_MANY_REQUESTS, Some([(header::RETRY_AFTER, "1")])),
+            Self::TooSlow(_) => (StatusCode::REQUEST_TIMEOUT, None),
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, None),
             Self::Internal | Self::DatabaseDamaged => (StatusCode::INTERNAL_SERVER_ERROR, None),
             Self::Refused(refusal) if refusal.code == Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),

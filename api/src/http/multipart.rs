@@ -1,48 +1,75 @@
 //! Requests with files, by the GraphQL multipart request specification.
 
 use std::collections::HashMap;
+use std::io;
 
-use axum::body::Bytes;
-use axum::extract::multipart::MultipartError;
-use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::StatusCode;
-use serde_json::Value;
+use async_graphql::{Value, Variables};
+use futures_util::stream;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{Code, Refusal, at_most};
+use shelfgraph_domain::refusal::at_most;
 
-use super::graphql::from_json;
+use super::body::Arriving;
 use crate::fault::{Fault, Result};
-use crate::request::Parameters;
+use crate::graph::Files;
+use crate::request::{Meter, Parameters, from_json};
 
 /// Each file's place in the variables gets the name of its part.
-pub async fn read(request: Request) -> Result<Parameters> {
-    let invalid = |cause: &str| Fault::InvalidRequest(format!("this is not a GraphQL multipart request: {cause}"));
-    let unreadable = |error: MultipartError| match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            Refusal::new(Code::TooLarge, format!("an upload may have at most {} bytes", limits::UPLOAD_BYTES.get()))
-                .into()
-        }
-        _ => invalid(&error.body_text()),
-    };
-    let mut form = Multipart::from_request(request, &()).await.map_err(|error| invalid(&error.body_text()))?;
-    let mut parts = HashMap::<String, Bytes>::new();
-    while let Some(part) = form.next_field().await.map_err(unreadable)? {
-        at_most(parts.len(), limits::MUTATION_ROWS.get(), "parts in one request")?;
-        parts.insert(part.name().unwrap_or_default().to_owned(), part.bytes().await.map_err(unreadable)?);
-    }
-    let mut json = |name: &str| -> Result<Bytes> {
-        let part = parts.remove(name).ok_or_else(|| invalid(&format!("it has no part called {name}")))?;
+pub async fn read(content_type: &str, mut body: Arriving, meter: &Meter) -> Result<Parameters> {
+    let mut refusal = None;
+    let parts = read_parts(content_type, &mut body, &mut refusal).await;
+    let mut parts = refusal.map_or(parts, Err)?;
+    let mut json = |name: &str| -> Result<_> {
+        let part = parts.remove(name).ok_or_else(|| invalid(format!("it has no part called {name}")))?;
         at_most(part.len(), limits::REQUEST_BYTES.get(), "bytes of JSON")?;
         Ok(part)
     };
-    let mut operation: Value = from_json(&json("operations")?)?;
-    for (name, places) in from_json::<HashMap<String, Vec<String>>>(&json("map")?)? {
+    let mut parameters: Parameters = from_json(&json("operations")?, meter).await?;
+    let map: HashMap<String, Vec<String>> = from_json(&json("map")?, meter).await?;
+    at_most(map.values().map(Vec::len).sum(), limits::MUTATION_ROWS.get(), "places for files")?;
+    for (name, places) in map {
+        at_most(name.len(), limits::ID_BYTES, "bytes in the name of a part")?;
         for place in places {
-            let variable = operation.pointer_mut(&format!("/{}", place.replace('.', "/")));
+            let variable = parameters.variables.as_mut().and_then(|variables| variable_at(variables, &place));
             *variable.ok_or_else(|| invalid("its map names a variable that its operations lack"))? =
                 name.as_str().into();
         }
     }
-    let parameters = serde_json::from_value(operation).map_err(|error| invalid(&error.to_string()))?;
-    Ok(Parameters { files: parts, ..parameters })
+    Ok(Parameters { files: parts, files_hold: Some(body.into_hold()), ..parameters })
+}
+
+/// The parser can only pass on that the body has failed, so the reason is left in `refusal`.
+async fn read_parts(content_type: &str, body: &mut Arriving, refusal: &mut Option<Fault>) -> Result<Files> {
+    let pieces = stream::try_unfold((body, refusal), |(body, refusal)| async move {
+        match body.next().await {
+            Ok(piece) => Ok(piece.map(|piece| (piece, (body, refusal)))),
+            Err(fault) => {
+                *refusal = Some(fault);
+                Err(io::Error::from(io::ErrorKind::InvalidData))
+            }
+        }
+    });
+    let mut form = multer::Multipart::new(pieces, multer::parse_boundary(content_type).map_err(invalid)?);
+    let mut parts = Files::new();
+    while let Some(part) = form.next_field().await.map_err(invalid)? {
+        at_most(parts.len(), limits::MUTATION_ROWS.get(), "parts in one request")?;
+        let name = part.name().unwrap_or_default();
+        at_most(name.len(), limits::ID_BYTES, "bytes in the name of a part")?;
+        parts.insert(name.to_owned(), part.bytes().await.map_err(invalid)?);
+    }
+    Ok(parts)
+}
+
+/// `place` is a path such as `variables.files.0`.
+fn variable_at<'a>(variables: &'a mut Variables, place: &str) -> Option<&'a mut Value> {
+    let mut steps = place.strip_prefix("variables.")?.split('.');
+    let variable = variables.get_mut(steps.next()?)?;
+    steps.try_fold(variable, |value, step| match value {
+        Value::Object(members) => members.get_mut(step),
+        Value::List(list) => list.get_mut(step.parse::<usize>().ok()?),
+        _ => None,
+    })
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Fault {
+    Fault::InvalidRequest(format!("this is not a GraphQL multipart request: {cause}"))
 }

@@ -1,7 +1,12 @@
 //! The one way from any transport to the schema.
 
-mod nesting;
+mod arguments;
+mod fields;
+mod meter;
 mod repeats;
+mod size;
+mod text;
+mod tokens;
 mod weight;
 
 use std::sync::Arc;
@@ -11,16 +16,27 @@ use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, OperationType};
 use async_graphql::{Request, Response, Value, Variables};
 use futures_util::{Stream, StreamExt};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use shelfgraph_storage::{Caller, Purpose, REQUEST_ID};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{Refusal, at_most};
+use shelfgraph_storage::{Caller, Purpose, REQUEST_ID, with_allowance};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use self::arguments::Sizes;
+pub use self::fields::MeterFields;
+pub use self::meter::Meter;
+pub use self::text::Text;
 use crate::Server;
 use crate::edges::{Dispatcher, Edges};
 use crate::fault::{Fault, Result};
-use crate::graph::Files;
+use crate::graph::{Files, Schema};
+use crate::pool::Hold;
 use crate::session::Session;
+
+/// A document that cannot run is answered with at most this many of its mistakes.
+const MISTAKES: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,34 +48,57 @@ pub struct Parameters {
     pub _extensions: Option<serde_json::Map<String, serde_json::Value>>,
     #[serde(skip)]
     pub files: Files,
+    #[serde(skip)]
+    pub files_hold: Option<Hold>,
 }
 
 /// A request that is within the limits.
 pub struct Operation {
     request: Request,
     pub kind: OperationType,
+    meter: Arc<Meter>,
+    is_light: bool,
+}
+
+/// Waits until there is room for the parsed values, and for one copy of them.
+pub async fn from_json<T: DeserializeOwned>(json: &[u8], meter: &Meter) -> Result<T> {
+    let size = size::of_json(json);
+    meter.admit(size, size).await?;
+    serde_json::from_slice(json).map_err(|error| {
+        Fault::InvalidRequest(format!("this is not a GraphQL request in JSON: {:.500}", error.to_string()))
+    })
 }
 
 impl Parameters {
-    pub fn prepare(self) -> Result<Operation> {
-        nesting::check(&self.query)?;
+    pub async fn prepare(self, meter: &Arc<Meter>) -> Result<Operation> {
+        meter.admit(tokens::check(&self.query)?, 0).await?;
         let mut document = parse_query(&self.query).map_err(|error| Fault::InvalidRequest(error.to_string()))?;
         let operation = chosen(&document, self.operation_name.as_deref())?;
         let mut variables = self.variables.unwrap_or_default();
         complete(&mut variables, operation)?;
         let kind = operation.ty;
-        weight::check(&document, &variables)?;
+        let sizes = Sizes::of(&variables);
+        let needs = weight::check(&document, &variables, &sizes)?;
+        meter.admit(needs.arguments, if kind == OperationType::Subscription { 0 } else { needs.answer }).await?;
         repeats::merge(&mut document)?;
         let mut request = Request::new("").variables(variables);
         request.operation_name = self.operation_name;
         request.data.insert(self.files);
+        if let Some(hold) = self.files_hold {
+            request.data.insert(hold);
+        }
+        if !needs.is_light {
+            request.data.insert(meter.clone());
+            request.data.insert(sizes);
+        }
         request.set_parsed_query(document);
-        Ok(Operation { request, kind })
+        Ok(Operation { request, kind, meter: meter.clone(), is_light: needs.is_light })
     }
 }
 
 /// The executor overlooks defaults in `@include` and `@skip`, and takes a missing variable for a field that is left out.
 fn complete(variables: &mut Variables, operation: &OperationDefinition) -> Result<()> {
+    at_most(operation.variable_definitions.len(), limits::QUERY_SELECTIONS.get(), "variables")?;
     for definition in operation.variable_definitions.iter().map(|definition| &definition.node) {
         let (name, kind) = (&definition.name.node, &definition.var_type.node);
         if let Some(default) = &definition.default_value {
@@ -96,9 +135,13 @@ impl Operation {
         };
         let span =
             tracing::info_span!("request", tenant = %caller.tenant.id, %kind, name = self.request.operation_name);
-        let (schema, (request, dispatcher)) = (server.schema.clone(), self.with_session(server, caller, abandoned));
-        let (id, run) =
-            (REQUEST_ID.try_get().unwrap_or_default(), async move { dispatcher.drive(schema.execute(request)).await });
+        let schema = self.schema(server).clone();
+        // A mutation reads a part at a time and keeps none, except through its edges.
+        let allowance = (kind == OperationType::Query).then(|| self.meter.clone() as _);
+        let (request, dispatcher) = self.with_session(server, caller, abandoned);
+        let (id, run) = (REQUEST_ID.try_get().unwrap_or_default(), async move {
+            with_allowance(allowance, dispatcher.drive(schema.execute(request))).await
+        });
         let running = server.requests.spawn(REQUEST_ID.scope(id, share.scope(run)).instrument(span));
         let response = running.await.unwrap_or_else(|panic| Fault::internal(panic).into());
         metrics::histogram!("shelfgraph_request_seconds", "operation" => kind.to_string()).record(start.elapsed());
@@ -106,10 +149,11 @@ impl Operation {
     }
 
     pub fn subscribe(self, server: &Arc<Server>, caller: Caller) -> impl Stream<Item = Answer> + use<> {
+        let schema = self.schema(server);
         let share = caller.tenant.share(Purpose::Reading);
         let (request, dispatcher) = self.with_session(server, caller, server.stop.child_token());
         futures_util::stream::unfold(
-            (server.schema.execute_stream(request), dispatcher, share),
+            (schema.execute_stream(request), dispatcher, share),
             async |(mut events, dispatcher, share)| {
                 let event = share.clone().scope(dispatcher.drive(events.next())).await?;
                 Some((event.into(), (events, dispatcher, share)))
@@ -117,11 +161,26 @@ impl Operation {
         )
     }
 
+    fn schema<'a>(&self, server: &'a Server) -> &'a Schema {
+        if self.is_light { &server.schema } else { &server.metered_schema }
+    }
+
     fn with_session(self, server: &Arc<Server>, caller: Caller, abandoned: CancellationToken) -> (Request, Dispatcher) {
         let dispatcher = Dispatcher::default();
-        let edges = Edges::new(caller.tenant.clone(), self.kind == OperationType::Subscription, &dispatcher);
+        let is_patient = self.kind == OperationType::Subscription;
+        let edges = Edges::new(caller.tenant.clone(), is_patient, self.meter, &dispatcher);
         (self.request.data(Session { server: server.clone(), caller, edges, abandoned }), dispatcher)
     }
+}
+
+/// The reason for an answer that the meter has stopped. The caller must know that a mutation has run all the same.
+pub fn cut_off(mut fault: Fault, kind: OperationType) -> Fault {
+    if kind == OperationType::Mutation
+        && let Fault::Busy(message) | Fault::Refused(Refusal { message, .. }) = &mut fault
+    {
+        message.push_str("; its mutations may have been applied");
+    }
+    fault
 }
 
 /// A response as the specification has it: without `data` if the request was never run.
@@ -136,6 +195,9 @@ pub struct Answer {
 impl From<Response> for Answer {
     fn from(Response { data, mut errors, .. }: Response) -> Self {
         let was_run = data != Value::Null || errors.iter().any(|error| !error.path.is_empty());
+        if !was_run {
+            errors.truncate(MISTAKES);
+        }
         for error in &mut errors {
             error.extensions.get_or_insert_with(|| Fault::InvalidRequest(String::new()).extensions());
         }

@@ -24,23 +24,27 @@ pub fn merge(document: &mut ExecutableDocument) -> Result<()> {
 }
 
 fn merge_siblings(set: &mut SelectionSet) {
-    let call = |field: &Field| {
-        let arguments = field.arguments.iter().map(|(name, value)| (name.node.clone(), value.node.clone()));
-        (field.name.node.clone(), arguments.collect::<HashMap<_, _>>())
-    };
     let mut firsts = HashMap::<Name, usize>::new();
     for selection in std::mem::take(&mut set.items) {
         if let Selection::Field(field) = &selection.node
             && field.node.directives.is_empty()
             && let place = *firsts.entry(field.node.response_key().node.clone()).or_insert(set.items.len())
             && let Some(Selection::Field(first)) = set.items.get_mut(place).map(|first| &mut first.node)
-            && call(&first.node) == call(&field.node)
+            && is_same_call(&first.node, &field.node)
         {
             first.node.selection_set.node.items.extend(field.node.selection_set.node.items.iter().cloned());
         } else {
             set.items.push(selection);
         }
     }
+}
+
+fn is_same_call(a: &Field, b: &Field) -> bool {
+    a.name == b.name
+        && a.arguments.len() == b.arguments.len()
+        && [(a, b), (b, a)]
+            .iter()
+            .all(|(one, other)| one.arguments.iter().all(|(name, value)| other.get_argument(&name.node) == Some(value)))
 }
 
 /// What is left has other arguments, or stands behind a fragment or a directive.

@@ -2,13 +2,59 @@
 
 use std::collections::HashMap;
 
-use async_graphql::parser::types::{ExecutableDocument, Field, Selection, SelectionSet};
-use async_graphql::{Name, Value, Variables};
+use async_graphql::parser::types::{Directive, ExecutableDocument, Field, FragmentDefinition, Selection, SelectionSet};
+use async_graphql::{Name, Positioned, Value, Variables};
+use async_graphql_value::Value as Argument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
 
+use super::arguments::Sizes;
+use super::meter::check_fits;
 use crate::fault::{Fault, Result};
 use crate::graph::DEFAULT_PAGE;
+
+/// A light document cannot have a large answer, so its fields run without being metered.
+const LIGHT_SELECTIONS: usize = 32;
+const LIGHT_COST: usize = 64;
+/// It takes nine levels to come from a link's items to another link's items.
+const LIGHT_DEPTH: usize = 8;
+const LIGHT_ARGUMENT_BYTES: usize = 4 << 10;
+/// These can be longer than a name, or are long lists without pages.
+const LARGE_FIELDS: [&str; 18] = [
+    "__schema",
+    "children",
+    "codes",
+    "csv",
+    "designSchema",
+    "designs",
+    "document",
+    "eslTypes",
+    "hints",
+    "inputs",
+    "itemInputs",
+    "itemTags",
+    "nodes",
+    "offers",
+    "parameters",
+    "png",
+    "properties",
+    "scenarios",
+];
+/// What a value of the answer and its part of a record usually take.
+const VALUE_BYTES: usize = 384;
+/// Nested pages are seldom full, so no more than this is set aside before they are read.
+const MOST_SET_ASIDE: usize = 16 << 20;
+const ERROR_BYTES: usize = 512;
+/// No field has half as many, and validation compares each with each.
+const ARGUMENTS: usize = 32;
+
+/// The memory that a document needs besides its own.
+pub struct Needs {
+    pub arguments: usize,
+    /// This is a guess, which lets requests wait for their turn instead of running out of room together.
+    pub answer: usize,
+    pub is_light: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Weight {
@@ -19,16 +65,25 @@ struct Weight {
     /// Roughly the values in the answer, besides those under `nodes`.
     cost: usize,
     cost_of_a_node: usize,
+    argument_bytes: usize,
+    has_large_field: bool,
+    /// The fields of this level, with those of its fragments, and the most arguments that one of them has.
+    siblings: usize,
+    most_arguments: usize,
 }
 
 struct Scales<'a> {
     document: &'a ExecutableDocument,
     variables: &'a Variables,
+    sizes: &'a Sizes,
     fragments: HashMap<&'a Name, Weight>,
+    /// Validation can report one for each argument of each sibling, at every level of fragments.
+    conflicts: usize,
 }
 
-pub fn check(document: &ExecutableDocument, variables: &Variables) -> Result<()> {
-    let mut scales = Scales { document, variables, fragments: HashMap::new() };
+pub fn check(document: &ExecutableDocument, variables: &Variables, sizes: &Sizes) -> Result<Needs> {
+    let mut scales = Scales { document, variables, sizes, fragments: HashMap::new(), conflicts: 0 };
+    let mut needs = Needs { arguments: 0, answer: 0, is_light: true };
     let mut selections = 0;
     for (_, operation) in document.operations.iter() {
         let weight = scales.weigh(&operation.node.selection_set.node, 0)?;
@@ -36,10 +91,25 @@ pub fn check(document: &ExecutableDocument, variables: &Variables) -> Result<()>
         at_most(selections, limits::QUERY_SELECTIONS.get(), "selections, with fragments expanded,")?;
         at_most(weight.cost, limits::QUERY_COST.get(), "values that the answer could hold")?;
         at_most(weight.aliases, limits::QUERY_ALIASES.get(), "aliases, with fragments expanded,")?;
+        let in_directives = scales.weigh_directives(&operation.node.directives);
+        needs.arguments = needs.arguments.saturating_add(weight.argument_bytes).saturating_add(in_directives);
+        needs.answer = needs.answer.max(weight.cost.saturating_mul(VALUE_BYTES).min(MOST_SET_ASIDE));
+        needs.is_light &= weight.is_light();
     }
+    check_fits(scales.conflicts.saturating_mul(ERROR_BYTES))?;
     match document.fragments.keys().find(|name| !scales.fragments.contains_key(name)) {
         Some(unused) => Err(Fault::InvalidRequest(format!("the fragment {unused} is never used"))),
-        None => Ok(()),
+        None => Ok(needs),
+    }
+}
+
+impl Weight {
+    fn is_light(&self) -> bool {
+        self.aliases == 0
+            && !self.has_large_field
+            && self.selections <= LIGHT_SELECTIONS
+            && self.cost <= LIGHT_COST
+            && self.depth <= LIGHT_DEPTH
     }
 }
 
@@ -53,22 +123,40 @@ impl<'a> Scales<'a> {
                 Selection::InlineFragment(inline) => self.weigh(&inline.node.selection_set.node, above + 1)?,
                 Selection::FragmentSpread(spread) => self.weigh_fragment(&spread.node.fragment_name.node, above)?,
             };
+            let in_directives = self.weigh_directives(selection.node.directives());
             total = Weight {
                 selections: total.selections + part.selections + 1,
                 aliases: total.aliases + part.aliases,
                 depth: total.depth.max(part.depth + 1),
                 cost: total.cost.saturating_add(part.cost),
                 cost_of_a_node: total.cost_of_a_node.saturating_add(part.cost_of_a_node),
+                argument_bytes: total.argument_bytes.saturating_add(part.argument_bytes).saturating_add(in_directives),
+                has_large_field: total.has_large_field || part.has_large_field,
+                siblings: total.siblings + part.siblings,
+                most_arguments: total.most_arguments.max(part.most_arguments),
             };
             at_most(above + total.depth, limits::QUERY_DEPTH.get(), "levels of fields and fragments")?;
             at_most(total.selections, limits::QUERY_SELECTIONS.get(), "selections, with fragments expanded,")?;
         }
+        self.conflicts = self.conflicts.saturating_add(total.siblings.saturating_sub(1) * (total.most_arguments + 1));
         Ok(total)
+    }
+
+    fn weigh_directives(&self, directives: &[Positioned<Directive>]) -> usize {
+        directives.iter().map(|it| self.sizes.of_arguments(&it.node.arguments)).fold(0, usize::saturating_add)
     }
 
     fn weigh_field(&mut self, field: &'a Field, above: usize) -> Result<Weight> {
         let mut inner = self.weigh(&field.selection_set.node, above + 1)?;
         inner.aliases += usize::from(field.alias.is_some());
+        at_most(field.arguments.len(), ARGUMENTS, "arguments of one field")?;
+        inner.siblings = 1;
+        inner.most_arguments = field.arguments.len();
+        let argument_bytes = self.sizes.of_arguments(&field.arguments);
+        inner.argument_bytes = inner.argument_bytes.saturating_add(argument_bytes);
+        // Below the root, arguments may be copied for each entry of a list.
+        inner.has_large_field |= above > 0 && argument_bytes > LIGHT_ARGUMENT_BYTES;
+        inner.has_large_field |= LARGE_FIELDS.contains(&field.name.node.as_str());
         let cost =
             inner.cost_of_a_node.saturating_mul(self.page_size(field)).saturating_add(inner.cost).saturating_add(1);
         Ok(match field.name.node.as_str() {
@@ -92,25 +180,28 @@ impl<'a> Scales<'a> {
         if let Some(&known) = self.fragments.get(name) {
             return Ok(known);
         }
-        let weight = self.weigh(self.fragment(name)?, above + 1)?;
+        let fragment = self.fragment(name)?;
+        let mut weight = self.weigh(&fragment.selection_set.node, above + 1)?;
+        weight.argument_bytes = weight.argument_bytes.saturating_add(self.weigh_directives(&fragment.directives));
         self.fragments.insert(name, weight);
         Ok(weight)
     }
 
-    fn fragment(&self, name: &Name) -> Result<&'a SelectionSet> {
+    fn fragment(&self, name: &Name) -> Result<&'a FragmentDefinition> {
         let fragment = self
             .document
             .fragments
             .get(name)
             .ok_or_else(|| Fault::InvalidRequest(format!("there is no fragment {name}")))?;
-        Ok(&fragment.node.selection_set.node)
+        Ok(&fragment.node)
     }
 
     fn page_size(&self, field: &Field) -> usize {
-        let variable = |name: Name| self.variables.get(&name).cloned().ok_or(());
-        match field.get_argument("first").map(|first| first.node.clone().into_const_with(variable)) {
-            Some(Ok(Value::Number(first))) => first.as_u64().unwrap_or(0).min(limits::PAGE_ROWS.get() as u64) as usize,
-            _ => DEFAULT_PAGE,
-        }
+        let first = match field.get_argument("first").map(|first| &first.node) {
+            Some(Argument::Number(first)) => first,
+            Some(Argument::Variable(name)) if let Some(Value::Number(first)) = self.variables.get(name) => first,
+            _ => return DEFAULT_PAGE,
+        };
+        first.as_u64().unwrap_or(0).min(limits::PAGE_ROWS.get() as u64) as usize
     }
 }

@@ -77,6 +77,29 @@ impl ItemPatch {
     }
 }
 
+impl ItemFields {
+    /// An item that is over the limit already may stay as large, so that nothing holds up its next price.
+    pub(super) fn check_size(&self, before: Option<&Self>) -> Checked<()> {
+        // An item's own properties have a limit of their own, and most items have little else.
+        if self.codes.is_empty() && self.offers.iter().all(|offer| offer.properties.is_empty()) {
+            return Ok(());
+        }
+        let bytes = self.bulk();
+        let what = "bytes of properties, offers' properties and codes in one item";
+        match at_most(bytes, limits::ITEM_BYTES.get(), what) {
+            Err(refusal) if before.is_none_or(|before| before.bulk() < bytes) => Err(refusal),
+            _ => Ok(()),
+        }
+    }
+
+    /// The other parts of an item are short, and have a fixed number.
+    fn bulk(&self) -> usize {
+        let all = self.offers.iter().map(|offer| &offer.properties).chain([&self.properties]);
+        let properties = all.filter(|properties| !properties.is_empty()).map(properties::size);
+        properties.chain(self.codes.iter().map(String::len)).sum()
+    }
+}
+
 fn check_amount(amount: Option<Decimal>) -> Checked<()> {
     match amount {
         Some(amount) if amount < Decimal::ZERO => Err(Refusal::invalid(format!("{amount} is negative"))),

@@ -124,6 +124,7 @@ impl ItemPatch {
         merge.field("unit", &mut fields.unit, self.unit.take());
         merge.properties(&mut fields.properties, self.properties.take())?;
         merge.existence();
+        fields.check_size(present.map(|present| &present.fields))?;
         if !occasion.force {
             self.check_plausible(fields, &before)?;
         }

@@ -28,7 +28,7 @@ impl Connection {
             Self::Sqlite(session) => session.all(&dialect::for_sqlite(sql), params, read).await,
             Self::Postgres(session) => {
                 let rows = session.all(dialect::for_postgres(sql), params).await?;
-                rows.iter().map(|row| read(&mut Columns::of_postgres(row))).collect()
+                rows.into_iter().map(|row| read(&mut Columns::of_postgres(&row))).collect()
             }
         }
     }

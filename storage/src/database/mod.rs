@@ -1,5 +1,6 @@
 //! Connections and transactions, on either database.
 
+mod allowance;
 mod connection;
 mod dialect;
 mod gate;
@@ -13,6 +14,7 @@ mod values;
 
 use shelfgraph_domain::pass::Lane;
 
+pub use self::allowance::{Allowance, with_allowance};
 pub(crate) use self::connection::Connection;
 use self::gate::Gate;
 use self::postgres::Postgres;

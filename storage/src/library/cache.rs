@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::stored::{Compiled, StoredLibrary};
 use super::version;
-use crate::{Error, Result, Storage, TenantKey};
+use crate::{Error, Result, Storage, TenantKey, with_allowance};
 
 #[derive(Default)]
 pub(crate) struct Libraries(RwLock<HashMap<TenantKey, Arc<Entry>>>);
@@ -62,7 +62,8 @@ impl Storage {
             return snapshot.commit().await.map(|()| library);
         }
         let earlier = entry.latest.read().clone();
-        let stored = StoredLibrary::read(&snapshot, tenant, present, earlier).await?;
+        // The process keeps it for every request, so it counts towards none.
+        let stored = with_allowance(None, StoredLibrary::read(&snapshot, tenant, present, earlier)).await?;
         snapshot.commit().await?;
         // The thread keeps the result itself, so that the work is not lost if this caller has gone by then.
         let compile = move || {

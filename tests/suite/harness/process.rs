@@ -51,6 +51,13 @@ impl Process {
         .await
     }
 
+    /// The most memory that it has held. Only Linux tells.
+    pub fn peak_mib(&self) -> Option<usize> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
+        let kib: usize = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+        Some(kib / 1024)
+    }
+
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
     }

@@ -4,8 +4,9 @@ mod pool;
 
 use std::time::Duration;
 
+use futures_util::TryStreamExt;
 use sea_orm::SqlxPostgresConnector;
-use sqlx::postgres::{PgArguments, PgPool, PgRow};
+use sqlx::postgres::{PgArguments, PgConnection, PgPool, PgRow};
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Row, Transaction};
 use tokio::sync::Mutex;
@@ -13,8 +14,9 @@ use tokio::time::{sleep, timeout};
 
 use self::pool::LastReadOnly;
 use super::gate::Pass;
+use super::allowance;
 use super::share::{self, Share};
-use super::values::{Param, sorted};
+use super::values::{self, Param, sorted};
 use crate::{Error, OpenError, Result};
 
 pub(super) const WRITERS: usize = 12;
@@ -87,7 +89,7 @@ impl Postgres {
         };
         tokio::select! {
             biased;
-            rows = statement.fetch_all(&mut *connection) => return Ok(rows?),
+            rows = fetch_allowed(statement, &mut connection) => return rows,
             () = given_up => {}
         }
         connection.close_on_drop();
@@ -102,6 +104,16 @@ impl Postgres {
     }
 }
 
+async fn fetch_allowed(statement: Statement, connection: &mut PgConnection) -> Result<Vec<PgRow>> {
+    let mut arriving = statement.fetch(connection);
+    let mut rows = Vec::new();
+    while let Some(row) = arriving.try_next().await? {
+        allowance::check(values::Row::Postgres(&row))?;
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
 /// The driver's futures are large, and unboxed they would be part of every caller's, on either database.
 fn in_time<T, E: Into<Error>>(call: impl Future<Output = Result<T, E>>) -> impl Future<Output = Result<T>> {
     let call = Box::pin(timeout(PATIENCE, call));
@@ -114,7 +126,7 @@ impl Session {
         self.postgres.noting_read_only(match &self.transaction {
             None => in_time(self.postgres.fetch_within_share(statement)).await,
             Some(_) if share::is_abandoned() => Err(Error::Abandoned),
-            Some(transaction) => in_time(statement.fetch_all(&mut **transaction.lock().await)).await,
+            Some(transaction) => in_time(fetch_allowed(statement, &mut **transaction.lock().await)).await,
         })
     }
 

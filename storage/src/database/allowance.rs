@@ -1,0 +1,77 @@
+//! Lets a request bound the memory of the records that are read for it.
+
+use std::sync::Arc;
+
+use rusqlite::types::ValueRef;
+use sqlx::Row as _;
+
+use super::values::Row;
+use crate::{Error, Result};
+
+/// Most records are structs, whose first few objects take no more memory than their text.
+const PLAIN_OBJECTS: usize = 8;
+/// A JSON object is a B-tree, whose first node has room for eleven members.
+const OBJECT_BYTES: usize = 640;
+const LIST_BYTES: usize = 128;
+const VALUE_BYTES: usize = 48;
+
+tokio::task_local! {
+    static ALLOWANCE: Option<Arc<dyn Allowance>>;
+}
+
+pub trait Allowance: Send + Sync {
+    /// Is told of each row, with about the memory that it takes once it is parsed.
+    fn allows(&self, bytes: usize) -> bool;
+}
+
+/// A statement in `work` fails at the first row that is not allowed. `None` is for reads that the request does not keep.
+pub fn with_allowance<F: Future>(allowance: Option<Arc<dyn Allowance>>, work: F) -> impl Future<Output = F::Output> {
+    ALLOWANCE.scope(allowance, work)
+}
+
+pub(super) fn check(row: Row) -> Result<()> {
+    match ALLOWANCE.try_with(|allowance| allowance.as_ref().is_none_or(|it| it.allows(size_of_row(row)))) {
+        // The request knows why it has given up, and tells its caller.
+        Ok(false) => Err(Error::Abandoned),
+        Ok(true) | Err(_) => Ok(()),
+    }
+}
+
+fn size_of_row(row: Row) -> usize {
+    match row {
+        Row::Sqlite(row) => {
+            let size = |index| match row.get_ref(index) {
+                Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => size_of_column(bytes),
+                _ => 0,
+            };
+            (0..row.as_ref().column_count()).map(size).sum()
+        }
+        Row::Postgres(row) => {
+            let columns = (0..row.len()).filter_map(|index| row.try_get_raw(index).ok()?.as_bytes().ok());
+            columns.map(size_of_column).sum()
+        }
+    }
+}
+
+fn size_of_column(bytes: &[u8]) -> usize {
+    if !bytes.starts_with(b"{") {
+        return bytes.len();
+    }
+    let mut size = bytes.len();
+    let mut objects = 0_usize;
+    let mut rest = bytes.iter();
+    while let Some(byte) = rest.next() {
+        match byte {
+            b'{' => objects += 1,
+            b'[' => size += LIST_BYTES,
+            b',' => size += VALUE_BYTES,
+            b'"' => {
+                while rest.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
+                    rest.next();
+                }
+            }
+            _ => {}
+        }
+    }
+    size + objects.saturating_sub(PLAIN_OBJECTS) * OBJECT_BYTES
+}
