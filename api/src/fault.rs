@@ -12,6 +12,7 @@ pub enum Fault {
     Refused(Refusal),
     InvalidRequest(String),
     Unauthenticated,
+    KeyHeld,
     Forbidden(String),
     CursorExpired,
     Unavailable,
@@ -29,6 +30,7 @@ impl Fault {
             Self::Refused(refusal) => refusal.code.into(),
             Self::InvalidRequest(_) | Self::TooSlow(_) => "INVALID_REQUEST",
             Self::Unauthenticated => "UNAUTHENTICATED",
+            Self::KeyHeld => "KEY_HELD",
             Self::Forbidden(_) => "FORBIDDEN",
             Self::CursorExpired => "CURSOR_EXPIRED",
             Self::RateLimited | Self::Busy(_) => "RATE_LIMITED",
@@ -45,6 +47,9 @@ impl Fault {
             | Self::Busy(message)
             | Self::TooSlow(message) => message,
             Self::Unauthenticated => "send a valid API key or token, as the header Authorization: Bearer KEY",
+            Self::KeyHeld => {
+                "the server was restored from a backup, so this key is held until its operator has run shelfgraph review-keys"
+            }
             Self::CursorExpired => {
                 "this cursor cannot be resumed; read the ESLs again and go on from their eventCursor"
             }

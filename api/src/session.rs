@@ -8,6 +8,7 @@ use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
+use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::{Caller, Error, Share, StoreScope, TenantScope};
 use tokio_util::sync::CancellationToken;
 
@@ -26,6 +27,10 @@ pub struct Session {
 impl Session {
     pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {
         ctx.data_unchecked()
+    }
+
+    pub fn now(&self) -> Moment {
+        self.server.storage.now()
     }
 
     /// Every root field starts here or at [`Self::store`].

@@ -9,6 +9,11 @@ use crate::Client;
 
 const COUNTS: [&str; 6] = ["total", "ok", "updating", "waiting", "failed", "withProblems"];
 
+const WHILE_HELD: &str = "\
+A held store was restored from a backup. Its ESLs keep what they show until their items' prices are sent again.
+Import its present prices, with --full to remove the items that are gone. If the stored prices are right, release it:
+  mutation { storeRelease(storeId: \"ID\") { changed } }";
+
 pub async fn write(client: &Client, out: &mut impl Write) -> Result<()> {
     let viewer = client.ask("{ viewer { tenantId name role } }", json!({})).await?;
     let [tenant, name, role] = ["tenantId", "name", "role"].map(|field| text(&viewer[field]));
@@ -17,12 +22,14 @@ pub async fn write(client: &Client, out: &mut impl Write) -> Result<()> {
     let (counts, mut after) = (format!("counts {{ {} problems {{ code esls }} }}", COUNTS.join(" ")), Value::Null);
     let query = format!(
         "query($after: String) {{ stores(after: $after) {{
-            nodes {{ id {counts} gateway gateways {{ gatewayId isQuiet }} }} pageInfo {{ hasNextPage endCursor }} }} }}"
+            nodes {{ id {counts} hold {{ items }} gateway gateways {{ gatewayId isQuiet }} }} pageInfo {{ hasNextPage endCursor }} }} }}"
     );
+    let mut is_any_held = false;
     loop {
         let page = client.ask(&query, json!({ "after": after })).await?;
         for store in list(&page["nodes"]) {
             line(out, &text(&store["id"]), COUNTS.map(|count| text(&store["counts"][count])), &remark(store))?;
+            is_any_held |= !store["hold"].is_null();
         }
         if page["pageInfo"]["hasNextPage"] != true {
             break;
@@ -31,10 +38,17 @@ pub async fn write(client: &Client, out: &mut impl Write) -> Result<()> {
     }
     let all = client.ask(&format!("{{ {counts} }}"), json!({})).await?;
     let problems = list(&all["problems"]).map(|problem| format!("{} {}", problem["esls"], text(&problem["code"])));
-    line(out, "all", COUNTS.map(|count| text(&all[count])), &Vec::from_iter(problems).join(", "))
+    line(out, "all", COUNTS.map(|count| text(&all[count])), &Vec::from_iter(problems).join(", "))?;
+    if is_any_held {
+        writeln!(out, "\n{WHILE_HELD}")?;
+    }
+    Ok(())
 }
 
 fn remark(store: &Value) -> String {
+    if let Some(items) = store["hold"]["items"].as_u64() {
+        return format!("held; prices still to be sent again: {items}");
+    }
     let quiet =
         Vec::from_iter(list(&store["gateways"]).filter(|it| it["isQuiet"] == true).map(|it| text(&it["gatewayId"])));
     match (store["gateway"] == "SIMULATOR", list(&store["gateways"]).next()) {

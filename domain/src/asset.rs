@@ -16,6 +16,9 @@ pub struct Asset {
     /// Among its siblings.
     pub position: i32,
     pub properties: Properties,
+    /// It stands in for a stored record that cannot be read.
+    #[serde(skip)]
+    pub is_unreadable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +45,7 @@ impl AssetTree {
     /// Returns whether it changed anything.
     pub fn set(&mut self, patch: AssetPatch) -> Checked<bool> {
         let present = self.0.get(&patch.id);
-        let mut asset = present.cloned().unwrap_or_default();
+        let mut asset = Asset { is_unreadable: false, ..present.cloned().unwrap_or_default() };
         let kind = patch.kind.or_else(|| present.map(|present| present.kind.clone()));
         asset.kind =
             kind.ok_or_else(|| Refusal::invalid("a new asset needs its kind, such as aisle or shelf")).at("kind")?;

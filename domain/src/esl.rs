@@ -35,6 +35,11 @@ pub struct EslDetails {
     /// It is in no list, but keeps its row, so that it can be blanked and its sequence goes on if it returns.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub retired: bool,
+    /// When it lost its link. A rollback tells by this whether a blank ESL has shown something else meanwhile.
+    pub blank_since: Option<Moment>,
+    /// It stands in for a stored record that cannot be read.
+    #[serde(skip)]
+    pub is_unreadable: bool,
 }
 
 impl EslDetails {
@@ -92,7 +97,11 @@ impl Esl {
                 })?
             }
         };
-        let details = EslDetails { retired: false, ..known.map(|known| known.details.clone()).unwrap_or_default() };
+        let details = EslDetails {
+            retired: false,
+            is_unreadable: false,
+            ..known.map(|known| known.details.clone()).unwrap_or_default()
+        };
         Ok(Self { barcode: barcode.clone(), esl_type, details })
     }
 }

@@ -1,7 +1,5 @@
 //! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Action, Grant};
@@ -93,10 +91,59 @@ pub enum ItemRow {
 }
 
 #[derive(Debug)]
-pub enum RowOutcome {
-    /// With the row that undoes it, if it changed anything.
-    Succeeded(Option<JobRow>),
-    Skipped,
+pub struct RowOutcome {
+    /// False if all of the row was skipped.
+    pub succeeded: bool,
+    /// The row that undoes it, if it changed anything.
+    pub undo: Option<JobRow>,
+    pub skips: Vec<Skip>,
+}
+
+/// A row, or a part of one, that a job has left alone.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Skip {
+    pub item: Option<ItemId>,
+    pub barcode: Option<Barcode>,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum SkipReason {
+    ChangedSince,
+    CurrencyChanged,
+    EslNotFound,
+    ItemNotFound,
+    NotLinked,
+    PartlyChangedSince,
+}
+
+impl RowOutcome {
+    pub fn succeeded(undo: Option<JobRow>) -> Self {
+        Self { succeeded: true, undo, skips: Vec::new() }
+    }
+
+    pub fn skipped(skip: Skip) -> Self {
+        Self { succeeded: false, undo: None, skips: vec![skip] }
+    }
+}
+
+impl SkipReason {
+    pub fn for_item(self, item: &ItemId) -> Skip {
+        Skip { item: Some(item.clone()), barcode: None, reason: self }
+    }
+
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::ChangedSince => "it has been changed since the job began, and that change is kept",
+            Self::CurrencyChanged => "the store has taken another currency since the job began",
+            Self::EslNotFound => "the ESL has left the store",
+            Self::ItemNotFound => "the store does not have the item",
+            Self::NotLinked => "no ESL of the store shows the item",
+            Self::PartlyChangedSince => "a part of it has been changed since the job began, and that part is kept",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,11 +165,6 @@ impl JobPlan {
     #[must_use]
     pub fn followed_by(&self, number: i64, kind: JobKind, by: Grant) -> Self {
         Self { digest: Hash::of_value(&(kind, number)), kind, by, ..self.clone() }
-    }
-
-    pub fn shares_a_store_with(&self, other: &Self) -> bool {
-        let own: HashSet<_> = self.stores.iter().collect();
-        other.stores.iter().any(|store| own.contains(store))
     }
 }
 

@@ -141,6 +141,12 @@ pub struct Label {
 }
 
 impl Label {
+    /// Stands in for a stored label that cannot be read. It has a page, so that an ESL without a link is blanked.
+    pub fn unknown() -> Self {
+        Self { pages: vec![Page::default()], ..Self::default() }
+    }
+
+    // blank
     pub fn image(&self, page: usize) -> Option<&Image> {
         self.pages.get(page)?.image.as_ref()
     }

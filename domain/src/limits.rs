@@ -90,6 +90,7 @@ limits! {
 }
 
 pub const ID_BYTES: usize = 200;
+pub const JSON_DEPTH: usize = 100;
 pub const EXPRESSION_DEPTH: u16 = 64;
 /// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
 pub const STACK_BYTES: usize = 16 << 20;

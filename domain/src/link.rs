@@ -58,6 +58,9 @@ pub struct Link {
     pub spared: bool,
     pub author: CompactString,
     pub created_at: Moment,
+    /// It stands in for a stored record that cannot be read.
+    #[serde(skip)]
+    pub is_unreadable: bool,
 }
 
 impl Link {
@@ -74,7 +77,13 @@ impl Link {
             spared: false,
             author: author.into(),
             created_at: now,
+            is_unreadable: false,
         }
+    }
+
+    /// It is inactive, so its ESL is blanked.
+    pub fn unreadable() -> Self {
+        Self { status: LinkStatus::Inactive, is_unreadable: true, ..Self::new("", Moment(0)) }
     }
 
     pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
@@ -183,7 +192,7 @@ impl LinkPatch {
         ];
         let places = self.asset.is_some() || self.position.is_some() || self.department.is_some();
         let only_places = places && !of_the_link.contains(&true);
-        let link = link.or((!only_places).then_some(blank));
+        let link = link.filter(|link| !link.is_unreadable).or((!only_places).then_some(blank));
         Ok((esl, link.map(|link| self.patch(link, &known.items, library)).transpose()?))
     }
 

@@ -20,6 +20,7 @@ pub struct Setting {
     pub asset: Option<AssetId>,
     pub position: Option<i32>,
     pub link: Option<(i64, Link)>,
+    pub blank_since: Option<Moment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,18 +104,27 @@ impl Setting {
             asset: details.asset,
             position: details.position,
             link,
+            blank_since: details.blank_since,
         }
     }
 
     #[must_use]
     pub fn unplaced(&self) -> Self {
-        Self { esl_type: self.esl_type.clone(), department: None, asset: None, position: None, link: None }
+        Self {
+            esl_type: self.esl_type.clone(),
+            department: None,
+            asset: None,
+            position: None,
+            link: None,
+            blank_since: None,
+        }
     }
 
     /// What its gateway has reported of the ESL is kept.
     pub fn restore(self, mut esl: Esl) -> (Esl, Option<(i64, Link)>) {
         (esl.esl_type, esl.details.department) = (self.esl_type, self.department);
         (esl.details.asset, esl.details.position) = (self.asset, self.position);
+        esl.details.blank_since = self.blank_since;
         (esl, self.link)
     }
 }

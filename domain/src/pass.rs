@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::esl::EslDetails;
 use crate::esl_type::EslType;
 use crate::facts::{Facts, ItemFacts};
-use crate::id::{EslTypeId, ItemId};
+use crate::id::{AssetId, EslTypeId, ItemId};
 use crate::item::{Item, Properties};
 use crate::label::Label;
 use crate::library::Library;
 use crate::link::{Link, LinkStatus};
 use crate::outside::Submission;
+use crate::problem::{Problem, ProblemCode};
 use crate::refusal::Checked;
 use crate::store::Store;
 use crate::time::Moment;
@@ -62,6 +63,8 @@ pub struct Specimen {
     pub details: EslDetails,
     /// What rules know of its asset.
     pub asset: Option<Properties>,
+    /// Its asset, or one above that, if the stored record cannot be read.
+    pub unreadable_asset: Option<AssetId>,
     pub link: Option<Link>,
     /// One for each of the link's items; `None` while it is deleted.
     pub items: Vec<Option<Arc<Item>>>,
@@ -72,11 +75,45 @@ pub struct Specimen {
 impl Specimen {
     /// With nothing yet of its items and its asset.
     pub fn new(esl_type: EslTypeId, details: EslDetails, link: Option<Link>) -> Self {
-        Self { esl_type, details, asset: None, link, items: Vec::new(), submissions: Vec::new() }
+        Self {
+            esl_type,
+            details,
+            asset: None,
+            unreadable_asset: None,
+            link,
+            items: Vec::new(),
+            submissions: Vec::new(),
+        }
     }
 
     pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
         self.link.iter().flat_map(Link::item_ids)
+    }
+
+    /// One problem for each of its stored records that cannot be read.
+    pub fn unreadable_records(&self) -> Vec<Problem> {
+        let mut causes = Vec::new();
+        let mut note = |record: String, cure: &str| {
+            causes.push(Problem::new(
+                ProblemCode::RecordUnreadable,
+                format!("the stored record of {record} is damaged; {cure}"),
+            ));
+        };
+        if self.details.is_unreadable {
+            note("the ESL".into(), "give it its place again with linksSet");
+        }
+        if self.link.as_ref().is_some_and(|link| link.is_unreadable) {
+            note("its link".into(), "link it again");
+        }
+        if let Some(asset) = &self.unreadable_asset {
+            note(format!("the asset {asset}"), "send all of the asset again");
+        }
+        for (id, item) in self.item_ids().zip(&self.items) {
+            if item.as_ref().is_some_and(|item| item.is_unreadable) {
+                note(format!("the item {id}"), "send all of the item again");
+            }
+        }
+        causes
     }
 
     pub fn take_items_from(&mut self, items: &HashMap<ItemId, Arc<Item>>) {

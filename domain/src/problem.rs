@@ -25,21 +25,25 @@ pub enum ProblemCode {
     GatewayQuiet,
     GlyphMissing,
     ItemMissing,
+    ItemNotShown,
     NoDesign,
     PictureMissing,
     PriceInvalid,
     PriceMissing,
+    RecordUnreadable,
     RenderFailed,
     RendererLate,
+    RestoreHold,
     RuleFailed,
 }
 
 impl ProblemCode {
     const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
 
-    /// A quiet gateway is found when an ESL is read, so nothing can be counted or filtered by it.
+    /// A quiet gateway and a hold are found when an ESL is read, so nothing can be counted or filtered by them.
     pub fn stored_names() -> impl Iterator<Item = &'static str> {
-        Self::NAMES.iter().copied().filter(|&name| name != <&str>::from(Self::GatewayQuiet))
+        let found_by_reading = [Self::GatewayQuiet, Self::RestoreHold].map(<&str>::from);
+        Self::NAMES.iter().copied().filter(move |name| !found_by_reading.contains(name))
     }
 }
 
@@ -52,5 +56,11 @@ pub struct Problem {
 impl Problem {
     pub fn new(code: ProblemCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
+    }
+
+    pub fn restore_hold() -> Self {
+        let message =
+            "its image comes from a backup and is held back; send its items' prices again, or call storeRelease";
+        Self::new(ProblemCode::RestoreHold, message)
     }
 }

@@ -1,8 +1,10 @@
 //! Free-form values that callers hang on assets, links and ECC models.
 
 use crate::item::Properties;
-use crate::refusal::{Checked, at_most};
+use crate::refusal::{Checked, Code, Refusal, at_most};
 use crate::{Patch, limits};
+
+use serde_json::Value;
 
 /// Key by key: null removes a key, and a null patch all of them.
 pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<()> {
@@ -13,6 +15,24 @@ pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<
     }
     properties.retain(|_, value| !value.is_null());
     check_size(properties)
+}
+
+/// Common JSON parsers stop at 128 levels, and our records and answers put levels of their own around a value.
+pub fn check_depth(value: &Value) -> Checked<()> {
+    if is_deeper(value, limits::JSON_DEPTH) {
+        let message = format!("its lists and objects are nested deeper than the limit of {}", limits::JSON_DEPTH);
+        return Err(Refusal::new(Code::TooLarge, message));
+    }
+    Ok(())
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    let is_too_deep = |inner| is_deeper(inner, levels - 1);
+    match value {
+        Value::Array(list) => levels == 0 || list.iter().any(is_too_deep),
+        Value::Object(record) => levels == 0 || record.values().any(is_too_deep),
+        _ => false,
+    }
 }
 
 pub fn check_size(properties: &Properties) -> Checked<()> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::barcode::Barcode;
 use crate::id::{DesignId, EslTypeId, ItemId};
+use crate::job::{Skip, SkipReason};
 use crate::library::Library;
 use crate::link::{Link, LinkedItem};
 use crate::link_change::Setting;
@@ -65,6 +66,15 @@ impl Restoration {
         }
     }
 
+    /// It names the first item that the ESL had before the job, or else after it.
+    pub fn skip(&self, reason: SkipReason) -> Skip {
+        let item = match &self.change {
+            Change::Whole { before, after } => items(before).chain(items(after)).next(),
+            Change::Forced { items, .. } => items.first(),
+        };
+        Skip { item: item.cloned(), barcode: Some(self.barcode.clone()), reason }
+    }
+
     /// Goes along with its link to a replacement ESL. False if the link that it would bring back lives on elsewhere.
     pub fn follow(&mut self, holders: &HashMap<i64, Barcode>) -> bool {
         let [old, new] = self.links().map(|link| holders.get(&link?));
@@ -121,7 +131,7 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
     let is_as_left = key == new_key && items(present).eq(items(after));
     let was_relinked = old_key != new_key || items(before).ne(items(after));
     let may_go_back = match was_relinked {
-        true => is_as_left && !has_moved(all),
+        true => is_as_left && !has_moved(all) && present.blank_since == after.blank_since,
         false => is_as_left || (key == new_key && items(present).any(|held| items(after).any(|id| id == held))),
     };
     if !may_go_back {
@@ -142,7 +152,8 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
     };
     let esl_type = undone(all.map(|it| &it.esl_type)).clone();
     let department = undone(all.map(|it| &it.department)).clone();
-    Some(Setting { esl_type, department, asset, position, link })
+    let blank_since = undone(all.map(|it| it.blank_since));
+    Some(Setting { esl_type, department, asset, position, link, blank_since })
 }
 
 /// Since the job, in a way that matters to the items that would come back.
@@ -171,6 +182,7 @@ fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> L
         spared: undone(all.map(|link| link.spared)),
         author: present.author.clone(),
         created_at: present.created_at,
+        is_unreadable: false,
     };
     // What has been set for the items that leave must not pass to those that come back.
     let has_other_first = link.item_ids().next() != present.item_ids().next();

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::id::{StoreId, check_id};
+use crate::id::{ItemId, StoreId, check_id};
 use crate::link::RenderSystem;
 use crate::money::MoneyFormat;
 use crate::radio::Radio;
-use crate::refusal::{At, Checked, Refusal, at_most, each, quoted, short_text, within};
+use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text, within};
+use crate::time::Moment;
 use crate::{Patch, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +35,12 @@ pub struct StoreSettings {
     /// The simulator's. Without one it shows every frame at once.
     #[serde(default)]
     pub radio: Option<Radio>,
+    /// Rises when every ESL's delivery must be looked at again, also if its label has not changed.
+    #[serde(default)]
+    pub delivery_epoch: u32,
+    /// Amounts from before this moment are in another currency.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency_since: Option<Moment>,
 }
 
 /// Who draws a store's labels. `None` leaves a choice to the tenant's settings.
@@ -57,6 +64,8 @@ pub struct StorePatch {
     pub name: Option<String>,
     pub locale: Option<String>,
     pub currency: Option<String>,
+    /// The stored amounts are in the new currency already.
+    pub keep_amounts: bool,
     pub time_zone: Option<String>,
     pub gateway: Option<GatewayKind>,
     pub groups: Option<Vec<String>>,
@@ -75,6 +84,7 @@ impl StorePatch {
             name: None,
             locale: None,
             currency: None,
+            keep_amounts: false,
             time_zone: None,
             gateway: None,
             groups: None,
@@ -100,21 +110,37 @@ impl StorePatch {
             merger_waits: self.merger_waits.unwrap_or(kept.merger_waits),
             merger_timeout_seconds: timeout.unwrap_or(Ok(kept.merger_timeout_seconds)).at("mergerTimeoutSeconds")?,
         };
+        let gateway = self.gateway.or(present.map(|store| store.gateway)).unwrap_or_default();
+        let switches = present.is_some_and(|store| store.gateway != gateway);
         let settings = StoreSettings {
             name: name.unwrap_or_else(|| self.id.to_string()),
             locale: needed(self.locale, present.map(|store| &store.locale), "locale")?,
             currency: needed(self.currency, present.map(|store| &store.currency), "currency")?.to_uppercase(),
             time_zone: needed(self.time_zone, present.map(|store| &store.time_zone), "timeZone")?,
-            gateway: self.gateway.or(present.map(|store| store.gateway)).unwrap_or_default(),
+            gateway,
             groups: self.groups.or_else(|| present.map(|store| store.groups.clone())).unwrap_or_default(),
             rendering,
             radio: self.radio.unwrap_or(present.and_then(|store| store.radio)),
+            delivery_epoch: present.map_or(0, |store| store.delivery_epoch.wrapping_add(switches.into())),
+            currency_since: present.and_then(|store| store.currency_since),
             id: self.id,
         };
         short_text(&settings.name).at("name")?;
         at_most(settings.groups.len(), limits::STORE_GROUPS.get(), "groups").at("groups")?;
         each(&settings.groups, |group| check_id(group)).at("groups")?;
         Store::new(settings)
+    }
+}
+
+impl StoreSettings {
+    /// Why the store cannot take another currency while it has this item.
+    pub fn currency_in_use(&self, item: &ItemId) -> Refusal {
+        let message = format!(
+            "the store has items in {}, such as {item}, and no price is converted; delete its items first and send \
+             them again afterwards, or pass keepAmounts if their amounts are in the new currency already",
+            self.currency
+        );
+        Refusal::new(Code::InUse, message).at("currency")
     }
 }
 

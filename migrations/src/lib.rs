@@ -1,22 +1,34 @@
 //! The database schema: one history for SQLite and PostgreSQL.
 
 mod m0001_tables;
+mod m0002_holds;
 
-use sea_orm_migration::prelude::*;
-use sea_orm_migration::sea_orm::DbBackend;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+}
 
-pub use sea_orm_migration::MigratorTrait;
+/// One change of the schema. A released one is never edited.
+pub struct Migration {
+    pub name: &'static str,
+    template: fn(Dialect) -> String,
+}
 
-pub struct Migrator;
+/// In the order in which they run.
+pub const ALL: [Migration; 2] = [
+    Migration { name: "m0001_tables", template: m0001_tables::sql },
+    Migration { name: "m0002_holds", template: m0002_holds::sql },
+];
 
-impl MigratorTrait for Migrator {
-    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_tables::Migration)]
+impl Migration {
+    pub fn sql(&self, dialect: Dialect) -> String {
+        fill_in((self.template)(dialect), dialect)
     }
 }
 
-/// Runs SQL in which a few words in braces stand for what the two databases spell differently.
-async fn run(manager: &SchemaManager<'_>, sql: &str) -> Result<(), DbErr> {
+/// A few words in braces stand for what the two databases spell differently.
+fn fill_in(template: String, dialect: Dialect) -> String {
     let words = [
         // Compared byte by byte, so that both sort alike.
         ("{id}", "TEXT", r#"TEXT COLLATE "C""#),
@@ -37,9 +49,8 @@ async fn run(manager: &SchemaManager<'_>, sql: &str) -> Result<(), DbErr> {
              autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false",
         ),
     ];
-    let is_sqlite = manager.get_database_backend() == DbBackend::Sqlite;
+    let is_sqlite = dialect == Dialect::Sqlite;
     let spell =
         |sql: String, (word, sqlite, postgres)| sql.replace::<&str>(word, if is_sqlite { sqlite } else { postgres });
-    manager.get_connection().execute_unprepared(&words.into_iter().fold(sql.to_owned(), spell)).await?;
-    Ok(())
+    words.into_iter().fold(template, spell)
 }

@@ -11,6 +11,7 @@ use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
+use shelfgraph_domain::properties;
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each};
 
 use crate::area::Area;
@@ -64,6 +65,7 @@ pub fn design_schema() -> Value {
 
 /// Checks a document that a caller sent.
 pub fn accept(mut json: Value) -> Checked<DesignDocument> {
+    properties::check_depth(&json)?;
     json.sort_all_objects();
     let text = json.to_string();
     at_most(text.len(), limits::DESIGN_BYTES.get(), "bytes of design")?;

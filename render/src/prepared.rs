@@ -4,6 +4,7 @@ use std::hash::{Hash as _, Hasher};
 use std::sync::Arc;
 
 use shelfgraph_domain::esl_type::{Panel, Rotation};
+use shelfgraph_domain::expression::ItemsRead;
 use shelfgraph_domain::label::{Hash, Image, ImageSource};
 use shelfgraph_domain::problem::{Problem, ProblemCode};
 use shelfgraph_domain::store::Store;
@@ -27,6 +28,7 @@ pub struct PreparedDesign {
 struct PreparedPage {
     background: Canvas,
     live: Vec<Live>,
+    items_shown: ItemsRead,
 }
 
 struct Live {
@@ -80,12 +82,20 @@ impl PreparedDesign {
             }
             live.push(Live { element, may_be_covered: false });
         }
-        PreparedPage { background, live }
+        let mut items_shown = ItemsRead::default();
+        live.iter().for_each(|live| live.element.note_items_shown(&mut items_shown));
+        PreparedPage { background, live, items_shown }
     }
 
     fn painting<'a>(&'a self, canvas: &'a mut Canvas, subject: Subject<'a, '_>) -> Painting<'a> {
         let (money, uploads, colors_merged) = (&subject.store.money, subject.uploads, self.colors_merged);
         Painting { canvas, money, uploads, pictures: &self.pictures, colors_merged, glyphs: Vec::new() }
+    }
+
+    /// Whether its first `pages` show some items, and not this one. A sign shows none, and so leaves none out.
+    pub fn leaves_out(&self, item: usize, pages: usize) -> bool {
+        let shown = || self.pages.iter().take(pages).map(|page| &page.items_shown);
+        !shown().any(|items| items.has(item)) && !shown().all(ItemsRead::is_empty)
     }
 
     pub fn weight(&self) -> usize {

@@ -12,6 +12,7 @@ use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::evaluate::{Evaluation, evaluate};
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::facts::Facts;
+use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::label::{Image, ImageSource, Label, Layer, Page, Refreshed};
 use shelfgraph_domain::library::{DesignDocument, Library};
 use shelfgraph_domain::link::RenderSystem;
@@ -115,13 +116,19 @@ impl Renderer {
         };
         let pages = (0..inputs.esl_type.pages.into()).map(page).collect();
         let mut refreshed = with_pages(label, pages, inputs);
-        let shown_by = match refreshed.label.image(0).map(|image| image.source) {
-            Some(ImageSource::Studio) => document,
-            Some(ImageSource::Ecc) => model.map(|(document, _)| document),
-            _ => None,
-        };
-        let shown = if briefs.is_empty() && shown_by.is_some_and(|it| it.shows_one_item) { 1 } else { usize::MAX };
-        refreshed.prices = facts.items.iter().take(shown).map(|item| (item.id.clone(), item.price())).collect();
+        let source = refreshed.label.image(0).map(|image| image.source);
+        for (index, item) in facts.items.iter().enumerate() {
+            let is_left_out = match source {
+                Some(ImageSource::Studio) => studio.leaves_out(index, inputs.esl_type.pages.into()),
+                Some(ImageSource::Ecc) => ecc.leaves_out(index, inputs.esl_type.pages.into()),
+                _ => false,
+            };
+            if is_left_out {
+                refreshed.label.problems.push(not_shown(item.id));
+            } else {
+                refreshed.prices.push((item.id.clone(), item.price()));
+            }
+        }
         tidy(&mut refreshed.label, &facts);
         Ok(refreshed)
     }
@@ -142,6 +149,14 @@ fn render_failed() -> Problem {
     let message =
         "drawing this ESL's design crashed; simplify the design or the item, and report it with the server's log";
     Problem::new(ProblemCode::RenderFailed, message)
+}
+
+fn not_shown(item: &ItemId) -> Problem {
+    let message = format!(
+        "its design has no place for the item {}; use a design with a repeat, or take the item off the link",
+        quoted(item.as_str())
+    );
+    Problem::new(ProblemCode::ItemNotShown, message)
 }
 
 fn label_of(evaluation: Evaluation, ecc: Option<&Projection>, rendezvous: Rendezvous, facts: &Facts) -> Label {

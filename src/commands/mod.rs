@@ -6,6 +6,7 @@ pub mod gateway;
 pub mod history;
 pub mod import;
 pub mod render;
+pub mod review_keys;
 pub mod serve;
 pub mod status;
 pub mod upkeep;

@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use reqwest::Url;
 use shelfgraph_api::{Access, Issuer, OidcOptions, RoleName};
-use shelfgraph_storage::Stage;
+use shelfgraph_storage::{Recognition, Stage};
 
 use crate::cli::{self, DEFAULT_ADDRESS};
 use crate::process::{Process, listen};
@@ -93,7 +93,7 @@ pub async fn run(options: Options) -> Result<()> {
     let listener = listen(&options.listen).await?;
     match (process.storage.found(chosen_key.as_deref()).await?, chosen_key) {
         (Some(made), None) => println!("The operator's key, shown only this once: {made}"),
-        (None, Some(chosen)) if process.storage.authenticate(&chosen).await?.is_none() => {
+        (None, Some(chosen)) if matches!(process.storage.authenticate(&chosen).await?, Recognition::Unknown) => {
             tracing::warn!("SHELFGRAPH_KEY opens nothing here: it sets the operator's key only at the first start");
         }
         _ => {}

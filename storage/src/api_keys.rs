@@ -36,34 +36,49 @@ pub struct ApiKey {
     pub expires_at: Option<Moment>,
     #[serde(skip)]
     pub revoked_at: Option<Moment>,
+    /// It opens nothing until the operator has reviewed it, after a restore.
+    #[serde(skip)]
+    pub is_held: bool,
 }
 
-fn read_key(row: &mut Columns) -> Result<ApiKey> {
+/// What a secret turns out to be.
+pub enum Recognition {
+    Valid(Caller),
+    Held,
+    Unknown,
+}
+
+pub(crate) const KEY_COLUMNS: &str = "record, revoked_at, held";
+
+pub(crate) fn read_key(row: &mut Columns) -> Result<ApiKey> {
     let key = row.json()?;
-    Ok(ApiKey { revoked_at: row.optional()?, ..key })
+    Ok(ApiKey { revoked_at: row.optional()?, is_held: row.get()?, ..key })
 }
 
 impl ApiKey {
-    pub fn is_valid(&self) -> bool {
-        self.revoked_at.is_none() && self.expires_at.is_none_or(|end| Moment::now() < end)
+    pub fn is_valid(&self, now: Moment) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|end| now < end)
     }
 }
 
 impl Storage {
-    pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
-        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), k.record, k.revoked_at
+    pub async fn authenticate(&self, secret: &str) -> Result<Recognition> {
+        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), record, revoked_at, held
                    FROM api_key k WHERE hash = $1";
         let read = |row: &mut Columns| {
             Ok((TenantScope { storage: self.clone(), key: row.get()?, id: row.get()? }, read_key(row)?))
         };
         let found = self.database.read().first(sql, params![hash(secret)], read).await?;
-        let caller = |(tenant, key): (_, ApiKey)| Caller {
-            tenant,
-            grant: key.grant,
-            key_id: Some(key.id),
-            expires_at: key.expires_at,
-        };
-        Ok(found.filter(|(_, key)| key.is_valid()).map(caller))
+        Ok(match found.filter(|(_, key)| key.is_valid(self.now())) {
+            None => Recognition::Unknown,
+            Some((_, key)) if key.is_held => Recognition::Held,
+            Some((tenant, key)) => Recognition::Valid(Caller {
+                tenant,
+                grant: key.grant,
+                key_id: Some(key.id),
+                expires_at: key.expires_at,
+            }),
+        })
     }
 
     /// Revokes the operator's key, and returns the new one.
@@ -72,12 +87,12 @@ impl Storage {
         let tenant = self.tenant(&TenantId::known(FIRST_TENANT)).await?.ok_or(Error::Gone)?;
         let write = self.database.write(tenant.key, Lane::Urgent).await?;
         let keys: Vec<_> = write
-            .all("SELECT record, revoked_at FROM api_key WHERE tenant = $1", params![tenant.key], read_key)
+            .all("SELECT record, revoked_at, held FROM api_key WHERE tenant = $1", params![tenant.key], read_key)
             .await?;
         for key in keys.iter().filter(|key| key.grant.operator) {
-            revoke(&write, tenant.key, &key.id).await?;
+            revoke(&write, tenant.key, &key.id, self.now()).await?;
         }
-        add_key(write, tenant.key, &secret, Grant::operator(), None).await?;
+        add_key(write, tenant.key, &secret, Grant::operator(), self.now(), None).await?;
         tenant.announce_revocation();
         Ok(secret)
     }
@@ -89,7 +104,7 @@ impl Caller {
         let mut revocations = self.tenant.storage.signals.listen(self.tenant.revocations());
         let expiry = async {
             match self.expires_at {
-                Some(end) => tokio::time::sleep(end.since(Moment::now())).await,
+                Some(end) => tokio::time::sleep(end.since(self.tenant.storage.now())).await,
                 None => std::future::pending().await,
             }
         };
@@ -97,7 +112,7 @@ impl Caller {
             let Some(id) = &self.key_id else { return std::future::pending().await };
             loop {
                 let pause = match self.tenant.api_key(id).await {
-                    Ok(Some(key)) if key.is_valid() => LOOK_AGAIN,
+                    Ok(Some(key)) if key.is_valid(self.tenant.storage.now()) => LOOK_AGAIN,
                     Ok(_) => return,
                     Err(_) => Duration::from_secs(1),
                 };
@@ -112,17 +127,17 @@ impl TenantScope {
     pub async fn create_key(&self, grant: Grant, expires_at: Option<Moment>) -> Result<(String, ApiKey)> {
         let (secret, write) = (new_key()?, self.storage.database.write(self.key, Lane::Urgent).await?);
         crate::library::lock(&write, self.key).await?;
-        let key = add_key(write, self.key, &secret, grant, expires_at).await?;
+        let key = add_key(write, self.key, &secret, grant, self.storage.now(), expires_at).await?;
         Ok((secret, key))
     }
 
     pub async fn api_key(&self, id: &str) -> Result<Option<ApiKey>> {
-        let sql = "SELECT record, revoked_at FROM api_key WHERE tenant = $1 AND id = $2";
+        let sql = "SELECT record, revoked_at, held FROM api_key WHERE tenant = $1 AND id = $2";
         self.storage.database.read().first(sql, params![self.key, id], read_key).await
     }
 
     pub async fn list_keys(&self, after: &str, first: usize) -> Result<Slice<ApiKey>> {
-        let sql = "SELECT record, revoked_at FROM api_key WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3";
+        let sql = "SELECT record, revoked_at, held FROM api_key WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3";
         Ok(Slice::cut(
             self.storage.database.read().all(sql, params![self.key, after, first + 1], read_key).await?,
             first,
@@ -138,7 +153,7 @@ impl TenantScope {
             None => return Ok(Err(Refusal::not_found("key", id))),
         };
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
-        revoke(&write, self.key, id).await?;
+        revoke(&write, self.key, id, self.storage.now()).await?;
         write.commit().await?;
         self.announce_revocation();
         Ok(Ok(self.api_key(id).await?.unwrap_or(key)))
@@ -154,9 +169,9 @@ impl TenantScope {
     }
 }
 
-async fn revoke(write: &Connection, tenant: TenantKey, id: &str) -> Result<()> {
-    let sql = "UPDATE api_key SET revoked_at = $3 WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL";
-    write.run(sql, params![tenant, id, Moment::now()]).await.map(drop)
+async fn revoke(write: &Connection, tenant: TenantKey, id: &str, now: Moment) -> Result<()> {
+    let sql = "UPDATE api_key SET revoked_at = $3, held = FALSE WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL";
+    write.run(sql, params![tenant, id, now]).await.map(drop)
 }
 
 pub(crate) async fn add_key(
@@ -164,12 +179,13 @@ pub(crate) async fn add_key(
     tenant: TenantKey,
     secret: &str,
     grant: Grant,
+    created_at: Moment,
     expires_at: Option<Moment>,
 ) -> Result<ApiKey> {
     // It starts with the time, so that keys are listed in the order in which they were made.
-    let created_at = Moment::now();
+
     let id = format!("{:x}{}", created_at.0, &new_secret()?[..4]);
-    let key = ApiKey { id, grant, created_at, expires_at, revoked_at: None };
+    let key = ApiKey { id, grant, created_at, expires_at, revoked_at: None, is_held: false };
     let sql = "INSERT INTO api_key (hash, tenant, id, record) VALUES ($1, $2, $3, $4)";
     write.run(sql, params![hash(secret), tenant, key.id.as_str(), Json(&key)]).await?;
     write.commit().await.map(|()| key)

@@ -18,7 +18,7 @@ pub(crate) async fn load(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) 
         return Ok(HashMap::new());
     }
     let select = "SELECT asset, record FROM asset WHERE store = $1 AND asset = EACH($2)";
-    sql.all(select, params![store, Param::from_iter(ids)], |row| Ok((row.get()?, row.json()?))).await
+    sql.all(select, params![store, Param::from_iter(ids)], |row| Ok((row.get()?, row.asset()?))).await
 }
 
 /// These assets, and all that are above them.
@@ -36,6 +36,8 @@ pub(crate) async fn tell_specimens(sql: &Connection, store: StoreKey, specimens:
     let tree = load_tree(sql, store, specimens.iter().filter_map(|specimen| specimen.details.asset.as_ref()).collect())
         .await?;
     for specimen in specimens {
+        let mut lineage = specimen.details.asset.iter().flat_map(|id| tree.lineage(id));
+        specimen.unreadable_asset = lineage.find(|(_, asset)| asset.is_unreadable).map(|(id, _)| id.clone());
         specimen.asset = specimen.details.asset.as_ref().and_then(|id| tree.facts(id));
     }
     Ok(())
@@ -44,7 +46,7 @@ pub(crate) async fn tell_specimens(sql: &Connection, store: StoreKey, specimens:
 async fn children(sql: &Connection, store: StoreKey, parents: Param) -> Result<Vec<(AssetId, (AssetId, Asset))>> {
     let select = "SELECT parent, asset, record FROM asset
                   WHERE store = $1 AND parent = EACH($2) AND parent IS NOT NULL ORDER BY parent";
-    sql.all(select, params![store, parents], |row| Ok((row.get()?, (row.get()?, row.json()?)))).await
+    sql.all(select, params![store, parents], |row| Ok((row.get()?, (row.get()?, row.asset()?)))).await
 }
 
 /// The ESLs on these assets, and on all that are under them.
@@ -76,7 +78,7 @@ impl StoreScope {
         let sql = "SELECT asset, record FROM asset WHERE store = $1 AND asset > $2 ORDER BY asset LIMIT $3";
         let read = self.storage.database.read();
         Ok(Slice::cut(
-            read.all(sql, params![self.key, after, first + 1], |row| Ok((row.get()?, row.json()?))).await?,
+            read.all(sql, params![self.key, after, first + 1], |row| Ok((row.get()?, row.asset()?))).await?,
             first,
         ))
     }

@@ -7,7 +7,8 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use crate::database::params;
-use crate::{Result, Storage, StoreKey, StoreScope, TenantKey, TenantScope, jobs};
+use crate::status::FIRST_WITHHELD_TURN;
+use crate::{Result, Storage, StoreKey, StoreScope, TenantKey, TenantScope};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Backlog {
@@ -37,8 +38,7 @@ impl TenantScope {
 impl StoreScope {
     /// Jobs are asked first, since their work only ever moves on to the marks.
     pub async fn backlog(&self) -> Result<Backlog> {
-        let jobs = jobs::select(&self.storage.database.read(), self.key.tenant(), jobs::AT_WORK, params![]).await?;
-        if jobs.iter().any(|job| job.plan.stores.contains(&self.store.settings.id)) {
+        if self.has_unfinished_job().await? {
             return Ok(Backlog { rendered: false, delivered: false });
         }
         self.storage.backlog(self.key..=self.key, false).await
@@ -55,8 +55,7 @@ impl Storage {
     /// One statement, so that work which moves from one stage to the next is seen in one of them. The cheapest
     /// probes come first.
     async fn backlog(&self, stores: RangeInclusive<StoreKey>, with_jobs: bool) -> Result<Backlog> {
-        let sql =
-            "SELECT CASE WHEN $5 AND EXISTS (SELECT 1 FROM job WHERE tenant = $3 AND ended_at IS NULL AND NOT dry_run)
+        let sql = "SELECT CASE WHEN $5 AND EXISTS (SELECT 1 FROM job_line WHERE tenant = $3 AND NOT dry_run)
                        OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
                        OR EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
                        OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND state = 3)
@@ -67,7 +66,7 @@ impl Storage {
                             ORDER BY store, turn LIMIT 1),
                            (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL
                             ORDER BY store, tick_at LIMIT 1)) IS NOT NULL THEN 'sending' END";
-        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), Moment::now(), with_jobs];
+        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), self.now(), with_jobs];
         let stage: Option<String> = self.database.read().one(sql, params, |row| row.optional()).await?;
         Ok(Backlog { rendered: stage.as_deref() != Some("drawing"), delivered: stage.is_none() })
     }
@@ -76,8 +75,9 @@ impl Storage {
         let read = self.database.read();
         let sql = "SELECT lane, COUNT(*), MIN(since) FROM due GROUP BY lane";
         let due = read.all(sql, params![], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
-        let sql = "SELECT (SELECT COUNT(*) FROM wide_change), (SELECT COUNT(*) FROM esl_status WHERE turn IS NOT NULL)";
-        let (wide_changes, awaiting_hand_out) = read.one(sql, params![], |row| Ok((row.get()?, row.get()?))).await?;
+        let sql = "SELECT (SELECT COUNT(*) FROM wide_change), (SELECT COUNT(*) FROM esl_status WHERE turn < $1)";
+        let (wide_changes, awaiting_hand_out) =
+            read.one(sql, params![FIRST_WITHHELD_TURN], |row| Ok((row.get()?, row.get()?))).await?;
         let sql = "SELECT problems, COUNT(*) FROM esl_status WHERE problems IS NOT NULL GROUP BY problems";
         let combinations: Vec<(String, usize)> = read.all(sql, params![], |row| Ok((row.get()?, row.get()?))).await?;
         let mut problems = BTreeMap::new();

@@ -4,6 +4,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use crate::database::params;
+use crate::wide::WideChange;
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, StoreKey, Task, trace};
 
@@ -15,6 +16,20 @@ pub(crate) fn label_task(store: StoreKey, lane: Lane, esl: EslKey) -> Task {
 }
 
 impl StoreWrite {
+    /// All but the retired ones, by a wide change.
+    pub async fn mark_all_due(&mut self) -> Result<()> {
+        self.then_offer(Task::Spread(self.store.tenant()));
+        WideChange::over_store(self.store, self.now).mark(&self.sql).await
+    }
+
+    /// Their blanks may still have to reach the glass.
+    pub async fn mark_retired_due(&mut self) -> Result<()> {
+        let sql = "SELECT esl FROM esl WHERE store = $1 AND removed AND moved = FALSE";
+        let retired = self.sql.all(sql, params![self.store], |row| row.get()).await?;
+        self.mark_due(retired, Lane::Bulk, self.now).await
+    }
+
+    // blank
     /// A mark that is already there keeps its age, and its lane if that is the urgent one.
     pub async fn mark_due(&mut self, mut esls: Vec<EslKey>, lane: Lane, since: Moment) -> Result<()> {
         if esls.is_empty() {

@@ -1,7 +1,6 @@
 //! What can go wrong that is not the caller's mistake.
 
 use rusqlite::ffi;
-use sea_orm::DbErr;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -69,7 +68,7 @@ impl From<sqlx::Error> for Error {
 /// The codes are those of <https://sqlite.org/rescode.html>. The low byte of each is its kind.
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        let code = error.sqlite_error().map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code);
+        let code = error.sqlite_error().map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code.get());
         match (code & 0xff, code) {
             (_, ffi::SQLITE_CONSTRAINT_PRIMARYKEY | ffi::SQLITE_CONSTRAINT_UNIQUE) => Self::Conflict,
             (ffi::SQLITE_CORRUPT | ffi::SQLITE_NOTADB, _) | (_, ffi::SQLITE_IOERR_CORRUPTFS) => {
@@ -119,12 +118,6 @@ pub enum OpenError {
     Unsuitable(&'static str),
     #[error(transparent)]
     Database(#[from] Error),
-}
-
-impl From<DbErr> for OpenError {
-    fn from(error: DbErr) -> Self {
-        Self::Database(Error::Failed(error.into()))
-    }
 }
 
 /// `?` for a refusal, in a function that returns `Result<Checked<_>>`.

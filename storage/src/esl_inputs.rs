@@ -10,6 +10,7 @@ use shelfgraph_domain::store::Store;
 use crate::database::{Connection, Param, params};
 use crate::esls::{ESLS, select_esls};
 use crate::rows::{CHUNK, grouped};
+use crate::unreadable::if_readable;
 use crate::{EslKey, EslRecord, Result, StoreKey, StoreScope, assets, items};
 
 /// Adds their items, assets and submitted images.
@@ -26,10 +27,12 @@ pub(crate) async fn complete(
         let select = "SELECT esl, record, png FROM submission WHERE store = $1 AND esl = EACH($2)";
         let esls: Param = specimens.iter().map(|&(esl, _)| esl).collect();
         let submitted = sql.all(select, params![key, esls], |row| {
-            let (esl, submission): (EslKey, _) = (row.get()?, row.json()?);
-            Ok((esl, Submission { png: row.get()?, ..submission }))
+            let esl: EslKey = row.get()?;
+            let Some(submission) = if_readable(row.json())? else { return Ok(None) };
+            Ok(Some((esl, Submission { png: row.get()?, ..submission })))
         });
-        let mut submitted = grouped(submitted.await?);
+        let submitted: Vec<_> = submitted.await?;
+        let mut submitted = grouped(submitted.into_iter().flatten().collect());
         specimens
             .iter_mut()
             .for_each(|(esl, specimen)| specimen.submissions = submitted.remove(esl).unwrap_or_default());
@@ -51,8 +54,14 @@ impl StoreScope {
     pub async fn linked_specimens(&self, after: Option<EslKey>) -> Result<Vec<Studied>> {
         let snapshot = self.storage.database.snapshot().await?;
         let condition = "e.store = $2 AND e.esl > $3 AND e.link IS NOT NULL ORDER BY e.esl LIMIT $4";
-        let records =
-            select_esls(&snapshot, ESLS, condition, params![self.key, after.unwrap_or(EslKey(0)), CHUNK]).await?;
+        let records = select_esls(
+            &snapshot,
+            ESLS,
+            condition,
+            self.storage.now(),
+            params![self.key, after.unwrap_or(EslKey(0)), CHUNK],
+        )
+        .await?;
         self.study(snapshot, records).await
     }
 

@@ -3,6 +3,7 @@
 mod api_keys;
 mod assets;
 mod backlog;
+mod clock;
 mod database;
 mod deliveries;
 mod due;
@@ -28,11 +29,12 @@ mod sweep;
 mod tenants;
 mod timers;
 mod trace;
+mod unreadable;
 mod upkeep;
 mod wide;
 mod write;
 
-pub use self::api_keys::{ApiKey, Caller};
+pub use self::api_keys::{ApiKey, Caller, Recognition};
 pub use self::backlog::{Backlog, Census};
 pub use self::database::{Allowance, Purpose, Share, with_allowance};
 pub use self::deliveries::{
@@ -55,4 +57,4 @@ pub use self::rows::{Applied, Slice};
 pub use self::storage::{Backend, Storage, TenantScope};
 pub use self::stores::StoreScope;
 pub use self::trace::REQUEST_ID;
-pub use self::upkeep::{back_up, copy_to_postgres, mark_restored};
+pub use self::upkeep::{HeldKey, Hold, back_up, copy_to_postgres, mark_restored};

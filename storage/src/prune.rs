@@ -22,7 +22,7 @@ impl Storage {
         let day = DAY.as_micros() as i64;
         self.database
             .read()
-            .all(sql, params![Moment::now() - SLACK.1, day + day / SLACK.0], |row| row.get().map(Task::Prune))
+            .all(sql, params![self.now() - SLACK.1, day + day / SLACK.0], |row| row.get().map(Task::Prune))
             .await
     }
 

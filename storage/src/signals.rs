@@ -9,6 +9,7 @@ use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
 use crate::StoreKey;
+use crate::clock::Clock;
 use crate::feed::Round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -62,11 +63,11 @@ impl Signals {
         self.alarm.send_replace(None);
     }
 
-    pub async fn alarm(&self) {
+    pub async fn alarm(&self, clock: &Clock) {
         let mut alarm = self.alarm.subscribe();
         loop {
             let set_for = *alarm.borrow_and_update();
-            let wait = set_for.unwrap_or(Moment(i64::MAX)).since(Moment::now());
+            let wait = set_for.unwrap_or(Moment(i64::MAX)).since(clock.now());
             if tokio::time::timeout(wait, alarm.changed()).await.is_err() {
                 return;
             }

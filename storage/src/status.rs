@@ -8,6 +8,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use crate::database::{Packed, Param, params};
+use crate::upkeep::Floors;
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, StoreKey, Task};
 
@@ -15,6 +16,9 @@ const PRIORITY_SHIFT: u32 = 60;
 
 /// Every urgent turn comes before this one.
 pub(crate) const FIRST_BULK_TURN: i64 = (Priority::ChangedPrice as i64) << PRIORITY_SHIFT;
+
+/// No frame is handed out from this turn on.
+pub(crate) const FIRST_WITHHELD_TURN: i64 = (Priority::Withheld as i64) << PRIORITY_SHIFT;
 
 pub(crate) struct Status {
     pub store: StoreKey,
@@ -102,6 +106,24 @@ impl StoreWrite {
             .await
     }
 
+    /// For ESLs whose deliveries were lost. Their next pass draws every image anew, and so sends it.
+    pub async fn forget_labels(&mut self, esls: Vec<EslKey>) -> Result<()> {
+        if !esls.is_empty() {
+            let sql = "UPDATE esl_status SET label = $3, pass = pass + 1 WHERE store = $1 AND esl = EACH($2)";
+            self.sql
+                .run(sql, params![self.store, Param::from_iter(esls.iter().copied()), Packed(Label::unknown())])
+                .await?;
+        }
+        self.mark_due(esls, Lane::Bulk, self.now).await
+    }
+
+    /// Takes the place of a delivery that cannot be read.
+    pub fn new_delivery(&self) -> Delivery {
+        let mut delivery = Delivery::default();
+        delivery.skip_to_sequence(Floors::at(self.now).sequence);
+        delivery
+    }
+
     /// Tells subscribers of these ESLs, and changes nothing else.
     pub async fn stamp(&mut self, esls: &[EslKey]) -> Result<()> {
         self.touch("stamp = $3", esls).await
@@ -118,7 +140,7 @@ impl StoreWrite {
 
     fn delivery_columns(&mut self, delivery: &Delivery) -> [Param; 4] {
         let (turn, tick_at) = (delivery.turn(), delivery.next_tick());
-        if let Some(turn) = turn.filter(|_| self.simulated) {
+        if let Some(turn) = turn.filter(|_| self.simulated && !delivery.withheld) {
             let lane = if turn.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
             self.then_offer(Task::Transmit(self.store, lane));
         }

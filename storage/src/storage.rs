@@ -1,16 +1,18 @@
 //! The handle that a process holds, and the one for a single tenant.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
 
 use crate::api_keys::new_secret;
+use crate::clock::Clock;
 use crate::database::{Database, Purpose, Share, params};
 use crate::feed::Pace;
 use crate::library::Libraries;
 use crate::queue::{Consumer, Queue, Stream};
 use crate::signals::Signals;
+use crate::upkeep::Floors;
 use crate::{OpenError, Result, TenantKey};
 
 /// Where the data and the queue are.
@@ -35,10 +37,12 @@ impl Backend {
 }
 
 #[derive(Clone)]
-pub struct Storage(Arc<Parts>);
+pub struct Storage(pub(crate) Arc<Parts>);
 
 pub struct Parts {
     pub(crate) database: Database,
+    pub(crate) clock: Clock,
+    pub(crate) floors: OnceLock<Floors>,
     pub(crate) queue: Queue,
     pub(crate) signals: Arc<Signals>,
     pub(crate) pace: Pace,
@@ -63,6 +67,9 @@ impl Storage {
         };
         let redis = if let Backend::Shared { redis, .. } = backend { Some(redis.as_str()) } else { None };
         let storage = Self::on(database, redis).await?;
+        if redis.is_some() {
+            storage.follow_postgres_clock().await?;
+        }
         storage.recover_from_restore().await?;
         Ok(storage)
     }
@@ -75,6 +82,8 @@ impl Storage {
         };
         Ok(Self(Arc::new(Parts {
             database,
+            clock: Clock::default(),
+            floors: OnceLock::new(),
             queue,
             signals,
             pace: Pace::default(),

@@ -5,10 +5,11 @@ use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use crate::database::params;
 use crate::prune::ROWS;
-use crate::{Result, StoreScope, library};
+use crate::{Progress, Result, Storage, StoreKey, StoreScope, Task, library};
 
 /// A store's tables that are as large as the store.
-const TABLES: [&str; 14] = [
+const TABLES: [&str; 15] = [
+    "held_item",
     "store",
     "due",
     "esl_status",
@@ -45,20 +46,33 @@ impl StoreScope {
         for table in TABLES {
             write.run(&format!("DELETE FROM {table} WHERE store = $1"), params![self.key]).await?;
         }
+        write.run("INSERT INTO deleted_store (store) VALUES ($1)", params![self.key]).await?;
         write.commit().await?;
+        self.storage.offer(Task::Erase(self.key));
+        Ok(Ok(()))
+    }
+}
+
+impl Storage {
+    /// Deletes a chunk of a deleted store's history.
+    pub async fn erase_history(&self, store: StoreKey) -> Result<Progress> {
+        let write = self.database.write(store.tenant(), Lane::Bulk).await?;
+        let mut erased = 0;
         for (table, order) in HISTORIES {
             let sql = format!(
-                "DELETE FROM {table} WHERE store = $1 AND {order} <=
-                 (SELECT MAX({order}) FROM (SELECT {order} FROM {table} WHERE store = $1 ORDER BY {order} LIMIT $2) AS oldest)"
-            );
-            loop {
-                let write = self.storage.database.write(self.key.tenant(), Lane::Bulk).await?;
-                if write.run(&sql, params![self.key, ROWS]).await? == 0 {
-                    break;
-                }
-                write.commit().await?;
-            }
+            "DELETE FROM {table} WHERE store = $1 AND {order} <=
+             (SELECT MAX({order}) FROM (SELECT {order} FROM {table} WHERE store = $1 ORDER BY {order} LIMIT $2) AS oldest)"
+        );
+            erased += write.run(&sql, params![store, ROWS]).await?;
         }
-        Ok(Ok(()))
+        if erased == 0 {
+            write.run("DELETE FROM deleted_store WHERE store = $1", params![store]).await?;
+        }
+        write.commit().await?;
+        Ok(if erased == 0 { Progress::Done } else { Progress::More })
+    }
+
+    pub(crate) async fn erase_tasks(&self) -> Result<Vec<Task>> {
+        self.database.read().all("SELECT store FROM deleted_store", params![], |row| row.get().map(Task::Erase)).await
     }
 }

@@ -9,7 +9,7 @@ use shelfgraph_domain::store::{GatewayKind, Store, StorePatch, StoreSettings};
 use shelfgraph_domain::time::Moment;
 
 use crate::database::{Columns, Json, Param, params};
-use crate::wide::WideChange;
+
 use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope, library, refuse};
 
 /// One store of one tenant, as it was when it was read.
@@ -19,6 +19,12 @@ pub struct StoreScope {
     pub key: StoreKey,
     pub(crate) clock: i64,
     pub store: Arc<Store>,
+}
+
+impl StoreScope {
+    pub fn now(&self) -> Moment {
+        self.storage.now()
+    }
 }
 
 impl TenantScope {
@@ -73,7 +79,17 @@ impl TenantScope {
         library::lock(&write, self.key).await?;
         let sql = "UPDATE store SET clock = clock WHERE tenant = $1 AND id = $2 RETURNING store, clock, record";
         let present = write.first(sql, params![self.key, &patch.id], |row| self.scope(row)).await?;
-        let settings = refuse!(patch.apply(present.as_ref().map(|present| &present.store.settings))).settings;
+        let keep_amounts = patch.keep_amounts;
+        let mut settings = refuse!(patch.apply(present.as_ref().map(|present| &present.store.settings))).settings;
+        if let Some(present) =
+            present.as_ref().filter(|it| it.store.settings.currency != settings.currency && !keep_amounts)
+        {
+            let sql = "SELECT item_id FROM item WHERE store = $1 AND NOT deleted ORDER BY item_id LIMIT 1";
+            if let Some(item) = write.first(sql, params![present.key], |row| row.get()).await? {
+                return Ok(Err(present.store.settings.currency_in_use(&item)));
+            }
+            settings.currency_since = Some(self.storage.now());
+        }
         if let Some(unchanged) = present.as_ref().filter(|present| present.store.settings == settings) {
             return Ok(Ok(unchanged.clone()));
         }
@@ -85,20 +101,21 @@ impl TenantScope {
         if key >= *self.key.stores().end() {
             return Ok(Err(Refusal::new(Code::TooLarge, "this tenant has created all the stores that it can")));
         }
-        let sql =
-            "INSERT INTO store (store, tenant, id, record, simulated, pruned_until) VALUES ($1, $2, $3, $4, $5, $6)
+        let sql = "INSERT INTO store (store, tenant, id, record, simulated, pruned_until, clock)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)
            ON CONFLICT (store) DO UPDATE SET record = $4, simulated = $5, clock = store.clock + 1, air_free_at = 0
            RETURNING store, clock, record";
-        let params = params![key, self.key, &settings.id, Json(&settings), simulated, Moment::now()];
+        let first_clock = self.storage.floors().store_clock;
+        let params = params![key, self.key, &settings.id, Json(&settings), simulated, self.storage.now(), first_clock];
         let stored = write.one(sql, params, |row| self.scope(row)).await?;
-        if present.is_some() {
-            WideChange::over_store(stored.key).mark(&write).await?;
+        let Some(before) = present else { return write.commit().await.map(|()| Ok(stored)) };
+        let mut write = self.storage.lock_stores(write, key, &[]).await?;
+        write.mark_all_due().await?;
+        if before.store.settings.gateway == GatewayKind::Simulator && !simulated {
+            write.mark_retired_due().await?;
         }
-        write.commit().await?;
-        if present.is_some() {
-            self.storage.queue.offer([Task::Spread(self.key), Task::Transmit(stored.key, Lane::Bulk)]);
-        }
-        Ok(Ok(stored))
+        write.then_offer(Task::Transmit(key, Lane::Bulk));
+        write.commit().await.map(|()| Ok(stored))
     }
 }
 

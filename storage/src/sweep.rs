@@ -7,6 +7,7 @@ use shelfgraph_domain::time::{Moment, earliest};
 
 use crate::database::params;
 use crate::due::{BLOCK, label_task};
+use crate::status::FIRST_WITHHELD_TURN;
 use crate::{Result, Storage, Task};
 
 impl Storage {
@@ -38,17 +39,19 @@ impl Storage {
         let wide: Vec<_> =
             read.all("SELECT DISTINCT tenant FROM wide_change", params![], |row| row.get().map(Task::Spread)).await?;
         let sql = "SELECT store FROM store t WHERE simulated
-                   AND (SELECT turn FROM esl_status WHERE store = t.store AND turn IS NOT NULL
+                   AND (SELECT turn FROM esl_status WHERE store = t.store AND turn < $1
                    ORDER BY turn LIMIT 1) IS NOT NULL";
-        let unsent: Vec<_> = read.all(sql, params![], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
-        self.queue.offer([urgent, bulk, wide, unsent, self.job_tasks().await?, self.prune_tasks().await?].concat());
+        let unsent: Vec<_> =
+            read.all(sql, params![FIRST_WITHHELD_TURN], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
+        let upkeep = [self.job_tasks().await?, self.prune_tasks().await?, self.erase_tasks().await?].concat();
+        self.queue.offer([urgent, bulk, wide, unsent, upkeep].concat());
         Ok(())
     }
 
     /// Offers a task for each store with an elapsed timer, lease or retry, and sets the alarm for the next.
     pub async fn offer_elapsed(&self) -> Result<()> {
         self.signals.clear_alarm();
-        let (read, now) = (self.database.read(), Moment::now());
+        let (read, now) = (self.database.read(), self.now());
         let sql = "SELECT (SELECT refresh_at FROM esl_status WHERE refresh_at <= $1 ORDER BY 1 LIMIT 1) IS NOT NULL,
                   (SELECT refresh_at FROM esl_status WHERE refresh_at > $1 ORDER BY 1 LIMIT 1)";
         let (any_elapsed, mut next): (bool, _) =
@@ -72,7 +75,7 @@ impl Storage {
 
     /// Ready when the earliest known timer, lease or retry has run out.
     pub async fn alarm(&self) {
-        self.signals.alarm().await;
+        self.signals.alarm(&self.clock).await;
     }
 
     pub fn offer(&self, task: Task) {

@@ -11,7 +11,8 @@ use crate::database::params;
 use crate::{ApiKey, Result, Slice, Storage, TenantKey, TenantScope};
 
 pub(crate) const FIRST_TENANT: &str = "default";
-const TABLES: [&str; 11] = [
+const TABLES: [&str; 12] = [
+    "job_line",
     "glass_time",
     "api_key",
     "library_part",
@@ -46,7 +47,7 @@ impl Storage {
         if write.run(sql, params![tenant, id, i64::from(Settings::default().history_days)]).await? == 0 {
             return Ok(Err(Refusal::new(Code::AlreadyExists, format!("there is already a tenant {id}"))));
         }
-        add_key(write, tenant, secret, grant, None).await.map(Ok)
+        add_key(write, tenant, secret, grant, self.now(), None).await.map(Ok)
     }
 
     /// For the operator, and for a token that names it.

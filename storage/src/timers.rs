@@ -13,7 +13,7 @@ impl Storage {
     pub async fn spread_timers(&self) -> Result<Progress> {
         let sql = "SELECT store, esl FROM esl_status WHERE refresh_at <= $1 ORDER BY refresh_at, store LIMIT $2";
         let elapsed: Vec<(StoreKey, EslKey)> =
-            self.database.read().all(sql, params![Moment::now(), CHUNK], |row| Ok((row.get()?, row.get()?))).await?;
+            self.database.read().all(sql, params![self.now(), CHUNK], |row| Ok((row.get()?, row.get()?))).await?;
         let progress = if elapsed.len() == CHUNK as usize { Progress::More } else { Progress::Done };
         let spread = |(store, esls)| self.spread_timers_of(store, esls);
         // Together, so that a store which is held up keeps no other waiting.

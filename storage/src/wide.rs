@@ -20,13 +20,17 @@ pub(crate) struct WideChange {
 }
 
 impl WideChange {
-    pub fn over_store(store: StoreKey) -> Self {
-        Self { at: (store, EslKey(0)), last_store: store, esl_type: String::new(), since: Moment::now() }
+    pub fn over_store(store: StoreKey, since: Moment) -> Self {
+        Self { at: (store, EslKey(0)), last_store: store, esl_type: String::new(), since }
     }
 
-    pub fn over_type(tenant: TenantKey, esl_type: Option<EslTypeId>) -> Self {
+    pub fn over_type(tenant: TenantKey, esl_type: Option<EslTypeId>, since: Moment) -> Self {
         let (first, last_store) = tenant.stores().into_inner();
-        Self { last_store, esl_type: esl_type.map(|id| id.to_string()).unwrap_or_default(), ..Self::over_store(first) }
+        Self {
+            last_store,
+            esl_type: esl_type.map(|id| id.to_string()).unwrap_or_default(),
+            ..Self::over_store(first, since)
+        }
     }
 
     /// Restarts the same change if it is under way.

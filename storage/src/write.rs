@@ -11,10 +11,12 @@ use crate::signals::Signal;
 use crate::{Error, Result, Storage, StoreKey, Task, TenantKey};
 
 pub(crate) struct StoreWrite {
-    storage: Storage,
+    pub storage: Storage,
     pub sql: Connection,
     pub store: StoreKey,
     pub simulated: bool,
+    /// Since when the store's frames are held back, after a restore.
+    pub held_since: Option<Moment>,
     /// Read with the lock held, so that a store's moments follow the order of its commits.
     pub now: Moment,
     clocks: BTreeMap<StoreKey, i64>,
@@ -43,15 +45,29 @@ impl Storage {
 
     /// Also holds `others`. All are taken in key order, so that no two writers wait for each other.
     pub(crate) async fn write_with(&self, store: StoreKey, others: &[StoreKey], lane: Lane) -> Result<StoreWrite> {
-        let sql = self.database.write_store(store, lane).await?;
+        self.lock_stores(self.database.write_store(store, lane).await?, store, others).await
+    }
+
+    pub(crate) async fn lock_stores(
+        &self,
+        sql: Connection,
+        store: StoreKey,
+        others: &[StoreKey],
+    ) -> Result<StoreWrite> {
         let mut clocks: BTreeMap<_, _> = others.iter().chain([&store]).map(|&key| (key, 0)).collect();
         let mut simulated = false;
+        let mut held_since = None;
         for (&key, clock) in &mut clocks {
-            let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated";
-            let (raised, is_simulated) =
-                sql.first(raise, params![key], |row| Ok((row.get()?, row.get::<bool>()?))).await?.ok_or(Error::Gone)?;
-            *clock = raised;
-            simulated |= is_simulated && key == store;
+            let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated, held_since";
+            let raised = sql.first(raise, params![key], |row| {
+                *clock = row.get()?;
+                if key == store {
+                    simulated = row.get()?;
+                    held_since = row.optional()?;
+                }
+                Ok(())
+            });
+            raised.await?.ok_or(Error::Gone)?;
         }
         let storage = self.clone();
         Ok(StoreWrite {
@@ -59,7 +75,8 @@ impl Storage {
             sql,
             store,
             simulated,
-            now: Moment::now(),
+            held_since,
+            now: self.now(),
             clocks,
             tasks: Vec::new(),
             stamped: false,

@@ -81,6 +81,7 @@ const RULES: &str = r#"
       * mutation { apiKeyRevoke(id: "none") { secret } }
       * mutation { settingsSet(input: { system: ECC }) { settings { system } } }
       * mutation { storeSet(input: { id: "s" }) { store { name } } }
+      * mutation { storeRelease(storeId: "s") { changed } }
       * mutation { storeDelete(id: "none") { changed } }
       * mutation { gatewayDelete(storeId: "s", gatewayId: "g") { changed } }
       * mutation { bulkStudioMove(storeId: "s") { job { id } } }
@@ -283,10 +284,7 @@ async fn without_a_key_there_is_no_data_and_no_key_is_stored() {
     assert_eq!(shop.api.fetch("/metrics").await.status(), 403);
 
     site.stop("TERM").await;
-    let database = sea_orm::Database::connect(&site.place.database).await.unwrap();
-    let select = sea_orm::Statement::from_string(database.get_database_backend(), "SELECT hash || record FROM api_key");
-    let rows = sea_orm::ConnectionTrait::query_all_raw(&database, select).await.unwrap();
-    assert!(
-        rows.len() == 2 && rows.iter().all(|row| !row.try_get_by_index::<String>(0).unwrap().contains(&shop.api.key))
-    );
+    let keys = site.place.number("SELECT COUNT(*) FROM api_key").await;
+    let with_the_secret = format!("SELECT COUNT(*) FROM api_key WHERE hash || record LIKE '%{}%'", shop.api.key);
+    assert_eq!((keys, site.place.number(&with_the_secret).await), (2, 0));
 }

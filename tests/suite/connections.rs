@@ -134,7 +134,9 @@ async fn stalled_uploads_hold_up_only_the_large_requests_of_their_own_tenant() {
     let import = r#"priceFileImport(storeId: "s", file: $file, columns: { ignore: ["note"] }) { summary { new } }"#;
     let lines = (0..1_000).map(|n| format!("{n},Tea,1.99,{}\n", "x".repeat(3_000)));
     let file = format!("id,name,price,note\n{}", String::from_iter(lines)).into_bytes();
-    let refusal = read_until(&mut uploads[39], "}]}").await;
+    // Which of them find room depends on the order in which the server reads their heads.
+    let answers = uploads.iter_mut().map(|upload| Box::pin(read_until(upload, "}]}")));
+    let (refusal, ..) = futures_util::future::select_all(answers).await;
     assert!(refusal.starts_with("HTTP/1.1 429"), "{refusal}");
     assert!(refusal.contains("limit of 83886080 bytes of requests that are arriving"), "{refusal}");
     shop.stock_milk().await;

@@ -1,16 +1,21 @@
 //! Workers that are slow or die. The tests stand in for them, to choose the very moment.
 
 use serde_json::json;
-use shelfgraph_domain::id::{ItemId, StoreId};
+use shelfgraph_domain::access::{Action, Grant};
+use shelfgraph_domain::delivery::Outcome;
+use shelfgraph_domain::id::{ItemId, StoreId, TenantId};
 use shelfgraph_domain::item::{ItemPatch, Occasion};
+use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow};
 use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::store::{GatewayKind, StorePatch};
 use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope};
+use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope, TenantScope};
 
-use crate::harness::{Shop, Site, codes, design, until};
+use crate::harness::{Shop, Site, codes, column, design, until};
 
 struct Worker {
     storage: Storage,
+    tenant: TenantScope,
     store: StoreScope,
 }
 
@@ -19,8 +24,8 @@ impl Worker {
     async fn instead_of(site: &mut Site, shop: &Shop) -> Self {
         site.stop("TERM").await;
         let storage = site.place.storage().await;
-        let tenant = storage.authenticate(&shop.api.key).await.unwrap().unwrap().tenant;
-        Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), storage }
+        let tenant = storage.tenant(&TenantId::known("chain")).await.unwrap().unwrap();
+        Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), tenant, storage }
     }
 
     async fn reprice(&self, item: &str, price: &str) {
@@ -38,6 +43,11 @@ impl Worker {
             esl.passed(&inputs, &batch, Renderer::default().refresh(&inputs, &batch.library, DesignChoice::ByRules))
         };
         self.storage.commit_passes(&batch, due.into_iter().map(pass).collect()).await.unwrap()
+    }
+
+    async fn set_gateway(&self, gateway: GatewayKind) {
+        let patch = StorePatch { gateway: Some(gateway), ..StorePatch::new(self.store.store.settings.id.clone()) };
+        self.tenant.set_store(patch).await.unwrap().unwrap();
     }
 
     async fn hand_back(self, site: &mut Site) {
@@ -90,4 +100,72 @@ async fn an_esl_that_keeps_killing_its_worker_gets_the_built_in_layout_and_its_n
     assert_eq!((codes(&neighbour), &neighbour["image"]["source"]), (vec![], &json!("STUDIO")));
     shop.publish("plain", design(1)).await;
     assert_eq!(shop.esl("e1").await["problems"], json!([]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_the_simulator_confirms_between_two_passes_is_sent_to_the_real_glass() {
+    let (mut site, shop) = crate::gateway::remote().await;
+    shop.link("retired", "milk").await;
+    shop.show_next().await;
+    shop.call(r#"eslsRetire(storeId: "s", barcodes: ["retired"])"#).await;
+    shop.reprice("milk", "2.22").await;
+    shop.rendered().await;
+
+    let worker = Worker::instead_of(&mut site, &shop).await;
+    worker.set_gateway(GatewayKind::Simulator).await;
+    let mut deliveries = worker.storage.deliveries(worker.store.key, Lane::Bulk).await.unwrap();
+    let now = deliveries.now();
+    for (id, _) in deliveries.lease(Lane::Bulk, None, 9, || now).await.unwrap() {
+        deliveries.receive(id, Outcome::Shown, None);
+    }
+    deliveries.commit().await.unwrap();
+    worker.set_gateway(GatewayKind::Remote).await;
+    worker.hand_back(&mut site).await;
+
+    assert_eq!(shop.esl("e1").await["state"], "WAITING");
+    assert_eq!(shop.read("stalePrices { count }").await["count"], 2);
+    let mut frames = shop.claim(9, 0, 60).await;
+    frames.sort_by_key(|frame| frame["barcode"].to_string());
+    assert_eq!(column(&json!(frames), "/barcode"), json!(["e1", "retired"]));
+    assert_eq!(frames[0]["png"], shop.milk_at("2.22").await["png"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_price_that_is_sent_again_wins_over_a_job_that_waits() {
+    let (mut site, shop) = Shop::with_milk().await;
+    shop.items(json!([{ "itemId": "tea", "price": "3.00", "tag": "row" }])).await;
+    let worker = Worker::instead_of(&mut site, &shop).await;
+    let patch = ItemPatch { price: Some("5.00".parse().ok()), ..ItemPatch::new(ItemId::known("tea")) };
+    let plan = JobPlan {
+        kind: JobKind::SetItems,
+        stores: vec![StoreId::known("s")],
+        action: Action::EditItems,
+        by: Grant::admin("head office"),
+        dry_run: false,
+        as_of: worker.storage.now(),
+        digest: Default::default(),
+    };
+    let row = JobRow::Item(ItemRow::Set { patch: patch.into(), force: false });
+    worker.tenant.start_job(plan, vec![row], None).await.unwrap().unwrap();
+    let tags = worker.store.item_tags("milk", 9).await.unwrap();
+    assert_eq!(tags, [("tea".to_owned(), String::new())], "an import must not pass over the item");
+    worker.reprice("tea", "3.00").await;
+    worker.hand_back(&mut site).await;
+    assert_eq!(crate::jobs::skips(&shop, &json!("t/chain/jobs/1")).await, ["tea null CHANGED_SINCE"]);
+    assert_eq!(shop.item("tea", "price").await["price"], "3.00");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_crash_after_a_store_is_deleted_leaves_none_of_its_history() {
+    let (mut site, shop) = Shop::with_milk().await;
+    shop.call(r#"eslsRetire(storeId: "s", barcodes: ["e1"])"#).await;
+    shop.delete_item("milk").await;
+    shop.delivered().await;
+    let worker = Worker::instead_of(&mut site, &shop).await;
+    worker.store.delete().await.unwrap().unwrap();
+    worker.hand_back(&mut site).await;
+    for table in ["showing", "link_change", "price_history", "deleted_store"] {
+        until(table, async || (site.place.number(&format!("SELECT COUNT(*) FROM {table}")).await == 0).then_some(()))
+            .await;
+    }
 }

@@ -14,6 +14,15 @@ pub async fn counts(shop: &Shop, id: &Value) -> Value {
     json!([job["total"], job["succeeded"], job["skipped"], job["failed"]])
 }
 
+/// The item, barcode and code of each row that the job has skipped, once it has ended.
+pub async fn skips(shop: &Shop, id: &Value) -> Vec<String> {
+    counts(shop, id).await;
+    let query = "query($id: ID!) { job(id: $id) { skips { nodes { itemId barcode code } } } }";
+    let job = shop.api.ask(query, json!({ "id": id })).await;
+    let line = |skip: &Value| format!("{} {} {}", skip["itemId"], skip["barcode"], skip["code"]).replace('"', "");
+    job["skips"]["nodes"].as_array().unwrap().iter().map(line).collect()
+}
+
 pub async fn follow(shop: &Shop, mutation: &str, id: &Value) -> Value {
     shop.api.mutate(mutation, json!({ "id: ID!": id }), "job { id }").await["job"]["id"].take()
 }
@@ -163,6 +172,39 @@ async fn a_job_past_the_limit_is_refused_and_a_cancelled_one_stops() {
 }
 
 #[tokio::test]
+async fn a_long_line_of_jobs_runs_in_order_at_a_level_cost() {
+    let (site, shop) = Shop::with_milk().await;
+    let statements = async || site.operator.metric("shelfgraph_statements_total").await.unwrap();
+    let start = |n| {
+        format!(
+            r#"j{n}: bulkItemsSet(input: {{ storeIds: ["s"], dryRun: {}, items: [{{ itemId: "milk", name: "{n}" }}] }}) {{ job {{ id }} }}"#,
+            n % 10 == 3
+        )
+    };
+    let before = statements().await;
+    let started = shop.api.raw(&format!("mutation {{ {} }}", String::from_iter((1..=300).map(start))), json!({})).await;
+    for last in ["j293", "j300"] {
+        let query = "subscription($id: ID!) { jobUpdated(id: $id) { state } }";
+        let mut job = Socket::subscribe(&shop.api, query, json!({ "id": started["data"][last]["job"]["id"] })).await;
+        while job.event().await["state"] != "COMPLETED" {}
+    }
+    assert_eq!(shop.item("milk", "name").await["name"], "300");
+    let each = (statements().await - before) / 300.0;
+    assert!(each < 100.0, "{each} statements for each job");
+}
+
+#[tokio::test]
+async fn a_job_lists_the_rows_that_it_skips() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.items(json!([{ "itemId": "loose", "price": "1" }])).await;
+    let unlink = json!({ "storeIds": ["s"], "itemIds": ["loose", "milk"], "operation": "UNLINK" });
+    let unlink = shop.start_job("bulkLinkStart", unlink).await;
+    assert_eq!(skips(&shop, &unlink).await, ["loose null NOT_LINKED"]);
+    let reprice = json!({ "storeIds": ["s"], "items": [{ "itemId": "tea", "price": "1" }] });
+    assert_eq!(skips(&shop, &shop.start_job("bulkItemsSet", reprice).await).await, ["tea null ITEM_NOT_FOUND"]);
+}
+
+#[tokio::test]
 async fn an_old_job_is_pruned() {
     let (mut site, shop) = Shop::with_milk().await;
     let input = json!({ "storeIds": ["s", "closed"], "itemIds": ["milk"], "operation": "UNLINK" });
@@ -170,8 +212,7 @@ async fn an_old_job_is_pruned() {
         (shop.start_job("bulkLinkStart", input.clone()).await, shop.start_job("bulkLinkStart", input).await);
     tokio::join!(counts(&shop, &old), counts(&shop, &recent));
     site.stop("TERM").await;
-    let database = sea_orm::Database::connect(&site.place.database).await.unwrap();
-    sea_orm::ConnectionTrait::execute_unprepared(&database, "UPDATE job SET ended_at = 0 WHERE job = 1").await.unwrap();
+    site.place.execute("UPDATE job SET ended_at = 0 WHERE job = 1").await;
     site.start_all_again().await;
     until("the pruning", async || {
         (shop.api.ask("{ jobs { nodes { id } } }", json!({})).await["nodes"] == json!([{ "id": recent }])).then_some(())

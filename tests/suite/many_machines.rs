@@ -1,7 +1,7 @@
 //! What only several processes on PostgreSQL and Redis can show.
 
-use sea_orm::{ConnectionTrait, Database, TransactionTrait};
 use serde_json::json;
+use sqlx::{AssertSqlSafe, Executor, PgConnection};
 
 use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, until};
 
@@ -117,10 +117,11 @@ async fn connections_that_went_silent_for_good_are_replaced() {
 }
 
 /// Takes a store's lock, as a writer that then stalls.
-async fn hold(site: &Site, store: &str) -> sea_orm::DatabaseTransaction {
-    let transaction = Database::connect(&site.place.database).await.unwrap().begin().await.unwrap();
-    transaction.execute_unprepared(&format!("UPDATE store SET clock = clock WHERE id = '{store}'")).await.unwrap();
-    transaction
+async fn hold(site: &Site, store: &str) -> PgConnection {
+    let mut session = site.place.postgres().await;
+    let lock = format!("BEGIN; UPDATE store SET clock = clock WHERE id = '{store}'");
+    session.execute(AssertSqlSafe(lock)).await.unwrap();
+    session
 }
 
 #[tokio::test]
@@ -156,6 +157,6 @@ async fn a_wide_change_that_is_restarted_passes_over_no_esl_that_came_meanwhile(
     })
     .await;
     empty.pack(json!([{ "id": "second", "designIds": ["plain"] }])).await;
-    held.rollback().await.unwrap();
+    drop(held);
     assert_eq!(empty.esl("e1").await["link"]["studio"]["scenario"]["id"], "second");
 }

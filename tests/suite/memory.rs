@@ -18,7 +18,7 @@ fn offers(count: usize, bytes: usize) -> Value {
 }
 
 async fn message(shop: &Shop, query: &str, variables: Value) -> Value {
-    shop.api.raw(query, variables).await["errors"][0]["message"].take()
+    shop.api.raw(query, variables).await["errors"][0]["message"].clone()
 }
 
 fn assert_stayed_small(site: &Site) {

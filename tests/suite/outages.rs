@@ -1,6 +1,5 @@
 //! Failovers, a read-only PostgreSQL, and a pooler in front of it.
 
-use sea_orm::{ConnectionTrait, Database, DbBackend, Statement};
 use serde_json::{Value, json};
 
 use crate::harness::{Process, Services, Shop, Site, until};
@@ -84,9 +83,7 @@ async fn behind_pgbouncer_in_session_mode_the_time_outs_and_planner_settings_are
     shop.delivered().await;
     assert_eq!(shop.esl("e1").await["image"]["hash"], shop.milk_at("1.29").await["hash"]);
 
-    let database = Database::connect(services.place().database).await.unwrap();
-    let row = database.query_one_raw(Statement::from_string(DbBackend::Postgres, "SELECT settings FROM seen")).await;
-    let seen: Value = row.unwrap().unwrap().try_get_by_index::<String>(0).unwrap().parse().unwrap();
+    let seen: Value = services.place().value::<String>("SELECT settings FROM seen").await.parse().unwrap();
     for (name, value) in [
         ("idle_in_transaction_session_timeout", "5000"),
         ("lock_timeout", "4000"),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::{Shop, Site, design};
-use crate::jobs::{counts, design_on, follow, items};
+use crate::jobs::{counts, design_on, follow, items, skips};
 
 async fn roll_back(shop: &Shop, id: &Value) -> Value {
     counts(shop, &follow(shop, "jobRollback", id).await).await
@@ -269,4 +269,32 @@ async fn a_price_and_its_net_content_go_back_together_or_not_at_all() {
     shop.reprice("milk", "2.10").await;
     roll_back(&shop, &job).await;
     assert_eq!(shop.item("milk", "price unitPrice").await, json!({ "price": "2.10", "unitPrice": "2.10" }));
+}
+
+#[tokio::test]
+async fn a_blank_esl_is_not_linked_again_if_it_has_shown_something_else_meanwhile() {
+    let (_site, shop) = Shop::with_milk().await;
+    shop.stock(3).await;
+    let unlink = json!({ "storeIds": ["s"], "itemIds": items(3), "operation": "UNLINK" });
+    let unlink = finished(&shop, "bulkLinkStart", unlink).await;
+    shop.link("s-0", "milk").await;
+    shop.unlink("s-0").await;
+    shop.call(r#"eslsRetire(storeId: "s", barcodes: ["s-1"])"#).await;
+    let links = json!({ "storeId": "s", "links": [{ "barcode": "s-2", "items": [{ "itemId": "milk" }] }] });
+    roll_back(&shop, &finished(&shop, "bulkLinksSet", links).await).await;
+
+    let rollback = follow(&shop, "jobRollback", &unlink).await;
+    assert_eq!(skips(&shop, &rollback).await, ["i1 s-1 ESL_NOT_FOUND", "i0 s-0 CHANGED_SINCE"]);
+    assert_eq!(shop.esl("s-0").await["link"], json!(null));
+    assert_eq!(shop.esl("s-2").await["link"]["items"][0]["itemId"], "i2");
+}
+
+#[tokio::test]
+async fn a_rollback_lists_an_item_that_it_takes_back_only_in_part() {
+    let (_site, shop) = Shop::with_milk().await;
+    let change = json!({ "storeIds": ["s"], "items": [{ "itemId": "milk", "name": "Milk", "price": "0.99" }] });
+    let id = finished(&shop, "bulkItemsSet", change).await;
+    shop.reprice("milk", "1.09").await;
+    assert_eq!(skips(&shop, &follow(&shop, "jobRollback", &id).await).await, ["milk null PARTLY_CHANGED_SINCE"]);
+    assert_eq!(shop.item("milk", "name price").await, json!({ "name": "Whole milk", "price": "1.09" }));
 }

@@ -1,6 +1,5 @@
 //! Starting, stopping and watching the server.
 
-use sea_orm::{ConnectionTrait, Database};
 use serde_json::json;
 
 use crate::harness::{Api, Place, Process, Shop, Site, shelfgraph, until};
@@ -81,8 +80,7 @@ async fn a_second_process_on_one_sqlite_file_is_refused() {
 async fn a_database_from_a_newer_version_is_refused() {
     let mut site = Site::start().await;
     site.stop("TERM").await;
-    let database = Database::connect(&site.place.database).await.unwrap();
-    database.execute_unprepared("INSERT INTO seaql_migrations VALUES ('m9999_later', 0)").await.unwrap();
+    site.place.execute("INSERT INTO seaql_migrations VALUES ('m9999_later', 0)").await;
     assert!(refusal(site.place.serve()).await.contains("written by a newer Shelfgraph"));
 }
 

@@ -1,13 +1,17 @@
-//! Backup and restore, the way to PostgreSQL, a new operator's key, and `status`.
+//! The way to PostgreSQL, a new operator's key, and `status`.
 
 use std::process::Output;
 
 use serde_json::json;
 
-use crate::harness::{Place, Shop, Site, column, in_seconds, shelfgraph};
+use crate::harness::{Place, Shop, Site, shelfgraph};
 
-fn run(args: &[&str]) -> Result<String, String> {
+pub fn run(args: &[&str]) -> Result<String, String> {
     text(shelfgraph(args).output().unwrap())
+}
+
+pub fn status(shop: &Shop) -> Result<String, String> {
+    text(shelfgraph(&["status", "--url", &shop.api.url("")]).env("SHELFGRAPH_KEY", &shop.api.key).output().unwrap())
 }
 
 fn text(Output { status, stdout, stderr }: Output) -> Result<String, String> {
@@ -19,50 +23,6 @@ async fn on_sqlite(gateway: &str) -> (Site, Shop) {
     let shop = Shop::open(&site, "chain", gateway).await;
     shop.stock_milk().await;
     (site, shop)
-}
-
-#[tokio::test]
-async fn a_restored_backup_does_not_trust_the_glass_and_sends_with_higher_numbers() {
-    let (site, shop) = on_sqlite("REMOTE").await;
-    let first = shop.show_next().await;
-    let folder = tempfile::tempdir().unwrap();
-    let backup = folder.path().join("backup.db").display().to_string();
-    run(&["backup", &backup, "--database", &site.place.database]).unwrap();
-    assert!(run(&["backup", &backup, "--database", &site.place.database]).unwrap_err().contains("exists"));
-    shop.reprice("milk", "1.39").await;
-    let (later, cursor) = (shop.show_next().await, shop.cursor().await);
-
-    let place = Place::sqlite_in(folder.path());
-    run(&["restore", &backup, "--database", &place.database]).unwrap();
-    let restored = Site::start_at(place, 0).await;
-    let shop = Shop { api: restored.operator.with_key(&shop.api.key), ..shop };
-    assert_eq!(shop.watch(json!("s"), cursor).await.event().await["esl"]["state"], "WAITING");
-    let again = shop.next_frame().await;
-    assert!(again["png"] == first["png"] && again["sequence"].as_u64() > later["sequence"].as_u64());
-}
-
-#[tokio::test]
-async fn a_restore_blanks_what_had_no_image_and_vouches_for_nothing_since_the_backup() {
-    let (site, shop) = on_sqlite("REMOTE").await;
-    shop.show_next().await;
-    shop.report(json!({ "barcode": "spare", "type": { "id": "t" } })).await;
-    shop.rendered().await;
-    let folder = tempfile::tempdir().unwrap();
-    let (backup, before) = (folder.path().join("backup.db").display().to_string(), in_seconds(0));
-    run(&["backup", &backup, "--database", &site.place.database]).unwrap();
-    let (after, place) = (in_seconds(0), Place::sqlite_in(folder.path()));
-    run(&["restore", &backup, "--database", &place.database]).unwrap();
-    let restored = Site::start_at(place, 0).await;
-    let shop = Shop { api: restored.operator.with_key(&shop.api.key), ..shop };
-    for (at, is_known) in [(before, true), (after, false)] {
-        let history =
-            shop.read(&format!(r#"displayHistory(filter: {{ at: "{at}" }}) {{ nodes {{ isKnown }} }}"#)).await;
-        assert_eq!(column(&history, "/isKnown"), json!([is_known]));
-    }
-    let frames = shop.claim(5, 0, 60).await;
-    assert_eq!(column(&json!(frames), "/barcode"), json!(["e1", "spare"]));
-    shop.acknowledge(&frames, "SHOWN").await;
-    assert_eq!(shop.read("counts { ok }").await["ok"], 2);
 }
 
 #[tokio::test]
@@ -108,10 +68,7 @@ async fn status_and_completions_are_printed() {
     let (_site, shop) = Shop::with_milk().await;
     shop.delete_item("milk").await;
     shop.delivered().await;
-    let status = text(
-        shelfgraph(&["status", "--url", &shop.api.url("")]).env("SHELFGRAPH_KEY", &shop.api.key).output().unwrap(),
-    );
-    let last = status.unwrap().lines().last().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    let last = status(&shop).unwrap().lines().last().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     assert_eq!(last, "all 1 1 0 0 0 1 1 ITEM_MISSING");
     assert!(run(&["completions", "bash"]).unwrap().contains("--openepaperlink"));
 }

@@ -44,7 +44,8 @@ impl Retry {
 
 /// Works until `stop`, and then finishes the tasks that it has begun.
 pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
-    let worker = Arc::new(Worker { storage, renderer, retries: Mutex::default(), quarantine: Quarantine::new() });
+    let quarantine = Quarantine::new(storage.now());
+    let worker = Arc::new(Worker { storage, renderer, retries: Mutex::default(), quarantine });
     let tasks = TaskTracker::new();
     for stream in stages.into_iter().flat_map(Stage::streams) {
         tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
@@ -103,6 +104,7 @@ impl Worker {
             Task::Spread(tenant) => timed("fan-out", self.storage.spread_wide_change(tenant)).await.map(go_on),
             Task::Job(tenant, job) => timed("bulk", self.storage.advance_job(tenant, job)).await.map(go_on),
             Task::Timers => timed("fan-out", self.storage.spread_timers()).await.map(go_on),
+            Task::Erase(store) => timed("prune", self.storage.erase_history(store)).await.map(go_on),
             Task::Prune(store) => timed("prune", self.storage.prune(store)).await.map(go_on),
         }
     }

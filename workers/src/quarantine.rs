@@ -37,8 +37,8 @@ pub fn groups(due: Vec<DueEsl>) -> impl Iterator<Item = Vec<DueEsl>> {
 }
 
 impl Quarantine {
-    pub fn new() -> Self {
-        Self { started: Moment::now(), company: RwLock::default() }
+    pub fn new(started: Moment) -> Self {
+        Self { started, company: RwLock::default() }
     }
 
     /// The group's pass may run while the result is held.

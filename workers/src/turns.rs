@@ -1,16 +1,30 @@
 //! Wide changes and bulk jobs go a short way for each turn that their tenant gets.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use shelfgraph_storage::{Progress, Storage, Task};
 
 const PAUSE: Duration = Duration::from_millis(50);
 
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+/// The more tasks are paused, the longer each waits, so that asking whether they may go on stays cheap.
+static PAUSED: AtomicU32 = AtomicU32::new(0);
+
 pub fn go_on(storage: &Storage, task: Task, progress: Progress) {
     match progress {
         Progress::Done => {}
         Progress::More => storage.offer(task),
-        Progress::Paused => offer_after(storage, task, PAUSE),
+        Progress::Paused => {
+            let others = PAUSED.fetch_add(1, Ordering::Relaxed);
+            let storage = storage.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep(LONGEST_PAUSE.min(PAUSE * (1 + others / 4))).await;
+                PAUSED.fetch_sub(1, Ordering::Relaxed);
+                storage.offer(task);
+            });
+        }
     }
 }
 

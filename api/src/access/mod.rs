@@ -9,7 +9,7 @@ use std::num::NonZero;
 use governor::{DefaultKeyedRateLimiter, Quota};
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::limits;
-use shelfgraph_storage::Caller;
+use shelfgraph_storage::{Caller, Recognition};
 
 pub use self::oidc::{Issuer, OidcOptions};
 pub use self::role_names::RoleName;
@@ -44,9 +44,10 @@ impl Server {
         let secret =
             parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(Fault::Unauthenticated)?.1.trim();
         let caller = match (self.storage.authenticate(secret).await?, &self.issuer) {
-            (Some(caller), _) => caller,
-            (None, Some(issuer)) => issuer.caller(secret, &self.storage).await?,
-            (None, None) => return Err(Fault::Unauthenticated),
+            (Recognition::Valid(caller), _) => caller,
+            (Recognition::Held, _) => return Err(Fault::KeyHeld),
+            (Recognition::Unknown, Some(issuer)) => issuer.caller(secret, &self.storage).await?,
+            (Recognition::Unknown, None) => return Err(Fault::Unauthenticated),
         };
         self.rates.admit(&caller).map(|()| caller)
     }

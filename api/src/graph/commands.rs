@@ -64,7 +64,7 @@ impl Command {
 }
 
 impl CommandInput {
-    fn parse(self) -> Checked<command::Command> {
+    fn parse(self, now: Moment) -> Checked<command::Command> {
         if self.page.is_some() != (self.kind == CommandKind::ShowPage) {
             return Err(Refusal::invalid("SHOW_PAGE needs a page, and the other kinds take none").at("page"));
         }
@@ -74,7 +74,7 @@ impl CommandInput {
             seconds: Some(within(self.seconds, 1..=3_600).at("seconds")?)
                 .filter(|_| self.kind != CommandKind::SendAgain),
             page: self.page.map(|page| within(page, 0..=limits::ESL_PAGES - 1)).transpose().at("page")?,
-            expires_at: Moment::now() + lifetime,
+            expires_at: now + lifetime,
         })
     }
 }
@@ -97,7 +97,7 @@ impl CommandMutations {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
             let items = each(rows("itemIds", item_ids, ItemId::parse)?, |id| id).at("itemIds")?;
             let barcodes = rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?;
-            Ok(store.send_command(command.parse().at("command")?, barcodes, &items).await?)
+            Ok(store.send_command(command.parse(store.now()).at("command")?, barcodes, &items).await?)
         };
         batch("barcodes", send).await
     }

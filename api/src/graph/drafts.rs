@@ -3,8 +3,8 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::{DesignId, EslTypeId};
+use shelfgraph_domain::properties::check_depth;
 use shelfgraph_domain::refusal::{At, at_most, each};
-use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::{library, limits};
 use shelfgraph_storage::TenantScope;
 
@@ -79,12 +79,13 @@ impl DraftMutations {
             let bytes =
                 input.document.0.to_string().len() + input.esl_type_ids.iter().map(|id| id.len()).sum::<usize>();
             at_most(bytes, limits::DESIGN_BYTES.get(), "bytes of design").at("document")?;
+            check_depth(&input.document.0).at("document")?;
             let draft = library::Draft {
                 id: DesignId::parse(input.id).at("id")?,
                 document: input.document.0,
                 esl_types: each(input.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?,
                 author: session.caller.grant.name.clone(),
-                saved_at: Moment::now(),
+                saved_at: session.now(),
             };
             tenant.save_draft(&draft).await?;
             Ok(draft.into())

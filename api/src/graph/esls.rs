@@ -6,7 +6,6 @@ use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::health::silent_gateway;
 use shelfgraph_domain::store::GatewayKind;
-use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::{esl, problem};
 use shelfgraph_storage::{EslRecord, StoreScope};
 
@@ -169,10 +168,17 @@ impl Esl {
     async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
         let (edges, mut problems) =
             (&Session::of(ctx).edges, Vec::from_iter(self.record.label.problems.iter().map(Into::into)));
+        if self.record.delivery.withheld && self.record.state != esl::EslState::Ok {
+            problems.push(Problem::from(&problem::Problem::restore_hold()));
+        }
         if self.store.store.settings.gateway == GatewayKind::Remote {
             let (gateways, library) = (edges.get(&self.store, GatewaysOfStore {}, ()).await?, edges.library().await?);
-            let silent =
-                silent_gateway(&gateways, self.record.esl.details.gateway.as_ref(), &library.settings, Moment::now());
+            let silent = silent_gateway(
+                &gateways,
+                self.record.esl.details.gateway.as_ref(),
+                &library.settings,
+                self.store.now(),
+            );
             problems.extend(silent.map(|gateway| Problem::from(&gateway.problem())));
         }
         Ok(problems)

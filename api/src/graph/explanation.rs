@@ -8,7 +8,6 @@ use shelfgraph_domain::evaluate::{Step, explain};
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::pack::Pack;
-use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::StoreScope;
 
 use super::designs::Design;
@@ -67,9 +66,10 @@ impl Explanation {
             return Ok(None);
         };
         let library = edges.library().await?;
+        let now = store.now();
         Session::of(ctx)
             .compute(move || {
-                let inputs = specimen.inputs(&settings, &library, &record.label, Moment::now()).ok()?;
+                let inputs = specimen.inputs(&settings, &library, &record.label, now).ok()?;
                 let (link, zone) = (inputs.active_link()?, &settings.zone);
                 let evaluation = explain(link, &Scope::new(&inputs.facts(link)), &library, inputs.now, zone);
                 let summary = match (evaluation.design, evaluation.scenario, evaluation.problems.last()) {

@@ -94,7 +94,7 @@ struct Trial {
 }
 
 impl ImpactInput {
-    fn propose(self, present: &Library) -> Checked<Library> {
+    fn propose(self, present: &Library, now: Moment) -> Checked<Library> {
         let mut library = present.clone();
         let accept = |input: DesignInput| {
             let (id, document, esl_types) = input.accept()?;
@@ -102,14 +102,7 @@ impl ImpactInput {
             let version = present.designs.get(&id).map_or(0, |design| design.version) + 1;
             Ok((
                 id.clone(),
-                Arc::new(Design {
-                    id,
-                    version,
-                    document,
-                    esl_types,
-                    author: String::new(),
-                    published_at: Moment::now(),
-                }),
+                Arc::new(Design { id, version, document, esl_types, author: String::new(), published_at: now }),
             ))
         };
         library.designs.extend(each(self.designs, accept).at("designs")?);
@@ -173,9 +166,11 @@ impl ImpactQueries {
         let (present, renderer) = (session.library().await?, session.server.renderer.clone());
         let run = in_input(async {
             let (now, store_ids) =
-                (optional(input.at.take()).at("at")?.unwrap_or_else(Moment::now), input.store_ids.take());
+                (optional(input.at.take()).at("at")?.unwrap_or(session.now()), input.store_ids.take());
             let trial = session
-                .compute(move || input.propose(&present).map(|proposed| Trial { renderer, present, proposed, now }))
+                .compute(move || {
+                    input.propose(&present, now).map(|proposed| Trial { renderer, present, proposed, now })
+                })
                 .await??;
             survey(session, store_ids, after, Tally::default(), move |tally, store, esl| trial.look(tally, store, esl))
                 .await

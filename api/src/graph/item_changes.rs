@@ -142,7 +142,7 @@ impl ItemMutations {
         let mut found = None;
         let set = async {
             let store = found.insert(Session::of(ctx).store(Action::EditItems, &store_id).await?);
-            let (occasion, rows) = (occasion(as_of, force)?, rows("items", items, ItemInput::parse)?);
+            let (occasion, rows) = (occasion(as_of, force, store.now())?, rows("items", items, ItemInput::parse)?);
             Ok(if dry_run { store.try_items(rows, occasion).await? } else { store.set_items(rows, occasion).await? })
         };
         let (accepted, batch) = attempt_rows("items", set).await?;
@@ -163,12 +163,14 @@ impl ItemMutations {
     ) -> Result<BatchPayload> {
         let delete = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
-            Ok(store.delete_items(rows("itemIds", item_ids, ItemId::parse)?, occasion(as_of, false)?.as_of).await?)
+            Ok(store
+                .delete_items(rows("itemIds", item_ids, ItemId::parse)?, occasion(as_of, false, store.now())?.as_of)
+                .await?)
         };
         batch("itemIds", delete).await
     }
 }
 
-pub fn occasion(as_of: Option<DateTime>, force: bool) -> Checked<Occasion> {
-    Occasion { as_of: optional(as_of).at("asOf")?, force }.check(Moment::now())
+pub fn occasion(as_of: Option<DateTime>, force: bool, now: Moment) -> Checked<Occasion> {
+    Occasion { as_of: optional(as_of).at("asOf")?, force }.check(now)
 }

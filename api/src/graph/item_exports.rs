@@ -9,7 +9,6 @@ use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::{Item, ItemFields};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked};
-use shelfgraph_domain::time::Moment;
 
 use super::scalars::Json;
 use crate::fault::Result;
@@ -33,6 +32,7 @@ pub struct ItemListQueries;
 #[Object]
 impl ItemListQueries {
     /// A page of `[itemId, tag]` pairs in the byte order of the ids, with "" for no tag. An empty page is the last.
+    /// While a job may still change the store, every tag is "".
     async fn item_tags(
         &self,
         ctx: &Context<'_>,
@@ -53,7 +53,7 @@ impl ItemListQueries {
     ) -> Result<Json<Vec<Input>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
         let (page, now) =
-            (store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?, Moment::now());
+            (store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?, store.now());
         let input = |(item_id, item): (_, Arc<Item>)| {
             // Figures that an offer has made lapse must not come back.
             let mut item = Arc::unwrap_or_clone(item);

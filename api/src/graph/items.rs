@@ -63,7 +63,7 @@ pub struct PriceChange {
 
 impl Item {
     pub fn new(store: &StoreScope, id: ItemId, item: Arc<item::Item>) -> Self {
-        Self { store: store.clone(), id, item, now: Moment::now(), figures: OnceLock::new() }
+        Self { store: store.clone(), id, item, now: store.now(), figures: OnceLock::new() }
     }
 
     pub async fn find(ctx: &Context<'_>, store: &StoreScope, id: ItemId) -> Result<Option<Self>> {

@@ -9,7 +9,6 @@ use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operati
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
 use shelfgraph_domain::store::StoreSettings;
-use shelfgraph_domain::time::Moment;
 
 use super::item_changes::ItemInput;
 use super::jobs::Job;
@@ -149,7 +148,7 @@ impl JobInput {
             check_one_currency(&tenant.store_settings().await?, &stores).at("input")?;
         }
         let request_id = self.request_id.map(RequestId::parse).transpose().at("requestId").at("input")?;
-        let (stores, as_of) = (without_repeats(stores), Moment::now());
+        let (stores, as_of) = (without_repeats(stores), session.now());
         let plan = JobPlan { kind, stores, action, by, dry_run: self.dry_run, as_of, digest };
         Job::covered(
             session,
@@ -257,7 +256,7 @@ impl JobMutations {
         session.tenant(Action::Link)?;
         payload(async {
             let Job(job) = Job::named(session, &id).await?;
-            session.tenant(job.plan.action)?.cancel_job(job.key).await?;
+            session.tenant(job.plan.action)?.cancel_job(&job).await?;
             Job::named(session, &id).await
         })
         .await

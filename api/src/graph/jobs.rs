@@ -62,6 +62,20 @@ pub struct JobFailure {
     message: String,
 }
 
+/// A row, or a part of one, that a job has left alone.
+#[derive(SimpleObject)]
+pub struct JobSkip {
+    store_id: ID,
+    /// Null for a row that names no item.
+    item_id: Option<ID>,
+    /// Null unless it is about one ESL.
+    barcode: Option<String>,
+    /// CHANGED_SINCE, PARTLY_CHANGED_SINCE, CURRENCY_CHANGED, ESL_NOT_FOUND, ITEM_NOT_FOUND or NOT_LINKED.
+    code: &'static str,
+    /// The reason, for a person.
+    message: &'static str,
+}
+
 impl Job {
     /// A key reaches a job only if it covers all the job's stores.
     pub async fn find(session: &Session, id: &ID) -> Result<Option<Self>> {
@@ -151,6 +165,21 @@ impl Job {
     /// No ESL shows the item, the store lacks it, or what the row would change has been changed since.
     async fn skipped(&self) -> usize {
         self.0.counts.skipped
+    }
+
+    /// What was skipped, in the order in which it was tried. A row that was applied only in part is here too.
+    async fn skips(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<JobSkip>> {
+        let (first, after) = page(first, after)?;
+        let after = after.map(|Pair(step, index)| (step, index));
+        let skips = Session::of(ctx).caller.tenant.job_skips(self.0.key, after, first).await?;
+        let node = |(_, store, skip): (_, StoreId, job::Skip)| JobSkip {
+            store_id: store.into(),
+            item_id: skip.item.map(Into::into),
+            barcode: skip.barcode.map(|barcode| barcode.to_string()),
+            code: skip.reason.into(),
+            message: skip.reason.message(),
+        };
+        Ok(Connection::of(skips, |&((step, index), ..)| Pair(step, index), node))
     }
 
     /// Those that changed nothing, for a reason in `failures`.

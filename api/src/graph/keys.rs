@@ -44,6 +44,8 @@ pub struct ApiKey {
     expires_at: Option<DateTime>,
     /// Null unless it has been revoked.
     revoked_at: Option<DateTime>,
+    /// After a restore it opens nothing, until the operator has reviewed it.
+    is_held: bool,
 }
 
 /// The holder of the request's key or token.
@@ -88,9 +90,9 @@ pub struct KeyPayload {
 }
 
 impl ApiKeyInput {
-    fn parse(self) -> Checked<(Grant, Option<Moment>)> {
+    fn parse(self, now: Moment) -> Checked<(Grant, Option<Moment>)> {
         let expires_at = optional(self.expires_at).at("expiresAt")?;
-        if let Some(past) = expires_at.filter(|&end| end <= Moment::now()) {
+        if let Some(past) = expires_at.filter(|&end| end <= now) {
             return Err(Refusal::invalid(format!("{past} is in the past")).at("expiresAt"));
         }
         short_text(&self.name).at("name")?;
@@ -121,6 +123,7 @@ impl From<storage::ApiKey> for ApiKey {
             created_at: key.created_at.into(),
             expires_at: key.expires_at.map(Into::into),
             revoked_at: key.revoked_at.map(Into::into),
+            is_held: key.is_held,
         }
     }
 }
@@ -171,7 +174,7 @@ impl KeyMutations {
     async fn api_key_create(&self, ctx: &Context<'_>, input: ApiKeyInput) -> Result<KeyPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         new_key(in_input(async {
-            let (grant, expires_at) = input.parse()?;
+            let (grant, expires_at) = input.parse(Session::of(ctx).now())?;
             Ok(tenant.create_key(grant, expires_at).await?)
         }))
         .await

@@ -66,8 +66,9 @@ fn brief_of(
     track: link::RenderSystem,
     store: &Store,
     library: &Library,
+    now: Moment,
 ) -> Option<(Brief, u8)> {
-    let inputs = specimen.inputs(store, library, &record.label, Moment::now()).ok()?;
+    let inputs = specimen.inputs(store, library, &record.label, now).ok()?;
     Some((present_briefs(&inputs, library).into_iter().find(|brief| brief.track == track)?, inputs.esl_type.pages))
 }
 
@@ -82,7 +83,7 @@ impl RenderRequest {
         let Some(studied) = session.edges.follow(store, SpecimenOfEsl {}, barcode.clone()).await? else {
             return Ok(None);
         };
-        let found = brief_of(&studied, track, &store.store, &*session.edges.library().await?);
+        let found = brief_of(&studied, track, &store.store, &*session.edges.library().await?, session.now());
         Ok(found.map(|(brief, pages)| Self {
             is_answered: brief.answer(0, &studied.1.submissions).is_some(),
             revision: brief.revision.to_string(),
@@ -135,12 +136,13 @@ pub async fn submit(
     let studied = store.specimens(&Vec::from_iter(rows.iter().flatten().map(|row| row.barcode.clone()))).await?;
     let studied: HashMap<_, _> = studied.into_iter().map(|it| (it.0.esl.barcode.clone(), it)).collect();
     let (library, settings) = (session.edges.library().await?, store.store.clone());
+    let now = session.now();
     let accept = move |row: Checked<ImageRow>| {
         let row = row?;
         let studied = studied.get(&row.barcode).ok_or_else(|| esl::unknown(&row.barcode))?;
         let nothing =
             || Refusal::new(Code::Stale, format!("the ESL {} has nothing to draw on this track now", row.barcode));
-        let brief = brief_of(studied, track, &settings, &library).ok_or_else(nothing)?;
+        let brief = brief_of(studied, track, &settings, &library, now).ok_or_else(nothing)?;
         row.accept(studied, brief, origin.clone())
     };
     Ok(store.submit_images(session.compute(move || rows.into_iter().map(accept).collect()).await?, sla).await?)

@@ -14,7 +14,7 @@ use super::assets::Asset;
 use super::designs::DesignVersion;
 use super::drafts::Draft;
 use super::items::PriceChange;
-use super::jobs::{Job, JobFailure};
+use super::jobs::{Job, JobFailure, JobSkip};
 use super::keys::ApiKey;
 use super::link_history::LinkChange;
 use super::links::Link;
@@ -47,6 +47,7 @@ impl PageInfo {
 #[graphql(concrete(name = "AssetConnection", params(Asset)))]
 #[graphql(concrete(name = "JobConnection", params(Job)))]
 #[graphql(concrete(name = "JobFailureConnection", params(JobFailure)))]
+#[graphql(concrete(name = "JobSkipConnection", params(JobSkip)))]
 #[graphql(concrete(name = "ApiKeyConnection", params(ApiKey)))]
 #[graphql(concrete(name = "TenantConnection", params(Tenant)))]
 #[graphql(concrete(name = "DraftConnection", params(Draft)))]

@@ -71,11 +71,11 @@ async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> 
     let store = session.store(Action::Read, &input.store_id).await?;
     let specimen = match (input.barcode.take(), input.esl_type_id.take(), input.items.take()) {
         (Some(barcode), None, None) => registered(&store, &barcode).await?,
-        (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items)?.into(),
+        (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items, store.now())?.into(),
         _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
     };
     let (library, renderer) = (session.library().await?, session.server.renderer.clone());
-    Ok(session.compute(move || draw(&renderer, &store.store, &library, &specimen, input)).await??)
+    Ok(session.compute(move || draw(&renderer, &store.store, &library, &specimen, input, store.now())).await??)
 }
 
 async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<Specimen>> {
@@ -90,9 +90,9 @@ async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<Specimen>> 
         .1)
 }
 
-fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>) -> Checked<Specimen> {
+fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>, now: Moment) -> Checked<Specimen> {
     at_most(inputs.len(), limits::LINK_ITEMS.get(), "items on one ESL").at("items")?;
-    let now = Moment::now();
+
     let make = |input: ItemInput| {
         let patch = input.parse()?;
         let linked = LinkedItem { item_id: patch.item_id.clone(), facings: 1 };
@@ -109,9 +109,11 @@ fn draw(
     library: &Library,
     specimen: &Specimen,
     input: PreviewInput,
+    now: Moment,
 ) -> Checked<Preview> {
-    let (now, never_drawn) = (optional(input.at).at("at")?.unwrap_or_else(Moment::now), Label::default());
-    let inputs = specimen.inputs(store, library, &never_drawn, now).at("eslTypeId")?;
+    let at = optional(input.at).at("at")?.unwrap_or(now);
+    let never_drawn = Label::default();
+    let inputs = specimen.inputs(store, library, &never_drawn, at).at("eslTypeId")?;
     let page = within(input.page, 0..=inputs.esl_type.pages - 1).at("page")?;
     let document = input.document.map(|json| shelfgraph_render::accept(json.0)).transpose().at("document")?;
     document

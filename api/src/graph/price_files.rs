@@ -130,7 +130,8 @@ impl PriceFileMutations {
         let mut payload = PriceFilePayload::default();
         let import = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
-            let (occasion, tolerance) = (occasion(as_of, force)?, within(tolerance, 0..=100).at("tolerance")?);
+            let (occasion, tolerance) =
+                (occasion(as_of, force, store.now())?, within(tolerance, 0..=100).at("tolerance")?);
             let rules = Rules { full, tolerance, is_dated: occasion.as_of.is_some(), force, check_only: dry_run };
             let PriceColumns { id, name, price, offer_price, gtin, ignore } = columns.unwrap_or_default();
             let named = ROLES.into_iter().zip([id, name, price, offer_price, gtin]);

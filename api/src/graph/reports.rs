@@ -8,7 +8,6 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::health;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::refusal::{At, Checked, at_most, each};
-use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::StoreScope;
 
 use super::esl_types::EslTypeInput;
@@ -57,7 +56,7 @@ impl Gateway {
         let edges = &Session::of(ctx).edges;
         let (gateways, library) = (edges.get(store, GatewaysOfStore {}, ()).await?, edges.library().await?);
         let gateway = |it: health::Gateway| Self {
-            is_quiet: it.is_quiet(&library.settings, Moment::now()),
+            is_quiet: it.is_quiet(&library.settings, store.now()),
             gateway_id: it.id.into(),
             last_seen_at: it.last_seen_at.into(),
         };

@@ -2,6 +2,7 @@
 
 use async_graphql::{InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
 use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::properties::check_depth;
 use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::{Patch, money, time};
 
@@ -68,6 +69,7 @@ pub fn list_patch<T>(list: MaybeUndefined<Vec<T>>) -> Option<Vec<T>> {
 }
 
 pub fn properties(json: Json) -> Checked<Properties> {
+    check_depth(&json.0)?;
     match json.0 {
         serde_json::Value::Object(properties) => Ok(properties),
         _ => Err(Refusal::invalid("properties must be a JSON object")),

@@ -22,8 +22,11 @@ struct StoreInput {
     name: Option<String>,
     /// A BCP 47 tag such as de-DE. A new store needs it, and `currency` and `timeZone`.
     locale: Option<String>,
-    /// An ISO 4217 code such as EUR. Changing it converts no price: labels show the same amounts in the new currency.
+    /// An ISO 4217 code such as EUR. No price is converted, so a change is refused as IN_USE while the store has items.
     currency: Option<String>,
+    /// Lets `currency` change in a store that has items, because their amounts are in the new currency already.
+    #[graphql(default)]
+    keep_amounts: bool,
     /// An IANA name such as Europe/Berlin.
     time_zone: Option<String>,
     /// A new store has REMOTE unless it asks.
@@ -59,6 +62,7 @@ impl StoreInput {
             name: self.name,
             locale: self.locale,
             currency: self.currency,
+            keep_amounts: self.keep_amounts,
             time_zone: self.time_zone,
             gateway: self.gateway.map(Into::into),
             groups: self.groups,
@@ -83,6 +87,11 @@ impl StoreMutations {
         session.check_covers(&input.id)?;
         let set = in_input(async { Ok(Store(tenant.set_store(input.parse()?).await??)) });
         attempt(set).await.map(|(store, user_errors)| StorePayload { store, user_errors })
+    }
+
+    /// Ends a store's hold after a restore. Its ESLs then get the stored prices, also those that come from the backup.
+    async fn store_release(&self, ctx: &Context<'_>, store_id: ID) -> Result<BatchPayload> {
+        single(async { Ok(Session::of(ctx).store(Action::EditStore, &store_id).await?.release().await?) }).await
     }
 
     /// Deletes a store with all its history. One that has an ESL, an item or an asset is refused as IN_USE.

@@ -18,6 +18,7 @@ use super::link_history::LinkChange;
 use super::links::RenderSystem;
 use super::paging::{Connection, page};
 use super::reports::Gateway;
+use super::scalars::DateTime;
 use crate::edges::{AssetsOfStore, BacklogOfStore, CountsOfStore, ItemsWithCode};
 use crate::fault::{Result, nullable};
 use crate::session::Session;
@@ -51,6 +52,17 @@ pub struct Radio {
     pub reboot_percent: i32,
 }
 
+/// After a restore, an ESL's frames are held back until the prices of its items have been sent again.
+#[derive(SimpleObject)]
+struct StoreHold {
+    /// When the restored database was first started.
+    since: DateTime,
+    /// How many items still have the backup's price. The hold ends with the last of them.
+    items: usize,
+    /// The first 100 of those items.
+    item_ids: Vec<ID>,
+}
+
 /// A shop.
 #[Object]
 impl Store {
@@ -71,6 +83,20 @@ impl Store {
     /// An ISO 4217 code.
     async fn currency(&self) -> &str {
         &self.0.store.settings.currency
+    }
+
+    /// Amounts in its histories from before this moment are in another currency. Null if it has always had this one.
+    async fn currency_since(&self) -> Option<DateTime> {
+        self.0.store.settings.currency_since.map(Into::into)
+    }
+
+    /// Null unless its frames are held back after a restore.
+    async fn hold(&self) -> Result<Option<StoreHold>> {
+        Ok(self.0.hold().await?.map(|hold| StoreHold {
+            since: hold.since.into(),
+            items: hold.items,
+            item_ids: hold.examples.into_iter().map(Into::into).collect(),
+        }))
     }
 
     /// An IANA name.
@@ -191,7 +217,7 @@ impl Store {
         Ok(Backlog::of(&[Session::of(ctx).edges.get(&self.0, BacklogOfStore {}, ()).await?]))
     }
 
-    /// The ESLs whose last receipt was for a price that is no longer true.
+    /// The ESLs whose last receipt was for a price that is no longer true, or for an item that they no longer have.
     async fn stale_prices(&self) -> Result<StalePrices> {
         Ok(StalePrices(self.0.clone(), self.0.stale_prices().await?))
     }

@@ -4,7 +4,6 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::RuleId;
 use shelfgraph_domain::refusal::{At, Checked, each, within};
-use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::unlink::{self, Rule, RuleSource};
 use shelfgraph_storage::{StoreScope, Studied};
 
@@ -112,7 +111,7 @@ impl UnlinkQueries {
                 .compute(|| Rule::compile(RuleSource { id: RuleId::known(""), condition, grace_seconds: 0 }))
                 .await??;
             let look = move |preview: &mut UnlinkPreview, store: &StoreScope, (record, specimen): Studied| {
-                let inputs = specimen.inputs(&store.store, &library, &record.label, Moment::now()).ok();
+                let inputs = specimen.inputs(&store.store, &library, &record.label, store.now()).ok();
                 match inputs.and_then(|inputs| inputs.link.map(|link| rule.matches(link, &inputs.facts(link)))) {
                     Some(Ok(items)) if !items.is_empty() => {
                         preview.matched += 1;

@@ -77,7 +77,7 @@ impl IntoResponse for Fault {
             Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Some([(header::RETRY_AFTER, "1")])),
             Self::RateLimited | Self::Busy(_) => (StatusCode::TOO_MANY_REQUESTS, Some([(header::RETRY_AFTER, "1")])),
             Self::TooSlow(_) => (StatusCode::REQUEST_TIMEOUT, None),
-            Self::Forbidden(_) => (StatusCode::FORBIDDEN, None),
+            Self::Forbidden(_) | Self::KeyHeld => (StatusCode::FORBIDDEN, None),
             Self::Internal | Self::DatabaseDamaged => (StatusCode::INTERNAL_SERVER_ERROR, None),
             Self::Refused(refusal) if refusal.code == Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
             Self::Refused(_) | Self::InvalidRequest(_) | Self::CursorExpired => (StatusCode::BAD_REQUEST, None),

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::Error;
 
 use super::{Shared, text_of};
@@ -50,7 +49,7 @@ pub async fn metrics(State(server): Shared, headers: HeaderMap) -> Result<impl I
     if !server.authenticate(text_of(&headers, header::AUTHORIZATION)).await?.grant.allows(Action::Operate) {
         return Err(Fault::Forbidden("metrics are for the operator's key".into()));
     }
-    let (census, now) = (server.storage.census().await?, Moment::now());
+    let (census, now) = (server.storage.census().await?, server.storage.now());
     for lane in Lane::ALL {
         let (esls, oldest) = census.due.get(&lane).copied().unwrap_or((0, now));
         gauge!("shelfgraph_backlog_esls", "lane" => <&str>::from(lane)).set(esls as f64);

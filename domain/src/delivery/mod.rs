@@ -3,6 +3,7 @@
 mod page;
 #[cfg(test)]
 mod tests;
+mod unanswered;
 
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ pub enum Priority {
     Urgent,
     ChangedPrice,
     ChangedLook,
+    /// The frame may be from a backup, so no gateway is given it.
+    Withheld,
 }
 
 impl Priority {
@@ -81,6 +84,16 @@ pub struct HandOut {
     pub frame: Frame,
 }
 
+/// What a gateway, or the simulator, says of one transmission.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer<'a> {
+    pub page: u8,
+    pub sequence: u32,
+    pub outcome: Outcome,
+    pub detail: Option<&'a str>,
+    pub simulated: bool,
+}
+
 /// What a receipt did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Receipt {
@@ -101,13 +114,17 @@ pub struct Delivery {
     /// While the merger waits for an outside renderer: the place in line that its image will get.
     held: Option<Turn>,
     parting: bool,
+    /// After a restore, its frames wait until its prices have been sent again.
+    pub withheld: bool,
 }
 
 impl Delivery {
-    /// For an ESL that has moved here: nothing is known of its glass, and its sequence goes on.
+    /// For an ESL that has moved here. Its sequence goes on, and its glass may still have the other store's prices.
     #[must_use]
-    pub fn moved(&self) -> Self {
-        Self { sequence: self.sequence, ..Self::default() }
+    pub fn moved(&self, now: Moment) -> Self {
+        let turn = Turn { priority: Priority::ChangedLook, since: now };
+        let pages = Vec::from_iter(self.pages.iter().map(|page| page.moved(turn)));
+        Self { sequence: self.sequence, held: pages.first().map(|_| turn), pages, ..Self::default() }
     }
 
     pub fn skip_to_sequence(&mut self, least: u32) {
@@ -118,6 +135,7 @@ impl Delivery {
     pub fn leave(&mut self, now: Moment) {
         self.lose_images(now);
         self.held = None;
+        self.withheld = false;
         self.pages.iter_mut().for_each(|page| (page.turn, page.doubted) = (None, None));
     }
 
@@ -156,7 +174,8 @@ impl Delivery {
 
     /// Leases up to `most` of the pages that are ready.
     pub fn hand_out(&mut self, most: usize, mut until: impl FnMut() -> Moment) -> Vec<HandOut> {
-        let ready = (0..).zip(&mut self.pages).filter(|(_, page)| self.held.is_none() && page.ready().is_some());
+        let may_send = self.held.is_none() && !self.withheld;
+        let ready = (0..).zip(&mut self.pages).filter(|(_, page)| may_send && page.ready().is_some());
         let lease = |(number, page): (u8, &mut PageDelivery)| {
             self.sequence += 1;
             page.supersede(Glass::Sent { sequence: self.sequence, frame: page.wanted, lease: Some(until()) });
@@ -176,21 +195,23 @@ impl Delivery {
         }
     }
 
-    pub fn receive(&mut self, page: u8, answered: u32, outcome: Outcome, detail: Option<&str>, now: Moment) -> Receipt {
+    pub fn receive(&mut self, answer: Answer, now: Moment) -> Receipt {
+        let Answer { page, sequence: answered, outcome, detail, simulated } = answer;
         let page = self.pages.get_mut(usize::from(page)).filter(|_| (1..=self.sequence).contains(&answered));
         let Some(page) = page else { return Receipt::NeverSent };
-        let was_unanswered = page.unanswered.is_some_and(|(first, last)| (first..=last).contains(&answered));
+        let may_have_overwritten = outcome == Outcome::Shown && page.note_late_receipt(answered);
         match (page.glass, outcome) {
             (Glass::Sent { sequence, frame, .. }, Outcome::Shown) if sequence == answered => {
                 self.acknowledged_at = Some(now);
-                page.land(frame, self.simulated, now);
+                self.simulated |= simulated;
+                page.land(frame, simulated, now);
                 if let Some(turn) = page.turn.take_if(|_| frame == page.wanted) {
                     return Receipt::Delivered(turn.since);
                 }
             }
             (Glass::Sent { sequence, .. }, Outcome::Failed) if sequence == answered => page.fail(now, detail),
             // It may have reached the glass after the frame that superseded it.
-            (Glass::Shows(_), Outcome::Shown) if was_unanswered => page.forget(now),
+            (Glass::Shows(_), Outcome::Shown) if may_have_overwritten => page.forget(now),
             _ => {}
         }
         self.give_up(now);
@@ -211,6 +232,7 @@ impl Delivery {
         let blank = PageDelivery::new(Frame::BLANK, Content { changed_at: now, ..Content::default() }, turn);
         self.pages.resize(pages.max(self.pages.len()), blank);
         self.parting |= retired;
+        self.withheld = true;
     }
 
     /// Ends the leases and the waits that have run out.
@@ -257,6 +279,11 @@ impl Delivery {
         self.pages.iter().flat_map(|page| page.received_prices().iter().map(|price| (price, page.repriced_at)))
     }
 
+    /// The oldest change that the glass does not show yet.
+    pub fn behind_since(&self) -> Option<Moment> {
+        self.pages.iter().filter_map(|page| page.turn).chain(self.held).map(|turn| turn.since).min()
+    }
+
     /// The showings that have ended since it was read, each with its page and its end.
     pub fn ended(&self) -> impl Iterator<Item = (usize, &Showing, Moment)> {
         let pages = self.pages.iter().enumerate();
@@ -270,7 +297,8 @@ impl Delivery {
 
     /// The best place in line among the pages that can be handed out now.
     pub fn turn(&self) -> Option<Turn> {
-        self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())
+        let turn = self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())?;
+        Some(if self.withheld { Turn { priority: Priority::Withheld, ..turn } } else { turn })
     }
 
     pub fn state(&self) -> EslState {

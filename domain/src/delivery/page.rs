@@ -20,8 +20,8 @@ pub(super) struct PageDelivery {
     /// `Some` exactly while the glass is not known to show what is wanted.
     pub turn: Option<Turn>,
     pub failure: Option<Failure>,
-    /// The first and last transmissions that were superseded without having been reported as shown.
-    pub unanswered: Option<(u32, u32)>,
+    /// The first and the last of the transmissions that no longer have room in `unanswered`.
+    pub long_unanswered: Option<(u32, u32)>,
     /// Of the wanted frame, unless that is the one in `showing`.
     pub news: Option<Content>,
     /// Of the frame that is out, once another is wanted.
@@ -31,6 +31,12 @@ pub(super) struct PageDelivery {
     pub doubted: Option<Vec<(ItemId, Option<Decimal>)>>,
     /// Since when other prices are wanted than those of the last receipt.
     pub repriced_at: Option<Moment>,
+    /// The transmissions that were superseded without having been reported as shown.
+    #[serde(default)]
+    pub unanswered: Vec<(u32, Frame)>,
+    /// The prices that the real glass had when the simulator took over.
+    #[serde(default)]
+    pub real_prices: Option<Vec<(ItemId, Option<Decimal>)>>,
     /// The showings that have ended since it was read, each with its end. They belong in the history.
     #[serde(skip)]
     pub ended: Vec<(Showing, Moment)>,
@@ -62,14 +68,22 @@ impl PageDelivery {
             glass: Glass::Unknown,
             turn: Some(turn),
             failure: None,
-            unanswered: None,
+            long_unanswered: None,
             news: Some(content),
             outdated: None,
             showing: None,
             doubted: None,
             repriced_at: None,
+            unanswered: Vec::new(),
+            real_prices: None,
             ended: Vec::new(),
         }
+    }
+
+    pub fn moved(&self, turn: Turn) -> Self {
+        let prices = self.real_prices.as_deref().unwrap_or(self.received_prices());
+        let content = Content { changed_at: turn.since, ..Content::default() };
+        Self { doubted: Some(prices.to_vec()), ..Self::new(Frame::BLANK, content, turn) }
     }
 
     pub fn want(&mut self, frame: Frame, content: Content, turn: Turn) {
@@ -106,7 +120,13 @@ impl PageDelivery {
     /// The frame that is out has reached the glass.
     pub fn land(&mut self, frame: Frame, simulated: bool, now: Moment) {
         let content = self.outdated.take().or_else(|| self.news.take());
-        (self.glass, self.failure) = (Glass::Shows(frame), None);
+        self.glass = Glass::Shows(frame);
+        self.failure = None;
+        if !simulated {
+            self.real_prices = None;
+        } else if self.showing.as_ref().is_some_and(|showing| !showing.simulated) {
+            self.real_prices = Some(self.received_prices().to_vec());
+        }
         self.show(Showing { since: now, content, simulated });
         self.restate();
     }
@@ -143,15 +163,15 @@ impl PageDelivery {
 
     pub fn supersede(&mut self, next: Glass) {
         self.outdated = None;
-        if let Glass::Sent { sequence, .. } = std::mem::replace(&mut self.glass, next) {
-            self.unanswered = Some((self.unanswered.map_or(sequence, |(first, _)| first), sequence));
+        if let Glass::Sent { sequence, frame, .. } = std::mem::replace(&mut self.glass, next) {
+            self.note_unanswered(sequence, frame);
         }
     }
 
     /// The history vouches for nothing from this moment to the next receipt.
     pub fn end_showing(&mut self, at: Moment) {
         if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
-            self.doubted = Some(content.prices.clone());
+            self.doubted = Some(self.real_prices.take().unwrap_or_else(|| content.prices.clone()));
             self.news.get_or_insert(content);
             self.show(Showing { since: at, content: None, simulated: false });
         }

@@ -24,8 +24,67 @@ fn send(delivery: &mut Delivery, number: u8) -> u32 {
     delivery.hand_out(1, || second(60))[0].sequence
 }
 
+fn answer(sequence: u32, outcome: Outcome) -> Answer<'static> {
+    Answer { page: 0, sequence, outcome, detail: None, simulated: false }
+}
+
 fn shown(delivery: &mut Delivery, sequence: u32) -> Receipt {
-    delivery.receive(0, sequence, Outcome::Shown, None, second(1))
+    delivery.receive(answer(sequence, Outcome::Shown), second(1))
+}
+
+/// Hands the frame out, and lets its lease run out.
+fn send_unanswered(delivery: &mut Delivery, number: u8) -> u32 {
+    let sequence = send(delivery, number);
+    delivery.tick(second(1_000));
+    sequence
+}
+
+#[test]
+fn a_late_receipt_costs_one_refresh_however_often_it_comes() {
+    for unanswered in [1, 9] {
+        let mut delivery = Delivery::default();
+        let late = Vec::from_iter((0..unanswered).map(|_| send_unanswered(&mut delivery, 1)))[0];
+        for state in [EslState::Waiting, EslState::Ok] {
+            if delivery.state() != EslState::Ok {
+                let sequence = send(&mut delivery, 2);
+                shown(&mut delivery, sequence);
+            }
+            shown(&mut delivery, late);
+            assert_eq!(delivery.state(), state);
+        }
+    }
+}
+
+#[test]
+fn a_repeated_receipt_between_two_unanswered_frames_costs_no_refresh() {
+    let mut delivery = Delivery::default();
+    send_unanswered(&mut delivery, 1);
+    let answered = send(&mut delivery, 2);
+    shown(&mut delivery, answered);
+    send_unanswered(&mut delivery, 3);
+    let last = send(&mut delivery, 4);
+    shown(&mut delivery, last);
+    shown(&mut delivery, answered);
+    assert_eq!(delivery.state(), EslState::Ok);
+}
+
+#[test]
+fn a_late_receipt_for_the_frame_that_is_shown_costs_no_refresh() {
+    let mut delivery = Delivery::default();
+    let late = send_unanswered(&mut delivery, 1);
+    let again = send(&mut delivery, 1);
+    shown(&mut delivery, again);
+    shown(&mut delivery, late);
+    assert_eq!(delivery.state(), EslState::Ok);
+}
+
+#[test]
+fn a_repeated_real_receipt_in_a_simulated_store_casts_no_doubt() {
+    let mut delivery = Delivery::default();
+    let sequence = send(&mut delivery, 1);
+    shown(&mut delivery, sequence);
+    delivery.receive(Answer { simulated: true, ..answer(sequence, Outcome::Shown) }, second(2));
+    assert!(!delivery.simulated);
 }
 
 #[test]
@@ -58,7 +117,7 @@ fn retries_come_after_a_second_and_then_ever_more_slowly() {
     let mut delivery = Delivery::default();
     let waits = [(); 11].map(|()| {
         let sequence = send(&mut delivery, 1);
-        delivery.receive(0, sequence, Outcome::Failed, None, second(0));
+        delivery.receive(answer(sequence, Outcome::Failed), second(0));
         let retry = delivery.next_tick().unwrap();
         assert_eq!(delivery.turn(), None);
         delivery.tick(retry);
@@ -127,12 +186,12 @@ impl World {
                 }
             }
             Event::Receive(which) if !self.receipts.is_empty() => {
-                self.delivery.receive(0, *which.get(&self.receipts), Outcome::Shown, None, self.now);
+                self.delivery.receive(answer(*which.get(&self.receipts), Outcome::Shown), self.now);
             }
             Event::Receive(_) => {}
             Event::Fail => {
                 if let Some((out, _)) = self.held.take() {
-                    self.delivery.receive(0, out.sequence, Outcome::Failed, None, self.now);
+                    self.delivery.receive(answer(out.sequence, Outcome::Failed), self.now);
                 }
             }
             Event::Wait(seconds) => {
@@ -161,7 +220,7 @@ proptest! {
         for event in events.into_iter().chain([Event::Wait(1000), Event::Claim, Event::Land]) {
             world.step(event);
         }
-        world.delivery.receive(0, world.last_sequence, Outcome::Shown, None, world.now);
+        world.delivery.receive(answer(world.last_sequence, Outcome::Shown), world.now);
         prop_assert_eq!((world.delivery.state(), world.glass), (EslState::Ok, world.wanted));
     }
 }

@@ -5,7 +5,7 @@ use cel::common::ast::{Expr, LiteralValue, operators};
 
 use super::path::Path;
 use super::survey::Survey;
-use super::{Expression, ExpressionError, Outcome, Scope, parse};
+use super::{Expression, ExpressionError, ItemsRead, Outcome, Scope, parse};
 use crate::money::{Decimal, parse_decimal};
 
 #[derive(Debug)]
@@ -39,6 +39,10 @@ impl Amount {
         self.0.reads_the_price()
     }
 
+    pub fn note_items_read(&self, items: &mut ItemsRead) {
+        self.0.note_items_read(items);
+    }
+
     pub fn work_out(&self, scope: &Scope) -> Result<Decimal, AmountError> {
         self.0.work_out(scope)
     }
@@ -69,6 +73,15 @@ impl Term {
                 _ => Err(inexact()),
             },
             _ => Err(inexact()),
+        }
+    }
+
+    fn note_items_read(&self, items: &mut ItemsRead) {
+        match self {
+            Self::Field(path) => items.note(path),
+            Self::Constant(_) => {}
+            Self::Sum(terms) | Self::Times(terms) => terms.iter().for_each(|term| term.note_items_read(items)),
+            Self::Either(choice) => [&choice.1, &choice.2].into_iter().for_each(|term| term.note_items_read(items)),
         }
     }
 

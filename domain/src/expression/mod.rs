@@ -3,6 +3,7 @@
 mod amount;
 mod budget;
 mod condition;
+mod items_read;
 mod local;
 mod path;
 mod scope;
@@ -19,6 +20,7 @@ use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
 
 pub use self::amount::{Amount, AmountError};
 use self::condition::Condition;
+pub use self::items_read::ItemsRead;
 pub use self::scope::Scope;
 use self::shortcut::Shortcut;
 use self::survey::Survey;
@@ -62,6 +64,10 @@ impl Expression {
     /// Whether it gives the same value for every ESL.
     pub fn is_constant(&self) -> bool {
         self.survey.variables.is_empty()
+    }
+
+    pub fn note_items_read(&self, items: &mut ItemsRead) {
+        self.survey.read.iter().for_each(|path| items.note(path));
     }
 
     pub fn reads_a_price(&self) -> bool {

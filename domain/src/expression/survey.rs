@@ -13,7 +13,7 @@ const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map",
 pub(super) struct Survey {
     pub variables: Vec<&'static str>,
     pub reads_a_price: bool,
-    read: Vec<Path>,
+    pub read: Vec<Path>,
     tested: Vec<Path>,
 }
 

@@ -31,6 +31,7 @@ impl Item {
         };
         let mut price_changes = item.catch_up(now, zone);
         let before = (item.deleted, item.fields.clone());
+        item.is_unreadable = false;
         item.deleted_at = item.deleted_at.max(as_of.or(Some(now)));
         item.set_at.retain(|_, set_at| as_of.is_some_and(|as_of| as_of < *set_at));
         item.fields.retain(|key| item.set_at.contains_key(key));
@@ -40,7 +41,7 @@ impl Item {
         price_changes.extend(item.record_price(now, as_of, zone));
         let kept = |set_at| format!("the item was set later, as of {set_at}; what is newer than the deletion is kept");
         let stale = Vec::from_iter(item.set_at.values().max().map(|set_at| Refusal::new(Code::Stale, kept(set_at))));
-        Ok(Merged { item: Some(item), changed, price_changes, stale })
+        Ok(Merged { states_the_price: item.deleted, item: Some(item), changed, price_changes, stale })
     }
 }
 

@@ -1,24 +1,23 @@
 //! Sets fields, properties and offers one by one, and keeps each that is newer than the change.
 
-use std::time::Duration;
-
 use compact_str::CompactString;
 use jiff::tz::TimeZone;
 
 use super::checks::check_properties;
 use super::{ItemPatch, Offer, Properties, SetAt};
+use crate::facts::ITEM_FIELDS;
 use crate::id::OfferId;
 use crate::refusal::{At, Checked, Code, Refusal, at_most};
 use crate::time::Moment;
 use crate::{Patch, limits};
 
 /// No property is likely to start with it, as it holds a control character.
-const ONE_OFFER: &str = "offers\u{1f}";
-/// How long it is remembered when an offer was removed. Each campaign would otherwise leave its id for ever.
-const REMOVAL_MEMORY: Duration = Duration::from_hours(90 * 24);
+pub(super) const ONE_OFFER: &str = "offers\u{1f}";
 
 pub(super) struct Merge<'a> {
     pub set_at: &'a mut SetAt,
+    pub forgotten_until: Option<Moment>,
+    pub is_new_item: bool,
     pub as_of: Option<Moment>,
     pub now: Moment,
     pub changed: bool,
@@ -29,6 +28,10 @@ pub(super) fn offer_key(id: &OfferId) -> String {
     format!("{ONE_OFFER}{id}")
 }
 
+pub(super) fn is_field(key: &str) -> bool {
+    ITEM_FIELDS.contains(&key)
+}
+
 pub(super) fn bears_on_price(key: &str) -> bool {
     ["price", "offers"].contains(&key) || key.starts_with(ONE_OFFER)
 }
@@ -37,7 +40,8 @@ impl Merge<'_> {
     /// When `key` was set, if that is after the change.
     fn later(&self, key: &str) -> Option<Moment> {
         let as_of = self.as_of?;
-        self.set_at.get(key).copied().filter(|&set_at| as_of < set_at)
+        let forgotten = || self.forgotten_until.filter(|_| !is_field(key));
+        self.set_at.get(key).copied().or_else(forgotten).filter(|&set_at| as_of < set_at)
     }
 
     fn keep(&mut self, what: &str, field: &str, set_at: Moment) {
@@ -45,9 +49,15 @@ impl Merge<'_> {
         self.stale.push(Refusal::new(Code::Stale, message).at(field));
     }
 
+    /// A value that is sent again is as new as one that differs, so an older job or message must not replace it.
     fn stamp(&mut self, key: &str, differs: bool) {
-        if let Some(moment) = self.as_of.or(differs.then_some(self.now)) {
-            self.set_at.insert(key.into(), moment);
+        match self.as_of.or(differs.then_some(self.now)) {
+            Some(moment) => _ = self.set_at.insert(key.into(), moment),
+            None if self.is_new_item => {}
+            None => {
+                let set_at = self.set_at.entry(key.into()).or_insert(self.now);
+                *set_at = self.now.max(*set_at);
+            }
         }
         self.changed |= differs;
     }
@@ -109,8 +119,7 @@ impl Merge<'_> {
         if offers.len() > most {
             offers.retain(|offer| offer.period.until.is_none_or(|until| now < until.in_zone(zone)));
         }
-        let is_gone = |id: &str| offers.iter().all(|offer| offer.id.as_str() != id);
-        self.set_at.retain(|key, at| *at > now - REMOVAL_MEMORY || !key.strip_prefix(ONE_OFFER).is_some_and(is_gone));
+
         at_most(offers.len(), most, "offers").at("offersSet")
     }
 

@@ -6,6 +6,7 @@ mod merge;
 mod offer;
 mod patch;
 mod price_record;
+mod removals;
 #[cfg(test)]
 mod tests;
 mod undo;
@@ -39,6 +40,9 @@ pub type SetAt = BTreeMap<CompactString, Moment>;
 pub struct Item {
     pub fields: ItemFields,
     set_at: SetAt,
+    /// Properties and offers that were removed up to this moment may be missing from `set_at`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forgotten_until: Option<Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     deleted_at: Option<Moment>,
     /// `deleted_at` outlasts this, since what is older than a deletion is late also after the item has returned.
@@ -48,6 +52,9 @@ pub struct Item {
     /// What the caller of the last change marked it with. While it stands, that row would change nothing again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
+    /// It stands in for a stored record that cannot be read. The next change replaces that.
+    #[serde(skip)]
+    pub is_unreadable: bool,
 }
 
 /// What callers have said of an item. In JSON it has the form of the API's `ItemInput`.
@@ -71,6 +78,11 @@ pub struct ItemFields {
 }
 
 impl Item {
+    pub fn unreadable() -> Self {
+        Self { is_unreadable: true, ..Self::default() }
+    }
+
+    // blank
     /// Every code that a scanner may read, as they are compared.
     pub fn scannable_codes(&self) -> Vec<String> {
         let mut codes: Vec<_> =

@@ -64,11 +64,13 @@ impl Occasion {
 pub struct Merged {
     /// `None` if there is nothing to write.
     pub item: Option<Item>,
-    /// False if the item was already as asked. It may still have to be written, to remember `asOf`.
+    /// False if the item was already as asked. It may still have to be written, to remember when it was set.
     pub changed: bool,
     pub price_changes: Vec<PriceChange>,
     /// The fields that were kept because they are newer than the change.
     pub stale: Vec<Refusal>,
+    /// The change has said what the item costs, or that it is gone. That ends the item's hold after a restore.
+    pub states_the_price: bool,
 }
 
 impl ItemPatch {
@@ -101,7 +103,8 @@ impl ItemPatch {
     ) -> Checked<Merged> {
         self.check(zone)?;
         let mut item = present.cloned().unwrap_or_default();
-        let is_new = present.is_none_or(Item::is_deleted);
+        let is_new = present.is_none_or(|present| present.deleted || present.is_unreadable);
+        item.is_unreadable = false;
         item.deleted = false;
         if let Some(deleted_at) = item.deleted_at
             && occasion.as_of.is_some_and(|as_of| as_of < deleted_at)
@@ -110,13 +113,25 @@ impl ItemPatch {
         }
         let mut price_changes = item.catch_up(now, zone);
 
+        let forgotten_until = item.forgotten_until;
         let Item { fields, set_at, .. } = &mut item;
-        let mut merge = Merge { set_at, as_of: occasion.as_of, now, changed: is_new, stale: Vec::new() };
+        let mut merge = Merge {
+            set_at,
+            forgotten_until,
+            is_new_item: is_new,
+            as_of: occasion.as_of,
+            now,
+            changed: is_new,
+            stale: Vec::new(),
+        };
         let before = Before { price: fields.price, paid: fields.price_at(now, zone), offers: fields.offers.clone() };
         let content_before = (fields.quantity, fields.unit.clone());
         let figures_are_late = merge.is_late_for_a_price();
         merge.field("price", &mut fields.price, self.price);
         merge.offers(&mut fields.offers, &self, zone)?;
+        let gives_offers = self.offers.is_some() || !self.offers_set.is_empty();
+        let states_the_price =
+            merge.stale.is_empty() && (self.price.is_some() || (gives_offers && fields.price.is_none()));
         merge.field("name", &mut fields.name, self.name.take());
         merge.field("gtin", &mut fields.gtin, self.gtin.take());
         merge.field("codes", &mut fields.codes, self.codes.take());
@@ -136,22 +151,34 @@ impl ItemPatch {
 
         // Figures that go with a price are set after it, or its change would make them lapse.
         price_changes.extend(item.record_price(now, occasion.as_of, zone));
-        let mut merge = Merge { set_at: &mut item.set_at, as_of: occasion.as_of, now, changed, stale };
+        let mut merge = Merge {
+            set_at: &mut item.set_at,
+            forgotten_until,
+            is_new_item: is_new,
+            as_of: occasion.as_of,
+            now,
+            changed,
+            stale,
+        };
         if figures_hold {
             merge.field("unitPrice", &mut item.fields.unit_price, self.unit_price);
             merge.field("priorPrice", &mut item.fields.prior_price, self.prior_price);
         }
         let Merge { changed, stale, .. } = merge;
+        item.forget_old_removals(now);
         if changed || self.tag.is_some() {
             // Figures lapse when an offer opens or closes, and then the same row has something to say again.
             let has_figures = self.unit_price.flatten().or(self.prior_price.flatten()).is_some();
             let lasts = !has_figures || (figures_hold && item.fields.next_change(now, zone).is_none());
             item.tag = self.tag.filter(|_| stale.is_empty() && lasts);
         }
-        if !changed && present.is_some_and(|present| present.set_at == item.set_at && present.tag == item.tag) {
-            return Ok(Merged { stale, ..Merged::default() });
+        let is_as_stored = |present: &Item| {
+            present.set_at == item.set_at && present.forgotten_until == item.forgotten_until && present.tag == item.tag
+        };
+        if !changed && present.is_some_and(is_as_stored) {
+            return Ok(Merged { stale, states_the_price, ..Merged::default() });
         }
-        Ok(Merged { item: Some(item), changed, price_changes, stale })
+        Ok(Merged { item: Some(item), changed, price_changes, stale, states_the_price })
     }
 
     /// Whether it gives an amount of money, which means something in one currency only.

@@ -52,6 +52,11 @@ impl PriceRecord {
         self.lows.first().filter(|_| long_enough && self.price.is_some()).map(|&(low, _)| low)
     }
 
+    /// Whether the 30 days that the prior price comes from began before `moment`.
+    pub fn looks_back_past(&self, moment: Moment) -> bool {
+        self.since.is_some_and(|since| since - PRIOR_PERIOD < moment)
+    }
+
     pub fn since(&self) -> Option<Moment> {
         self.since
     }

@@ -22,6 +22,23 @@ impl Item {
 }
 
 impl ItemFields {
+    /// Whether something that went from `before` to `after` is not as it was before.
+    pub fn keeps_part_of(&self, before: &Self, after: &Self) -> bool {
+        fn is_kept<T: PartialEq>([present, before, after]: [T; 3]) -> bool {
+            before != after && present != before
+        }
+        let all = [self, before, after];
+        let mut keys = before.properties.keys().chain(after.properties.keys());
+        let mut offers = before.offers.iter().chain(&after.offers);
+        is_kept(all.map(|fields| &fields.name))
+            || is_kept(all.map(|fields| fields.price))
+            || is_kept(all.map(|fields| &fields.gtin))
+            || is_kept(all.map(|fields| &fields.codes))
+            || is_kept(all.map(|fields| (fields.quantity, &fields.unit)))
+            || keys.any(|key| is_kept(all.map(|fields| fields.properties.get(key))))
+            || offers.any(|offer| is_kept(all.map(|fields| fields.offers.iter().find(|it| it.id == offer.id))))
+    }
+
     /// Undoes what went from `before` to `after`, but not in a field that has been changed again since.
     pub fn undoing(&self, item_id: ItemId, before: &Self, after: &Self) -> ItemPatch {
         let all = [self, before, after];

@@ -34,10 +34,11 @@ impl Item {
         let price = fields.price_at(now, zone);
         let base = fields.unit.as_deref().and_then(unit::base_of);
         let worked_out = || unit::unit_price(price?, fields.quantity?, fields.unit.as_deref()?, store.money.decimals());
+        let spans_currencies = store.settings.currency_since.is_some_and(|since| present.prices.looks_back_past(since));
         ItemView {
             fields,
             price,
-            prior_price: present.fields.prior_price.or(present.prices.prior_price()),
+            prior_price: present.fields.prior_price.or(present.prices.prior_price().filter(|_| !spans_currencies)),
             unit_price: present.fields.unit_price.or_else(worked_out),
             base_unit: base.map(|(name, _)| name),
             properties,

@@ -4,7 +4,7 @@
 //! from it for a query. Money lives in records as text, and times are microseconds since 1970. A store's key has its
 //! tenant's in the high bits, so every key leads with the tenant.
 
-use sea_orm_migration::prelude::*;
+use crate::Dialect;
 
 const PARTS: [&str; 6] = [
     include_str!("tenants.sql"),
@@ -15,17 +15,6 @@ const PARTS: [&str; 6] = [
     include_str!("jobs.sql"),
 ];
 
-pub struct Migration;
-
-impl MigrationName for Migration {
-    fn name(&self) -> &'static str {
-        "m0001_tables"
-    }
-}
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::run(manager, &PARTS.concat()).await
-    }
+pub fn sql(_: Dialect) -> String {
+    PARTS.concat()
 }

@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use shelfgraph_domain::esl_type::{Panel, Rotation};
-use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::expression::{ItemsRead, Scope};
 use shelfgraph_domain::id::{FontId, PictureId};
 use shelfgraph_domain::money::MoneyFormat;
 use shelfgraph_domain::upload::Uploads;
@@ -121,6 +121,16 @@ impl Element {
 
     pub fn is_repeated(&self) -> bool {
         self.item.is_some()
+    }
+
+    /// A repeat answers for its items itself: it has room for all, or says that they are shown elsewhere.
+    pub fn note_items_shown(&self, items: &mut ItemsRead) {
+        match &*self.kind {
+            _ if self.is_repeated() => items.all = true,
+            Kind::Text(Text { value, .. }) | Kind::Barcode(Barcode { value, .. }) => value.note_items_read(items),
+            Kind::Price(price) => price.value.note_items_read(items),
+            Kind::Shape(_) | Kind::Art(_) | Kind::Picture(_) | Kind::Capacity(_) => {}
+        }
     }
 
     pub fn font(&self) -> Option<&FontId> {

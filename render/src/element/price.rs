@@ -26,7 +26,7 @@ pub struct Price {
     /// A field, a property, a number, sum(…) or times(…) of those, or a choice between them with ? :
     #[serde(deserialize_with = "amount")]
     #[schemars(with = "String")]
-    value: Amount,
+    pub value: Amount,
     /// Words before the amount.
     prefix: Option<Cel>,
     /// Words after the amount.

@@ -1,5 +1,7 @@
 //! Runs SQL that is written once on either database.
 
+use shelfgraph_migrations::Dialect;
+
 use super::values::{Columns, Param};
 use super::{dialect, postgres, sqlite};
 use crate::{Error, Result};
@@ -69,6 +71,21 @@ impl Connection {
             Self::Postgres(session) => session.run_on_columns(dialect::rows_for_postgres(sql, width), rows).await,
         }
         .map(drop)
+    }
+
+    /// Several statements without parameters, which may take any time.
+    pub async fn run_script(&self, sql: &str) -> Result<()> {
+        match self {
+            Self::Sqlite(session) => session.run_script(sql).await,
+            Self::Postgres(session) => session.run_script(sql).await,
+        }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        match self {
+            Self::Sqlite(_) => Dialect::Sqlite,
+            Self::Postgres(_) => Dialect::Postgres,
+        }
     }
 
     fn counted(&self) -> &Self {

@@ -35,7 +35,7 @@ fn a_stored_delivery_is_read_as_it_was_written() {
         "pages": [{
             "wanted": { "image": 4, "turn": 1 }, "turn": { "priority": "ChangedPrice", "since": 5 },
             "glass": { "Sent": { "sequence": 6, "frame": { "image": null, "turn": 0 }, "lease": 7 } },
-            "failure": { "count": 8, "retry_at": 9, "detail": "asleep" }, "unanswered": [10, 11],
+            "failure": { "count": 8, "retry_at": 9, "detail": "asleep" }, "long_unanswered": [10, 11],
             "news": { "changed_at": 12, "image": ["Ecc", 13], "design": ["m", 14], "prices": [["milk", "1.29"]] },
             "outdated": { "changed_at": 15, "prices": [] },
             "showing": { "since": 16, "content": null, "simulated": true },

@@ -51,6 +51,14 @@ pub(super) fn json(value: &impl Serialize) -> String {
     String::from_utf8(text).expect("JSON is text")
 }
 
+/// Format 1 has records that nest deeper than the parser's usual limit. The limits of a request have bounded them.
+fn from_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.disable_recursion_limit();
+    let record = T::deserialize(&mut parser)?;
+    parser.end().map(|()| record)
+}
+
 impl<T: Serialize> From<Json<T>> for Param {
     fn from(Json(value): Json<T>) -> Self {
         json(&value).into()
@@ -125,7 +133,7 @@ impl<'a> Columns<'a> {
             Row::Postgres(row) => row.try_get(self.next).map_err(Error::unreadable),
         };
         self.next += 1;
-        text?.map(|text| serde_json::from_str(text).map_err(Error::unreadable)).transpose()
+        text?.map(|text| from_json(text).map_err(Error::unreadable)).transpose()
     }
 
     pub fn optional_packed<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {

@@ -20,6 +20,7 @@ pub(super) async fn waiting(
     sql: &Connection,
     store: StoreKey,
     claim: &Claim,
+    now: Moment,
 ) -> Result<Vec<(EslKey, Barcode, Command)>> {
     if claim.commands.is_empty() {
         return Ok(Vec::new());
@@ -30,12 +31,12 @@ pub(super) async fn waiting(
                   WHERE c.store = $1 AND c.kind + 0 = ANY($2) AND c.expires_at > $3
                   AND ($4 IS NULL OR s.gateway IS NULL OR s.gateway = $4) ORDER BY c.kind, c.esl LIMIT $5";
     let kinds = Param::Integers(claim.commands.iter().map(|&kind| kind as i64).collect());
-    let params = params![store, kinds, Moment::now(), claim.gateway.as_ref(), claim.most];
+    let params = params![store, kinds, now, claim.gateway.as_ref(), claim.most];
     sql.all(select, params, |row| Ok((row.get()?, row.get()?, row.json()?))).await
 }
 
 pub(super) async fn take(write: &StoreWrite, claim: &Claim) -> Result<Vec<(Barcode, Command)>> {
-    let commands = waiting(&write.sql, write.store, claim).await?;
+    let commands = waiting(&write.sql, write.store, claim, write.now).await?;
     for (kind, esls) in grouped(commands.iter().map(|(esl, _, command)| (command.kind as i64, *esl)).collect()) {
         let sql = "DELETE FROM command WHERE store = $1 AND kind = $2 AND esl = EACH($3)";
         write.sql.run(sql, params![write.store, kind, Param::from_iter(esls)]).await?;

@@ -13,6 +13,7 @@ use super::transmission::never_sent;
 use super::{Deliveries, Transmission, TransmissionId, commands};
 use crate::database::params;
 use crate::rows::CHUNK;
+use crate::status::FIRST_WITHHELD_TURN;
 use crate::{Applied, Error, Result, StoreScope};
 
 pub struct Claim {
@@ -37,16 +38,18 @@ impl StoreScope {
         loop {
             changes.mark_unchanged();
             let read = self.storage.database.read();
-            let sql = "SELECT simulated, (SELECT turn FROM esl_status WHERE store = $1 AND turn IS NOT NULL
+            let sql = "SELECT simulated, (SELECT turn FROM esl_status WHERE store = $1 AND turn < $3
                            AND ($2 IS NULL OR gateway IS NULL OR gateway = $2) ORDER BY turn LIMIT 1) IS NOT NULL
                        FROM store WHERE store = $1";
-            let found = read.first(sql, params![self.key, gateway], |row| Ok((row.get()?, row.get()?))).await?;
+            let found = read
+                .first(sql, params![self.key, gateway, FIRST_WITHHELD_TURN], |row| Ok((row.get()?, row.get()?)))
+                .await?;
             let (simulated, any_ready): (bool, bool) = found.ok_or(Error::Gone)?;
             if simulated {
                 let message = "this store's frames go to the simulator; set its gateway to REMOTE with storeSet";
                 return Ok(Err(Refusal::new(Code::StoreIsSimulated, message).at("storeId")));
             }
-            if any_ready || !commands::waiting(&read, self.key, claim).await?.is_empty() {
+            if any_ready || !commands::waiting(&read, self.key, claim, self.storage.now()).await?.is_empty() {
                 let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(claim.most)).await?;
                 let until = deliveries.now() + claim.lease;
                 let leased = deliveries.lease(Lane::Bulk, gateway, claim.most, || until).await?;

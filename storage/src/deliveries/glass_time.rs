@@ -41,7 +41,7 @@ impl TenantScope {
             "SELECT minute, CAST(SUM(receipts) AS BIGINT), CAST(SUM(total) AS BIGINT), MAX(longest) FROM glass_time g
                    WHERE tenant = $1 AND minute_of_day = EACH($2) AND minute >= $3
                    AND ($4 OR (SELECT id FROM store t WHERE t.store = g.store) = ANY($5)) GROUP BY minute";
-        let now = Moment::now().0 / MINUTE;
+        let now = self.storage.now().0 / MINUTE;
         let (first, slots) =
             (now - minutes + 1, Param::Integers((0..minutes).map(|ago| (now - ago) % MINUTES_KEPT).collect()));
         let params = params![self.key, slots, first, among.is_none(), Param::from_iter(among.unwrap_or_default())];

@@ -7,6 +7,9 @@ use shelfgraph_domain::delivery::Delivery;
 use shelfgraph_domain::display::Spell;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::Item;
+use shelfgraph_domain::link::{Link, LinkStatus};
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::{Moment, earliest};
 
 use crate::database::{Bindings, Connection, Param, params};
@@ -28,6 +31,30 @@ pub type HistoryPlace = (EslKey, u8, Moment);
 
 /// Each ESL, with since when one of its prices has been untrue. The longest is first.
 pub type StalePrices = Vec<(Moment, EslKey)>;
+
+/// What an ESL shows, beside what it is linked to.
+struct Shelf {
+    esl: EslKey,
+    delivery: Delivery,
+    link: Option<Link>,
+    due_since: Option<Moment>,
+}
+
+impl Shelf {
+    /// A price is untrue once it has changed, and also once its item is no longer the one on that shelf.
+    fn stale_since(&self, items: &HashMap<ItemId, Item>, store: &Store, now: Moment) -> Option<Moment> {
+        let link = self.link.as_ref().filter(|link| link.status == LinkStatus::Active);
+        let untrue_since = |((id, price), repriced_at): (&(ItemId, Option<Decimal>), Option<Moment>)| {
+            let price = (*price)?;
+            if link.is_none_or(|link| link.item_ids().all(|linked| linked != id)) {
+                return repriced_at.or(self.due_since).or(self.delivery.behind_since()).or(Some(now));
+            }
+            let item = items.get(id).filter(|item| item.view(now, store).price != Some(price))?;
+            earliest(repriced_at, item.last_price_change()).or(Some(now))
+        };
+        self.delivery.shown_prices().filter_map(untrue_since).min()
+    }
+}
 
 impl StoreScope {
     /// By ESL and page, and for each page newest first.
@@ -101,7 +128,7 @@ impl StoreScope {
              LEFT JOIN esl e ON (e.store = $1 AND e.esl = few.esl) LEFT JOIN esl_status s ON (s.store = $1 AND s.esl = few.esl)
              ORDER BY few.esl"
         );
-        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.packed()?))).await
+        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.delivery()?))).await
     }
 
     /// Back to the one that held at `from`.
@@ -123,25 +150,32 @@ impl StoreScope {
 
     /// Only an ESL that is not `Ok` can have one. A retired one counts until its blank lands or is given up.
     pub async fn stale_prices(&self) -> Result<StalePrices> {
-        let (read, now, mut stale) = (self.storage.database.read(), Moment::now(), Vec::new());
+        let read = self.storage.database.read();
+        let now = self.storage.now();
+        let mut stale = Vec::new();
         let sql = format!("SELECT esl FROM ({UNSETTLED}) AS few");
         let unsettled: Vec<EslKey> = read.all(&sql, params![now, self.key, self.key], |row| row.get()).await?;
         for chunk in unsettled.chunks(CHUNK) {
-            let sql = "SELECT esl, delivery FROM esl_status WHERE store = $1 AND esl = EACH($2)";
-            let params = params![self.key, Param::from_iter(chunk.iter().copied())];
-            let shown: Vec<(EslKey, Delivery)> = read.all(sql, params, |row| Ok((row.get()?, row.packed()?))).await?;
-            let ids = shown.iter().flat_map(|(_, delivery)| delivery.shown_prices()).map(|((id, _), _)| id).collect();
+            let sql = "SELECT s.esl, s.delivery, l.record, d.since FROM esl_status s
+                       LEFT JOIN esl e ON (e.store = s.store AND e.esl = s.esl)
+                       LEFT JOIN link l ON (l.store = s.store AND l.link = e.link)
+                       LEFT JOIN due d ON (d.store = s.store AND d.esl = s.esl)
+                       WHERE s.store = $1 AND s.esl = EACH($2)";
+            let shelves = read.all(sql, params![self.key, Param::from_iter(chunk.iter().copied())], |row| {
+                Ok(Shelf {
+                    esl: row.get()?,
+                    delivery: row.delivery()?,
+                    link: row.optional_link()?,
+                    due_since: row.optional()?,
+                })
+            });
+            let shelves: Vec<Shelf> = shelves.await?;
+            let ids = shelves.iter().flat_map(|shelf| shelf.delivery.shown_prices()).map(|((id, _), _)| id).collect();
             let mut items: HashMap<_, Item> = items::load(&read, self.key, ids).await?;
             items.values_mut().for_each(|item| _ = item.catch_up(now, &self.store.zone));
-            for (esl, delivery) in shown {
-                let untrue_since = |((id, price), first_change): (&(ItemId, Option<_>), Option<Moment>)| {
-                    let item =
-                        items.get(id).filter(|item| price.is_some() && item.view(now, &self.store).price != *price)?;
-                    earliest(first_change, item.last_price_change())
-                };
-                let since = delivery.shown_prices().filter_map(untrue_since).min();
-                stale.extend(since.map(|since| (since, esl)));
-            }
+            stale.extend(
+                shelves.iter().filter_map(|shelf| Some((shelf.stale_since(&items, &self.store, now)?, shelf.esl))),
+            );
         }
         stale.sort();
         Ok(stale)

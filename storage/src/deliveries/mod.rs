@@ -9,7 +9,7 @@ mod transmission;
 
 use std::collections::{BTreeMap, HashMap};
 
-use shelfgraph_domain::delivery::{Delivery, HandOut, Outcome, Receipt};
+use shelfgraph_domain::delivery::{Answer, Delivery, HandOut, Outcome, Receipt};
 use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::label::Layer;
@@ -23,7 +23,8 @@ pub use self::history::{HistoryFilter, HistoryPlace, StalePrices};
 pub use self::transmission::{Transmission, TransmissionId};
 use crate::database::{Param, params};
 use crate::rows::CHUNK;
-use crate::status::FIRST_BULK_TURN;
+use crate::status::{FIRST_BULK_TURN, FIRST_WITHHELD_TURN};
+use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, Storage, StoreKey, Task, trace};
 
@@ -36,7 +37,8 @@ pub struct Deliveries {
 
 struct Held {
     stamp: i64,
-    before: Delivery,
+    /// `None` if the stored one cannot be read.
+    before: Option<Delivery>,
     delivery: Delivery,
 }
 
@@ -105,7 +107,7 @@ impl Deliveries {
         most: usize,
         mut until: impl FnMut() -> Moment,
     ) -> Result<Vec<(TransmissionId, Rotation)>> {
-        let (store, end) = (self.write.store, if lane == Lane::Urgent { FIRST_BULK_TURN } else { i64::MAX });
+        let (store, end) = (self.write.store, if lane == Lane::Urgent { FIRST_BULK_TURN } else { FIRST_WITHHELD_TURN });
         let condition = "turn < $2 AND ($3 IS NULL OR gateway IS NULL OR gateway = $3) ORDER BY turn, esl LIMIT $4";
         let mut handed = Vec::new();
         for esl in self.hold(condition, params![end, gateway, most]).await? {
@@ -146,8 +148,8 @@ impl Deliveries {
     pub fn receive(&mut self, id: TransmissionId, outcome: Outcome, detail: Option<&str>) -> Receipt {
         let (now, simulated) = (self.write.now, self.write.simulated);
         let Some(delivery) = self.delivery_of(id) else { return Receipt::NeverSent };
-        delivery.simulated |= simulated;
-        let receipt = delivery.receive(id.page, id.sequence, outcome, detail, now);
+        let receipt =
+            delivery.receive(Answer { page: id.page, sequence: id.sequence, outcome, detail, simulated }, now);
         if let Receipt::Delivered(since) = receipt {
             self.delivered.push(since);
         }
@@ -173,15 +175,20 @@ impl Deliveries {
     pub async fn commit(mut self) -> Result<()> {
         let clock = self.write.clock();
         let look = |delivery: &Delivery| (delivery.state(), delivery.acknowledged_at);
-        let changed = self.held.iter().filter(|(_, held)| held.delivery != held.before);
-        let stamp = |held: &Held| if look(&held.delivery) == look(&held.before) { held.stamp } else { clock };
+        let changed = self.held.iter().filter(|(_, held)| Some(&held.delivery) != held.before.as_ref());
+        let stamp =
+            |held: &Held| if Some(look(&held.delivery)) == held.before.as_ref().map(look) { held.stamp } else { clock };
         let rows: Vec<_> = changed.map(|(&esl, held)| (esl, stamp(held), &held.delivery)).collect();
         self.write.save_deliveries(&rows).await?;
+        let unreadable = self.held.iter().filter(|(_, held)| held.before.is_none());
+        self.write.forget_labels(unreadable.map(|(&esl, _)| esl).collect()).await?;
         glass_time::note(&self.write, &self.delivered).await?;
-        let (store, start) = (self.write.store, self.write.now);
+        let store = self.write.store;
+        let start = self.write.now;
+        let storage = self.write.storage.clone();
         self.write.commit().await?;
 
-        let (now, histogram) = (Moment::now(), metrics::histogram!("shelfgraph_change_to_receipt_seconds"));
+        let (now, histogram) = (storage.now(), metrics::histogram!("shelfgraph_change_to_receipt_seconds"));
         for same_change in self.delivered.chunk_by(|a, b| a == b) {
             histogram.record_many(now.since(same_change[0]), same_change.len());
         }
@@ -203,8 +210,11 @@ impl Deliveries {
         let sql = format!("SELECT esl, stamp, delivery FROM esl_status WHERE store = $1 AND {condition}");
         let held = &mut self.held;
         let keys = self.write.sql.all(&sql, params, |row| {
-            let (esl, stamp, delivery): (_, _, Delivery) = (row.get()?, row.get()?, row.packed()?);
-            held.entry(esl).or_insert_with(|| Held { stamp, before: delivery.clone(), delivery });
+            let esl = row.get()?;
+            let stamp = row.get()?;
+            let before: Option<Delivery> = if_readable(row.packed())?;
+            let delivery = before.clone().unwrap_or_else(|| self.write.new_delivery());
+            held.entry(esl).or_insert(Held { stamp, before, delivery });
             Ok(esl)
         });
         keys.await

@@ -7,7 +7,6 @@ use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::link_change::{Cause, Reason};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
-use shelfgraph_domain::time::Moment;
 
 use crate::database::{Param, params};
 use crate::esls::Registry;
@@ -29,7 +28,7 @@ impl StoreScope {
     }
 
     pub async fn note_call(&self, gateway: &GatewayId) -> Result<Checked<()>> {
-        let (known, now) = (self.gateways().await?, Moment::now());
+        let (known, now) = (self.gateways().await?, self.storage.now());
         match known.iter().find(|known| known.id == *gateway).map(|known| now.since(known.last_seen_at)) {
             None => refuse!(at_most(known.len() + 1, GATEWAYS, "gateways in one store")),
             Some(silence)

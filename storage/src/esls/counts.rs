@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::time::Moment;
 
 use super::read::{UNDER_A_WIDE_CHANGE, state};
 use crate::database::params;
@@ -48,7 +47,7 @@ pub(crate) const UNSETTLED: &str = "SELECT DISTINCT store, esl FROM (
 impl Storage {
     pub(crate) async fn counts(&self, stores: RangeInclusive<StoreKey>) -> Result<Counts> {
         let (snapshot, (first, last)) = (self.database.snapshot().await?, stores.into_inner());
-        let params = || params![Moment::now(), first, last];
+        let params = || params![self.now(), first, last];
         let sql = "SELECT (SELECT CAST(COALESCE(SUM(esls), 0) AS BIGINT) FROM store WHERE store BETWEEN $1 AND $2),
                    EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)";
         let (total, is_spreading) =

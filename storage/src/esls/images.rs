@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use shelfgraph_domain::label::{Label, Layer, Page};
+use shelfgraph_domain::label::{Layer, Page};
 
 use crate::database::{Param, params};
 use crate::{EslKey, Result, Storage, StoreKey, StoreScope};
@@ -31,7 +31,7 @@ impl Storage {
                    FROM image i WHERE i.store = $1 AND i.esl = EACH($2) AND i.slot = $3";
         let read = self.database.read();
         read.all(sql, params![store, Param::from_iter(esls.iter().copied()), slot], |row| {
-            let (esl, label) = (row.get()?, row.packed::<Label>()?);
+            let (esl, label) = (row.get()?, row.label()?);
             Ok(StoredImage {
                 esl,
                 page: label.pages.get(Layer::at(slot).0).cloned().unwrap_or_default(),

@@ -49,8 +49,8 @@ struct Selection {
 }
 
 impl EslFilter {
-    fn select(&self, store: StoreKey) -> Selection {
-        let mut bindings = Bindings(params![Moment::now(), store]);
+    fn select(&self, store: StoreKey, now: Moment) -> Selection {
+        let mut bindings = Bindings(params![now, store]);
         let null = |is_set: bool| if is_set { "NOT NULL" } else { "NULL" };
         let conditions = [
             Some("e.store = $2 AND e.removed = FALSE".to_owned()),
@@ -117,7 +117,7 @@ impl StoreScope {
         after: Option<EslPlace>,
         first: usize,
     ) -> Result<Slice<Arc<EslRecord>>> {
-        let Selection { from, condition, key, mut bindings } = filter.select(self.key);
+        let Selection { from, condition, key, mut bindings } = filter.select(self.key, self.storage.now());
         let (position, esl) = after.unwrap_or((i64::MIN, EslKey(0)));
         let (esl, limit) = (bindings.bind(esl), bindings.bind(first + 1));
         let order = match filter.asset {
@@ -133,7 +133,7 @@ impl StoreScope {
             let counts = self.counts().await?;
             return Ok(filter.state.map_or(counts.total, |state| counts.of(state)));
         }
-        let Selection { from, condition, bindings, .. } = filter.select(self.key);
+        let Selection { from, condition, bindings, .. } = filter.select(self.key, self.storage.now());
         let sql = format!("SELECT COUNT(*) FROM {from} WHERE {condition}");
         self.storage.database.read().one(&sql, bindings.0, |row| row.get()).await
     }

@@ -57,9 +57,10 @@ pub(crate) async fn select_esls(
     sql: &Connection,
     from: &str,
     condition: &str,
+    now: Moment,
     mut params: Vec<Param>,
 ) -> Result<Vec<Arc<EslRecord>>> {
-    params.insert(0, Moment::now().into());
+    params.insert(0, now.into());
     sql.all(&format!("SELECT {COLUMNS}, {} FROM {from} WHERE {condition}", state()), params, read_record).await
 }
 
@@ -70,30 +71,37 @@ pub(crate) fn read_record(row: &mut Columns) -> Result<Arc<EslRecord>> {
         key,
         esl,
         link,
-        label: row.packed()?,
-        delivery: row.packed()?,
+        label: row.label()?,
+        delivery: row.delivery()?,
         removed: row.get()?,
         state: row.get()?,
     }))
 }
 
 pub(super) fn read_esl(row: &mut Columns) -> Result<Esl> {
-    Ok(Esl { barcode: row.get()?, esl_type: row.get()?, details: row.json()? })
+    Ok(Esl { barcode: row.get()?, esl_type: row.get()?, details: row.esl_details()? })
 }
 
 pub(super) fn read_link(row: &mut Columns) -> Result<Option<(LinkKey, Link)>> {
-    Ok(row.optional()?.zip(row.optional_json()?))
+    Ok(row.optional()?.zip(row.optional_link()?))
 }
 
 pub(super) fn read_link_record(row: &mut Columns) -> Result<Arc<LinkRecord>> {
-    Ok(Arc::new(LinkRecord { key: row.get()?, esl: row.get()?, link: row.json()? }))
+    Ok(Arc::new(LinkRecord { key: row.get()?, esl: row.get()?, link: row.link()? }))
 }
 
 impl StoreScope {
     /// Those that have left the store too.
     pub async fn esls(&self, keys: &[EslKey]) -> Result<Vec<Arc<EslRecord>>> {
         let params = params![self.key, Param::from_iter(keys.iter().copied())];
-        select_esls(&self.storage.database.read(), ESLS, "e.store = $2 AND e.esl = EACH($3)", params).await
+        select_esls(
+            &self.storage.database.read(),
+            ESLS,
+            "e.store = $2 AND e.esl = EACH($3)",
+            self.storage.now(),
+            params,
+        )
+        .await
     }
 
     pub async fn esls_by_barcode(&self, barcodes: &[Barcode]) -> Result<Vec<Arc<EslRecord>>> {
@@ -106,7 +114,14 @@ impl StoreScope {
         barcodes: &[Barcode],
     ) -> Result<Vec<Arc<EslRecord>>> {
         let condition = "e.tenant = $2 AND e.barcode = EACH($3) AND NOT moved AND NOT removed AND e.store + 0 = $4";
-        select_esls(sql, ESLS, condition, params![self.key.tenant(), Param::from_iter(barcodes), self.key]).await
+        select_esls(
+            sql,
+            ESLS,
+            condition,
+            self.storage.now(),
+            params![self.key.tenant(), Param::from_iter(barcodes), self.key],
+        )
+        .await
     }
 
     /// Deleted ones too.

@@ -143,9 +143,14 @@ impl Registry {
         self.put(esl, link.map(|(key, link)| (LinkKey(key), link)));
     }
 
-    pub(super) fn put(&mut self, esl: Esl, link: Option<(LinkKey, Link)>) -> (EslKey, Option<LinkKey>, bool) {
+    pub(super) fn put(&mut self, mut esl: Esl, link: Option<(LinkKey, Link)>) -> (EslKey, Option<LinkKey>, bool) {
         let store = self.write.store;
         let present = self.get(&esl.barcode).filter(|present| present.store == store);
+        if link.is_some() {
+            esl.details.blank_since = None;
+        } else if present.is_some_and(|present| present.link.is_some()) {
+            esl.details.blank_since.get_or_insert(self.write.now);
+        }
         let is_change = present.is_none_or(|present| present.esl != esl || present.link != link);
         let key = present.map(|present| present.key).unwrap_or_else(|| EslKey(next(&mut self.last_esl)));
         let link_key = link.as_ref().map(|&(key, _)| key);

@@ -15,6 +15,7 @@ use super::list::{position_of, searchable};
 use super::registry::{Entry, Registry};
 use crate::database::{Json, Param, params};
 use crate::status::{LabelColumns, Status};
+use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, StoreKey};
 
@@ -35,7 +36,11 @@ impl Registry {
         for Change { before, after, cause } in &mut changes {
             let carried = match before.take_if(|before| before.store != after.store) {
                 Some(elsewhere) => Some(move_out(&mut write, elsewhere, cause).await?),
-                None => before.is_none().then(Default::default),
+                None => before.is_none().then(|| {
+                    let mut delivery = Delivery::default();
+                    delivery.skip_to_sequence(write.storage.floors().sequence);
+                    (Label::default(), delivery)
+                }),
             };
             let has_pages = carried.as_ref().is_some_and(|(label, _)| !label.pages.is_empty());
             arrivals.extend(carried.map(|(label, delivery)| Status {
@@ -49,7 +54,11 @@ impl Registry {
             let is_relinked = was.and_then(|it| it.link.as_ref()) != after.link.as_ref();
             let is_placed = was.is_some_and(|was| Setting::of(&was.esl, None) != Setting::of(&after.esl, None));
             let is_retired = was.is_some_and(|was| was.esl.details.retired != after.esl.details.retired);
-            let is_due = has_pages || is_relinked || is_retired || (is_placed && after.link.is_some());
+            let is_due = has_pages
+                || is_relinked
+                || is_retired
+                || (is_placed && after.link.is_some())
+                || was.is_some_and(|was| was.esl.details.is_unreadable);
             due.extend(is_due.then_some(after.key));
             // In the bulk lane, the pass that follows tells of both.
             let is_told = was.is_none() || (is_due && lane == Lane::Bulk && !is_retired);
@@ -70,9 +79,12 @@ async fn move_out(write: &mut StoreWrite, entry: Entry, cause: &Cause) -> Result
     let (store, esl) = (entry.store, entry.key);
     write.clock_of(store)?;
     let sql = "SELECT pass, label, delivery FROM esl_status WHERE store = $1 AND esl = $2";
-    let (pass, label, mut delivery): (i64, Label, Delivery) =
-        write.sql.one(sql, params![store, esl], |row| Ok((row.get()?, row.packed()?, row.packed()?))).await?;
-    let carried = delivery.moved();
+    let (pass, label, delivery): (i64, Label, Option<Delivery>) = write
+        .sql
+        .one(sql, params![store, esl], |row| Ok((row.get()?, row.label()?, if_readable(row.packed())?)))
+        .await?;
+    let mut delivery = delivery.unwrap_or_else(|| write.new_delivery());
+    let carried = delivery.moved(write.now);
     delivery.leave(write.now);
     write
         .save_statuses(vec![Status {
@@ -162,6 +174,9 @@ async fn save_links(write: &mut StoreWrite, changes: &[Change]) -> Result<()> {
         }
         if let Some((link_key, link)) = link.as_ref().filter(|&link| Some(link) != old_link) {
             links.insert(*link_key, params![store, *link_key, *key, link.forced_design.as_ref(), Json(link)]);
+        }
+        if old_link.is_some_and(|(_, old)| old.is_unreadable) && link.as_ref() != old_link {
+            write.sql.run("DELETE FROM link_item WHERE store = $1 AND esl = $2", params![store, *key]).await?;
         }
         let [before, after] = [old_link, link.as_ref()]
             .map(|link| Vec::from_iter(link.into_iter().flat_map(|(_, link)| link.item_ids())));

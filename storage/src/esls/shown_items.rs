@@ -85,7 +85,7 @@ impl StoreScope {
             "SELECT item_id, record FROM item i WHERE {condition} AND i.item_id > $1 ORDER BY i.item_id LIMIT $2"
         );
         let rows =
-            self.storage.database.read().all(&sql, bindings.0, |row| Ok((row.get()?, Arc::new(row.json()?)))).await?;
+            self.storage.database.read().all(&sql, bindings.0, |row| Ok((row.get()?, Arc::new(row.item()?)))).await?;
         Ok(Slice::cut(rows, first))
     }
 

@@ -167,7 +167,7 @@ impl Feed {
         }
         let (topic, barcode) = (self.filter.topic, &self.filter.barcode);
         let read = async {
-            let rows = topic.read(&self.tenant.storage.database.read(), key, position, barcode.as_ref(), most).await?;
+            let rows = topic.read(&self.tenant.storage, key, position, barcode.as_ref(), most).await?;
             // With the rows, since its settings may have changed as well.
             Ok((if rows.is_empty() { None } else { self.tenant.store_by_key(key).await? }, rows))
         };

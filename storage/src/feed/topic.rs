@@ -5,12 +5,11 @@ use std::sync::Arc;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::link_change::LinkChange;
 use shelfgraph_domain::notice::{Provenance, Subject};
-use shelfgraph_domain::time::Moment;
 
 use super::cursor::Position;
-use crate::database::{Connection, params};
+use crate::database::params;
 use crate::esls::{COLUMNS, read_record, state};
-use crate::{ChangeRecord, EslRecord, LinkKey, Result, StoreKey};
+use crate::{ChangeRecord, EslRecord, LinkKey, Result, Storage, StoreKey};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -33,7 +32,7 @@ pub struct Row {
 impl Topic {
     pub(super) async fn read(
         self,
-        sql: &Connection,
+        storage: &Storage,
         store: StoreKey,
         after: Position,
         barcode: Option<&Barcode>,
@@ -62,7 +61,8 @@ impl Topic {
              ORDER BY {n}.stamp, {n}.{place} LIMIT $6",
             state()
         );
-        let rows = sql.all(&select, params![Moment::now(), store, after.stamp, after.place, barcode, most], |row| {
+        let read = storage.database.read();
+        let rows = read.all(&select, params![storage.now(), store, after.stamp, after.place, barcode, most], |row| {
             let (esl, position) = (read_record(row)?, Position { stamp: row.get()?, place: row.get()? });
             let (change, provenance) = match self {
                 Self::Esls => (None, Provenance::default()),

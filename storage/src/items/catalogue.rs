@@ -17,13 +17,22 @@ pub(crate) struct Catalogue {
     edited: BTreeMap<ItemId, Item>,
     /// Those of them in which more than the bookkeeping has moved.
     changed: BTreeSet<ItemId>,
+    /// Those whose prices have been given, while the store is held after a restore.
+    priced: Vec<ItemId>,
     history: Vec<Vec<Param>>,
 }
 
 impl Catalogue {
     pub async fn open(write: StoreWrite, ids: Param) -> Result<Self> {
         let found = super::load(&write.sql, write.store, ids).await?;
-        Ok(Self { write, found, edited: BTreeMap::new(), changed: BTreeSet::new(), history: Vec::new() })
+        Ok(Self {
+            write,
+            found,
+            edited: BTreeMap::new(),
+            changed: BTreeSet::new(),
+            priced: Vec::new(),
+            history: Vec::new(),
+        })
     }
 
     pub fn get(&self, id: &ItemId) -> Option<&Item> {
@@ -35,11 +44,15 @@ impl Catalogue {
             self.history.push(params![self.write.store, since, id, price.map(|price| price.to_string()), previous]);
         }
         self.edited.extend(merged.item.map(|item| (id.clone(), item)));
+        self.priced.extend((merged.states_the_price && self.write.held_since.is_some()).then(|| id.clone()));
         self.changed.extend(merged.changed.then(|| id.clone()));
     }
 
     /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
     pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
+        if !self.priced.is_empty() {
+            self.changed.extend(self.write.release_items(Param::from_iter(&self.priced)).await?);
+        }
         let (sql, store) = (&self.write.sql, self.write.store);
         let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, tag, search, record) {rows}
                       ON CONFLICT (store, item_id) DO UPDATE
@@ -77,6 +90,9 @@ impl Catalogue {
         let (mut recoded, mut old_codes, mut new_codes) = (Vec::new(), Vec::new(), Vec::new());
         for (id, item) in &self.edited {
             let before = self.found.get(id);
+            if before.is_some_and(|before| before.is_unreadable) {
+                sql.run("DELETE FROM item_code WHERE store = $1 AND item_id = $2", params![store, id]).await?;
+            }
             if before.is_none_or(|before| {
                 (&before.fields.gtin, &before.fields.codes) != (&item.fields.gtin, &item.fields.codes)
             }) {

@@ -17,7 +17,7 @@ use crate::{Result, StoreKey};
 /// Deleted ones too.
 pub(crate) async fn load<T: From<Item>>(sql: &Connection, store: StoreKey, ids: Param) -> Result<HashMap<ItemId, T>> {
     let select = "SELECT item_id, record FROM item WHERE store = $1 AND item_id = EACH($2)";
-    sql.all(select, params![store, ids], |row| Ok((row.get()?, row.json::<Item>()?.into()))).await
+    sql.all(select, params![store, ids], |row| Ok((row.get()?, row.item()?.into()))).await
 }
 
 /// The items that have each code.

@@ -29,6 +29,10 @@ impl StoreScope {
         let pairs = page.iter().flat_map(|page| page.split('\n')).filter_map(|line| line.split_once('\t'));
         let mut tags = Vec::from_iter(pairs.map(|(id, tag)| (id.to_owned(), tag.to_owned())));
         tags.sort();
+        // A job would replace a price that an import has passed over, although the import is the newer.
+        if self.has_unfinished_job().await? {
+            tags.iter_mut().for_each(|(_, tag)| tag.clear());
+        }
         Ok(tags)
     }
 
@@ -67,7 +71,7 @@ impl StoreScope {
 
         // What offers have done since an item's last write follows from the item, and is stored with its next one.
         let by_offers = |mut item: Item| {
-            item.catch_up(Moment::now(), &self.store.zone).into_iter().rev().filter(|change| change.since <= from)
+            item.catch_up(self.storage.now(), &self.store.zone).into_iter().rev().filter(|change| change.since <= from)
         };
         let mut histories: HashMap<_, Vec<_>> =
             items.into_iter().map(|(id, item)| (id, by_offers(item).collect())).collect();

@@ -26,7 +26,7 @@ impl StoreScope {
         let rows = applied.admit(rows);
         let ids = rows.iter().map(|(_, patch)| &patch.item_id).collect();
         let (mut items, now) =
-            (super::load::<Item>(&self.storage.database.read(), self.key, ids).await?, Moment::now());
+            (super::load::<Item>(&self.storage.database.read(), self.key, ids).await?, self.storage.now());
         for (index, patch) in rows {
             let (id, present) = (patch.item_id.clone(), items.get(&patch.item_id));
             let merged = applied.judge(index, &id, present, patch.apply(present, occasion, now, &self.store.zone));

@@ -1,7 +1,7 @@
 //! A job's rows that change items, applied through the catalogue.
 
 use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::job::{ItemRow, JobPlan, JobRow, RowOutcome};
+use shelfgraph_domain::job::{ItemRow, JobPlan, JobRow, RowOutcome, SkipReason};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code};
 use shelfgraph_domain::store::Store;
@@ -25,14 +25,20 @@ pub(super) async fn apply(
 /// A store that does not range the item is not given it.
 fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &Store) -> Checked<RowOutcome> {
     let id = row.item_id();
-    let Some(present) = catalogue.get(id).filter(|item| !item.is_deleted()) else { return Ok(RowOutcome::Skipped) };
+    let skipped = |reason: SkipReason| Ok(RowOutcome::skipped(reason.for_item(id)));
+    let Some(present) = catalogue.get(id).filter(|item| !item.is_deleted() && !item.is_unreadable) else {
+        return skipped(SkipReason::ItemNotFound);
+    };
+    if store.settings.currency_since.is_some_and(|since| as_of < since) {
+        return skipped(SkipReason::CurrencyChanged);
+    }
     let (patch, force) = match row {
         ItemRow::Set { patch, force } => (*patch.clone(), *force),
         ItemRow::Restore { before, after, .. } => (present.fields.undoing(id.clone(), before, after), true),
     };
     let mut merged =
         match patch.apply(Some(present), Occasion { as_of: Some(as_of), force }, catalogue.write.now, &store.zone) {
-            Err(refusal) if refusal.code == Code::Stale => return Ok(RowOutcome::Skipped),
+            Err(refusal) if refusal.code == Code::Stale => return skipped(SkipReason::ChangedSince),
             merged => merged?,
         };
     if let Some(item) = &mut merged.item {
@@ -44,6 +50,14 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
             item.redate(as_of, set_before);
         }
     }
+    // A job that comes from the backup knows no more than the backup does.
+    merged.states_the_price &= matches!(row, ItemRow::Set { .. }) && catalogue.write.held_since < Some(as_of);
+    let keeps_a_part = match row {
+        ItemRow::Set { .. } => !merged.stale.is_empty(),
+        ItemRow::Restore { before, after, .. } => {
+            merged.item.as_ref().is_some_and(|item| item.fields.keeps_part_of(before, after))
+        }
+    };
     let is_overtaken = !merged.changed && (!merged.stale.is_empty() || matches!(row, ItemRow::Restore { .. }));
     let back = merged.item.as_ref().filter(|_| merged.changed).map(|item| {
         JobRow::Item(ItemRow::Restore {
@@ -54,5 +68,9 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
         })
     });
     catalogue.set(id, merged);
-    Ok(if is_overtaken { RowOutcome::Skipped } else { RowOutcome::Succeeded(back) })
+    if is_overtaken {
+        return skipped(SkipReason::ChangedSince);
+    }
+    let skips = Vec::from_iter(keeps_a_part.then(|| SkipReason::PartlyChangedSince.for_item(id)));
+    Ok(RowOutcome { skips, ..RowOutcome::succeeded(back) })
 }

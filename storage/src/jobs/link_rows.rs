@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::{JobRow, LinkRow, RowOutcome};
+use shelfgraph_domain::job::{JobRow, LinkRow, RowOutcome, Skip, SkipReason};
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::{Link, RenderSystem};
 use shelfgraph_domain::link_change::{Cause, Reason};
@@ -28,7 +28,7 @@ pub(super) async fn apply(
     store: &Store,
     library: &Library,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
-    follow_links(&write, &mut rows).await?;
+    let moved_on = follow_links(&write, &mut rows).await?;
     let (mut items, mut patches, mut moving, mut restored) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for row in &rows {
         match row {
@@ -54,8 +54,8 @@ pub(super) async fn apply(
     });
     registry.make_restorable(wholes.collect()).await?;
     let mut outcomes = Vec::with_capacity(rows.len());
-    for row in &rows {
-        let mut change = RowChange::new(&mut registry);
+    for (row, skips) in rows.iter().zip(moved_on) {
+        let mut change = RowChange::new(&mut registry, skips);
         let (item, outcome) = match row {
             LinkRow::Showing(item, operation) => {
                 (Some(item), change.operate(item, operation, showing.get(item).map_or(&[], Vec::as_slice), library))
@@ -82,7 +82,7 @@ pub(super) async fn apply(
         let back = Some(change.restorations)
             .filter(|all| !all.is_empty())
             .map(|all| JobRow::Links(LinkRow::Restore(item.cloned(), all)));
-        outcomes.push(outcome.map(|applied| if applied { RowOutcome::Succeeded(back) } else { RowOutcome::Skipped }));
+        outcomes.push(outcome.map(|succeeded| RowOutcome { succeeded, undo: back, skips: change.skips }));
     }
     Ok((if plan.dry_run { registry.write } else { registry.save(Lane::Bulk).await? }, outcomes))
 }
@@ -106,22 +106,23 @@ fn restorations(rows: &mut [LinkRow]) -> impl Iterator<Item = &mut Restoration> 
     rows.iter_mut().flat_map(|row| if let LinkRow::Restore(_, esls) = row { &mut esls[..] } else { &mut [] })
 }
 
-/// An ESL may have been replaced since the job, and have handed its link on.
-async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<()> {
+/// An ESL may have been replaced since the job, and have handed its link on. Returns each row's ESLs that are
+/// skipped, because the link that they would get back is on another ESL.
+async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<Vec<Vec<Skip>>> {
     let links = Vec::from_iter(restorations(rows).flat_map(|it| it.links()).flatten());
     if links.is_empty() {
-        return Ok(());
+        return Ok(vec![Vec::new(); rows.len()]);
     }
     let sql = "SELECT l.link, e.barcode FROM link l LEFT JOIN esl e ON (e.store = l.store AND e.esl = l.esl)
                WHERE l.store = $1 AND l.link = EACH($2) AND e.link + 0 = l.link";
     let holders: HashMap<i64, Barcode> =
         write.sql.all(sql, params![write.store, Param::Integers(links)], |row| Ok((row.get()?, row.get()?))).await?;
-    for row in rows {
-        if let LinkRow::Restore(_, esls) = row {
-            esls.retain_mut(|restoration| restoration.follow(&holders));
-        }
-    }
-    Ok(())
+    let skips = |row: &mut LinkRow| {
+        let LinkRow::Restore(_, esls) = row else { return Vec::new() };
+        let moved_on = esls.extract_if(.., |restoration| !restoration.follow(&holders));
+        moved_on.map(|restoration| restoration.skip(SkipReason::ChangedSince)).collect()
+    };
+    Ok(rows.iter_mut().map(skips).collect())
 }
 
 /// The inputs that those ESLs would have whose links are ECC ones.
@@ -156,9 +157,9 @@ async fn set_system(
 ) -> Result<RowOutcome> {
     let mut settings = write.settings().await?;
     if std::mem::replace(&mut settings.rendering.system, to) != from {
-        return Ok(RowOutcome::Skipped);
+        return Ok(RowOutcome::skipped(Skip { item: None, barcode: None, reason: SkipReason::ChangedSince }));
     } else if !dry_run {
         write.sql.run("UPDATE store SET record = $2 WHERE store = $1", params![write.store, Json(settings)]).await?;
     }
-    Ok(RowOutcome::Succeeded((from != to).then_some(JobRow::Links(LinkRow::System { from: to, to: from }))))
+    Ok(RowOutcome::succeeded((from != to).then_some(JobRow::Links(LinkRow::System { from: to, to: from }))))
 }

@@ -1,6 +1,7 @@
 //! Bulk jobs: reading and following them.
 
 mod item_rows;
+mod line;
 mod link_rows;
 mod row_change;
 mod start;
@@ -8,18 +9,16 @@ mod step;
 
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::{Failure, JobPlan, JobState};
+use shelfgraph_domain::job::{Failure, JobPlan, JobState, Skip};
 use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
 use crate::database::{Connection, Param, params};
 use crate::feed::Round;
 use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
-
-/// A condition on jobs: it may still change something.
-pub(crate) const AT_WORK: &str = "ended_at IS NULL AND NOT dry_run";
 
 #[derive(Clone, Debug)]
 pub struct JobRecord {
@@ -56,8 +55,8 @@ pub struct JobCounts {
     pub changed: usize,
 }
 
-/// A step of a job, and an index among that step's failures.
-pub type FailurePlace = (i64, usize);
+/// A step of a job, and an index among that step's failures or skips.
+pub type RowPlace = (i64, usize);
 
 pub struct JobWatch {
     tenant: TenantScope,
@@ -114,19 +113,39 @@ impl TenantScope {
     pub async fn job_failures(
         &self,
         key: JobKey,
-        after: Option<FailurePlace>,
+        after: Option<RowPlace>,
         first: usize,
-    ) -> Result<Slice<(FailurePlace, StoreId, Failure)>> {
-        let sql = "SELECT step, store_id, failures FROM job_step
-                   WHERE tenant = $1 AND job = $2 AND step >= $3 AND failures IS NOT NULL ORDER BY step LIMIT 16";
+    ) -> Result<Slice<(RowPlace, StoreId, Failure)>> {
+        self.rows_left_by_steps("failures", key, after, first).await
+    }
+
+    pub async fn job_skips(
+        &self,
+        key: JobKey,
+        after: Option<RowPlace>,
+        first: usize,
+    ) -> Result<Slice<(RowPlace, StoreId, Skip)>> {
+        self.rows_left_by_steps("skips", key, after, first).await
+    }
+
+    async fn rows_left_by_steps<Row: DeserializeOwned>(
+        &self,
+        column: &str,
+        key: JobKey,
+        after: Option<RowPlace>,
+        first: usize,
+    ) -> Result<Slice<(RowPlace, StoreId, Row)>> {
+        let sql = &format!(
+            "SELECT step, store_id, {column} FROM job_step
+             WHERE tenant = $1 AND job = $2 AND step >= $3 AND {column} IS NOT NULL ORDER BY step LIMIT 16"
+        );
         let (read, mut found, mut from) = (self.storage.database.read(), Vec::new(), after.map_or(0, |(step, _)| step));
         while found.len() <= first {
-            let steps: Vec<(i64, StoreId, Vec<Failure>)> =
+            let steps: Vec<(i64, StoreId, Vec<Row>)> =
                 read.all(sql, params![self.key, key, from], |row| Ok((row.get()?, row.get()?, row.json()?))).await?;
             let Some(&(last, ..)) = steps.last() else { break };
-            for (step, store, failures) in steps {
-                let placed =
-                    failures.into_iter().enumerate().map(|(index, failure)| ((step, index), store.clone(), failure));
+            for (step, store, rows) in steps {
+                let placed = rows.into_iter().enumerate().map(|(index, row)| ((step, index), store.clone(), row));
                 found.extend(placed.filter(|&(place, ..)| Some(place) > after));
             }
             from = last + 1;

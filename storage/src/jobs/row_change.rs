@@ -4,7 +4,7 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::evaluate::evaluate;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::Operation;
+use shelfgraph_domain::job::{Operation, Skip, SkipReason};
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::RenderSystem;
@@ -19,11 +19,12 @@ use crate::esls::{Entry, Registry};
 pub(super) struct RowChange<'a> {
     registry: &'a mut Registry,
     pub restorations: Vec<Restoration>,
+    pub skips: Vec<Skip>,
 }
 
 impl<'a> RowChange<'a> {
-    pub fn new(registry: &'a mut Registry) -> Self {
-        Self { registry, restorations: Vec::new() }
+    pub fn new(registry: &'a mut Registry, skips: Vec<Skip>) -> Self {
+        Self { registry, restorations: Vec::new(), skips }
     }
 
     pub fn noting<T>(&mut self, barcode: &Barcode, change: impl FnOnce(&mut Registry) -> T) -> T {
@@ -57,6 +58,7 @@ impl<'a> RowChange<'a> {
             }
         }
         let has_any = !changes.is_empty();
+        self.skips.extend((!has_any).then(|| SkipReason::NotLinked.for_item(item)));
         for (esl, link, forced) in changes {
             let barcode = esl.barcode.clone();
             if matches!(operation, Operation::Unlink) {
@@ -78,6 +80,7 @@ impl<'a> RowChange<'a> {
         library: &Library,
     ) -> Checked<bool> {
         let Some((specimen, link)) = moved.and_then(|(_, specimen)| Some((specimen, specimen.link.as_ref()?))) else {
+            self.skips.push(Skip { item: None, barcode: Some(barcode.clone()), reason: SkipReason::ChangedSince });
             return Ok(false);
         };
         let (never_drawn, now) = (Label::default(), self.registry.write.now);
@@ -105,8 +108,14 @@ impl<'a> RowChange<'a> {
 
     /// False if all that the job changed of the ESL has been changed since.
     pub fn restore(&mut self, restoration: &Restoration, library: &Library) -> bool {
-        let Ok(entry) = self.registry.here(&restoration.barcode) else { return false };
-        let Some(setting) = restoration.undoing(&entry.setting(), library) else { return false };
+        let Ok(entry) = self.registry.here(&restoration.barcode) else {
+            self.skips.push(restoration.skip(SkipReason::EslNotFound));
+            return false;
+        };
+        let Some(setting) = restoration.undoing(&entry.setting(), library) else {
+            self.skips.push(restoration.skip(SkipReason::ChangedSince));
+            return false;
+        };
         let esl = entry.esl.clone();
         self.noting(&restoration.barcode, |registry| registry.restore(esl, setting));
         true

@@ -3,12 +3,11 @@
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::job::{JobKind, JobPlan, JobRow, JobState, LinkRow};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::link::{Link, RenderSystem};
+use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
-use shelfgraph_domain::time::Moment;
 
-use super::{JobCounts, JobRecord, JobSource, select};
+use super::{JobCounts, JobRecord, JobSource, line, select};
 use crate::database::{Json, params};
 use crate::rows::CHUNK;
 use crate::{Error, JobKey, Result, StoreScope, Task, TenantScope};
@@ -22,7 +21,7 @@ impl StoreScope {
             .storage
             .database
             .read()
-            .all(sql, params![self.key], |row| Ok((row.get()?, row.json::<Link>()?.system)))
+            .all(sql, params![self.key], |row| Ok((row.get()?, row.link()?.system)))
             .await?;
         let moves = links
             .into_iter()
@@ -58,7 +57,7 @@ impl TenantScope {
     ) -> Result<Checked<JobRecord>> {
         let refusal = match earlier.ended_at {
             None => Refusal::new(Code::JobNotEnded, "the job is still running; cancel it, or wait for it to end"),
-            Some(ended) if Moment::now().since(ended) > limits::JOB_RETENTION => {
+            Some(ended) if self.storage.now().since(ended) > limits::JOB_RETENTION => {
                 Refusal::new(Code::JobNotFound, "the job is too old")
             }
             Some(_) if earlier.plan.dry_run => Refusal::invalid("a dry run has changed nothing; start the job itself"),
@@ -108,13 +107,14 @@ impl TenantScope {
                     Json((&plan, source)),
                     JobState::Pending,
                     Json(counts),
-                    Moment::now(),
+                    self.storage.now(),
                     plan.dry_run
                 ],
             )
             .await?;
         let chunks = rows.chunks(CHUNK).enumerate().map(|(number, chunk)| params![self.key, key, number, Json(chunk)]);
         write.insert("INSERT INTO job_chunk (tenant, job, chunk, record) {rows}", chunks).await?;
+        line::join(&write, self.key, key, &plan).await?;
         let job = select(&write, self.key, "job = $2", params![key]).await?.pop().ok_or(Error::Conflict)?;
         write.commit().await?;
         self.storage.queue.offer([Task::Job(self.key, key)]);
@@ -122,12 +122,13 @@ impl TenantScope {
     }
 
     /// What it has done stays done. A job that has ended is left as it is.
-    pub async fn cancel_job(&self, key: JobKey) -> Result<()> {
+    pub async fn cancel_job(&self, JobRecord { key, plan, .. }: &JobRecord) -> Result<()> {
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
         let sql = "UPDATE job SET state = $3, ended_at = $4 WHERE tenant = $1 AND job = $2 AND ended_at IS NULL";
-        write.run(sql, params![self.key, key, JobState::Cancelled, Moment::now()]).await?;
+        write.run(sql, params![self.key, *key, JobState::Cancelled, self.storage.now()]).await?;
+        line::leave(&write, self.key, *key, plan).await?;
         write.commit().await?;
         self.storage.announce_tenant(self.key);
-        Ok(())
+        self.storage.wake_next_jobs(self.key, plan).await
     }
 }

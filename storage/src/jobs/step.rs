@@ -9,7 +9,7 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use shelfgraph_domain::time::Moment;
 
-use super::{AT_WORK, JobRecord, JobSource, item_rows, link_rows, select};
+use super::{JobRecord, JobSource, item_rows, line, link_rows, select};
 use crate::database::{Connection, Json, params};
 use crate::stores::read_store;
 use crate::write::retrying;
@@ -35,9 +35,12 @@ impl Storage {
                 return Ok(Progress::Done);
             };
             match job.ended_at {
-                Some(ended) if Moment::now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
-                Some(_) => return Ok(Progress::Done),
-                None if taken == 0 && self.must_pause(tenant, &job).await? => return Ok(Progress::Paused),
+                Some(ended) if self.now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
+                Some(_) => return self.wake_next_jobs(tenant, &job.plan).await.map(|()| Progress::Done),
+                None if job.steps == 0 && line::must_wait(&read, tenant, key, &job.plan).await? => {
+                    return Ok(Progress::Done);
+                }
+                None if taken == 0 && self.has_large_backlog(tenant).await? => return Ok(Progress::Paused),
                 None => {}
             }
             let step = next_step(&read, tenant, &job).await?;
@@ -45,13 +48,6 @@ impl Storage {
             self.announce_tenant(tenant);
         }
         Ok(Progress::More)
-    }
-
-    /// Jobs that share a store run in the order in which they were started, so that the last one has the last word.
-    async fn must_pause(&self, tenant: TenantKey, job: &JobRecord) -> Result<bool> {
-        let earlier =
-            select(&self.database.read(), tenant, &format!("{AT_WORK} AND job < $2"), params![job.key]).await?;
-        Ok(earlier.iter().any(|it| it.plan.shares_a_store_with(&job.plan)) || self.has_large_backlog(tenant).await?)
     }
 
     async fn take_step(&self, tenant: TenantKey, job: &JobRecord, step: Option<&Step>) -> Result<()> {
@@ -70,7 +66,11 @@ impl Storage {
             };
             let write = self.database.write(tenant, Lane::Bulk).await?;
             let outcomes = step.into_iter().flat_map(unknown).map(Err).collect();
-            return if record(&write, tenant, job, step, outcomes).await? { write.commit().await } else { Ok(()) };
+            return if record(&write, tenant, job, step, outcomes, self.now()).await? {
+                write.commit().await
+            } else {
+                Ok(())
+            };
         };
         let (library, write) = (self.library(tenant).await?, self.write(key, Lane::Bulk).await?);
         let (mut link_rows, mut item_rows) = (Vec::new(), Vec::new());
@@ -85,14 +85,18 @@ impl Storage {
             true => link_rows::apply(write, link_rows, job, &store, &library).await?,
             false => item_rows::apply(write, &item_rows, &job.plan, &store).await?,
         };
-        if record(&write.sql, tenant, job, Some(step), outcomes).await? { write.commit().await } else { Ok(()) }
+        if record(&write.sql, tenant, job, Some(step), outcomes, write.now).await? {
+            write.commit().await
+        } else {
+            Ok(())
+        }
     }
 
     /// Unfinished jobs, and those that are old enough to prune.
     pub(crate) async fn job_tasks(&self) -> Result<Vec<Task>> {
         let sql = "SELECT tenant, job FROM job WHERE ended_at IS NULL UNION ALL SELECT tenant, job FROM job
                    WHERE ended_at < $1";
-        self.database.read().all(sql, params![Moment::now() - KEPT], |row| Ok(Task::Job(row.get()?, row.get()?))).await
+        self.database.read().all(sql, params![self.now() - KEPT], |row| Ok(Task::Job(row.get()?, row.get()?))).await
     }
 
     async fn prune_job(&self, tenant: TenantKey, key: JobKey) -> Result<Progress> {
@@ -151,14 +155,17 @@ async fn record(
     job: &JobRecord,
     step: Option<&Step>,
     outcomes: Vec<Checked<RowOutcome>>,
+    now: Moment,
 ) -> Result<bool> {
+    let mut skips = Vec::new();
     let (mut counts, mut failures, mut undo) = (job.counts, Vec::new(), Vec::new());
     for (row, outcome) in step.iter().flat_map(|step| &step.rows).zip(outcomes) {
         match outcome {
-            Ok(RowOutcome::Skipped) => counts.skipped += 1,
-            Ok(RowOutcome::Succeeded(back)) => {
-                counts.succeeded += 1;
-                undo.extend(back);
+            Ok(outcome) => {
+                counts.succeeded += usize::from(outcome.succeeded);
+                counts.skipped += usize::from(!outcome.succeeded);
+                undo.extend(outcome.undo);
+                skips.extend(outcome.skips);
             }
             Err(Refusal { code, message, .. }) => {
                 failures.push(Failure { row: row.clone(), code: <&str>::from(code).into(), message })
@@ -168,20 +175,25 @@ async fn record(
     (counts.failed, counts.changed) = (counts.failed + failures.len(), counts.changed + undo.len());
     undo.reverse();
     let is_over = step.is_none() || counts.succeeded + counts.skipped + counts.failed == counts.total;
-    let (state, ended_at) =
-        if is_over { (JobState::Completed, Some(Moment::now())) } else { (JobState::Running, None) };
+    let (state, ended_at) = if is_over { (JobState::Completed, Some(now)) } else { (JobState::Running, None) };
     let sql = "UPDATE job SET steps = steps + 1, position = $4, counts = $5, state = $6, ended_at = $7
                WHERE tenant = $1 AND job = $2 AND steps = $3 AND ended_at IS NULL";
     let position = step.map_or(job.position, |step| step.next_position);
     if write.run(sql, params![tenant, job.key, job.steps, position, Json(counts), state, ended_at]).await? == 0 {
         return Ok(false);
     }
-    let (failures, undo) =
-        (Some(failures).filter(|all| !all.is_empty()), Some(undo).filter(|all| !all.is_empty() && !job.plan.dry_run));
-    if let Some(step) = step.filter(|_| failures.is_some() || undo.is_some()) {
-        let sql = "INSERT INTO job_step (tenant, job, step, store_id, failures, undo)
-                   VALUES ($1, $2, $3, $4, NULLIF($5, 'null'), NULLIF($6, 'null'))";
-        write.run(sql, params![tenant, job.key, job.steps, &step.store, Json(failures), Json(undo)]).await?;
+    if is_over {
+        line::leave(write, tenant, job.key, &job.plan).await?;
+    }
+    let failures = Some(failures).filter(|all| !all.is_empty());
+    let undo = Some(undo).filter(|all| !all.is_empty() && !job.plan.dry_run);
+    let skips = Some(skips).filter(|all| !all.is_empty());
+    if let Some(step) = step.filter(|_| failures.is_some() || undo.is_some() || skips.is_some()) {
+        let sql = "INSERT INTO job_step (tenant, job, step, store_id, failures, undo, skips)
+                   VALUES ($1, $2, $3, $4, NULLIF($5, 'null'), NULLIF($6, 'null'), NULLIF($7, 'null'))";
+        write
+            .run(sql, params![tenant, job.key, job.steps, &step.store, Json(failures), Json(undo), Json(skips)])
+            .await?;
     }
     Ok(true)
 }

@@ -41,7 +41,7 @@ impl TenantScope {
     }
 
     pub async fn note_bridge_use(&self, bridge: Bridge, is_write: bool, by: &str) -> Result<()> {
-        let now = Moment::now();
+        let now = self.storage.now();
         if self
             .bridge_uses(bridge)
             .await?

@@ -5,7 +5,6 @@ use shelfgraph_domain::library::{Design, DesignDocument, Draft};
 use shelfgraph_domain::pack::{PackVersion, ScenarioSource, check_designs_exist};
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Refusal};
-use shelfgraph_domain::time::Moment;
 
 use super::parts::Kind;
 use super::write::LibraryWrite;
@@ -35,7 +34,7 @@ impl TenantScope {
         // No scenario or link can name a design before its first version, so that one changes no ESL.
         write.touch(previous.iter().flat_map(|previous| &previous.esl_types).chain(&esl_types).filter(|_| version > 1));
         let design =
-            Design { id, version, document, esl_types, author: author.to_owned(), published_at: Moment::now() };
+            Design { id, version, document, esl_types, author: author.to_owned(), published_at: self.storage.now() };
         let sql = "INSERT INTO design (tenant, id, version, record) VALUES ($1, $2, $3, $4)";
         write.sql.run(sql, params![self.key, &design.id, version, Json(&design)]).await?;
         let sql = "SELECT record FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
@@ -77,7 +76,7 @@ impl TenantScope {
         let mut write = self.write_library().await?;
         refuse!(check_designs_exist(&scenarios, &write.before));
         let version = write.before.pack.as_ref().map_or(0, |pack| pack.version) + 1;
-        let pack = PackVersion { version, scenarios, author: author.to_owned(), published_at: Moment::now() };
+        let pack = PackVersion { version, scenarios, author: author.to_owned(), published_at: self.storage.now() };
         let sql = "INSERT INTO pack (tenant, version, record) VALUES ($1, $2, $3)";
         write.sql.run(sql, params![self.key, version, Json(pack)]).await?;
         write.touch_all();

@@ -11,7 +11,6 @@ use shelfgraph_domain::limits;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
 use shelfgraph_domain::settings::{Settings, SettingsPatch};
-use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::unlink::RuleSource;
 use shelfgraph_domain::upload::{File, Font, Picture};
 use tokio::sync::OwnedMutexGuard;
@@ -64,11 +63,11 @@ impl<'a> LibraryWrite<'a> {
 
     pub async fn commit(self) -> Result<()> {
         // From the time, so that a version which processes have cached is not given again after a restore.
-        let version = Moment::now().0.max(self.before.version + 1);
+        let version = self.storage.now().0.max(self.before.version + 1);
         self.sql.run("UPDATE tenant SET library_version = $2 WHERE tenant = $1", params![self.tenant, version]).await?;
         let all = self.touched.contains(&None);
         for esl_type in self.touched.into_iter().filter(|esl_type| !all || esl_type.is_none()) {
-            WideChange::over_type(self.tenant, esl_type).mark(&self.sql).await?;
+            WideChange::over_type(self.tenant, esl_type, self.storage.now()).mark(&self.sql).await?;
         }
         self.sql.commit().await?;
         self.storage.queue.offer([Task::Spread(self.tenant)]);

@@ -14,6 +14,7 @@ use super::{Batch, DueEsl};
 use crate::database::{Json, Param, params};
 use crate::due::label_task;
 use crate::status::{LabelColumns, Status};
+use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
 use crate::{EslKey, Result, Storage, esls, library, trace};
 
@@ -37,6 +38,7 @@ struct News {
     pages: usize,
     price_changed: bool,
     retired: bool,
+    withheld: bool,
     notices: Vec<(Subject, Option<String>)>,
 }
 
@@ -52,8 +54,9 @@ struct Present {
 impl DueEsl {
     pub fn passed(&self, inputs: &EslInputs, batch: &Batch, mut refreshed: Refreshed) -> Passed {
         let (esl_type, retired) = (inputs.esl_type, inputs.details.retired);
-        let mounting =
-            (esl_type.display_rotation, esl_type.pages, retired, refreshed.waits, batch.store.settings.gateway);
+        let epoch = batch.store.settings.delivery_epoch;
+        let mounting = (esl_type.display_rotation, esl_type.pages, retired, refreshed.waits, epoch, self.withheld);
+        refreshed.label.problems.extend(self.specimen.unreadable_records());
         refreshed.label.mounting = Hash::of_value(&mounting).0 as u32;
         let label = &refreshed.label;
         let unlinks = label.unlinks.iter().filter(|unlink| unlink.at <= batch.now).cloned().collect();
@@ -65,6 +68,7 @@ impl DueEsl {
                     pages: esl_type.pages.into(),
                     price_changed: label.prices != self.previous.prices,
                     retired,
+                    withheld: self.withheld,
                     notices: notices(inputs, label, &batch.library),
                     images: Vec::new(),
                 }
@@ -109,6 +113,7 @@ impl Storage {
             if delivery.simulated && !write.simulated {
                 delivery.lose_images(write.now);
             }
+            delivery.withheld = news.withheld;
             delivery.set_parting(news.retired, turn);
             let since = match news.frames {
                 Some(frames) => delivery.want(frames, turn),
@@ -172,7 +177,8 @@ async fn present(write: &StoreWrite, batch: &Batch, passes: &[Passed]) -> Result
                 fence,
                 lane: row.get()?,
                 since: row.get()?,
-                delivery: row.optional_packed()?.unwrap_or_default(),
+                delivery: if_readable(row.optional_packed())?
+                    .map_or_else(|| write.new_delivery(), Option::unwrap_or_default),
             },
         ))
     });

@@ -14,6 +14,7 @@ pub use self::commit::Passed;
 use crate::database::{Param, params};
 use crate::due::BLOCK;
 use crate::stores::read_store;
+use crate::upkeep::held_items;
 use crate::{Error, EslKey, Result, Storage, StoreKey, esl_inputs};
 
 /// What the ESLs of one pass share.
@@ -38,6 +39,8 @@ pub struct DueEsl {
     previous: Label,
     /// As it is set. One that has run out is cleared.
     timer: Option<Moment>,
+    /// Its store is held after a restore, and its prices have not been sent again.
+    withheld: bool,
 }
 
 impl DueEsl {
@@ -60,18 +63,35 @@ impl Storage {
         let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
             let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
             let (since, attempts) = (row.get()?, row.get()?);
-            let specimen = Specimen::new(row.get()?, row.json()?, row.optional_json()?);
-            Ok(DueEsl { key, fence, since, attempts, specimen, previous: row.packed()?, timer: row.optional()? })
+            let specimen = Specimen::new(row.get()?, row.esl_details()?, row.optional_link()?);
+            Ok(DueEsl {
+                key,
+                fence,
+                since,
+                attempts,
+                specimen,
+                previous: row.label()?,
+                timer: row.optional()?,
+                withheld: false,
+            })
         });
         let mut due: Vec<DueEsl> = due.await?;
         if due.is_empty() {
             return snapshot.commit().await.map(|()| None);
         }
-        let sql =
-            "SELECT s.record, s.clock, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) FROM store s
-                   WHERE store = $1";
-        let (settings, clock, version) =
-            snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?, row.get()?))).await?;
+        let sql = "SELECT s.record, s.clock, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant),
+                          s.held_since IS NOT NULL
+                   FROM store s WHERE store = $1";
+        let (settings, clock, version, is_held) =
+            snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?, row.get()?, row.get()?))).await?;
+        if is_held {
+            let held =
+                held_items(&snapshot, store, due.iter().flat_map(|esl| esl.specimen.item_ids()).collect()).await?;
+            for DueEsl { specimen, withheld, .. } in &mut due {
+                // Nothing can vouch for a blank or a sign, so those wait for the whole store.
+                *withheld = specimen.item_ids().next().is_none() || specimen.item_ids().any(|id| held.contains(id));
+            }
+        }
         esl_inputs::complete(
             &snapshot,
             store,
@@ -82,7 +102,7 @@ impl Storage {
         snapshot.commit().await?;
         // A later library does no harm: if these ESLs' own inputs change meanwhile, the fence notices.
         let library = self.library_since(store.tenant(), version).await?;
-        Ok(Some((Batch { key: store, lane, store: settings, library, now: Moment::now(), clock }, due)))
+        Ok(Some((Batch { key: store, lane, store: settings, library, now: self.now(), clock }, due)))
     }
 
     /// Committed before a pass, so that it is still counted if the pass kills the process.

@@ -31,6 +31,8 @@ pub enum Task {
     /// Take the job's next step, or prune it if it is old.
     Job(TenantKey, JobKey),
     Prune(StoreKey),
+    /// Delete the history of a store that has been deleted.
+    Erase(StoreKey),
 }
 
 /// How far a task got whose work takes many turns.
@@ -87,7 +89,7 @@ impl Task {
             Self::Label(_, lane, _) => (Stage::Label, lane),
             Self::Transmit(_, lane) => (Stage::Transmit, lane),
             Self::Spread(_) => (Stage::FanOut, Lane::Bulk),
-            Self::Job(..) | Self::Prune(_) => (Stage::Bulk, Lane::Bulk),
+            Self::Job(..) | Self::Prune(_) | Self::Erase(_) => (Stage::Bulk, Lane::Bulk),
             Self::Timers => (Stage::FanOut, Lane::Urgent),
         };
         Stream { stage, lane }
@@ -95,7 +97,9 @@ impl Task {
 
     pub fn tenant(self) -> TenantKey {
         match self {
-            Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) => store.tenant(),
+            Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) | Self::Erase(store) => {
+                store.tenant()
+            }
             Self::Timers => TenantKey(0),
             Self::Spread(tenant) | Self::Job(tenant, _) => tenant,
         }

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use sea_orm::ConnectionTrait;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
 use super::{Link, PATIENCE, Place, Process, Shop, Site, until};
@@ -128,13 +128,11 @@ impl Services {
 
     /// All in one session.
     pub async fn tell_postgres(&self, statements: &[&str]) {
-        let mut options = sea_orm::ConnectOptions::new(self.place().database);
-        options.max_connections(1);
-        let database = sea_orm::Database::connect(options).await.unwrap();
+        let mut session = self.place().postgres().await;
         for statement in statements {
-            database.execute_unprepared(statement).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(*statement)).execute(&mut session).await.unwrap();
         }
-        database.close().await.unwrap();
+        session.close().await.unwrap();
     }
 
     /// Starts whichever has ended, and waits until both answer.
@@ -144,9 +142,9 @@ impl Services {
             [&mut self.postgres, &mut self.redis]
                 .into_iter()
                 .for_each(|service| _ = service.has_ended().then(|| service.start_again()));
-            let mut once = sea_orm::ConnectOptions::new(&place.database);
-            once.acquire_timeout(std::time::Duration::from_millis(500));
-            sea_orm::Database::connect(once).await.ok()?.close().await.ok()?;
+            let connecting =
+                tokio::time::timeout(std::time::Duration::from_millis(500), PgConnection::connect(&place.database));
+            connecting.await.ok()?.ok()?.close().await.ok()?;
             self.tell_redis::<()>(&["PING"]).await.ok()
         })
         .await;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use sea_orm::{ConnectionTrait, Database};
 use shelfgraph_storage::{Backend, Storage};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
 use super::{Api, Process, shelfgraph};
@@ -29,12 +29,7 @@ impl Place {
         };
         let folder = tempfile::Builder::new().prefix("test_").tempdir().unwrap();
         let name = folder.path().file_name().unwrap().display().to_string();
-        Database::connect(&server)
-            .await
-            .unwrap()
-            .execute_unprepared(&format!("CREATE DATABASE \"{name}\""))
-            .await
-            .unwrap();
+        Self::shared(server.clone(), String::new()).execute(&format!("CREATE DATABASE \"{name}\"")).await;
         let mut database = reqwest::Url::parse(&server).unwrap();
         database.set_path(&name);
         Self::shared(database.into(), std::env::var("SHELFGRAPH_TEST_REDIS").unwrap())
@@ -64,9 +59,37 @@ impl Place {
 
     /// Runs statements behind the program's back.
     pub async fn execute(&self, sql: &str) {
-        let database = Database::connect(&self.database).await.unwrap();
-        database.execute_unprepared(sql).await.unwrap();
-        database.close().await.unwrap();
+        match self.sqlite() {
+            Some(file) => file.execute_batch(sql).unwrap(),
+            None => _ = sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.postgres().await).await.unwrap(),
+        }
+    }
+
+    /// The first value that `sql` selects.
+    pub async fn value<T>(&self, sql: &str) -> T
+    where
+        T: rusqlite::types::FromSql
+            + for<'row> sqlx::Decode<'row, sqlx::Postgres>
+            + sqlx::Type<sqlx::Postgres>
+            + Send
+            + Unpin,
+    {
+        match self.sqlite() {
+            Some(file) => file.query_row(sql, [], |row| row.get(0)).unwrap(),
+            None => sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&mut self.postgres().await).await.unwrap(),
+        }
+    }
+
+    pub async fn number(&self, sql: &str) -> i64 {
+        self.value(sql).await
+    }
+
+    pub async fn postgres(&self) -> PgConnection {
+        PgConnection::connect(&self.database).await.unwrap()
+    }
+
+    fn sqlite(&self) -> Option<rusqlite::Connection> {
+        self.database.strip_prefix("sqlite://").map(|path| rusqlite::Connection::open(path).unwrap())
     }
 
     /// For what no request can bring about.

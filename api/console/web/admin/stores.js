@@ -54,7 +54,7 @@ function edit(store) {
         "div",
         "fields",
         field("Locale", locale, "How prices and dates are written"),
-        field("Currency", currency, store && "Prices are not converted"),
+        field("Currency", currency, store && "It can change only while the store has no items"),
       ),
       field("Time zone", timeZone),
       field("Labels are sent by", gateway),

@@ -5,7 +5,7 @@ mod pool;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use sea_orm::SqlxPostgresConnector;
+
 use sqlx::postgres::{PgArguments, PgConnection, PgPool, PgRow};
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Row, Transaction};
@@ -13,8 +13,8 @@ use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
 use self::pool::LastReadOnly;
-use super::gate::Pass;
 use super::allowance;
+use super::gate::Pass;
 use super::share::{self, Share};
 use super::values::{self, Param, sorted};
 use crate::{Error, OpenError, Result};
@@ -49,8 +49,9 @@ impl Postgres {
     pub async fn open(url: &str) -> Result<Self, OpenError> {
         let last_read_only = LastReadOnly::default();
         let pool = pool::open(url, &last_read_only).await?;
-        super::migrate::migrate(&SqlxPostgresConnector::from_sqlx_postgres_pool(pool.clone())).await?;
-        Ok(Self { pool, last_read_only })
+        let postgres = Self { pool, last_read_only };
+        super::migrate::migrate(super::Connection::Postgres(postgres.write(async { Pass::new() }).await?)).await?;
+        Ok(postgres)
     }
 
     pub async fn check(&self) -> Result<()> {
@@ -155,6 +156,15 @@ impl Session {
                 _ => return self.execute(statement).await,
             };
         }
+    }
+
+    pub async fn run_script(&self, sql: &str) -> Result<()> {
+        let script = sqlx::raw_sql(AssertSqlSafe(sql));
+        match &self.transaction {
+            None => script.execute(&self.postgres.pool).await?,
+            Some(transaction) => script.execute(&mut **transaction.lock().await).await?,
+        };
+        Ok(())
     }
 
     async fn execute(&self, statement: Statement) -> Result<u64> {

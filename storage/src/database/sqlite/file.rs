@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::OpenFlags;
 
+use super::Session;
+use crate::database::Connection;
 use crate::database::migrate::migrate;
 use crate::{Error, OpenError, Result};
 
@@ -64,12 +66,9 @@ pub(super) fn connect(path: &str) -> Result<rusqlite::Connection> {
 }
 
 pub(super) async fn bring_up_to_date(path: &str) -> Result<(), OpenError> {
-    let file = path.to_owned();
-    let mut options = sea_orm::ConnectOptions::new("sqlite://");
-    options.sqlx_logging(false).map_sqlx_sqlite_opts(move |sqlite| sqlite.filename(&file).page_size(PAGE_BYTES));
-    let migrator = sea_orm::Database::connect(options).await?;
-    migrate(&migrator).await?;
-    Ok(migrator.close().await?)
+    let connection = connect(path)?;
+    connection.pragma_update(None, "page_size", PAGE_BYTES).map_err(Error::from)?;
+    migrate(Connection::Sqlite(Session::alone(connection).await?)).await
 }
 
 /// SQLite's other files take their permissions from the database.

@@ -17,8 +17,10 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::block_in_place;
 
 use self::checkpoint::{Checkpointer, FULL_LOG};
+use super::allowance;
 use super::gate::Pass;
 use super::share;
+use super::values::Row;
 use super::values::{Columns, Param, json, sorted};
 use crate::{Error, OpenError, Result};
 
@@ -186,8 +188,21 @@ impl Drop for Loan {
 }
 
 impl Session {
+    /// A transaction on a connection that belongs to no pool.
+    async fn alone(connection: rusqlite::Connection) -> Result<Self> {
+        let loan = Pool::of(vec![connection]).lend(Pass::new()).await?;
+        loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?)).map(|()| Self(Source::Snapshot(loan)))
+    }
+
+    pub async fn run_script(&self, sql: &str) -> Result<()> {
+        self.with(|connection| Ok(connection.execute_batch(sql)?)).await
+    }
+
     async fn prepared<T>(&self, sql: &str, work: impl FnOnce(&mut CachedStatement) -> Result<T>) -> Result<T> {
-        let work = |connection: &rusqlite::Connection| work(&mut connection.prepare_cached(sql)?);
+        self.with(|connection| work(&mut connection.prepare_cached(sql)?)).await
+    }
+
+    async fn with<T>(&self, work: impl FnOnce(&rusqlite::Connection) -> Result<T>) -> Result<T> {
         match &self.0 {
             Source::Pool(pool) => pool.lend_within_share().await?.with(work),
             Source::Snapshot(loan) | Source::Write(loan, _) => loan.with(work),
@@ -202,7 +217,10 @@ impl Session {
     ) -> Result<C> {
         self.prepared(sql, |statement| {
             bind(statement, params)?;
-            statement.raw_query().and_then(|row| read(&mut Columns::of_sqlite(row))).collect()
+            let read = |row: &rusqlite::Row| {
+                allowance::check(Row::Sqlite(row)).and_then(|()| read(&mut Columns::of_sqlite(row)))
+            };
+            statement.raw_query().and_then(read).collect()
         })
         .await
     }
