@@ -69,10 +69,10 @@ impl CommandInput {
             return Err(Refusal::invalid("SHOW_PAGE needs a page, and the other kinds take none").at("page"));
         }
         let lifetime = within(self.expires_in_seconds, 1..=86_400).map(Duration::from_secs).at("expiresInSeconds")?;
+        let seconds = within(self.seconds, 1..=3_600).at("seconds")?;
         Ok(command::Command {
             kind: self.kind.into(),
-            seconds: Some(within(self.seconds, 1..=3_600).at("seconds")?)
-                .filter(|_| self.kind != CommandKind::SendAgain),
+            seconds: (self.kind != CommandKind::SendAgain).then_some(seconds),
             page: self.page.map(|page| within(page, 0..=limits::ESL_PAGES - 1)).transpose().at("page")?,
             expires_at: now + lifetime,
         })

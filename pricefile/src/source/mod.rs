@@ -13,7 +13,7 @@ use self::workbook::Workbook;
 use crate::{Options, Unreadable};
 
 const ZIP: &[u8] = b"PK\x03\x04";
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// Such as `&File` or a `Cursor`.
 pub trait Source: Read + Seek + Clone {}
