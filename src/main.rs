@@ -6,11 +6,13 @@ mod process;
 mod settings;
 mod telemetry;
 
-use std::io::{Write, stdout};
+use std::io::Write;
+use std::io::stdout;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
+use clap::Parser;
 use shelfgraph_domain::limits::STACK_BYTES;
 
 use self::cli::Command;

@@ -3,16 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use axum::Router;
-use shelfgraph_api::{Access, Server};
+use shelfgraph_api::Access;
+use shelfgraph_api::Server;
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Backend, Stage, Storage};
+use shelfgraph_storage::Backend;
+use shelfgraph_storage::Stage;
+use shelfgraph_storage::Storage;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::telemetry::{self, Telemetry};
+use crate::telemetry::Telemetry;
+use crate::telemetry::{self};
 
 /// Whatever is unfinished by then is safe in the database, and the next start takes it up.
 const TIME_TO_STOP: Duration = Duration::from_secs(8);
@@ -34,7 +39,8 @@ pub async fn listen(address: &str) -> Result<TcpListener> {
 
 impl Process {
     pub async fn start(backend: &Backend, telemetry: &telemetry::Options, access: Access) -> Result<Self> {
-        let (telemetry, stop) = (telemetry.start()?, stop_on_signal()?);
+        let telemetry = telemetry.start()?;
+        let stop = stop_on_signal()?;
         let storage =
             stop.run_until_cancelled(Storage::open(backend)).await.context("stopped while it was starting")??;
         let renderer = Arc::<Renderer>::default();

@@ -1,8 +1,10 @@
 //! The options that `serve` and `work` share.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use anyhow::bail;
 use clap::Args;
-use shelfgraph_domain::limits::{self, Limit};
+use shelfgraph_domain::limits::Limit;
+use shelfgraph_domain::limits::{self};
 use shelfgraph_storage::Backend;
 
 use crate::cli::DatabaseOption;

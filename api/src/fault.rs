@@ -1,7 +1,11 @@
 //! Why a field has no answer, as a stable code and a message that shows nothing internal.
 
-use async_graphql::{ErrorExtensionValues, Response, ServerError};
-use shelfgraph_domain::refusal::{At, Code, Refusal};
+use async_graphql::ErrorExtensionValues;
+use async_graphql::Response;
+use async_graphql::ServerError;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_storage as storage;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;

@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::ItemFields;
 use shelfgraph_pricefile::export::Export;
@@ -26,7 +28,8 @@ pub(crate) async fn each_item(
     store: &str,
     mut visit: impl FnMut(ItemId, ItemFields) -> Result<()>,
 ) -> Result<()> {
-    let (query, mut after) = ("query($store: ID!, $after: ID) { itemInputs(storeId: $store, after: $after) }", None);
+    let query = "query($store: ID!, $after: ID) { itemInputs(storeId: $store, after: $after) }";
+    let mut after = None;
     loop {
         let page: Vec<Input> = client.ask_for(query, json!({ "store": store, "after": after })).await?;
         let Some(last) = page.last() else { return Ok(()) };
@@ -47,7 +50,8 @@ pub async fn links(client: &Client, store: &str, out: impl Write) -> Result<()> 
         esls(first: $first, after: $after) { pageInfo { endCursor hasNextPage } nodes {
             barcode type { id } department asset { assetId } position
             link { status system location forcedDesign { id } items { itemId facings } } } } } }";
-    let (mut export, mut after) = (Export::of_links(out)?, Value::Null);
+    let mut export = Export::of_links(out)?;
+    let mut after = Value::Null;
     loop {
         let page = client.ask(query, json!({ "store": store, "first": ESLS_A_PAGE, "after": after })).await?;
         ensure!(!page.is_null(), "there is no store {store:?}");

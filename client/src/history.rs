@@ -2,8 +2,10 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use anyhow::Context;
+use anyhow::Result;
+use serde_json::Value;
+use serde_json::json;
 
 use crate::Client;
 

@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use crate::Client;
 
@@ -19,7 +20,8 @@ pub async fn write(client: &Client, out: &mut impl Write) -> Result<()> {
     let [tenant, name, role] = ["tenantId", "name", "role"].map(|field| text(&viewer[field]));
     writeln!(out, "{}: the tenant {tenant}, as {name} ({role})\n", client.url)?;
     line(out, "store", ["ESLs", "OK", "updating", "waiting", "failed", "problems"].map(Into::into), "")?;
-    let (counts, mut after) = (format!("counts {{ {} problems {{ code esls }} }}", COUNTS.join(" ")), Value::Null);
+    let counts = format!("counts {{ {} problems {{ code esls }} }}", COUNTS.join(" "));
+    let mut after = Value::Null;
     let query = format!(
         "query($after: String) {{ stores(after: $after) {{
             nodes {{ id {counts} hold {{ items }} gateway gateways {{ gatewayId isQuiet }} }} pageInfo {{ hasNextPage endCursor }} }} }}"

@@ -1,6 +1,7 @@
 //! What each API key may do.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::id::StoreId;
 
@@ -50,7 +51,10 @@ impl Grant {
     }
 
     pub fn allows(&self, action: Action) -> bool {
-        use Role::{Admin, Editor, Gateway, Linker};
+        use Role::Admin;
+        use Role::Editor;
+        use Role::Gateway;
+        use Role::Linker;
         match action {
             Action::Read => self.role != Gateway,
             Action::Link => matches!(self.role, Admin | Editor | Linker),

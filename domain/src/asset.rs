@@ -2,12 +2,21 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::id::{AssetId, check_id};
+use crate::Patch;
+use crate::id::AssetId;
+use crate::id::check_id;
 use crate::item::Properties;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, quoted};
-use crate::{Patch, limits, properties};
+use crate::limits;
+use crate::properties;
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Asset {

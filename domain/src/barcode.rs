@@ -3,11 +3,15 @@
 use std::fmt;
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::id::check_id;
-use crate::refusal::{Checked, Code, Refusal};
-use crate::{pricer, scan};
+use crate::pricer;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::scan;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Barcode(CompactString);

@@ -1,12 +1,19 @@
 //! The migration bridges: the old system's flat records, translated to and from links.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::barcode::Barcode;
-use crate::id::{DesignId, ItemId};
+use crate::id::DesignId;
+use crate::id::ItemId;
 use crate::library::Library;
-use crate::link::{ItemReference, Link, LinkPatch, LinkStatus};
-use crate::refusal::{Checked, Code, Refusal};
+use crate::link::ItemReference;
+use crate::link::Link;
+use crate::link::LinkPatch;
+use crate::link::LinkStatus;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]

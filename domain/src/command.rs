@@ -1,6 +1,7 @@
 //! What a gateway can be asked to do to an ESL, besides showing frames.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::time::Moment;
 

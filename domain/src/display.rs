@@ -1,10 +1,12 @@
 //! The display history: what each page of an ESL showed, from one receipt to the next.
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::id::ItemId;
-use crate::label::{Hash, ImageSource};
+use crate::label::Hash;
+use crate::label::ImageSource;
 use crate::money::Decimal;
 use crate::time::Moment;
 

@@ -1,13 +1,21 @@
 //! ECC models, and the projector that turns a link into an ECC link.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::esl_type::{EslType, Rotation};
-use crate::id::{EccModelId, EslTypeId};
+use crate::esl_type::EslType;
+use crate::esl_type::Rotation;
+use crate::id::EccModelId;
+use crate::id::EslTypeId;
 use crate::item::Properties;
-use crate::library::{DesignDocument, Library};
+use crate::library::DesignDocument;
+use crate::library::Library;
 use crate::link::Link;
-use crate::refusal::{At, Checked, Code, Refusal, each};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::each;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EccModel {

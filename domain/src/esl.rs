@@ -1,13 +1,20 @@
 //! An ESL as a store has registered it.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::barcode::Barcode;
-use crate::id::{AssetId, EslTypeId, GatewayId};
+use crate::id::AssetId;
+use crate::id::EslTypeId;
+use crate::id::GatewayId;
 use crate::library::Library;
 use crate::pricer;
-use crate::refusal::{At, Checked, Code, Refusal};
-use crate::time::{DAY, Moment};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::time::DAY;
+use crate::time::Moment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Esl {
@@ -45,7 +52,8 @@ pub struct EslDetails {
 impl EslDetails {
     /// What belongs to the place where it hangs, and not to the device.
     pub fn take_place_of(&mut self, other: &mut Self) {
-        (self.department, self.asset) = (other.department.take(), other.asset.take());
+        self.department = other.department.take();
+        self.asset = other.asset.take();
         self.position = other.position.take();
     }
 

@@ -1,10 +1,14 @@
 //! A kind of panel: its size, colours, pages and how it is mounted.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::id::EslTypeId;
 use crate::limits;
-use crate::refusal::{At, Checked, Refusal, within};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Refusal;
+use crate::refusal::within;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]

@@ -5,11 +5,16 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use crate::expression::Scope;
-use crate::library::{Design, Library};
-use crate::link::{Link, RenderSystem};
-use crate::pack::{Pack, Scenario};
-use crate::problem::{Problem, ProblemCode};
-use crate::time::{Moment, earliest};
+use crate::library::Design;
+use crate::library::Library;
+use crate::link::Link;
+use crate::link::RenderSystem;
+use crate::pack::Pack;
+use crate::pack::Scenario;
+use crate::problem::Problem;
+use crate::problem::ProblemCode;
+use crate::time::Moment;
+use crate::time::earliest;
 
 #[derive(Debug, Default)]
 pub struct Evaluation<'a> {
@@ -44,7 +49,8 @@ pub fn explain<'a>(link: &Link, scope: &Scope, library: &'a Library, now: Moment
 
 impl<'a> Evaluation<'a> {
     fn of(self, link: &Link, scope: &Scope, library: &'a Library, now: Moment, zone: &TimeZone) -> Self {
-        let (esl_type, mut evaluation) = (scope.facts().device, self);
+        let esl_type = scope.facts().device;
+        let mut evaluation = self;
         let cause = match (link.system, &link.forced_design, &library.pack) {
             (RenderSystem::Ecc, ..) => {
                 format!(

@@ -2,10 +2,14 @@
 
 use serde_json::Value;
 
-use crate::esl_type::{Color, EslType};
+use crate::esl_type::Color;
+use crate::esl_type::EslType;
 use crate::id::ItemId;
-use crate::item::{ItemView, Properties};
-use crate::money::{Decimal, decimal_of_number, parse_decimal};
+use crate::item::ItemView;
+use crate::item::Properties;
+use crate::money::Decimal;
+use crate::money::decimal_of_number;
+use crate::money::parse_decimal;
 use crate::store::StoreSettings;
 
 pub const VARIABLES: [&str; 6] = ["item", "items", "link", "device", "store", "params"];

@@ -4,9 +4,12 @@ use crate::barcode::Barcode;
 use crate::esl::EslDetails;
 use crate::esl_type::EslTypePatch;
 use crate::id::GatewayId;
-use crate::problem::{Problem, ProblemCode};
+use crate::problem::Problem;
+use crate::problem::ProblemCode;
 use crate::settings::Settings;
-use crate::time::{DAY, Moment, earliest};
+use crate::time::DAY;
+use crate::time::Moment;
+use crate::time::earliest;
 
 #[derive(Clone, Debug)]
 pub struct EslReport {

@@ -3,10 +3,14 @@
 use std::fmt;
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::limits;
-use crate::refusal::{Checked, Refusal, at_most, quoted};
+use crate::refusal::Checked;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::quoted;
 
 macro_rules! ids {
     ($($name:ident: $check:ident,)*) => {$(

@@ -1,16 +1,27 @@
 //! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::access::{Action, Grant};
+use crate::access::Action;
+use crate::access::Grant;
 use crate::barcode::Barcode;
 use crate::esl::Esl;
-use crate::id::{DesignId, ItemId, StoreId};
-use crate::item::{ItemFields, ItemPatch, SetAt};
+use crate::id::DesignId;
+use crate::id::ItemId;
+use crate::id::StoreId;
+use crate::item::ItemFields;
+use crate::item::ItemPatch;
+use crate::item::SetAt;
 use crate::label::Hash;
 use crate::library::Library;
-use crate::link::{ItemReference, Link, LinkPatch, RenderSystem};
-use crate::refusal::{Checked, Code, Refusal};
+use crate::link::ItemReference;
+use crate::link::Link;
+use crate::link::LinkPatch;
+use crate::link::RenderSystem;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
 use crate::restoration::Restoration;
 use crate::time::Moment;
 

@@ -2,12 +2,17 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::delivery::Frame;
 use crate::display::Content;
-use crate::esl_type::{EslType, Rotation};
-use crate::id::{DesignId, EccModelId, ItemId, ScenarioId};
+use crate::esl_type::EslType;
+use crate::esl_type::Rotation;
+use crate::id::DesignId;
+use crate::id::EccModelId;
+use crate::id::ItemId;
+use crate::id::ScenarioId;
 use crate::money::Decimal;
 use crate::outside::Request;
 use crate::problem::Problem;

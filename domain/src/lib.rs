@@ -47,6 +47,7 @@ pub type Patch<T> = Option<Option<T>>;
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
+    use proptest::test_runner::Config;
+    use proptest::test_runner::RngSeed;
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

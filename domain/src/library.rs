@@ -1,17 +1,29 @@
 //! What all of a tenant's stores share: types, designs, models, rules and settings, as of one version.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::bridge::Bridge;
 use crate::ecc::EccModel;
-use crate::esl_type::{EslType, Rotation};
-use crate::id::{DesignId, EccModelId, EslTypeId, FontId, PictureId};
+use crate::esl_type::EslType;
+use crate::esl_type::Rotation;
+use crate::id::DesignId;
+use crate::id::EccModelId;
+use crate::id::EslTypeId;
+use crate::id::FontId;
+use crate::id::PictureId;
 use crate::pack::Pack;
 use crate::pricer;
-use crate::refusal::{At, Checked, Code, Refusal, each, quoted};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::each;
+use crate::refusal::quoted;
 use crate::settings::Settings;
 use crate::time::Moment;
 use crate::unlink::Rule;
@@ -150,7 +162,8 @@ impl DesignDocument {
         if self.fits(esl_type) {
             return Ok(());
         }
-        let (Self { width, height, .. }, EslType { id, panel, .. }) = (self, esl_type);
+        let Self { width, height, .. } = self;
+        let EslType { id, panel, .. } = esl_type;
         let message =
             format!("the design is {width} × {height}, but the type {id} is {} × {}", panel.width, panel.height);
         Err(Refusal::new(Code::InvalidDesign, message))

@@ -1,20 +1,34 @@
 //! Which items an ESL shows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::collections::HashSet;
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::Patch;
+use crate::asset;
 use crate::barcode::Barcode;
 use crate::ecc::rotation_hint;
 use crate::esl::Esl;
-use crate::id::{AssetId, DesignId, EslTypeId, ItemId};
+use crate::id::AssetId;
+use crate::id::DesignId;
+use crate::id::EslTypeId;
+use crate::id::ItemId;
 use crate::item::Properties;
 use crate::library::Library;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
+use crate::limits;
+use crate::properties;
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::each;
+use crate::refusal::quoted;
+use crate::refusal::short_text;
 use crate::time::Moment;
-use crate::{asset, limits, properties};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkStatus {
@@ -92,7 +106,8 @@ impl Link {
 
     pub fn force(&mut self, design: Option<&DesignId>, origin: Option<&str>) {
         if self.forced_design.as_ref() != design {
-            (self.forced_design, self.forced_by) = (design.cloned(), design.and(origin).map(str::to_owned));
+            self.forced_design = design.cloned();
+            self.forced_by = design.and(origin).map(str::to_owned);
         }
     }
 
@@ -205,7 +220,8 @@ impl LinkPatch {
                 .find(|id| !known.assets.contains(id))
                 .map_or(Ok(()), |id| Err(asset::unknown(id)))
                 .at("assetId")?;
-            (details.asset, details.position) = (asset.clone(), None);
+            details.asset = asset.clone();
+            details.position = None;
         }
         details.position = self.position.unwrap_or(details.position);
         Ok(esl)
@@ -218,7 +234,8 @@ impl LinkPatch {
                 // The ESL is being reused, so what was decided for its earlier items ends with them.
                 link.force(None, None);
                 link.parameters.clear();
-                (link.status, link.spared) = (LinkStatus::Active, false);
+                link.status = LinkStatus::Active;
+                link.spared = false;
             } else if items.first().is_some_and(|first| link.item_ids().next() != Some(&first.item_id))
                 && link.forces_a_design_for_one_item(library)
             {

@@ -1,13 +1,17 @@
 //! A link's history: who changed what, when and why.
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::esl::Esl;
-use crate::id::{AssetId, EslTypeId};
+use crate::id::AssetId;
+use crate::id::EslTypeId;
 use crate::link::Link;
 use crate::notice::Provenance;
-use crate::refusal::{Checked, Code, Refusal};
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
 use crate::time::Moment;
 use crate::unlink::RuleSource;
 
@@ -122,8 +126,10 @@ impl Setting {
 
     /// What its gateway has reported of the ESL is kept.
     pub fn restore(self, mut esl: Esl) -> (Esl, Option<(i64, Link)>) {
-        (esl.esl_type, esl.details.department) = (self.esl_type, self.department);
-        (esl.details.asset, esl.details.position) = (self.asset, self.position);
+        esl.esl_type = self.esl_type;
+        esl.details.department = self.department;
+        esl.details.asset = self.asset;
+        esl.details.position = self.position;
         esl.details.blank_since = self.blank_since;
         (esl, self.link)
     }

@@ -5,11 +5,15 @@ use icu_decimal::DecimalFormatter;
 use icu_experimental::dimension::currency::CurrencyType;
 use icu_experimental::dimension::currency::formatter::CurrencyFormatter;
 use icu_locale_core::Locale;
-use icu_locale_core::extensions::unicode::{key, value};
+use icu_locale_core::extensions::unicode::key;
+use icu_locale_core::extensions::unicode::value;
 use icu_provider::DataError;
 pub use rust_decimal::Decimal;
 
-use crate::refusal::{At, Checked, Refusal, quoted};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Refusal;
+use crate::refusal::quoted;
 
 /// A double holds any decimal of this many digits, so a JSON number this short is what its writer meant.
 const EXACT_DIGITS: u32 = 15;
@@ -105,7 +109,8 @@ impl MoneyFormat {
         let (_, numbers) = self.formatters(spelling);
         let mut figures = digits(amount.normalize());
         figures.pad_end(-(self.decimals as i16));
-        let (figures, zero) = (numbers.format(&figures), self.write(Decimal::ZERO, spelling));
+        let figures = numbers.format(&figures);
+        let zero = self.write(Decimal::ZERO, spelling);
         let is_sign = |c: char| !c.is_whitespace() && !matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}');
         let [before, after] = [zero.split(char::is_numeric).next(), zero.rsplit(char::is_numeric).next()];
         let sign: String = before.into_iter().chain(after).flat_map(str::chars).filter(|&c| is_sign(c)).collect();

@@ -1,10 +1,12 @@
 //! What a pass has to tell outside renderers and the old system's consumers. A tenant with neither gets none.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::bridge::Bridge;
 use crate::label::Image;
-use crate::label::{ImageSource, Label};
+use crate::label::ImageSource;
+use crate::label::Label;
 use crate::library::Library;
 use crate::link::RenderSystem;
 use crate::pass::EslInputs;
@@ -36,7 +38,8 @@ impl Subject {
 
 /// Each with the origin of the write that alone has caused it.
 pub fn notices(inputs: &EslInputs, label: &Label, library: &Library) -> Vec<(Subject, Option<String>)> {
-    let (before, mut notices) = (inputs.previous, Vec::new());
+    let before = inputs.previous;
+    let mut notices = Vec::new();
     for track in [RenderSystem::Studio, RenderSystem::Ecc] {
         let revision = |label: &Label| label.requests.iter().find(|it| it.track == track).map(|it| it.revision);
         notices.extend((revision(before) != revision(label)).then(|| (Subject::request(track), None)));

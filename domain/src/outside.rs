@@ -2,19 +2,28 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::json;
 
-use crate::ecc::{Projection, project};
-use crate::esl_type::{Panel, Rotation};
+use crate::ecc::Projection;
+use crate::ecc::project;
+use crate::esl_type::Panel;
+use crate::esl_type::Rotation;
 use crate::evaluate::evaluate;
 use crate::expression::Scope;
-use crate::facts::{Fact, Facts, Record};
+use crate::facts::Fact;
+use crate::facts::Facts;
+use crate::facts::Record;
 use crate::label::Hash;
-use crate::library::{Design, Library};
-use crate::link::{Link, RenderSystem};
+use crate::library::Design;
+use crate::library::Library;
+use crate::link::Link;
+use crate::link::RenderSystem;
 use crate::pass::EslInputs;
-use crate::problem::{Problem, ProblemCode};
+use crate::problem::Problem;
+use crate::problem::ProblemCode;
 use crate::time::Moment;
 
 /// All that one track's images may depend on.
@@ -78,11 +87,14 @@ pub fn briefs(link: &Link, facts: &Facts, design: Option<&Design>, ecc: Option<&
             }
             _ => return None,
         };
-        let (mut panel, mut rotation) = (facts.device.panel.clone(), Rotation::NONE);
+        let mut panel = facts.device.panel.clone();
+        let mut rotation = Rotation::NONE;
         let mut inputs =
             json_of(Fact::Record(Record::Variables(&Facts { params: parameters, unseen_days: None, ..facts.clone() })));
         if let Some((id, version, document, turn)) = drawing {
-            (panel.width, panel.height, rotation) = (document.width, document.height, turn);
+            panel.width = document.width;
+            panel.height = document.height;
+            rotation = turn;
             inputs["design"] = json!({ "id": id, "version": version, "rotation": turn.degrees() });
         }
         inputs.sort_all_objects();

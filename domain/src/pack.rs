@@ -4,14 +4,22 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::expression::Expression;
-use crate::id::{DesignId, ScenarioId};
+use crate::id::DesignId;
+use crate::id::ScenarioId;
 use crate::library::Library;
 use crate::limits;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, each};
-use crate::time::{Moment, Period};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::each;
+use crate::time::Moment;
+use crate::time::Period;
 
 /// A scenario as it was published.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

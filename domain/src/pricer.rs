@@ -1,6 +1,9 @@
 //! The ESL types that Pricer barcodes name.
 
-use crate::esl_type::{Color, EslType, Panel, Rotation};
+use crate::esl_type::Color;
+use crate::esl_type::EslType;
+use crate::esl_type::Panel;
+use crate::esl_type::Rotation;
 use crate::id::EslTypeId;
 
 /// Width, height, and the type codes: black and white, with red, with yellow.

@@ -1,6 +1,7 @@
 //! Whatever keeps an ESL from showing what its design asks for.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 #[derive(
     Clone,

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::label::Hash;
-use crate::refusal::{At, Checked, within};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::within;
 use crate::time::Moment;
 
 /// Airtime is booked this far ahead, besides the delay, so that the radio is never idle and a scan never waits long.

@@ -2,13 +2,18 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::barcode::Barcode;
-use crate::id::{DesignId, EslTypeId, ItemId};
-use crate::job::{Skip, SkipReason};
+use crate::id::DesignId;
+use crate::id::EslTypeId;
+use crate::id::ItemId;
+use crate::job::Skip;
+use crate::job::SkipReason;
 use crate::library::Library;
-use crate::link::{Link, LinkedItem};
+use crate::link::Link;
+use crate::link::LinkedItem;
 use crate::link_change::Setting;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::link::RenderSystem;
-use crate::refusal::{At, Checked, within};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::within;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

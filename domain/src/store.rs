@@ -3,15 +3,27 @@
 use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::id::{ItemId, StoreId, check_id};
+use crate::Patch;
+use crate::id::ItemId;
+use crate::id::StoreId;
+use crate::id::check_id;
+use crate::limits;
 use crate::link::RenderSystem;
 use crate::money::MoneyFormat;
 use crate::radio::Radio;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text, within};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::each;
+use crate::refusal::quoted;
+use crate::refusal::short_text;
+use crate::refusal::within;
 use crate::time::Moment;
-use crate::{Patch, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GatewayKind {

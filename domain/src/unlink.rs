@@ -2,19 +2,30 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::expression::{Expression, ExpressionError, Scope};
+use crate::expression::Expression;
+use crate::expression::ExpressionError;
+use crate::expression::Scope;
 use crate::facts::Facts;
-use crate::id::{ItemId, RuleId};
+use crate::id::ItemId;
+use crate::id::RuleId;
 use crate::label::Label;
 use crate::library::Library;
 use crate::limits;
 use crate::link::Link;
 use crate::pass::EslInputs;
-use crate::problem::{Problem, ProblemCode};
-use crate::refusal::{At, Checked, Code, Refusal, at_most, each};
-use crate::time::{Moment, earliest};
+use crate::problem::Problem;
+use crate::problem::ProblemCode;
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::each;
+use crate::time::Moment;
+use crate::time::earliest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RuleSource {

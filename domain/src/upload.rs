@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::id::{FontId, PictureId};
+use crate::id::FontId;
+use crate::id::PictureId;
 use crate::label::Hash;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

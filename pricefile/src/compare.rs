@@ -5,9 +5,16 @@ use std::io;
 
 use futures_util::future::try_join;
 
+use crate::Destination;
+use crate::PriceFile;
+use crate::Progress;
+use crate::Remark;
+use crate::Rules;
+use crate::Spool;
+use crate::Summary;
+use crate::cell;
 use crate::items::Outcome;
 use crate::table::report;
-use crate::{Destination, PriceFile, Progress, Remark, Rules, Spool, Summary, cell};
 
 impl PriceFile {
     /// An item whose tag is that of its rows is unchanged, and is not even parsed.
@@ -18,7 +25,9 @@ impl PriceFile {
         summary: &mut Summary,
         progress: Progress<'_>,
     ) -> Result<Comparison, D::Error> {
-        let (mut comparison, mut page, mut next) = (Comparison::default(), store.tags("").await?, self.next_group()?);
+        let mut comparison = Comparison::default();
+        let mut page = store.tags("").await?;
+        let mut next = self.next_group()?;
         let mut done = 0;
         loop {
             let last = page.last().map(|(id, _)| id.clone());
@@ -94,7 +103,8 @@ impl Comparison {
             |id| is_doubted && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
         match outcome {
             Outcome::Read(entry) if has_lost_zeros(entry.patch.item_id.as_str()) => {
-                let (id, cure) = (&entry.patch.item_id, "save that column as text, or pass --force for a new item");
+                let id = &entry.patch.item_id;
+                let cure = "save that column as text, or pass --force for a new item";
                 let message =
                     format!("the store has the id {id} with leading zeros, which a spreadsheet drops; {cure}");
                 summary.refuse(entry.rows, Remark { row, message });

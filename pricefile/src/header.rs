@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use shelfgraph_domain::refusal::quoted;
 use shelfgraph_domain::search;
 
-use crate::{Options, cell, number};
+use crate::Options;
+use crate::cell;
+use crate::number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
@@ -68,7 +70,8 @@ pub struct Heading {
 impl Heading {
     pub(crate) fn of(row: &csv::StringRecord, wanted: &[Wanted], options: &Options) -> (Self, Vec<Doubt>) {
         let headers = Vec::from_iter(row.iter().map(|header| cell::text(header).into_owned()));
-        let (mut heading, mut doubts) = (Self { headers, ..Self::default() }, Vec::new());
+        let mut heading = Self { headers, ..Self::default() };
+        let mut doubts = Vec::new();
         for name in &options.ignored {
             let found = heading.called(name);
             let message = || format!("no column is called {}", quoted(name));
@@ -96,7 +99,8 @@ impl Heading {
         match found[..] {
             [] => is_needed.then(|| Doubt::about(role, format!("name the {flag} column with --{flag}"))),
             [first, second, ..] if !flag.is_empty() => {
-                let (first, second) = (quoted(&self.headers[first]), quoted(&self.headers[second]));
+                let first = quoted(&self.headers[first]);
+                let second = quoted(&self.headers[second]);
                 Some(Doubt::about(role, format!("say with --{flag} whether it is {first} or {second}")))
             }
             [first, ..] => {
@@ -111,7 +115,8 @@ impl Heading {
         let those = |is_it: &dyn Fn(&str) -> bool| {
             Vec::from_iter((0..self.headers.len()).filter(|&at| is_it(&self.headers[at])))
         };
-        let (exact, name) = (those(&|header| header == name), folded(name));
+        let exact = those(&|header| header == name);
+        let name = folded(name);
         if exact.is_empty() { those(&|header| !name.is_empty() && folded(header) == name) } else { exact }
     }
 

@@ -2,11 +2,17 @@
 
 use std::io;
 
-use futures_util::stream::{FuturesOrdered, StreamExt};
+use futures_util::stream::FuturesOrdered;
+use futures_util::stream::StreamExt;
 use shelfgraph_domain::item::ItemPatch;
 
-use crate::spool::{Spool, parsed};
-use crate::{Entry, PriceFile, Progress, Remark, Summary};
+use crate::Entry;
+use crate::PriceFile;
+use crate::Progress;
+use crate::Remark;
+use crate::Summary;
+use crate::spool::Spool;
+use crate::spool::parsed;
 
 /// One batch is made ready while the store is busy with another.
 const IN_FLIGHT: usize = 2;
@@ -108,8 +114,11 @@ async fn send<D: Destination>(
     summary: &mut Summary,
     progress: Progress<'_>,
 ) -> Result<(), D::Error> {
-    let (total, mut done, dry_run) = (entries.count, 0, accepted.is_some());
-    let (mut entries, mut in_flight) = (entries.read()?, FuturesOrdered::new());
+    let total = entries.count;
+    let mut done = 0;
+    let dry_run = accepted.is_some();
+    let mut entries = entries.read()?;
+    let mut in_flight = FuturesOrdered::new();
     loop {
         while in_flight.len() < IN_FLIGHT
             && let Some(lines) = entries.lines()?

@@ -3,15 +3,29 @@
 use std::io;
 
 use csv::StringRecord;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde::Deserialize;
+use serde::Serialize;
+use serde_json::Map;
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::refusal::quoted;
 
+use crate::Doubt;
+use crate::Options;
+use crate::Progress;
+use crate::Remark;
+use crate::Role;
+use crate::Source;
+use crate::Summary;
+use crate::Unreadable;
+use crate::cell;
 use crate::header::Wanted;
-use crate::import::{Destination, fraction_doubt};
-use crate::sorted::{Group, Sorted};
-use crate::table::{Shape, Table};
-use crate::{Doubt, Options, Progress, Remark, Role, Source, Summary, Unreadable, cell};
+use crate::import::Destination;
+use crate::import::fraction_doubt;
+use crate::sorted::Group;
+use crate::sorted::Sorted;
+use crate::table::Shape;
+use crate::table::Table;
 
 const ITEM: Role = Role::Field("itemId");
 const FACINGS: Role = Role::Field("facings");
@@ -74,7 +88,9 @@ impl LinkFile {
             let doubt = Doubt::about(ITEM, "name the item's column with --id or --gtin".into());
             return Err(Unreadable::Columns { doubts: vec![doubt], heading: table.shape.heading.into() });
         }
-        let (at, mut items_have_fractions, mut zero_fractions) = (table.shape.heading.at(ITEM), false, false);
+        let at = table.shape.heading.at(ITEM);
+        let mut items_have_fractions = false;
+        let mut zero_fractions = false;
         table.survey(progress, |row| {
             let id = cell::trimmed(at.and_then(|at| row.get(at)).unwrap_or_default());
             items_have_fractions |= cell::has_fraction(id);
@@ -115,9 +131,11 @@ impl LinkFile {
 
     /// The ESL's own fields are those of its first row.
     fn link(&self, group: &Group) -> Result<Value, Remark> {
-        let (mut link, mut items) = (Map::new(), Vec::new());
+        let mut link = Map::new();
+        let mut items = Vec::new();
         for row in &group.rows {
-            let (cells, refusal) = (row.cells(), |message| Remark { row: row.number, message });
+            let cells = row.cells();
+            let refusal = |message| Remark { row: row.number, message };
             let no_esl = || group.id.is_empty().then(|| "it names no ESL".into());
             if let Some(cause) = self.shape.fault(&cells).map(Into::into).or_else(no_esl).or(self.shape.damage(
                 &cells,

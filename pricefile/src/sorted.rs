@@ -2,7 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::BufRead;
+use std::io::BufReader;
+use std::io::BufWriter;
+use std::io::Read;
+use std::io::Seek;
+use std::io::Write;
+use std::io::{self};
 use std::ops::Range;
 
 use csv::StringRecord;
@@ -100,7 +106,10 @@ pub struct Sorted {
 
 impl Sorted {
     fn advance(&mut self, index: usize) -> io::Result<()> {
-        let (run, mut id, mut number, mut bytes) = (&mut self.runs[index], Vec::new(), [0; 8], Vec::new());
+        let run = &mut self.runs[index];
+        let mut id = Vec::new();
+        let mut number = [0; 8];
+        let mut bytes = Vec::new();
         run.read_until(CELL_END, &mut id)?;
         if id.pop().is_some() {
             run.read_exact(&mut number)?;

@@ -1,6 +1,11 @@
 //! A list that is too long for memory: lines of JSON in a temporary file, which are read back in batches.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::BufRead;
+use std::io::BufReader;
+use std::io::BufWriter;
+use std::io::Seek;
+use std::io::Write;
+use std::io::{self};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -45,7 +50,8 @@ pub struct Batches(BufReader<SpooledTempFile>);
 
 impl Batches {
     pub(crate) fn lines(&mut self) -> io::Result<Option<Vec<String>>> {
-        let (mut lines, mut bytes) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut bytes = 0;
         while lines.len() < BATCH_ROWS && bytes < BATCH_BYTES {
             let mut line = String::new();
             if self.0.read_line(&mut line)? == 0 {

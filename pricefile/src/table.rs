@@ -6,10 +6,19 @@ use std::collections::BTreeMap;
 
 use csv::StringRecord;
 
-use crate::header::{Doubt, Heading, Role, Wanted};
-use crate::sorted::{Sorted, Sorter};
-use crate::source::{Grid, Source, View};
-use crate::{Options, Progress, Unreadable, cell};
+use crate::Options;
+use crate::Progress;
+use crate::Unreadable;
+use crate::cell;
+use crate::header::Doubt;
+use crate::header::Heading;
+use crate::header::Role;
+use crate::header::Wanted;
+use crate::sorted::Sorted;
+use crate::sorted::Sorter;
+use crate::source::Grid;
+use crate::source::Source;
+use crate::source::View;
 
 const ROWS_ABOVE_A_HEADER: usize = 50;
 const SAMPLE_ROWS: usize = 5;
@@ -103,11 +112,15 @@ impl<S: Source> Table<S> {
 
     /// The first reading. `study` sees the rows that lie under the header and have an id.
     pub fn survey(&mut self, progress: Progress, mut study: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
-        let (mut widths, mut rows, mut last_row) = (BTreeMap::<_, usize>::new(), 0, 0);
-        let (mut fractions, mut zero_fractions) = (false, false);
+        let mut widths = BTreeMap::<_, usize>::new();
+        let mut rows = 0;
+        let mut last_row = 0;
+        let mut fractions = false;
+        let mut zero_fractions = false;
         self.rows(|shape, number, row| {
             *widths.entry(row.len()).or_default() += 1;
-            (rows, last_row) = (rows + 1, number);
+            rows = rows + 1;
+            last_row = number;
             let id = cell::trimmed(shape.cell(row, Role::Id));
             if !id.is_empty() && shape.fault(row).is_none() {
                 fractions |= cell::has_fraction(id);
@@ -119,16 +132,21 @@ impl<S: Source> Table<S> {
         })?;
         let (&usual_width, _) =
             widths.iter().max_by_key(|&(width, rows)| (rows, Reverse(width))).ok_or(Unreadable::NoRows)?;
-        let (shape, width) = (&mut self.shape, self.header.1.len());
-        (shape.rows, shape.last_row, shape.ids_have_fractions) = (rows, last_row, fractions);
+        let shape = &mut self.shape;
+        let width = self.header.1.len();
+        shape.rows = rows;
+        shape.last_row = last_row;
+        shape.ids_have_fractions = fractions;
         shape.ids_lose_fractions = zero_fractions && !fractions && !shape.is_export;
-        (shape.is_ragged, shape.full_width) = (widths.keys().any(|&each| each != width), usual_width.max(width));
+        shape.is_ragged = widths.keys().any(|&each| each != width);
+        shape.full_width = usual_width.max(width);
         Ok(())
     }
 
     /// The second reading.
     pub fn sort(mut self, progress: Progress) -> Result<(Shape, Sorted), Unreadable> {
-        let (mut sorter, mut done) = (Sorter::default(), 0);
+        let mut sorter = Sorter::default();
+        let mut done = 0;
         self.rows(|shape, number, row| {
             done += 1;
             report(progress, "sorting", done, Some(shape.rows));

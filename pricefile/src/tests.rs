@@ -1,11 +1,17 @@
 use std::io::Cursor;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
-use serde_json::{Value, json};
-use shelfgraph_domain::item::{ItemFields, ItemPatch};
-use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling};
-use shelfgraph_domain::time::{Period, StoreTime};
+use proptest::test_runner::Config;
+use proptest::test_runner::RngSeed;
+use serde_json::Value;
+use serde_json::json;
+use shelfgraph_domain::item::ItemFields;
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::money::MoneyFormat;
+use shelfgraph_domain::money::Spelling;
+use shelfgraph_domain::time::Period;
+use shelfgraph_domain::time::StoreTime;
 
 use super::*;
 
@@ -286,12 +292,14 @@ proptest! {
     fn an_export_reads_back_and_has_no_formula(id in "[0-9a=@'E+.,-]{1,9}", text in "[0-9a=@'\"+,; \t\r\né-]{0,9}") {
         let mut item = json!({ "name": text, "price": "1.799", "gtin": text, "codes": [id], "quantity": "0.500",
             "unit": text, "unitPrice": "9", "priorPrice": "2", "properties": { "a": text, "b": [1.5] } });
-        let (mut bytes, fields) = (Vec::new(), serde_json::from_value::<ItemFields>(item.clone()).unwrap());
+        let mut bytes = Vec::new();
+        let fields = serde_json::from_value::<ItemFields>(item.clone()).unwrap();
         let mut export = export::Export::of_items(&mut bytes).unwrap();
         export.item(&id, fields).and_then(|()| export.finish()).unwrap();
         let cells = csv::Reader::from_reader(&bytes[..]).into_records().next().unwrap().unwrap();
         prop_assert!(cells.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@', '\t', '\r'])));
-        (item["itemId"], item["offersRemove"]) = (id.into(), json!(["import"]));
+        item["itemId"] = id.into();
+        item["offersRemove"] = json!(["import"]);
         prop_assert_eq!(read(bytes).items, [item]);
     }
 }

@@ -7,7 +7,10 @@ use std::time::Instant;
 use shelfgraph_domain::esl_type::Color;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::store::StorePatch;
-use shelfgraph_render::{Proof, Renderer, SampleItem, accept};
+use shelfgraph_render::Proof;
+use shelfgraph_render::Renderer;
+use shelfgraph_render::SampleItem;
+use shelfgraph_render::accept;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -19,11 +22,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [locale, currency, time_zone] = ["de-DE", "EUR", "Europe/Berlin"].map(|text| Some(text.to_owned()));
     let id = StoreId::known("bench");
     let store = &StorePatch { locale, currency, time_zone, ..StorePatch::new(id) }.apply(None)?;
-    let (colors, uploads, params) =
-        (&[Color::White, Color::Black, Color::Red], &Default::default(), &Default::default());
+    let colors = &[Color::White, Color::Black, Color::Red];
+    let uploads = &Default::default();
+    let params = &Default::default();
 
     // Nothing is warm: preparing the design and drawing each glyph for the first time are counted.
-    let (renderer, start) = (Renderer::default(), Instant::now());
+    let renderer = Renderer::default();
+    let start = Instant::now();
     for items in items.chunks(1) {
         for page in renderer.proof(&document, &Proof { store, colors, uploads, items, params })? {
             if let Some(problem) = page.problems.first() {

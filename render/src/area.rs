@@ -50,13 +50,15 @@ impl Area {
     /// The part of it that lies in `other`, which may be empty.
     #[must_use]
     pub fn within(self, other: Self) -> Self {
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
         Self::between(self.x.max(other.x), self.y.max(other.y), right, bottom)
     }
 
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
+        let right = self.right().max(other.right());
+        let bottom = self.bottom().max(other.bottom());
         Self::between(self.x.min(other.x), self.y.min(other.y), right, bottom)
     }
 

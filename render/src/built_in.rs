@@ -1,6 +1,7 @@
 //! The built-in layout: each linked item's name and price, on any panel.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::esl_type::Panel;
 
 use crate::area::Area;
@@ -8,11 +9,14 @@ use crate::document::one_page;
 use crate::document::placed;
 
 pub fn layout(panel: &Panel, items: usize) -> Value {
-    let (width, height, count) = (i32::from(panel.width), i32::from(panel.height), items.max(1) as i32);
+    let width = i32::from(panel.width);
+    let height = i32::from(panel.height);
+    let count = items.max(1) as i32;
     let rows_for = |columns: i32| (count + columns - 1) / columns;
     let room = |columns: &i32| (height / rows_for(*columns)).min(width / columns / 6);
     let columns = (1..=count).rev().max_by_key(room).unwrap_or(1);
-    let (cell_width, cell_height) = (width / columns, height / rows_for(columns));
+    let cell_width = width / columns;
+    let cell_height = height / rows_for(columns);
     let mut elements = Vec::new();
     for index in 0..items as i32 {
         let cell = Area {
@@ -32,7 +36,8 @@ pub fn layout(panel: &Panel, items: usize) -> Value {
 
 fn name_and_price(index: i32, cell: Area) -> [Value; 2] {
     let margin = |side: i32, least: i32| (cell.width.min(cell.height) / 20).max(least).min(side / 5);
-    let (across, down) = (margin(cell.width, 4), margin(cell.height, 2));
+    let across = margin(cell.width, 4);
+    let down = margin(cell.height, 2);
     let inner = cell.inset(across, down);
     let (name, price) = if cell.width >= 4 * cell.height || cell.height < 28 {
         let price_width = (inner.width / 2).max(56).min(inner.width - 1).max(1);

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use shelfgraph_domain::esl_type::{Color, Panel};
+use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esl_type::Panel;
 use shelfgraph_domain::label::Hash;
 
 use crate::area::Area;
@@ -82,7 +83,8 @@ impl Canvas {
         }
         let ink = self.repeated(color);
         for Bytes { first, last, first_mask, last_mask } in self.rows(area) {
-            let (start, end) = (self.bytes[first], self.bytes[last]);
+            let start = self.bytes[first];
+            let end = self.bytes[last];
             self.bytes[first..=last].fill(ink);
             self.bytes[first] = blend(start, ink, first_mask);
             self.bytes[last] = blend(end, ink, last_mask);
@@ -92,7 +94,8 @@ impl Canvas {
     /// Paints a strip downwards from a point. Each mask is a row of it, packed as pixels are, in its top 56 bits.
     #[inline]
     pub fn stamp(&mut self, x: i32, y: i32, masks: &[u64], color: Index) {
-        let (bit, ink) = (x as usize * self.depth, u64::from_ne_bytes([self.repeated(color); 8]));
+        let bit = x as usize * self.depth;
+        let ink = u64::from_ne_bytes([self.repeated(color); 8]);
         let mut at = y as usize * self.stride + bit / 8;
         for mask in masks {
             if let Some(word) = self.bytes[at..].first_chunk_mut() {
@@ -106,9 +109,11 @@ impl Canvas {
     /// Makes every row of the area like its first.
     pub fn repeat_first_row(&mut self, area: Area) {
         let top = self.locate(area.y, area.x..area.right());
-        let (left, right) = (self.bytes[top.first], self.bytes[top.last]);
+        let left = self.bytes[top.first];
+        let right = self.bytes[top.last];
         for Bytes { first, last, first_mask, last_mask } in self.rows(area).skip(1) {
-            let (start, end) = (self.bytes[first], self.bytes[last]);
+            let start = self.bytes[first];
+            let end = self.bytes[last];
             self.bytes.copy_within(top.first..=top.last, first);
             self.bytes[first] = blend(start, left, first_mask);
             self.bytes[last] = blend(end, right, last_mask);
@@ -144,7 +149,8 @@ impl Canvas {
     }
 
     fn rows(&self, area: Area) -> impl Iterator<Item = Bytes> + use<> {
-        let (top, stride) = (self.locate(area.y, area.x..area.right()), self.stride);
+        let top = self.locate(area.y, area.x..area.right());
+        let stride = self.stride;
         (0..area.height as usize).map(move |row| Bytes {
             first: top.first + row * stride,
             last: top.last + row * stride,
@@ -153,10 +159,13 @@ impl Canvas {
     }
 
     fn locate(&self, y: i32, xs: Range<i32>) -> Bytes {
-        let (row, first_bit, last_bit) =
-            (y as usize * self.stride, xs.start as usize * self.depth, xs.end as usize * self.depth - 1);
-        let (first, last) = (row + first_bit / 8, row + last_bit / 8);
-        let (left, right) = (u8::MAX >> (first_bit % 8), u8::MAX << (7 - last_bit % 8));
+        let row = y as usize * self.stride;
+        let first_bit = xs.start as usize * self.depth;
+        let last_bit = xs.end as usize * self.depth - 1;
+        let first = row + first_bit / 8;
+        let last = row + last_bit / 8;
+        let left = u8::MAX >> (first_bit % 8);
+        let right = u8::MAX << (7 - last_bit % 8);
         let (first_mask, last_mask) = if first == last { (left & right, left & right) } else { (left, right) };
         Bytes { first, last, first_mask, last_mask }
     }

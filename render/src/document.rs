@@ -12,10 +12,18 @@ use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::properties;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::each;
 
 use crate::area::Area;
-use crate::element::{Element, ElementKeys, Reader, Turn};
+use crate::element::Element;
+use crate::element::ElementKeys;
+use crate::element::Reader;
+use crate::element::Turn;
 
 const FORMAT: u32 = 1;
 

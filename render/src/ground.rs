@@ -3,7 +3,10 @@
 use shelfgraph_domain::esl_type::Color;
 
 use crate::area::Area;
-use crate::canvas::{BLACK, Canvas, Index, WHITE};
+use crate::canvas::BLACK;
+use crate::canvas::Canvas;
+use crate::canvas::Index;
+use crate::canvas::WHITE;
 
 /// How thick a line may be that crosses lettering of this height and leaves it readable.
 pub fn thin_line(height: i32) -> i32 {
@@ -19,7 +22,9 @@ impl Canvas {
             return self.standing_out(wanted, corner);
         }
 
-        let (mut counts, mut changes, mut last) = ([0_usize; 16], 0, corner);
+        let mut counts = [0_usize; 16];
+        let mut changes = 0;
+        let mut last = corner;
         for (x, y) in glyphs.iter().flat_map(|glyph| glyph.points()) {
             let color = self.pixel(x, y);
             counts[usize::from(color)] += 1;

@@ -2,8 +2,12 @@
 
 use std::io::Cursor;
 
-use png::{BitDepth, ColorType, chunk};
-use shelfgraph_domain::esl_type::{Color, Panel, Rotation};
+use png::BitDepth;
+use png::ColorType;
+use png::chunk;
+use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esl_type::Rotation;
 
 use crate::canvas::Canvas;
 
@@ -44,7 +48,9 @@ pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> 
     let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
     let mut source = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let layout = reader.next_frame(&mut source)?;
-    let (width, height, depth) = (layout.width as usize, layout.height as usize, layout.bit_depth as usize);
+    let width = layout.width as usize;
+    let height = layout.height as usize;
+    let depth = layout.bit_depth as usize;
     let size = <[usize; 2]>::from(turn.size((width, height)));
     let stride = (size[0] * depth).div_ceil(8);
     let shift = |x: usize| 8 - depth - x * depth % 8;

@@ -1,17 +1,27 @@
 //! A design made ready for one panel: what never changes is painted once, as each page's background.
 
-use std::hash::{Hash as _, Hasher};
+use std::hash::Hash as _;
+use std::hash::Hasher;
 use std::sync::Arc;
 
-use shelfgraph_domain::esl_type::{Panel, Rotation};
+use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::expression::ItemsRead;
-use shelfgraph_domain::label::{Hash, Image, ImageSource};
-use shelfgraph_domain::problem::{Problem, ProblemCode};
+use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::label::Image;
+use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::store::Store;
 
 use crate::canvas::Canvas;
 use crate::document::Document;
-use crate::element::{Bound, Element, Fault, PaintedPrice, Painting, Pictures};
+use crate::element::Bound;
+use crate::element::Element;
+use crate::element::Fault;
+use crate::element::PaintedPrice;
+use crate::element::Painting;
+use crate::element::Pictures;
 use crate::renderer::Subject;
 
 /// Raise it when the same design and values come to give other pixels, so that no old image is reused.
@@ -65,7 +75,8 @@ impl PreparedDesign {
     }
 
     fn prepare(&self, elements: Vec<Element>, panel: &Panel, subject: Subject) -> PreparedPage {
-        let (mut background, mut live) = (Canvas::white(panel), Vec::<Live>::new());
+        let mut background = Canvas::white(panel);
+        let mut live = Vec::<Live>::new();
         for element in elements {
             let mut covers_a_live_one = false;
             for earlier in live.iter_mut().filter(|earlier| earlier.element.area.overlaps(element.area)) {
@@ -88,7 +99,9 @@ impl PreparedDesign {
     }
 
     fn painting<'a>(&'a self, canvas: &'a mut Canvas, subject: Subject<'a, '_>) -> Painting<'a> {
-        let (money, uploads, colors_merged) = (&subject.store.money, subject.uploads, self.colors_merged);
+        let money = &subject.store.money;
+        let uploads = subject.uploads;
+        let colors_merged = self.colors_merged;
         Painting { canvas, money, uploads, pictures: &self.pictures, colors_merged, glyphs: Vec::new() }
     }
 
@@ -121,14 +134,16 @@ impl PreparedDesign {
         }
         let lacks_a_price = faults.iter().any(|fault| fault.loses_price);
         let problems: Vec<Problem> = faults.into_iter().map(|fault| fault.problem).collect();
-        let (hash, &Panel { width, height, .. }) = (canvas.hash(), canvas.panel());
+        let hash = canvas.hash();
+        let &Panel { width, height, .. } = canvas.panel();
         let png = previous.is_none_or(|image| image.hash != hash).then(|| canvas.png());
         let image = Image { source: self.source, width, height, rotation: Rotation::NONE, hash, fingerprint, problems };
         Some(Drawn { image, png, lacks_a_price })
     }
 
     fn fingerprint(&self, number: usize, page: &PreparedPage, values: &[Binding], store: &Store) -> Hash {
-        let (mut inputs, settings) = (Inputs(Vec::with_capacity(512)), &store.settings);
+        let mut inputs = Inputs(Vec::with_capacity(512));
+        let settings = &store.settings;
         (PAINTER_VERSION, self.digest, number, page.background.panel(), &settings.locale, &settings.currency)
             .hash(&mut inputs);
         for value in values {
@@ -139,7 +154,8 @@ impl PreparedDesign {
 }
 
 fn paint(live: &[Live], values: Vec<Binding>, mut painting: Painting) -> Vec<Fault> {
-    let (mut faults, mut prices) = (Vec::new(), Vec::new());
+    let mut faults = Vec::new();
+    let mut prices = Vec::new();
     for (Live { element, may_be_covered }, value) in live.iter().zip(values) {
         let Some(value) = value.transpose() else { continue };
         painting.glyphs.clear();
@@ -158,7 +174,9 @@ fn omits_every_price(page: &PreparedPage, values: &[Binding]) -> bool {
 }
 
 fn surely_has_its_prices(image: &Image) -> bool {
-    use ProblemCode::{BarcodeInvalid, GlyphMissing, PictureMissing};
+    use ProblemCode::BarcodeInvalid;
+    use ProblemCode::GlyphMissing;
+    use ProblemCode::PictureMissing;
     image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | GlyphMissing | PictureMissing))
 }
 

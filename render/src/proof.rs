@@ -1,11 +1,18 @@
 //! Draws a design for made-up items, with no ESL, link or library.
 
 use serde::Deserialize;
-use shelfgraph_domain::esl_type::{Color, EslType, Panel, Rotation};
+use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esl_type::EslType;
+use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::facts::{Facts, ItemFacts};
-use shelfgraph_domain::id::{EslTypeId, ItemId};
-use shelfgraph_domain::item::{Item, ItemFields, Properties};
+use shelfgraph_domain::facts::Facts;
+use shelfgraph_domain::facts::ItemFacts;
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::ItemFields;
+use shelfgraph_domain::item::Properties;
 use shelfgraph_domain::label::ImageSource;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::money::Decimal;
@@ -15,7 +22,8 @@ use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::upload::Uploads;
 
-use crate::renderer::{Renderer, Subject};
+use crate::renderer::Renderer;
+use crate::renderer::Subject;
 
 pub struct Proof<'a> {
     pub store: &'a Store,
@@ -57,7 +65,8 @@ impl From<SampleFields> for SampleItem {
     fn from(sample: SampleFields) -> Self {
         let SampleFields { item_id, name, price, prior_price, unit_price, quantity, unit, gtin, codes, properties } =
             sample;
-        let (mut item, offers) = (Item::default(), Vec::new());
+        let mut item = Item::default();
+        let offers = Vec::new();
         item.fields =
             ItemFields { name, price, gtin, codes, quantity, unit, unit_price, prior_price, properties, offers };
         Self(ItemId::known(item_id), item)

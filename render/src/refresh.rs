@@ -3,29 +3,44 @@
 mod track;
 
 use std::cell::Cell;
-use std::hash::{Hash as _, Hasher};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::hash::Hash as _;
+use std::hash::Hasher;
+use std::panic::AssertUnwindSafe;
+use std::panic::catch_unwind;
 
 use shelfgraph_domain::bridge::Bridge;
-use shelfgraph_domain::ecc::{Projection, project};
+use shelfgraph_domain::ecc::Projection;
+use shelfgraph_domain::ecc::project;
 use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::evaluate::{Evaluation, evaluate};
+use shelfgraph_domain::evaluate::Evaluation;
+use shelfgraph_domain::evaluate::evaluate;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::facts::Facts;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::label::{Image, ImageSource, Label, Layer, Page, Refreshed};
-use shelfgraph_domain::library::{DesignDocument, Library};
+use shelfgraph_domain::label::Image;
+use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::label::Layer;
+use shelfgraph_domain::label::Page;
+use shelfgraph_domain::label::Refreshed;
+use shelfgraph_domain::library::DesignDocument;
+use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::outside::{Rendezvous, briefs, rendezvous};
+use shelfgraph_domain::outside::Rendezvous;
+use shelfgraph_domain::outside::briefs;
+use shelfgraph_domain::outside::rendezvous;
 use shelfgraph_domain::pass::EslInputs;
-use shelfgraph_domain::problem::{Problem, ProblemCode};
-use shelfgraph_domain::refusal::{Checked, quoted};
+use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::quoted;
 use shelfgraph_domain::time::earliest;
 use shelfgraph_domain::unlink;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::Renderer;
-use crate::merge::{Merged, merge};
+use crate::merge::Merged;
+use crate::merge::merge;
 use crate::renderer::Subject;
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +77,8 @@ impl Renderer {
         let Some(link) = inputs.active_link() else {
             return Ok(with_pages(Label::default(), Vec::new(), inputs));
         };
-        let (store, facts) = (inputs.store, inputs.facts(link));
+        let store = inputs.store;
+        let facts = inputs.facts(link);
         let scope = Scope::new(&facts);
         let (evaluation, projection, briefs) = match choice {
             DesignChoice::ByRules => {
@@ -90,8 +106,8 @@ impl Renderer {
             return Ok(Refreshed { label, waits, ..Refreshed::default() });
         }
 
-        let (subject, outside) =
-            (Subject { scope: &scope, store, uploads: &library.uploads }, (&briefs[..], inputs.submissions));
+        let subject = Subject { scope: &scope, store, uploads: &library.uploads };
+        let outside = (&briefs[..], inputs.submissions);
         let studio = self.track(RenderSystem::Studio, document.map(|it| (it, it.rotation)), subject, outside)?;
         let ecc_facts = projection.as_ref().map(|it| Facts { params: &it.parameters, ..facts.clone() });
         let ecc_scope = Scope::new(ecc_facts.as_ref().unwrap_or(&facts));
@@ -194,7 +210,9 @@ fn tidy(label: &mut Label, facts: &Facts) {
 
 /// Pages that had an image and get none are blanked. Those that never had one are left alone.
 fn with_pages(mut label: Label, mut merged: Vec<Merged>, inputs: &EslInputs) -> Refreshed {
-    let (before, mut images, never_drawn) = (&inputs.previous.pages, Vec::new(), Page::default());
+    let before = &inputs.previous.pages;
+    let mut images = Vec::new();
+    let never_drawn = Page::default();
     let drawn = merged.iter().rposition(|page| page.top.is_some()).map_or(0, |last| last + 1);
     merged.resize_with(drawn.max(before.len()), Merged::default);
     for (number, Merged { top, beneath }) in merged.into_iter().enumerate() {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use shelfgraph_domain::esl_type::Panel;
 use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::label::{Hash, ImageSource};
+use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::label::ImageSource;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Checked;
@@ -53,7 +54,8 @@ impl Renderer {
     }
 
     pub(crate) fn built_in(&self, subject: Subject) -> Checked<Arc<PreparedDesign>> {
-        let (panel, items) = (&subject.scope.facts().device.panel, subject.scope.facts().items.len());
+        let panel = &subject.scope.facts().device.panel;
+        let items = subject.scope.facts().items.len();
         self.prepared(
             Hash(items as u128),
             ImageSource::Fallback,

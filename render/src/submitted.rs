@@ -2,13 +2,18 @@
 
 use std::io::Cursor;
 
+use image::DynamicImage;
+use image::ImageDecoder;
+use image::Limits;
 use image::codecs::png::PngDecoder;
-use image::{DynamicImage, ImageDecoder, Limits};
 use shelfgraph_domain::esl_type::Panel;
 use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 
-use crate::canvas::{Canvas, Index};
+use crate::canvas::Canvas;
+use crate::canvas::Index;
 use crate::indexed_png::rgb;
 
 /// Gives the hash of its pixels, and the indexed PNG that we would have made of them.
@@ -18,7 +23,8 @@ pub fn accept_image(png: &[u8], panel: &Panel) -> Checked<(Hash, Vec<u8>)> {
     let mut limits = Limits::default();
     limits.max_alloc = Some(16 << 20);
     let decoder = PngDecoder::with_limits(Cursor::new(png), limits).map_err(broken)?;
-    let ((width, height), wanted) = (decoder.dimensions(), (u32::from(panel.width), u32::from(panel.height)));
+    let (width, height) = decoder.dimensions();
+    let wanted = (u32::from(panel.width), u32::from(panel.height));
     if (width, height) != wanted {
         let (across, down) = wanted;
         return Err(refusal(format!("the image is {width} × {height}; draw it at the panel's {across} × {down}")));

@@ -5,12 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use shelfgraph_client::Client;
-use shelfgraph_client::demo::{Demo, Settings};
+use shelfgraph_client::demo::Demo;
+use shelfgraph_client::demo::Settings;
 use shelfgraph_client::import::FileOptions;
-use shelfgraph_storage::{Backend, Stage};
+use shelfgraph_storage::Backend;
+use shelfgraph_storage::Stage;
 
-use crate::cli::{self, DEFAULT_ADDRESS};
-use crate::process::{Process, listen};
+use crate::cli::DEFAULT_ADDRESS;
+use crate::cli::{self};
+use crate::process::Process;
+use crate::process::listen;
 use crate::telemetry;
 
 #[derive(Args)]

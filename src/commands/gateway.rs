@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use clap::value_parser;
-use shelfgraph_client::gateway::{self, Settings, Timing};
+use shelfgraph_client::gateway::Settings;
+use shelfgraph_client::gateway::Timing;
+use shelfgraph_client::gateway::{self};
 
 use crate::cli::ServerOptions;
 use crate::process::stop_on_signal;

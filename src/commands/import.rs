@@ -2,10 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
 use clap::builder::BoolishValueParser;
 use serde_json::json;
-use shelfgraph_client::import::{self, FileOptions, LinkFile, PriceFile, Rules, Summary};
+use shelfgraph_client::import::FileOptions;
+use shelfgraph_client::import::LinkFile;
+use shelfgraph_client::import::PriceFile;
+use shelfgraph_client::import::Rules;
+use shelfgraph_client::import::Summary;
+use shelfgraph_client::import::{self};
 use shelfgraph_domain::time::Moment;
 
 use crate::cli::ServerOptions;
@@ -58,7 +66,8 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> Result<()> {
-    let (is_offline, is_links) = (options.dry_run, options.links);
+    let is_offline = options.dry_run;
+    let is_links = options.links;
     // To clap, a variable that says "false" is an option that was given.
     ensure!(is_offline || options.store.is_some(), "name the store with --store, or pass --dry-run");
     ensure!(is_links || options.esl.is_none(), "--esl is for --links");
@@ -90,7 +99,8 @@ impl Options {
 
 async fn links(options: Options) -> Result<Summary> {
     ensure!(!options.full && options.as_of.is_none(), "--full and --as-of are for prices, and not for --links");
-    let (rules, reading) = (options.rules(), options.reading.for_links(options.esl)?);
+    let rules = options.rules();
+    let reading = options.reading.for_links(options.esl)?;
     let file = import::open(&options.file, |file, progress| LinkFile::read(file, &reading, progress))?;
     match options.store.filter(|_| !options.dry_run) {
         Some(store) => import::links(&options.server.client()?, &store, file, rules).await,

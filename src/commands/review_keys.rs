@@ -1,8 +1,10 @@
 //! `shelfgraph review-keys`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use clap::builder::BoolishValueParser;
-use shelfgraph_storage::{HeldKey, Storage};
+use shelfgraph_storage::HeldKey;
+use shelfgraph_storage::Storage;
 
 use crate::cli::DatabaseOption;
 

@@ -1,15 +1,22 @@
 //! `shelfgraph serve`
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use axum::http::HeaderValue;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use reqwest::Url;
-use shelfgraph_api::{Access, Issuer, OidcOptions, RoleName};
-use shelfgraph_storage::{Recognition, Stage};
+use shelfgraph_api::Access;
+use shelfgraph_api::Issuer;
+use shelfgraph_api::OidcOptions;
+use shelfgraph_api::RoleName;
+use shelfgraph_storage::Recognition;
+use shelfgraph_storage::Stage;
 
-use crate::cli::{self, DEFAULT_ADDRESS};
-use crate::process::{Process, listen};
+use crate::cli::DEFAULT_ADDRESS;
+use crate::cli::{self};
+use crate::process::Process;
+use crate::process::listen;
 use crate::settings::Settings;
 
 #[derive(Args)]
@@ -72,7 +79,8 @@ fn issuer(text: &str) -> Result<String> {
 }
 
 pub async fn run(options: Options) -> Result<()> {
-    let (backend, chosen_key) = (options.settings.apply(options.no_workers.then_some("--no-workers"))?, cli::key()?);
+    let backend = options.settings.apply(options.no_workers.then_some("--no-workers"))?;
+    let chosen_key = cli::key()?;
     let oidc = options.oidc_issuer.zip(options.oidc_audience).map(|(issuer, audience)| OidcOptions {
         issuer,
         audience,

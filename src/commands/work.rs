@@ -1,11 +1,13 @@
 //! `shelfgraph work`
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
+use clap::builder::TypedValueParser;
 use shelfgraph_api::Access;
 use shelfgraph_storage::Stage;
 
-use crate::process::{Process, listen};
+use crate::process::Process;
+use crate::process::listen;
 use crate::settings::Settings;
 
 #[derive(clap::Args)]

@@ -4,17 +4,28 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Columns, Connection, Json, params};
+use crate::Error;
+use crate::Result;
+use crate::Slice;
+use crate::Storage;
+use crate::StoreKey;
+use crate::TenantKey;
+use crate::TenantScope;
+use crate::database::Columns;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::params;
 use crate::signals::Signal;
 use crate::tenants::FIRST_TENANT;
-use crate::{Error, Result, Slice, Storage, StoreKey, TenantKey, TenantScope};
 
 /// For a revocation from the command line, or one whose signal was lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(60);
@@ -125,7 +136,8 @@ impl Caller {
 
 impl TenantScope {
     pub async fn create_key(&self, grant: Grant, expires_at: Option<Moment>) -> Result<(String, ApiKey)> {
-        let (secret, write) = (new_key()?, self.storage.database.write(self.key, Lane::Urgent).await?);
+        let secret = new_key()?;
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
         crate::library::lock(&write, self.key).await?;
         let key = add_key(write, self.key, &secret, grant, self.storage.now(), expires_at).await?;
         Ok((secret, key))

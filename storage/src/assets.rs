@@ -1,17 +1,33 @@
 //! A store's assets, and their one writer.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::collections::HashSet;
 
-use shelfgraph_domain::asset::{self, Asset, AssetPatch, AssetTree};
+use shelfgraph_domain::asset::Asset;
+use shelfgraph_domain::asset::AssetPatch;
+use shelfgraph_domain::asset::AssetTree;
+use shelfgraph_domain::asset::{self};
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::pass::{Lane, Specimen};
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::pass::Specimen;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 
-use crate::database::{Connection, Json, Param, params};
-use crate::rows::{CHUNK, grouped};
+use crate::Applied;
+use crate::EslKey;
+use crate::Result;
+use crate::Slice;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
+use crate::rows::CHUNK;
+use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Applied, EslKey, Result, Slice, StoreKey, StoreScope};
 
 pub(crate) async fn load(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) -> Result<HashMap<AssetId, Asset>> {
     if ids.is_empty() {
@@ -23,7 +39,8 @@ pub(crate) async fn load(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) 
 
 /// These assets, and all that are above them.
 async fn load_tree(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) -> Result<AssetTree> {
-    let (mut tree, mut level) = (AssetTree::default(), load(sql, store, ids).await?);
+    let mut tree = AssetTree::default();
+    let mut level = load(sql, store, ids).await?;
     while !level.is_empty() {
         let parents: Vec<_> = level.values().filter_map(|asset| asset.parent.clone()).collect();
         tree.0.extend(level);
@@ -91,7 +108,8 @@ impl StoreScope {
             let mut write = self.storage.write(self.key, Lane::for_size(rows.len())).await?;
             let named =
                 chunk.iter().flat_map(|(_, patch)| [&patch.id].into_iter().chain(patch.parent.iter().flatten()));
-            let (mut tree, mut changed) = (load_tree(&write.sql, self.key, named.collect()).await?, BTreeMap::new());
+            let mut tree = load_tree(&write.sql, self.key, named.collect()).await?;
+            let mut changed = BTreeMap::new();
             for (index, patch) in chunk {
                 let outcome = tree.set(patch.clone());
                 changed.extend(

@@ -6,9 +6,14 @@ use std::ops::RangeInclusive;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::TenantKey;
+use crate::TenantScope;
 use crate::database::params;
 use crate::status::FIRST_WITHHELD_TURN;
-use crate::{Result, Storage, StoreKey, StoreScope, TenantKey, TenantScope};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Backlog {

@@ -1,14 +1,17 @@
 //! The one source of time. Processes that share a PostgreSQL follow its clock, so that all agree on when an offer opens.
 
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::Weak;
+use std::time::Duration;
+use std::time::Instant;
 
 use parking_lot::RwLock;
 use shelfgraph_domain::time::Moment;
 
+use crate::Result;
+use crate::Storage;
 use crate::database::params;
 use crate::storage::Parts;
-use crate::{Result, Storage};
 
 const BETWEEN_READINGS: Duration = Duration::from_secs(5);
 /// The first reading waits for a new connection, so it says little.

@@ -3,10 +3,14 @@
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
+use crate::EslKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::Task;
 use crate::database::params;
+use crate::trace;
 use crate::wide::WideChange;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, StoreKey, Task, trace};
 
 /// A store's ESLs are shared out among workers in blocks of this many keys.
 pub(crate) const BLOCK: i64 = 512;
@@ -40,7 +44,8 @@ impl StoreWrite {
         let sql = "INSERT INTO due (store, esl, generation, lane, since) {rows}
                    ON CONFLICT (store, esl) DO UPDATE SET generation = excluded.generation,
                        lane = CASE WHEN excluded.lane < due.lane THEN excluded.lane ELSE due.lane END";
-        let (store, generation) = (self.store, self.clock());
+        let store = self.store;
+        let generation = self.clock();
         self.sql.insert(sql, esls.iter().map(|&esl| params![store, esl, generation, lane, since])).await?;
         for block in esls.chunk_by(|a, b| a.0 / BLOCK == b.0 / BLOCK) {
             self.then_offer(label_task(store, lane, block[0]));

@@ -7,11 +7,21 @@ use shelfgraph_domain::outside::Submission;
 use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::store::Store;
 
-use crate::database::{Connection, Param, params};
-use crate::esls::{ESLS, select_esls};
-use crate::rows::{CHUNK, grouped};
+use crate::EslKey;
+use crate::EslRecord;
+use crate::Result;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::assets;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
+use crate::esls::ESLS;
+use crate::esls::select_esls;
+use crate::items;
+use crate::rows::CHUNK;
+use crate::rows::grouped;
 use crate::unreadable::if_readable;
-use crate::{EslKey, EslRecord, Result, StoreKey, StoreScope, assets, items};
 
 /// Adds their items, assets and submitted images.
 pub(crate) async fn complete(

@@ -4,12 +4,18 @@ use std::time::Duration;
 
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::time::{DAY, Moment};
+use shelfgraph_domain::time::DAY;
+use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
+use crate::Progress;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Progress, Result, Storage, StoreKey, Task};
 
 pub(crate) const ROWS: usize = 2_000;
 /// A store is pruned when it has kept this share of its retention too much, and no sooner than this.

@@ -1,9 +1,12 @@
 //! Lists of rows going in and coming out.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::hash::Hash;
 
-use shelfgraph_domain::refusal::{At, Checked, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 
 /// A long list commits this many rows at a time, so that no transaction holds its store for long.
 pub(crate) const CHUNK: usize = 500;

@@ -2,15 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use shelfgraph_domain::delivery::{Delivery, Priority, Turn};
+use shelfgraph_domain::delivery::Delivery;
+use shelfgraph_domain::delivery::Priority;
+use shelfgraph_domain::delivery::Turn;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Packed, Param, params};
+use crate::EslKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::Task;
+use crate::database::Packed;
+use crate::database::Param;
+use crate::database::params;
 use crate::upkeep::Floors;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, StoreKey, Task};
 
 const PRIORITY_SHIFT: u32 = 60;
 
@@ -50,7 +57,8 @@ impl StoreWrite {
                        label = excluded.label, problems = excluded.problems, design = excluded.design,
                        refresh_at = excluded.refresh_at,
                        delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
-        let (mut rows, mut showings) = (Vec::with_capacity(statuses.len()), Vec::new());
+        let mut rows = Vec::with_capacity(statuses.len());
+        let mut showings = Vec::new();
         for Status {
             store,
             esl,
@@ -139,7 +147,8 @@ impl StoreWrite {
     }
 
     fn delivery_columns(&mut self, delivery: &Delivery) -> [Param; 4] {
-        let (turn, tick_at) = (delivery.turn(), delivery.next_tick());
+        let turn = delivery.turn();
+        let tick_at = delivery.next_tick();
         if let Some(turn) = turn.filter(|_| self.simulated && !delivery.withheld) {
             let lane = if turn.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
             self.then_offer(Task::Transmit(self.store, lane));

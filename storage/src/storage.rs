@@ -1,19 +1,27 @@
 //! The handle that a process holds, and the one for a single tenant.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
 
+use crate::OpenError;
+use crate::Result;
+use crate::TenantKey;
 use crate::api_keys::new_secret;
 use crate::clock::Clock;
-use crate::database::{Database, Purpose, Share, params};
+use crate::database::Database;
+use crate::database::Purpose;
+use crate::database::Share;
+use crate::database::params;
 use crate::feed::Pace;
 use crate::library::Libraries;
-use crate::queue::{Consumer, Queue, Stream};
+use crate::queue::Consumer;
+use crate::queue::Queue;
+use crate::queue::Stream;
 use crate::signals::Signals;
 use crate::upkeep::Floors;
-use crate::{OpenError, Result, TenantKey};
 
 /// Where the data and the queue are.
 #[derive(Clone)]
@@ -75,7 +83,8 @@ impl Storage {
     }
 
     pub(crate) async fn on(database: Database, redis: Option<&str>) -> Result<Self, OpenError> {
-        let ((name, secret), signals) = (deployment(&database).await?, Arc::new(Signals::default()));
+        let (name, secret) = deployment(&database).await?;
+        let signals = Arc::new(Signals::default());
         let queue = match redis {
             None => Queue::local(),
             Some(redis) => Queue::redis(redis, &name, signals.clone()).await.map_err(OpenError::Redis)?,

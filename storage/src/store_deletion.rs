@@ -1,11 +1,18 @@
 //! Deletes a store that is empty, with its history.
 
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 
+use crate::Progress;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::Task;
 use crate::database::params;
+use crate::library;
 use crate::prune::ROWS;
-use crate::{Progress, Result, Storage, StoreKey, StoreScope, Task, library};
 
 /// A store's tables that are as large as the store.
 const TABLES: [&str; 15] = [

@@ -4,13 +4,28 @@ use std::sync::Arc;
 
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
-use shelfgraph_domain::store::{GatewayKind, Store, StorePatch, StoreSettings};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::store::GatewayKind;
+use shelfgraph_domain::store::Store;
+use shelfgraph_domain::store::StorePatch;
+use shelfgraph_domain::store::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Columns, Json, Param, params};
-
-use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope, library, refuse};
+use crate::Error;
+use crate::Result;
+use crate::Slice;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::TenantScope;
+use crate::database::Columns;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
+use crate::library;
+use crate::refuse;
 
 /// One store of one tenant, as it was when it was read.
 #[derive(Clone)]

@@ -7,8 +7,12 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Json, params};
-use crate::{Applied, EslKey, Result, StoreScope};
+use crate::Applied;
+use crate::EslKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::database::Json;
+use crate::database::params;
 
 impl StoreScope {
     /// In one transaction, so that an ESL's pages make one change. Each row says whether it differs from the stored one.
@@ -17,13 +21,15 @@ impl StoreScope {
         rows: Vec<Checked<(EslKey, Submission, bool)>>,
         sla: Option<Moment>,
     ) -> Result<Applied<()>> {
-        let (mut applied, mut last) = (Applied::default(), BTreeMap::new());
+        let mut applied = Applied::default();
+        let mut last = BTreeMap::new();
         for (index, (esl, submission, differs)) in applied.admit(rows) {
             applied.note(index, Ok(((), differs)));
             last.insert((esl, submission.track as i64, i64::from(submission.page)), differs.then_some(submission));
         }
         let changed = Vec::from_iter(last.into_iter().filter_map(|(key, submission)| Some((key, submission?))));
-        let (lane, esls) = (Lane::for_size(changed.len()), changed.iter().map(|&((esl, ..), _)| esl).collect());
+        let lane = Lane::for_size(changed.len());
+        let esls = changed.iter().map(|&((esl, ..), _)| esl).collect();
         let mut write = self.storage.write(self.key, lane).await?;
         let sql = "INSERT INTO submission (store, esl, track, page, record, png) {rows}
                    ON CONFLICT (store, esl, track, page) DO UPDATE SET record = excluded.record, png = excluded.png";

@@ -3,12 +3,16 @@
 use std::time::Duration;
 
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::time::{Moment, earliest};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::time::earliest;
 
+use crate::Result;
+use crate::Storage;
+use crate::Task;
 use crate::database::params;
-use crate::due::{BLOCK, label_task};
+use crate::due::BLOCK;
+use crate::due::label_task;
 use crate::status::FIRST_WITHHELD_TURN;
-use crate::{Result, Storage, Task};
 
 impl Storage {
     /// How long a lost task or signal may go unnoticed.
@@ -51,7 +55,8 @@ impl Storage {
     /// Offers a task for each store with an elapsed timer, lease or retry, and sets the alarm for the next.
     pub async fn offer_elapsed(&self) -> Result<()> {
         self.signals.clear_alarm();
-        let (read, now) = (self.database.read(), self.now());
+        let read = self.database.read();
+        let now = self.now();
         let sql = "SELECT (SELECT refresh_at FROM esl_status WHERE refresh_at <= $1 ORDER BY 1 LIMIT 1) IS NOT NULL,
                   (SELECT refresh_at FROM esl_status WHERE refresh_at > $1 ORDER BY 1 LIMIT 1)";
         let (any_elapsed, mut next): (bool, _) =

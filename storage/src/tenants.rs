@@ -1,14 +1,23 @@
 //! Tenants, as the operator makes, lists and deletes them.
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::id::{StoreId, TenantId};
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::settings::Settings;
 
-use crate::api_keys::{add_key, new_key};
+use crate::ApiKey;
+use crate::Result;
+use crate::Slice;
+use crate::Storage;
+use crate::TenantKey;
+use crate::TenantScope;
+use crate::api_keys::add_key;
+use crate::api_keys::new_key;
 use crate::database::params;
-use crate::{ApiKey, Result, Slice, Storage, TenantKey, TenantScope};
 
 pub(crate) const FIRST_TENANT: &str = "default";
 const TABLES: [&str; 12] = [

@@ -3,10 +3,15 @@
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
+use crate::EslKey;
+use crate::Progress;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::grouped;
 use crate::wide::CHUNK;
-use crate::{EslKey, Progress, Result, Storage, StoreKey};
 
 impl Storage {
     /// Turns the timers that ran out first into due marks.

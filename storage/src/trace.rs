@@ -2,10 +2,19 @@
 //!
 //! Every process knows a change by its store and its SLA timestamp, so the trace's id is made of those and none is stored.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
+use std::time::SystemTime;
 
-use opentelemetry::trace::{Span, SpanContext, SpanId, TraceContextExt, TraceFlags, TraceId, Tracer};
-use opentelemetry::{Context, KeyValue, global};
+use opentelemetry::Context;
+use opentelemetry::KeyValue;
+use opentelemetry::global;
+use opentelemetry::trace::Span;
+use opentelemetry::trace::SpanContext;
+use opentelemetry::trace::SpanId;
+use opentelemetry::trace::TraceContextExt;
+use opentelemetry::trace::TraceFlags;
+use opentelemetry::trace::TraceId;
+use opentelemetry::trace::Tracer;
 use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::time::Moment;
 
@@ -28,9 +37,12 @@ pub(crate) enum Step {
 
 /// `changes` has the SLA timestamp of each ESL that took this step, from `start` until now.
 pub(crate) fn step(step: Step, store: StoreKey, changes: &[Moment], start: Moment) {
-    let (name, tracer) = (<&str>::from(step), global::tracer("shelfgraph"));
+    let name = <&str>::from(step);
+    let tracer = global::tracer("shelfgraph");
     for same in changes.chunk_by(|a, b| a == b) {
-        let (since, esls, id) = (same[0], same.len() as i64, Hash::of_value(&(store, same[0])));
+        let since = same[0];
+        let esls = same.len() as i64;
+        let id = Hash::of_value(&(store, same[0]));
         tracing::debug!(%store, %since, esls, trace_id = %id, "{name}");
         let change = SpanContext::new(
             TraceId::from(id.0),

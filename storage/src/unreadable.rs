@@ -7,8 +7,9 @@ use shelfgraph_domain::item::Item;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::link::Link;
 
+use crate::Error;
+use crate::Result;
 use crate::database::Columns;
-use crate::{Error, Result};
 
 /// `None` if the record is damaged.
 pub(crate) fn if_readable<T>(read: Result<T>) -> Result<Option<T>> {

@@ -4,9 +4,16 @@ use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Connection, Param, params};
+use crate::EslKey;
+use crate::Progress;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 use crate::due::BLOCK;
-use crate::{EslKey, Progress, Result, Storage, StoreKey, TenantKey};
 
 pub(crate) const CHUNK: i64 = 4 * BLOCK;
 

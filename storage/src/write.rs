@@ -4,11 +4,18 @@ use std::collections::BTreeMap;
 
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::store::StoreSettings;
-use shelfgraph_domain::time::{Moment, earliest};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::time::earliest;
 
-use crate::database::{Connection, params};
+use crate::Error;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::params;
 use crate::signals::Signal;
-use crate::{Error, Result, Storage, StoreKey, Task, TenantKey};
 
 pub(crate) struct StoreWrite {
     pub storage: Storage,

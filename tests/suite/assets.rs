@@ -1,8 +1,11 @@
 //! Aisles, shelves and displays.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, codes, design};
+use crate::harness::Shop;
+use crate::harness::codes;
+use crate::harness::design;
 
 async fn set(shop: &Shop, assets: Value) -> Value {
     shop.attempt("assetsSet", json!({ "assets: [AssetInput!]!": assets })).await

@@ -1,8 +1,12 @@
 //! Auto-unlink.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, column, in_seconds, until};
+use crate::harness::Shop;
+use crate::harness::column;
+use crate::harness::in_seconds;
+use crate::harness::until;
 
 async fn set_rule(shop: &Shop, condition: &str, grace: u32) {
     shop.call(&format!(

@@ -3,10 +3,17 @@
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, Site, Socket, codes, column, design};
-use crate::outside::{drawing, revision};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::Socket;
+use crate::harness::codes;
+use crate::harness::column;
+use crate::harness::design;
+use crate::outside::drawing;
+use crate::outside::revision;
 
 const SLA: &str = "2026-01-02T03:04:05Z";
 
@@ -51,8 +58,8 @@ async fn links_round_trip_through_both_link_bridges_and_lose_nothing() {
     let (_site, shop) = with_bridges().await;
     let ids = || Just(vec!["i0", "i1", "i2", "i3"]).prop_shuffle();
     let design = || prop::option::of(prop::sample::select(vec!["plain", "promo"]));
-    let (mut runner, cases) =
-        (TestRunner::deterministic(), (ids(), 1..=3_usize, design(), any::<bool>(), ids(), design(), any::<bool>()));
+    let mut runner = TestRunner::deterministic();
+    let cases = (ids(), 1..=3_usize, design(), any::<bool>(), ids(), design(), any::<bool>());
     for _ in 0..25 {
         let (ids, count, forced, active, other, written, shown) = cases.new_tree(&mut runner).unwrap().current();
         let items = Vec::from_iter(
@@ -131,8 +138,8 @@ async fn rendered_images_round_trip_pixel_for_pixel() {
     shop.set_store(json!({ "outsideRenderers": ["STUDIO"], "mergerWaits": false })).await;
     shop.rendered().await;
     let mut feed = follow(&shop, "legacyRenderedImageUpdated", "renderedImages { filePath }").await;
-    let (mut runner, marks) =
-        (TestRunner::deterministic(), (0..200_u32, prop::sample::select(vec![[0; 3], [255, 0, 0]])));
+    let mut runner = TestRunner::deterministic();
+    let marks = (0..200_u32, prop::sample::select(vec![[0; 3], [255, 0, 0]]));
     let write = async |png: Option<String>, origin| {
         let image = json!({ "eslId": "e1", "revision": revision(&shop, "e1", "STUDIO").await, "png": png });
         assert_eq!(

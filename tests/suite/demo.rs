@@ -4,11 +4,16 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::harness::{Api, Process, Shop, shelfgraph, until};
+use crate::harness::Api;
+use crate::harness::Process;
+use crate::harness::Shop;
+use crate::harness::shelfgraph;
+use crate::harness::until;
 
 async fn demo(args: &[&str]) -> (Process, Shop) {
     let mut process = Process::start(shelfgraph(&[&["demo", "--listen", "127.0.0.1:0"], args].concat()));
-    let (key, wall) = (process.says("  Key").await, process.says("  Console").await);
+    let key = process.says("  Key").await;
+    let wall = process.says("  Console").await;
     (process, Shop { api: Api::new(wall.split("/#").next().unwrap().into(), &key), store: "demo" })
 }
 

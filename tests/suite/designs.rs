@@ -1,9 +1,13 @@
 //! Publishing designs, and what they draw.
 
 use base64::Engine;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, codes, design, milk};
+use crate::harness::Shop;
+use crate::harness::codes;
+use crate::harness::design;
+use crate::harness::milk;
 
 fn with_price(keys: Value) -> Value {
     let mut document = design(0);
@@ -90,7 +94,8 @@ async fn a_preview_says_what_it_lacks() {
 async fn an_image_url_opens_its_own_pixels_and_nothing_else() {
     let (_site, shop) = Shop::with_milk().await;
     let image = shop.esl("e1").await["image"].take();
-    let (url, stranger) = (image["url"].as_str().unwrap(), shop.api.with_key("none"));
+    let url = image["url"].as_str().unwrap();
+    let stranger = shop.api.with_key("none");
     let fetched = stranger.fetch(url).await.bytes().await.unwrap();
     assert_eq!(base64::engine::general_purpose::STANDARD.encode(fetched), image["png"].as_str().unwrap());
     assert_eq!(stranger.fetch(&url.replace("/1/0/", "/2/0/")).await.status(), 403);

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::harness::{Site, Socket};
+use crate::harness::Site;
+use crate::harness::Socket;
 
 const TOUR: &str = "api.md";
 
@@ -28,7 +29,8 @@ async fn every_example_runs() {
     let pages =
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in pages.filter(|page| std::fs::read_to_string(page).is_ok_and(|text| text.contains("```graphql"))) {
-        let (site, name) = (Site::start().await, page.file_name().unwrap().to_str().unwrap());
+        let site = Site::start().await;
+        let name = page.file_name().unwrap().to_str().unwrap();
         run(&site, TOUR).await;
         if name != TOUR {
             run(&site, name).await;

@@ -1,17 +1,35 @@
 //! Workers that are slow or die. The tests stand in for them, to choose the very moment.
 
 use serde_json::json;
-use shelfgraph_domain::access::{Action, Grant};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::delivery::Outcome;
-use shelfgraph_domain::id::{ItemId, StoreId, TenantId};
-use shelfgraph_domain::item::{ItemPatch, Occasion};
-use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::id::TenantId;
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::job::ItemRow;
+use shelfgraph_domain::job::JobKind;
+use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::job::JobRow;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::store::{GatewayKind, StorePatch};
-use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope, TenantScope};
+use shelfgraph_domain::store::GatewayKind;
+use shelfgraph_domain::store::StorePatch;
+use shelfgraph_render::DesignChoice;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::Batch;
+use shelfgraph_storage::DueEsl;
+use shelfgraph_storage::Storage;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::TenantScope;
 
-use crate::harness::{Shop, Site, codes, column, design, until};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::codes;
+use crate::harness::column;
+use crate::harness::design;
+use crate::harness::until;
 
 struct Worker {
     storage: Storage,
@@ -68,7 +86,8 @@ async fn a_stale_render_never_replaces_a_newer_image_or_takes_its_mark() {
     let (mut site, shop) = Shop::with_milk().await;
     let worker = Worker::instead_of(&mut site, &shop).await;
     worker.reprice("milk", "1.11").await;
-    let (overtaken, stalled) = (worker.begin().await, worker.begin().await);
+    let overtaken = worker.begin().await;
+    let stalled = worker.begin().await;
     worker.reprice("milk", "2.22").await;
     assert_eq!(worker.finish(overtaken).await, 0);
     assert_eq!(worker.finish(worker.begin().await).await, 1);
@@ -95,7 +114,8 @@ async fn an_esl_that_keeps_killing_its_worker_gets_the_built_in_layout_and_its_n
     }
 
     worker.hand_back(&mut site).await;
-    let (deadly, neighbour) = (shop.esl("e1").await, shop.esl("s-0").await);
+    let deadly = shop.esl("e1").await;
+    let neighbour = shop.esl("s-0").await;
     assert_eq!((codes(&deadly), &deadly["image"]["source"]), (vec!["RENDER_FAILED"], &json!("FALLBACK")));
     assert_eq!((codes(&neighbour), &neighbour["image"]["source"]), (vec![], &json!("STUDIO")));
     shop.publish("plain", design(1)).await;

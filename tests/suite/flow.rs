@@ -2,7 +2,11 @@
 
 use serde_json::json;
 
-use crate::harness::{Shop, Site, codes, design, milk};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::codes;
+use crate::harness::design;
+use crate::harness::milk;
 
 #[tokio::test]
 async fn a_linked_esl_shows_its_item_and_follows_its_price() {
@@ -89,7 +93,8 @@ async fn a_new_design_version_reaches_every_esl_of_every_store_once() {
     north.publish("plain", design(3)).await;
     north.delivered().await;
     for (shop, count) in [(north, 2100), (south, 3)] {
-        let (mut seen, mut after) = (0, json!(null));
+        let mut seen = 0;
+        let mut after = json!(null);
         while seen < count {
             let mut page = shop.read(&format!("esls(first: 1000, after: {after}) {{ nodes {{ state image {{ revision }} }} pageInfo {{ endCursor hasNextPage }} }}")).await;
             let nodes = page["nodes"].as_array().unwrap();

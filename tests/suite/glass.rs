@@ -1,9 +1,14 @@
 //! Reports, several gateways, silence, commands, and the simulated radio.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use crate::gateway::remote;
-use crate::harness::{Shop, codes, column, in_seconds, until};
+use crate::harness::Shop;
+use crate::harness::codes;
+use crate::harness::column;
+use crate::harness::in_seconds;
+use crate::harness::until;
 
 async fn claim(shop: &Shop, arguments: &str) -> Value {
     let fields = "transmissions { barcode } commands { barcode kind seconds page }";
@@ -73,7 +78,8 @@ async fn an_esl_or_a_gateway_that_goes_quiet_is_a_problem_until_it_is_heard_agai
 async fn a_command_goes_once_to_a_gateway_that_asks_for_it_unless_it_has_expired() {
     let (_site, shop) = remote().await;
     let command = |command: &str| format!(r#"eslsCommand(storeId: "s", itemIds: ["milk"], command: {{ {command} }})"#);
-    let (flash, waiting) = (command("kind: FLASH, seconds: 5"), claim(&shop, "commands: [FLASH], waitSeconds: 60"));
+    let flash = command("kind: FLASH, seconds: 5");
+    let waiting = claim(&shop, "commands: [FLASH], waitSeconds: 60");
     let (claimed, ()) = tokio::join!(waiting, shop.call(&flash));
     assert_eq!(claimed["commands"], json!([{ "barcode": "e1", "kind": "FLASH", "seconds": 5, "page": null }]));
     shop.call(&command("kind: SHOW_PAGE, page: 0, expiresInSeconds: 1")).await;

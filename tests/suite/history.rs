@@ -1,8 +1,14 @@
 //! The display history, stale prices, and what is pruned.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, Site, Socket, column, shelfgraph, until};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::Socket;
+use crate::harness::column;
+use crate::harness::shelfgraph;
+use crate::harness::until;
 
 async fn history(shop: &Shop, filter: &str) -> Value {
     let fields = "shownAt until changedAt isKnown designId designVersion imageHash items { itemId price }";

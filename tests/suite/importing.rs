@@ -1,10 +1,16 @@
 //! `shelfgraph import` and `export`, and the upload of a price file.
 
-use reqwest::multipart::{Form, Part};
-use serde_json::{Value, json};
+use reqwest::multipart::Form;
+use reqwest::multipart::Part;
+use serde_json::Value;
+use serde_json::json;
 use tempfile::NamedTempFile;
 
-use crate::harness::{Shop, Site, codes, in_seconds, shelfgraph};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::codes;
+use crate::harness::in_seconds;
+use crate::harness::shelfgraph;
 
 /// Whether it succeeded, and all that it printed.
 async fn run(shop: &Shop, args: &[&str]) -> (bool, String) {
@@ -196,7 +202,8 @@ async fn items_and_links_export_to_files_that_import_back_unchanged() {
         { "barcode": "spare", "eslTypeId": "t", "assetId": "a", "position": -2 },
     ]))
     .await;
-    let (items, links) = (run(&shop, &["export"]).await.1, run(&shop, &["export", "--links"]).await.1);
+    let items = run(&shop, &["export"]).await.1;
+    let links = run(&shop, &["export", "--links"]).await.1;
     assert!(items.contains(r#""'007","'=HYPERLINK"#) && links.contains("'@door"), "{items}{links}");
     says(import(&shop, &items, &["--full"]).await, true, &["0 new, 0 changed, 4 unchanged"]);
     says(import(&shop, &links, &["--links"]).await, true, &["0 new or changed, 4 unchanged"]);
@@ -265,7 +272,8 @@ async fn an_upload_asks_about_its_columns_shows_what_would_change_and_applies_it
 async fn an_export_keeps_a_files_permissions_and_an_option_that_cannot_apply_is_refused() {
     use std::os::unix::fs::PermissionsExt;
 
-    let ((_site, mut shop), file) = (shop_of(1).await, NamedTempFile::new().unwrap());
+    let (_site, mut shop) = shop_of(1).await;
+    let file = NamedTempFile::new().unwrap();
     file.as_file().set_permissions(PermissionsExt::from_mode(0o644)).unwrap();
     says(run(&shop, &["export", file.path().to_str().unwrap()]).await, true, &[]);
     assert_eq!(file.path().metadata().unwrap().permissions().mode() & 0o777, 0o644);

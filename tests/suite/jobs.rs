@@ -1,8 +1,13 @@
 //! Bulk jobs.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, Socket, codes, design, until};
+use crate::harness::Shop;
+use crate::harness::Socket;
+use crate::harness::codes;
+use crate::harness::design;
+use crate::harness::until;
 
 /// The total, and how many succeeded, were skipped and failed, once the job has ended.
 pub async fn counts(shop: &Shop, id: &Value) -> Value {
@@ -47,11 +52,13 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
     assert_eq!(counts(&shop, &shop.start_job("bulkLinkStart", input.clone()).await).await, json!([8, 2, 1, 5]));
     assert_eq!(design_on(&shop, "s-0").await, "plain");
 
-    (input["dryRun"], input["requestId"]) = (false.into(), "week-1".into());
+    input["dryRun"] = false.into();
+    input["requestId"] = "week-1".into();
     let id = shop.start_job("bulkLinkStart", input.clone()).await;
     assert_eq!(shop.start_job("bulkLinkStart", input).await, id);
     assert_eq!(design_on(&shop, "s-0").await, "promo");
-    let (mut failures, mut after) = (Vec::new(), json!(null));
+    let mut failures = Vec::new();
+    let mut after = json!(null);
     while failures.len() < 5 {
         let query = "query($id: ID!, $after: String) {
             job(id: $id) { failures(first: 2, after: $after) { nodes { itemId code } pageInfo { endCursor } } } }";
@@ -84,7 +91,8 @@ async fn a_campaign_reports_each_pair_and_its_failures_can_be_retried() {
 #[tokio::test]
 async fn one_item_change_reaches_a_group_of_stores_and_is_taken_back_field_by_field() {
     let (_site, north) = Shop::with_milk().await;
-    let (south, west) = (north.branch("south", "SIMULATOR").await, north.branch("west", "SIMULATOR").await);
+    let south = north.branch("south", "SIMULATOR").await;
+    let west = north.branch("west", "SIMULATOR").await;
     west.reprice("milk", "1.49").await;
     for shop in [&north, &south] {
         shop.set_store(json!({ "groups": ["coast"] })).await;
@@ -148,7 +156,8 @@ async fn a_job_goes_on_after_kill_9_and_counts_nothing_twice() {
     site.stop("KILL").await;
     site.start_all_again().await;
 
-    let (mut feed, mut last) = (watch().await, json!(null));
+    let mut feed = watch().await;
+    let mut last = json!(null);
     while let Some(mut next) = feed.receive().await.ok().filter(|message| message["type"] == "next") {
         last = next["payload"]["data"]["jobUpdated"].take();
     }
@@ -208,8 +217,8 @@ async fn a_job_lists_the_rows_that_it_skips() {
 async fn an_old_job_is_pruned() {
     let (mut site, shop) = Shop::with_milk().await;
     let input = json!({ "storeIds": ["s", "closed"], "itemIds": ["milk"], "operation": "UNLINK" });
-    let (old, recent) =
-        (shop.start_job("bulkLinkStart", input.clone()).await, shop.start_job("bulkLinkStart", input).await);
+    let old = shop.start_job("bulkLinkStart", input.clone()).await;
+    let recent = shop.start_job("bulkLinkStart", input).await;
     tokio::join!(counts(&shop, &old), counts(&shop, &recent));
     site.stop("TERM").await;
     site.place.execute("UPDATE job SET ended_at = 0 WHERE job = 1").await;
@@ -226,7 +235,8 @@ async fn of_two_jobs_the_later_has_the_last_word_and_a_request_id_serves_one_req
     shop.publish("promo", design(9)).await;
     let stores = [items(200), vec!["s".into()]].concat();
     let mut input = json!({ "storeIds": stores, "itemIds": ["milk"], "requestId": "r" });
-    (input["operation"], input["designId"]) = ("LINK".into(), "promo".into());
+    input["operation"] = "LINK".into();
+    input["designId"] = "promo".into();
     shop.start_job("bulkLinkStart", input).await;
     let mut release = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "RELEASE", "requestId": "r" });
     assert_eq!(

@@ -2,7 +2,12 @@
 
 use serde_json::json;
 
-use crate::harness::{Shop, Site, Socket, codes, column, design};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::Socket;
+use crate::harness::codes;
+use crate::harness::column;
+use crate::harness::design;
 
 #[tokio::test]
 async fn a_replaced_esl_hands_on_its_link_and_its_place_and_is_blanked() {
@@ -65,13 +70,15 @@ async fn a_retired_esl_that_cannot_be_reached_is_given_up() {
 #[tokio::test]
 async fn each_link_change_is_an_event_that_says_who_changed_what_and_can_be_undone() {
     let (_site, shop) = Shop::with_milk().await;
-    let (cursor, link) = (shop.cursor().await, shop.esl("e1").await["link"].take());
+    let cursor = shop.cursor().await;
+    let link = shop.esl("e1").await["link"].take();
     shop.links(json!([{ "barcode": "e1", "location": "by the door" }])).await;
     shop.unlink("e1").await;
     let query = r#"subscription($after: String) { linkUpdated(storeId: "s", after: $after) {
         change { id author before { location } after { location } } } }"#;
     let mut feed = Socket::subscribe(&shop.api, query, json!({ "after": cursor })).await;
-    let (moved, deleted) = (feed.event().await["change"].take(), feed.event().await["change"].take());
+    let moved = feed.event().await["change"].take();
+    let deleted = feed.event().await["change"].take();
     assert_eq!((&moved["author"], &moved["before"]["location"]), (&json!("admin"), &json!(null)));
     assert_eq!((&deleted["before"]["location"], &deleted["after"]), (&json!("by the door"), &json!(null)));
 

@@ -1,8 +1,11 @@
 //! However long one tenant keeps the cores busy, another's work does not wait for it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Place, Shop, Site};
+use crate::harness::Place;
+use crate::harness::Shop;
+use crate::harness::Site;
 
 const STORES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 

@@ -5,15 +5,20 @@ use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use crate::ecc::set_model;
-use crate::harness::{Shop, Site, Socket, codes, until};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::Socket;
+use crate::harness::codes;
+use crate::harness::until;
 
 /// White, but for one pixel.
 pub fn drawing(width: u32, mark: u32, color: [u8; 3]) -> String {
-    let (mut image, mut png) =
-        (image::RgbImage::from_pixel(width, 96, image::Rgb([255; 3])), std::io::Cursor::new(Vec::new()));
+    let mut image = image::RgbImage::from_pixel(width, 96, image::Rgb([255; 3]));
+    let mut png = std::io::Cursor::new(Vec::new());
     image.put_pixel(mark, 0, image::Rgb(color));
     image.write_to(&mut png, image::ImageFormat::Png).unwrap();
     STANDARD.encode(png.into_inner())
@@ -93,16 +98,16 @@ async fn every_order_of_the_two_renderers_writes_and_deletes_ends_in_the_same_me
         drawn_outside(json!({ "outsideRenderers": ["STUDIO", "ECC"], "mergerTimeoutSeconds": 3600 })).await;
     set_model(&shop, json!({ "rotation": 180 })).await;
     let words = || prop::collection::vec(prop::option::weighted(0.6, 0..3_u32), 1..4);
-    let (mut runner, cases) =
-        (TestRunner::deterministic(), (words(), words(), prop::collection::vec(any::<bool>(), 6)));
+    let mut runner = TestRunner::deterministic();
+    let cases = (words(), words(), prop::collection::vec(any::<bool>(), 6));
     for case in 0..12 {
         let (studio, ecc, shuffle) = cases.new_tree(&mut runner).unwrap().current();
         let mut ends = Vec::new();
         for (name, order) in [("studio-first", vec![true; 6]), ("ecc-first", vec![false; 6]), ("mixed", shuffle)] {
             let barcode = format!("{name}-{case}");
             shop.link(&barcode, "milk").await;
-            let (mut studio, mut ecc) =
-                (studio.iter().map(|word| ("STUDIO", 0, word)), ecc.iter().map(|word| ("ECC", 10, word)));
+            let mut studio = studio.iter().map(|word| ("STUDIO", 0, word));
+            let mut ecc = ecc.iter().map(|word| ("ECC", 10, word));
             let next = |studio_first| {
                 if studio_first { studio.next().or_else(|| ecc.next()) } else { ecc.next().or_else(|| studio.next()) }
             };

@@ -1,11 +1,16 @@
 //! Items and their prices.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, codes, in_seconds, until};
+use crate::harness::Shop;
+use crate::harness::codes;
+use crate::harness::in_seconds;
+use crate::harness::until;
 
 async fn history(shop: &Shop) -> Vec<Value> {
-    let (mut prices, mut after) = (Vec::new(), json!(null));
+    let mut prices = Vec::new();
+    let mut after = json!(null);
     loop {
         let fields = format!(
             "priceHistory(first: 2, after: {after}) {{ nodes {{ price }} pageInfo {{ endCursor hasNextPage }} }}"

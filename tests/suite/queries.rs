@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::harness::{Shop, Site, column, design};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::column;
+use crate::harness::design;
 
 #[tokio::test]
 async fn esls_are_found_and_counted_by_everything_about_them() {
@@ -39,7 +42,8 @@ async fn esls_are_found_and_counted_by_everything_about_them() {
         (r#"filter: { search: "PAR" }"#, json!(["spare"])),
         (r#"filter: { search: "]E02000417010010\r" }"#, json!(["e1", "e3"])),
     ] {
-        let (mut found, mut after) = (Vec::new(), json!(null));
+        let mut found = Vec::new();
+        let mut after = json!(null);
         loop {
             let fields = "totalCount nodes { barcode } pageInfo { hasNextPage endCursor }";
             let mut page = shop.read(&format!("esls(first: 1, after: {after}, {arguments}) {{ {fields} }}")).await;

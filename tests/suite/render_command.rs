@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use image::{Rgb, RgbImage};
+use image::Rgb;
+use image::RgbImage;
 use serde_json::json;
 
 use crate::harness::shelfgraph;

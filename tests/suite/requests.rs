@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::harness::{Place, Shop, Site, codes};
+use crate::harness::Place;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::codes;
 
 #[test]
 fn schema_graphql_is_the_schema_that_is_served() {

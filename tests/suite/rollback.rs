@@ -1,9 +1,16 @@
 //! Taking jobs back.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{Shop, Site, design};
-use crate::jobs::{counts, design_on, follow, items, skips};
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::design;
+use crate::jobs::counts;
+use crate::jobs::design_on;
+use crate::jobs::follow;
+use crate::jobs::items;
+use crate::jobs::skips;
 
 async fn roll_back(shop: &Shop, id: &Value) -> Value {
     counts(shop, &follow(shop, "jobRollback", id).await).await
@@ -81,7 +88,8 @@ async fn a_rollback_undoes_its_own_part_of_a_link_and_a_design_leaves_with_its_i
     shop.links(link(1)).await;
     let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
     let campaign = shop.start_job("bulkLinkStart", input.clone()).await;
-    (input["operation"], input["designId"]) = ("UNLINK".into(), json!(null));
+    input["operation"] = "UNLINK".into();
+    input["designId"] = json!(null);
     let unlink = shop.start_job("bulkLinkStart", input).await;
     assert_eq!(design_on(&shop, "e1").await, "plain");
 
@@ -121,7 +129,8 @@ async fn a_rollback_does_not_force_a_design_that_has_been_deleted() {
     shop.publish("promo", design(9)).await;
     let mut input = json!({ "storeIds": ["s"], "itemIds": ["milk"], "operation": "LINK", "designId": "promo" });
     shop.start_job("bulkLinkStart", input.clone()).await;
-    (input["operation"], input["designId"]) = ("RELEASE".into(), json!(null));
+    input["operation"] = "RELEASE".into();
+    input["designId"] = json!(null);
     let release = shop.start_job("bulkLinkStart", input).await;
     shop.delivered().await;
     shop.call(r#"designDelete(id: "promo")"#).await;

@@ -2,7 +2,13 @@
 
 use serde_json::json;
 
-use crate::harness::{Api, Place, Process, Shop, Site, shelfgraph, until};
+use crate::harness::Api;
+use crate::harness::Place;
+use crate::harness::Process;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::shelfgraph;
+use crate::harness::until;
 
 async fn refusal(command: std::process::Command) -> String {
     let mut process = Process::start(command);
@@ -33,7 +39,8 @@ async fn the_first_start_shows_the_operators_key_and_no_later_one_does() {
 #[tokio::test]
 async fn sigterm_ends_waiting_clients_and_loses_nothing() {
     let mut site = Site::start().await;
-    let (shop, idle) = (Shop::open(&site, "chain", "SIMULATOR").await, Shop::open(&site, "idle", "REMOTE").await);
+    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
+    let idle = Shop::open(&site, "idle", "REMOTE").await;
     let mut feed = idle.watch(json!(null), idle.cursor().await).await;
     let stop = async {
         until("the claim", async || idle.read("gateways { gatewayId }").await.get(0).cloned()).await;
@@ -55,7 +62,8 @@ async fn sigterm_ends_waiting_clients_and_loses_nothing() {
 
 #[tokio::test]
 async fn options_that_cannot_work_together_are_refused_with_the_reason() {
-    let (postgres, redis) = ("postgres://user:secret@127.0.0.1:1/x", "redis://127.0.0.1:1");
+    let postgres = "postgres://user:secret@127.0.0.1:1/x";
+    let redis = "redis://127.0.0.1:1";
     for (args, reason) in [
         (&["serve", "--no-workers"][..], "--no-workers needs --database postgres://"),
         (&["work"], "work needs --database postgres://"),

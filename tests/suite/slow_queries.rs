@@ -5,7 +5,10 @@ use std::time::Duration;
 use futures_util::future::select_all;
 use serde_json::json;
 
-use crate::harness::{Services, Shop, Site, until};
+use crate::harness::Services;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::until;
 
 const SEARCH: &str = r#"{ store(id: "s") { items(search: "nothing") { totalCount nodes { itemId } } } }"#;
 

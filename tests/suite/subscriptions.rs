@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use crate::harness::{Shop, Socket, design};
+use crate::harness::Shop;
+use crate::harness::Socket;
+use crate::harness::design;
 
 #[tokio::test]
 async fn a_subscription_follows_an_esl_and_resumes_after_a_restart() {
@@ -23,7 +25,8 @@ async fn a_subscription_follows_an_esl_and_resumes_after_a_restart() {
 #[tokio::test]
 async fn a_subscriber_to_every_store_misses_nothing_wherever_it_breaks_off() {
     let (_site, north) = Shop::with_milk().await;
-    let (mut cursor, south) = (north.cursor().await, north.branch("south", "SIMULATOR").await);
+    let mut cursor = north.cursor().await;
+    let south = north.branch("south", "SIMULATOR").await;
     north.stock(700).await;
     south.stock(30).await;
     let mut shown = HashSet::new();
@@ -91,10 +94,9 @@ async fn a_cursor_that_cannot_be_resumed_is_refused() {
 #[tokio::test]
 async fn a_socket_that_breaks_the_protocol_is_closed_with_its_code() {
     let (_site, shop) = Shop::with_milk().await;
-    let (init, subscribe) = (
-        Socket::init(&shop.api.key),
-        json!({ "type": "subscribe", "id": "1", "payload": { "query": "subscription { eslUpdated { cursor } }" } }),
-    );
+    let init = Socket::init(&shop.api.key);
+    let subscribe =
+        json!({ "type": "subscribe", "id": "1", "payload": { "query": "subscription { eslUpdated { cursor } }" } });
     for (code, messages) in [
         (4403, vec![&Socket::init("wrong")]),
         (4401, vec![&subscribe]),

@@ -1,17 +1,25 @@
 //! JSON logs, and traces.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::Mutex;
 
 use axum::body::Bytes;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::harness::{KEY, Place, Process, Shop, Site, until};
+use crate::harness::KEY;
+use crate::harness::Place;
+use crate::harness::Process;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::until;
 
 #[tokio::test]
 async fn one_change_can_be_followed_from_its_request_to_its_receipt_and_no_key_is_logged() {
-    let (exported, listener) =
-        (Arc::new(Mutex::new(Vec::new())), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
-    let (collector, sink) = (format!("http://{}", listener.local_addr().unwrap()), exported.clone());
+    let exported = Arc::new(Mutex::new(Vec::new()));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let collector = format!("http://{}", listener.local_addr().unwrap());
+    let sink = exported.clone();
     let collect = axum::routing::post(async move |spans: Bytes| sink.lock().unwrap().extend(spans));
     tokio::spawn(axum::serve(listener, axum::Router::new().route("/v1/traces", collect)).into_future());
     let settings = [

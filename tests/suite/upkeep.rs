@@ -4,7 +4,10 @@ use std::process::Output;
 
 use serde_json::json;
 
-use crate::harness::{Place, Shop, Site, shelfgraph};
+use crate::harness::Place;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::shelfgraph;
 
 pub fn run(args: &[&str]) -> Result<String, String> {
     text(shelfgraph(args).output().unwrap())
@@ -31,7 +34,8 @@ async fn a_shop_that_has_grown_moves_to_postgres_whole() {
     let (mut site, shop) = on_sqlite("SIMULATOR").await;
     let copy = |to: &str| run(&["copy", "--database", &site.place.database, "--to", to]);
     assert!(copy("sqlite://other.db").unwrap_err().contains("postgres://"));
-    let (place, from) = (Place::new().await, site.place.database.clone());
+    let place = Place::new().await;
+    let from = site.place.database.clone();
     assert!(copy(&place.database).unwrap_err().contains("another Shelfgraph is using"));
     shop.stock(700).await;
     shop.delivered().await;

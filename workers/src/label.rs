@@ -3,12 +3,21 @@
 use std::sync::Arc;
 
 use shelfgraph_compute::Work;
-use shelfgraph_domain::pass::{Caution, Lane};
-use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Error, Passed, Result, StoreKey};
+use shelfgraph_domain::pass::Caution;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_render::DesignChoice;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::Batch;
+use shelfgraph_storage::DueEsl;
+use shelfgraph_storage::Error;
+use shelfgraph_storage::Passed;
+use shelfgraph_storage::Result;
+use shelfgraph_storage::StoreKey;
 
-use crate::quarantine::{self, Suspicion};
-use crate::{Worker, timed};
+use crate::Worker;
+use crate::quarantine::Suspicion;
+use crate::quarantine::{self};
+use crate::timed;
 
 impl Worker {
     pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {
@@ -26,7 +35,8 @@ impl Worker {
 
     async fn pass(&self, batch: &Arc<Batch>, esls: Vec<DueEsl>) -> Result<()> {
         let count = esls.len();
-        let (renderer, shared) = (self.renderer.clone(), batch.clone());
+        let renderer = self.renderer.clone();
+        let shared = batch.clone();
         let draw = move || esls.iter().map(|esl| refresh(&renderer, &shared, esl)).collect::<Result<Vec<_>>>();
         let work = match batch.lane {
             Lane::Urgent => Work::Urgent,

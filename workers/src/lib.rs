@@ -9,17 +9,25 @@ mod turns;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task, Ticket};
+use shelfgraph_storage::Error;
+use shelfgraph_storage::Result;
+use shelfgraph_storage::Stage;
+use shelfgraph_storage::Storage;
+use shelfgraph_storage::Stream;
+use shelfgraph_storage::Task;
+use shelfgraph_storage::Ticket;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 use self::places::Places;
-use self::quarantine::{Quarantine, Suspicion};
+use self::quarantine::Quarantine;
+use self::quarantine::Suspicion;
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);

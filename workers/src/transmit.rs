@@ -2,9 +2,14 @@
 
 use shelfgraph_domain::delivery::Outcome;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::radio::{Fate, Radio};
+use shelfgraph_domain::radio::Fate;
+use shelfgraph_domain::radio::Radio;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::{Deliveries, Result, Storage, StoreKey, TransmissionId};
+use shelfgraph_storage::Deliveries;
+use shelfgraph_storage::Result;
+use shelfgraph_storage::Storage;
+use shelfgraph_storage::StoreKey;
+use shelfgraph_storage::TransmissionId;
 
 const FRAMES_AT_ONCE: usize = 512;
 
@@ -39,8 +44,8 @@ async fn show_at_once(deliveries: &mut Deliveries, lane: Lane) -> Result<()> {
 
 /// A simulated radio leases each frame until the moment at which it arrives.
 async fn send(deliveries: &mut Deliveries, radio: &Radio, free_at: Moment) -> Result<()> {
-    let (room, mut free_at) =
-        (radio.room(free_at, deliveries.now()).min(FRAMES_AT_ONCE), free_at.max(deliveries.now()));
+    let room = radio.room(free_at, deliveries.now()).min(FRAMES_AT_ONCE);
+    let mut free_at = free_at.max(deliveries.now());
     let arrival = || {
         free_at = free_at + radio.airtime();
         free_at + radio.delay()

@@ -1,9 +1,12 @@
 //! Wide changes and bulk jobs go a short way for each turn that their tenant gets.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use shelfgraph_storage::{Progress, Storage, Task};
+use shelfgraph_storage::Progress;
+use shelfgraph_storage::Storage;
+use shelfgraph_storage::Task;
 
 const PAUSE: Duration = Duration::from_millis(50);
 

@@ -1,14 +1,18 @@
 //! The OpenID Connect issuer's public keys. A task of its own fetches them, so a token with a known key never waits.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 use jsonwebtoken::jwk::JwkSet;
 use serde::Deserialize;
-use tokio::sync::{Notify, watch};
-use tokio::time::{sleep, timeout};
+use tokio::sync::Notify;
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tokio::time::timeout;
 
-use crate::fault::{Fault, Result};
+use crate::fault::Fault;
+use crate::fault::Result;
 
 /// The keys are fetched again after this long, so that one which the issuer has withdrawn stops counting.
 const KEYS_KEPT: Duration = Duration::from_mins(10);

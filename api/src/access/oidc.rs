@@ -1,15 +1,21 @@
 //! Tokens from the OpenID Connect issuer that the operator has named.
 
-use jsonwebtoken::{Algorithm, DecodingKey, Validation};
+use jsonwebtoken::Algorithm;
+use jsonwebtoken::DecodingKey;
+use jsonwebtoken::Validation;
 use serde_json::Value;
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::id::{StoreId, TenantId};
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::{Caller, Storage};
+use shelfgraph_storage::Caller;
+use shelfgraph_storage::Storage;
 
 use super::issuer_keys::IssuerKeys;
-use super::role_names::{RoleName, RoleNames};
-use crate::fault::{Fault, Result};
+use super::role_names::RoleName;
+use super::role_names::RoleNames;
+use crate::fault::Fault;
+use crate::fault::Result;
 
 #[derive(Clone, Debug)]
 pub struct OidcOptions {
@@ -39,7 +45,8 @@ impl Issuer {
     }
 
     pub(super) async fn caller(&self, token: &str, storage: &Storage) -> Result<Caller> {
-        let (claims, options) = (self.verified(token).await?, &self.options);
+        let claims = self.verified(token).await?;
+        let options = &self.options;
         let texts = |name: &str| {
             let claim = claims.get(name).or_else(|| claims.pointer(name));
             let values =
@@ -92,7 +99,8 @@ impl Issuer {
         validation.set_issuer(&[&self.options.issuer]);
         validation.set_audience(&[&self.options.audience]);
         validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-        (validation.validate_nbf, validation.leeway) = (true, 5);
+        validation.validate_nbf = true;
+        validation.leeway = 5;
         Ok(jsonwebtoken::decode(token, &key, &validation).map_err(rejected)?.claims)
     }
 }

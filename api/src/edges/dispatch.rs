@@ -6,14 +6,21 @@
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Poll, Wake, Waker};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
+use std::task::Context;
+use std::task::Poll;
+use std::task::Wake;
+use std::task::Waker;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::{BoxFuture, FutureObj};
+use futures_util::future::BoxFuture;
+use futures_util::future::FutureObj;
 use futures_util::stream::FuturesUnordered;
-use futures_util::task::{AtomicWaker, Spawn, SpawnError};
+use futures_util::task::AtomicWaker;
+use futures_util::task::Spawn;
+use futures_util::task::SpawnError;
 use parking_lot::Mutex;
 use shelfgraph_storage::Share;
 
@@ -31,8 +38,10 @@ struct Shared {
 impl Dispatcher {
     /// Loads run in the request's own task, so all their answers are out before it asks for the next level.
     pub async fn drive<T>(&self, request: impl Future<Output = T>) -> T {
-        let (mut request, mut loads) = (pin!(request), FuturesUnordered::new());
-        let (shared, waker) = (&self.0, Waker::from(self.0.clone()));
+        let mut request = pin!(request);
+        let mut loads = FuturesUnordered::new();
+        let shared = &self.0;
+        let waker = Waker::from(self.0.clone());
         poll_fn(|task| {
             shared.task.register(task.waker());
             loop {

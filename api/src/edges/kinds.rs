@@ -6,13 +6,27 @@ use std::sync::Arc;
 use shelfgraph_domain::asset::Asset;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::health::Gateway;
-use shelfgraph_domain::id::{AssetId, ItemId};
-use shelfgraph_domain::item::{Item, PriceChange};
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::PriceChange;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::{
-    Backlog, ChangeRecord, Counts, EslFilter, EslKey, EslPlace, EslRecord, ItemFilter, LinkKey, LinkRecord, Position,
-    Result, Slice, StoreScope, StoredImage, Studied,
-};
+use shelfgraph_storage::Backlog;
+use shelfgraph_storage::ChangeRecord;
+use shelfgraph_storage::Counts;
+use shelfgraph_storage::EslFilter;
+use shelfgraph_storage::EslKey;
+use shelfgraph_storage::EslPlace;
+use shelfgraph_storage::EslRecord;
+use shelfgraph_storage::ItemFilter;
+use shelfgraph_storage::LinkKey;
+use shelfgraph_storage::LinkRecord;
+use shelfgraph_storage::Position;
+use shelfgraph_storage::Result;
+use shelfgraph_storage::Slice;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::StoredImage;
+use shelfgraph_storage::Studied;
 
 use super::Edge;
 

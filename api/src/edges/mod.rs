@@ -4,18 +4,26 @@ mod dispatch;
 mod kinds;
 
 use std::collections::HashMap;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
+use std::hash::Hasher;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_graphql::dataloader::{DataLoader, Loader};
+use async_graphql::dataloader::DataLoader;
+use async_graphql::dataloader::Loader;
 use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::library::{Design, Library};
-use shelfgraph_storage::{self as storage, Slice, StoreScope, TenantScope, with_allowance};
+use shelfgraph_domain::library::Design;
+use shelfgraph_domain::library::Library;
+use shelfgraph_storage::Slice;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::TenantScope;
+use shelfgraph_storage::with_allowance;
+use shelfgraph_storage::{self as storage};
 
 pub use self::dispatch::Dispatcher;
 pub use self::kinds::*;
-use crate::fault::{Fault, Result};
+use crate::fault::Fault;
+use crate::fault::Result;
 use crate::request::Meter;
 
 /// One kind of read within a store. The value holds its arguments, and reads with equal ones are made together.

@@ -1,20 +1,33 @@
 //! A store's assets.
 
-use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::MaybeUndefined;
+use async_graphql::Object;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::asset::{self, AssetPatch};
+use shelfgraph_domain::asset::AssetPatch;
+use shelfgraph_domain::asset::{self};
 use shelfgraph_domain::id::AssetId;
 use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::refusal::{At, Checked};
-use shelfgraph_storage::{EslFilter, StoreScope};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_storage::EslFilter;
+use shelfgraph_storage::StoreScope;
 
 use super::esl_lists::EslConnection;
 use super::paging::page;
-use super::payloads::{BatchPayload, batch, rows};
-use super::scalars::{Json, patch, properties};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
+use super::scalars::Json;
+use super::scalars::patch;
+use super::scalars::properties;
 use super::stores::Store;
-use crate::edges::{AssetById, ChildrenOfAsset};
-use crate::fault::{Result, nullable};
+use crate::edges::AssetById;
+use crate::edges::ChildrenOfAsset;
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct Asset {

@@ -2,16 +2,27 @@
 
 use std::time::Duration;
 
-use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::command;
 use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, within};
+use shelfgraph_domain::refusal::within;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_domain::{command, limits};
 
-use super::payloads::{BatchPayload, batch, rows};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
 use super::scalars::DateTime;
 use crate::fault::Result;
 use crate::session::Session;

@@ -1,12 +1,18 @@
 //! What dashboards ask: counts, the backlog, stale prices, and the time from change to glass.
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::esl::EslState;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::refusal::{At, within};
-use shelfgraph_storage::{self as storage, Counts, StoreScope};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::within;
+use shelfgraph_storage::Counts;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{self as storage};
 
 use super::esls::Esl;
 use super::paging::page;
@@ -164,8 +170,8 @@ impl CountQueries {
         let tenant = session.tenant(Action::Read)?;
         store_id.iter().try_for_each(|id| session.check_covers(id))?;
         let only = store_id.map(StoreId::parse).transpose().at("storeId")?.map(|id| vec![id]);
-        let (among, minutes) =
-            (only.as_ref().or(session.caller.grant.stores.as_ref()), within(minutes, 1..=1_440).at("minutes")?);
+        let among = only.as_ref().or(session.caller.grant.stores.as_ref());
+        let minutes = within(minutes, 1..=1_440).at("minutes")?;
         let times = tenant.glass_times(among.map(Vec::as_slice), minutes).await?.into_iter().map(|time| GlassTime {
             minute: time.minute.into(),
             receipts: time.receipts,

@@ -1,15 +1,28 @@
 //! Publishing designs, going back to an earlier version, and deleting them.
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::{DesignId, EslTypeId};
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::each;
 
 use super::designs::Design;
-use super::payloads::{BatchPayload, UserError, attempt, counted, deletion};
+use super::payloads::BatchPayload;
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::payloads::counted;
+use super::payloads::deletion;
 use super::scalars::Json;
-use crate::fault::{Result, in_input};
+use crate::fault::Result;
+use crate::fault::in_input;
 use crate::session::Session;
 
 /// A version of a design.
@@ -33,8 +46,8 @@ pub type Accepted = (DesignId, DesignDocument, Vec<EslTypeId>);
 impl DesignInput {
     /// It keeps a core busy.
     pub fn accept(self) -> Checked<Accepted> {
-        let (id, esl_types) =
-            (DesignId::parse(self.id).at("id")?, each(self.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?);
+        let id = DesignId::parse(self.id).at("id")?;
+        let esl_types = each(self.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?;
         Ok((id, shelfgraph_render::accept(self.document.0).at("document")?, esl_types))
     }
 }
@@ -66,7 +79,8 @@ impl DesignMutations {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Administer)?;
         payload(async {
-            let (id, version) = (DesignId::parse(id).at("id")?, i64::from(version));
+            let id = DesignId::parse(id).at("id")?;
+            let version = i64::from(version);
             let found =
                 tenant.design_versions(&id, version + 1, 1).await?.rows.pop().filter(|found| found.version == version);
             let earlier = found
@@ -87,11 +101,13 @@ impl DesignMutations {
     /// A starter design that exists keeps its document. `changed` counts the designs.
     async fn starter_set_install(&self, ctx: &Context<'_>) -> Result<BatchPayload> {
         let session = Session::of(ctx);
-        let (tenant, author) = (session.tenant(Action::Administer)?, &session.caller.grant.name);
+        let tenant = session.tenant(Action::Administer)?;
+        let author = &session.caller.grant.name;
         let accept = |(id, json)| Ok((DesignId::known(id), shelfgraph_render::accept(json)?));
         let designs = move || shelfgraph_render::starter_designs().into_iter().map(accept).collect::<Checked<Vec<_>>>();
         counted(async {
-            let (library, mut published) = (tenant.library().await?, 0);
+            let library = tenant.library().await?;
+            let mut published = 0;
             for (id, document) in session.compute(designs).await?? {
                 let present = library.designs.get(&id);
                 let document = present.map_or(document, |present| present.document.clone());

@@ -1,18 +1,33 @@
 //! The display history: what each page showed, and when.
 
-use async_graphql::{ComplexObject, ID, InputObject, SimpleObject};
+use async_graphql::ComplexObject;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::display::{Content, Spell};
+use shelfgraph_domain::display::Content;
+use shelfgraph_domain::display::Spell;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::refusal::{At, Checked, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_pricefile::guarded;
-use shelfgraph_storage::{EslKey, HistoryFilter, Slice, StoreScope};
+use shelfgraph_storage::EslKey;
+use shelfgraph_storage::HistoryFilter;
+use shelfgraph_storage::Slice;
+use shelfgraph_storage::StoreScope;
 
 use super::esl_images::ImageSource;
-use super::paging::{Connection, PageInfo, Pair, page};
-use super::scalars::{DateTime, Decimal, optional};
-use crate::fault::{Fault, Result};
+use super::paging::Connection;
+use super::paging::PageInfo;
+use super::paging::Pair;
+use super::paging::page;
+use super::scalars::DateTime;
+use super::scalars::Decimal;
+use super::scalars::optional;
+use crate::fault::Fault;
+use crate::fault::Result;
 
 const COLUMNS: [&str; 12] = [
     "barcode",
@@ -92,8 +107,9 @@ pub struct ShowingConnection {
 
 impl DisplayFilter {
     fn parse(self) -> Checked<HistoryFilter> {
-        let (at, from, until) =
-            (optional(self.at).at("at")?, optional(self.from).at("from")?, optional(self.until).at("until")?);
+        let at = optional(self.at).at("at")?;
+        let from = optional(self.from).at("from")?;
+        let until = optional(self.until).at("until")?;
         if at.is_some() && from.or(until).is_some() {
             return Err(Refusal::invalid("give either at, or from and until"));
         }
@@ -108,8 +124,8 @@ impl DisplayFilter {
 
 impl Showing {
     fn of((_, barcode, Spell { page, showing, until }): (EslKey, Barcode, Spell)) -> Self {
-        let (is_known, Content { changed_at, image, design, prices }) =
-            (showing.content.is_some(), showing.content.unwrap_or_default());
+        let is_known = showing.content.is_some();
+        let Content { changed_at, image, design, prices } = showing.content.unwrap_or_default();
         let (design_id, design_version) = design.unzip();
         Self {
             barcode: barcode.to_string(),
@@ -138,7 +154,8 @@ impl ShowingConnection {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<Self> {
-        let (mut filter, (first, after)) = (filter.parse()?, page(first, after)?);
+        let mut filter = filter.parse()?;
+        let (first, after) = page(first, after)?;
         store.resolve_aliases(filter.barcode.iter_mut().collect()).await?;
         let after = after.map(|Pair(esl, Pair(page, since))| (esl, page, Moment(since)));
         let found = store.display_history(&filter, after, first).await?;
@@ -167,7 +184,8 @@ fn lines(barcode: &Barcode, Spell { page, showing, until }: &Spell) -> Vec<[Stri
         value.map(|value| value.to_string()).unwrap_or_default()
     }
     let content = showing.content.as_ref();
-    let (image, design) = (content.and_then(|it| it.image), content.and_then(|it| it.design.as_ref()));
+    let image = content.and_then(|it| it.image);
+    let design = content.and_then(|it| it.design.as_ref());
     let source = match (content, image) {
         (_, Some((source, _))) => format!("{source:?}").to_uppercase(),
         (Some(_), None) => "BLANK".to_owned(),

@@ -2,23 +2,39 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::MaybeUndefined;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
+use shelfgraph_domain::ecc;
 use shelfgraph_domain::esl::Esl;
 use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::id::{EccModelId, EslTypeId};
+use shelfgraph_domain::id::EccModelId;
+use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::item::Properties;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::{Link, LinkStatus};
-use shelfgraph_domain::refusal::{At, each};
-use shelfgraph_domain::{ecc, properties};
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkStatus;
+use shelfgraph_domain::properties;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::each;
 use shelfgraph_storage::StoreScope;
 
 use super::esl_types::EslType;
 use super::links::LinkedItem;
-use super::payloads::{BatchPayload, UserError, attempt, deletion};
-use super::scalars::{self, Json, patch};
-use crate::fault::{Result, in_input, nullable};
+use super::payloads::BatchPayload;
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::payloads::deletion;
+use super::scalars::Json;
+use super::scalars::patch;
+use super::scalars::{self};
+use crate::fault::Result;
+use crate::fault::in_input;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct EccModel(Arc<Library>, Arc<ecc::EccModel>);
@@ -150,8 +166,8 @@ impl EccMutations {
     async fn ecc_model_set(&self, ctx: &Context<'_>, input: EccModelInput) -> Result<EccModelPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = in_input(async {
-            let (id, rotation) =
-                (EccModelId::parse(input.id).at("id")?, Rotation::from_degrees(input.rotation).at("rotation")?);
+            let id = EccModelId::parse(input.id).at("id")?;
+            let rotation = Rotation::from_degrees(input.rotation).at("rotation")?;
             let esl_types = each(input.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?;
             let given = patch(input.parameters.map_value(scalars::properties)).at("parameters")?;
             let document =

@@ -1,14 +1,20 @@
 //! Replacing and retiring ESLs.
 
-use async_graphql::{Context, ID, InputObject, Object};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
 use shelfgraph_storage::Replacement;
 
 use super::link_changes::LinksPayload;
-use super::payloads::{BatchPayload, batch, rows};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
 use crate::fault::Result;
 use crate::session::Session;
 

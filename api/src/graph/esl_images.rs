@@ -2,14 +2,21 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, Enum, Object};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::Object;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use shelfgraph_domain::label::{self, Image, Layer, Page};
-use shelfgraph_storage::{EslRecord, StoreScope};
+use shelfgraph_domain::label::Image;
+use shelfgraph_domain::label::Layer;
+use shelfgraph_domain::label::Page;
+use shelfgraph_domain::label::{self};
+use shelfgraph_storage::EslRecord;
+use shelfgraph_storage::StoreScope;
 
 use crate::edges::ImageOfEsl;
-use crate::fault::{Result, nullable};
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::http::signed_url;
 use crate::session::Session;
 
@@ -44,7 +51,8 @@ impl EslImage {
         number: usize,
         track: Option<label::ImageSource>,
     ) -> Result<Option<Self>> {
-        let (edges, page) = (&Session::of(ctx).edges, esl.label.pages.get(number));
+        let edges = &Session::of(ctx).edges;
+        let page = esl.label.pages.get(number);
         let layer = page.and_then(|page| track.map_or(Some(Layer::Merged), |track| page.layer_of(track)));
         let Some((page, layer)) = page.zip(layer) else { return Ok(None) };
         let image = |page: &Page, png| {

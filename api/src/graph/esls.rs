@@ -2,23 +2,34 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esl;
 use shelfgraph_domain::health::silent_gateway;
+use shelfgraph_domain::problem;
 use shelfgraph_domain::store::GatewayKind;
-use shelfgraph_domain::{esl, problem};
-use shelfgraph_storage::{EslRecord, StoreScope};
+use shelfgraph_storage::EslRecord;
+use shelfgraph_storage::StoreScope;
 
 use super::assets::Asset;
 use super::esl_images::EslImage;
 use super::esl_types::EslType;
 use super::explanation::Explanation;
-use super::links::{Link, RenderSystem};
+use super::links::Link;
+use super::links::RenderSystem;
 use super::outside::RenderRequest;
 use super::scalars::DateTime;
 use super::stores::Store;
-use crate::edges::{BarcodeOfAlias, EslByBarcode, GatewaysOfStore};
-use crate::fault::{Fault, Result, nullable};
+use crate::edges::BarcodeOfAlias;
+use crate::edges::EslByBarcode;
+use crate::edges::GatewaysOfStore;
+use crate::fault::Fault;
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct Esl {
@@ -166,13 +177,14 @@ impl Esl {
 
     /// What a person must put right. Each goes away with its cause.
     async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
-        let (edges, mut problems) =
-            (&Session::of(ctx).edges, Vec::from_iter(self.record.label.problems.iter().map(Into::into)));
+        let edges = &Session::of(ctx).edges;
+        let mut problems = Vec::from_iter(self.record.label.problems.iter().map(Into::into));
         if self.record.delivery.withheld && self.record.state != esl::EslState::Ok {
             problems.push(Problem::from(&problem::Problem::restore_hold()));
         }
         if self.store.store.settings.gateway == GatewayKind::Remote {
-            let (gateways, library) = (edges.get(&self.store, GatewaysOfStore {}, ()).await?, edges.library().await?);
+            let gateways = edges.get(&self.store, GatewaysOfStore {}, ()).await?;
+            let library = edges.library().await?;
             let silent = silent_gateway(
                 &gateways,
                 self.record.esl.details.gateway.as_ref(),

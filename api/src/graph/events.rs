@@ -1,12 +1,22 @@
 //! Subscriptions.
 
-use async_graphql::{Context, ID, Object};
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use futures_util::Stream;
+use futures_util::StreamExt;
+use futures_util::TryStreamExt;
+use futures_util::stream;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::link;
 use shelfgraph_domain::notice::Subject;
-use shelfgraph_storage::{Cursor, Event, Feed, FeedFilter, JobWatch, Topic};
+use shelfgraph_storage::Cursor;
+use shelfgraph_storage::Event;
+use shelfgraph_storage::Feed;
+use shelfgraph_storage::FeedFilter;
+use shelfgraph_storage::JobWatch;
+use shelfgraph_storage::Topic;
 
 use super::esls::Esl;
 use super::jobs::Job;
@@ -15,7 +25,9 @@ use super::links::RenderSystem;
 use super::outside::RenderRequest;
 use super::scalars::DateTime;
 use crate::edges::unless_passing;
-use crate::fault::{Fault, Result, nullable};
+use crate::fault::Fault;
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 struct EslEvent(Event);
@@ -141,7 +153,8 @@ impl Subscriptions {
         #[graphql(desc = "Leave it out for every store that the key covers.")] store_id: Option<ID>,
         after: Option<String>,
     ) -> Result<impl Stream<Item = Result<RenderEvent>> + use<>> {
-        let (session, track) = (Session::of(ctx), track.into());
+        let session = Session::of(ctx);
+        let track = track.into();
         let after = after.unwrap_or_else(|| session.caller.tenant.first_cursor().to_string());
         let events = follow(session, Topic::Notices(Subject::request(track)), store_id, None, Some(after)).await?;
         Ok(events.map_ok(move |event| RenderEvent(event, track)))

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use async_graphql::{Context, Enum, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::evaluate::{Step, explain};
+use shelfgraph_domain::evaluate::Step;
+use shelfgraph_domain::evaluate::explain;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::pack::Pack;
@@ -61,7 +64,8 @@ enum ScenarioOutcome {
 
 impl Explanation {
     pub async fn of(ctx: &Context<'_>, store: &StoreScope, barcode: &Barcode) -> Result<Option<Self>> {
-        let (edges, settings) = (&Session::of(ctx).edges, store.store.clone());
+        let edges = &Session::of(ctx).edges;
+        let settings = store.store.clone();
         let Some((record, specimen)) = edges.follow(store, SpecimenOfEsl {}, barcode.clone()).await? else {
             return Ok(None);
         };
@@ -70,7 +74,8 @@ impl Explanation {
         Session::of(ctx)
             .compute(move || {
                 let inputs = specimen.inputs(&settings, &library, &record.label, now).ok()?;
-                let (link, zone) = (inputs.active_link()?, &settings.zone);
+                let link = inputs.active_link()?;
+                let zone = &settings.zone;
                 let evaluation = explain(link, &Scope::new(&inputs.facts(link)), &library, inputs.now, zone);
                 let summary = match (evaluation.design, evaluation.scenario, evaluation.problems.last()) {
                     _ if link.system == RenderSystem::Ecc => {

@@ -2,20 +2,36 @@
 
 use std::time::Duration;
 
-use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked, within};
-use shelfgraph_render::{blank_png, turned_png};
-use shelfgraph_storage::{self as storage, Claim, TransmissionId};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::within;
+use shelfgraph_render::blank_png;
+use shelfgraph_render::turned_png;
+use shelfgraph_storage::Claim;
+use shelfgraph_storage::TransmissionId;
+use shelfgraph_storage::{self as storage};
 
-use super::commands::{Command, CommandKind};
-use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
+use super::commands::Command;
+use super::commands::CommandKind;
+use super::payloads::BatchPayload;
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::payloads::batch;
+use super::payloads::rows;
 use super::reports::calling;
-use crate::fault::{Fault, Result};
+use crate::fault::Fault;
+use crate::fault::Result;
 use crate::session::Session;
 
 /// A frame on lease. The gateway must withdraw it if the lease ends before the frame is on the glass.
@@ -105,7 +121,8 @@ impl GatewayMutations {
             let most = within(max, 1..=limits::PAGE_ROWS.get()).at("max")?;
             let wait = within(wait_seconds, 0..=limits::WAIT_SECONDS).map(Duration::from_secs).at("waitSeconds")?;
             let commands = commands.into_iter().map(Into::into).collect();
-            let (claim, mut has_lapsed) = (Claim { most, lease: lease(lease_seconds)?, gateway, commands }, false);
+            let claim = Claim { most, lease: lease(lease_seconds)?, gateway, commands };
+            let mut has_lapsed = false;
             let give_up = async {
                 tokio::select! {
                     biased;

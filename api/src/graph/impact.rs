@@ -3,26 +3,42 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::label::Image;
 use shelfgraph_domain::label::Label;
-use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_domain::library::Design;
+use shelfgraph_domain::library::Library;
 use shelfgraph_domain::pack::check_designs_exist;
-use shelfgraph_domain::problem::{self, ProblemCode};
-use shelfgraph_domain::refusal::{At, Checked, each};
+use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::problem::{self};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::each;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{StoreScope, Studied};
+use shelfgraph_render::DesignChoice;
+use shelfgraph_render::Renderer;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::Studied;
 
 use super::counts::ProblemCount;
 use super::design_changes::DesignInput;
-use super::esls::{Esl, Problem};
+use super::esls::Esl;
+use super::esls::Problem;
 use super::paging::PageInfo;
-use super::payloads::{UserError, attempt};
-use super::scalars::{DateTime, optional};
-use super::scenario_changes::{ScenarioInput, compile};
-use super::survey::{EXAMPLES, survey};
-use crate::fault::{Result, in_input};
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::scalars::DateTime;
+use super::scalars::optional;
+use super::scenario_changes::ScenarioInput;
+use super::scenario_changes::compile;
+use super::survey::EXAMPLES;
+use super::survey::survey;
+use crate::fault::Result;
+use crate::fault::in_input;
 use crate::session::Session;
 
 /// What is to be tried in the place of what is published.
@@ -123,8 +139,9 @@ impl Trial {
         };
         let Some(before) = draw(&self.present, &record.label).map(|it| it.label) else { return };
         let Some(after) = draw(&self.proposed, &before) else { return };
-        let (impact, is_changed, after) =
-            (&mut tally.impact, after.waits || has_other_images(&before, &after.label), after.label);
+        let impact = &mut tally.impact;
+        let is_changed = after.waits || has_other_images(&before, &after.label);
+        let after = after.label;
         let esl = || Esl::new(store, record.clone());
         impact.redesigned +=
             usize::from(before.design.as_ref().map(|(id, _)| id) != after.design.as_ref().map(|(id, _)| id));
@@ -163,10 +180,11 @@ impl ImpactQueries {
     /// Draws the real links with a pack or designs that are not published, about 20,000 at a time. Nothing is stored.
     async fn impact(&self, ctx: &Context<'_>, mut input: ImpactInput, after: Option<String>) -> Result<Impact> {
         let session = Session::of(ctx);
-        let (present, renderer) = (session.library().await?, session.server.renderer.clone());
+        let present = session.library().await?;
+        let renderer = session.server.renderer.clone();
         let run = in_input(async {
-            let (now, store_ids) =
-                (optional(input.at.take()).at("at")?.unwrap_or(session.now()), input.store_ids.take());
+            let now = optional(input.at.take()).at("at")?.unwrap_or(session.now());
+            let store_ids = input.store_ids.take();
             let trial = session
                 .compute(move || {
                     input.propose(&present, now).map(|proposed| Trial { renderer, present, proposed, now })

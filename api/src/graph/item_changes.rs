@@ -1,17 +1,39 @@
 //! Creating, changing and deleting items.
 
-use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+use async_graphql::ComplexObject;
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::MaybeUndefined;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::Patch;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::{ItemId, OfferId};
-use shelfgraph_domain::item::{ItemPatch, Occasion, Offer};
-use shelfgraph_domain::refusal::{At, Checked, each};
-use shelfgraph_domain::time::{Moment, Period};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::OfferId;
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::item::Offer;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::time::Period;
 use shelfgraph_storage::StoreScope;
 
 use super::items::Item;
-use super::payloads::{BatchPayload, attempt_rows, batch, rows};
-use super::scalars::{DateTime, Decimal, Json, StoreTime, list_patch, optional, patch, properties};
+use super::payloads::BatchPayload;
+use super::payloads::attempt_rows;
+use super::payloads::batch;
+use super::payloads::rows;
+use super::scalars::DateTime;
+use super::scalars::Decimal;
+use super::scalars::Json;
+use super::scalars::StoreTime;
+use super::scalars::list_patch;
+use super::scalars::optional;
+use super::scalars::patch;
+use super::scalars::properties;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -142,7 +164,8 @@ impl ItemMutations {
         let mut found = None;
         let set = async {
             let store = found.insert(Session::of(ctx).store(Action::EditItems, &store_id).await?);
-            let (occasion, rows) = (occasion(as_of, force, store.now())?, rows("items", items, ItemInput::parse)?);
+            let occasion = occasion(as_of, force, store.now())?;
+            let rows = rows("items", items, ItemInput::parse)?;
             Ok(if dry_run { store.try_items(rows, occasion).await? } else { store.set_items(rows, occasion).await? })
         };
         let (accepted, batch) = attempt_rows("items", set).await?;

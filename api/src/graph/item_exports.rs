@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, Object};
-use serde::{Deserialize, Serialize};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use serde::Deserialize;
+use serde::Serialize;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{Item, ItemFields};
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::ItemFields;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
 
 use super::scalars::Json;
 use crate::fault::Result;
@@ -52,8 +57,8 @@ impl ItemListQueries {
         #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
     ) -> Result<Json<Vec<Input>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
-        let (page, now) =
-            (store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?, store.now());
+        let page = store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?;
+        let now = store.now();
         let input = |(item_id, item): (_, Arc<Item>)| {
             // Figures that an offer has made lapse must not come back.
             let mut item = Arc::unwrap_or_clone(item);

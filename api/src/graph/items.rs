@@ -1,20 +1,32 @@
 //! Items, as they are read.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use futures_util::future::try_join_all;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{self, ItemView, Properties};
+use shelfgraph_domain::item::ItemView;
+use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::item::{self};
 use shelfgraph_domain::money;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_storage::StoreScope;
 
 use super::links::Link;
-use super::paging::{Connection, page};
-use super::scalars::{DateTime, Decimal, Json, StoreTime};
+use super::paging::Connection;
+use super::paging::page;
+use super::scalars::DateTime;
+use super::scalars::Decimal;
+use super::scalars::Json;
+use super::scalars::StoreTime;
 use super::stores::Store;
-use crate::edges::{ItemById, LinksOfItem, PriceHistory};
+use crate::edges::ItemById;
+use crate::edges::LinksOfItem;
+use crate::edges::PriceHistory;
 use crate::fault::Result;
 use crate::session::Session;
 

@@ -2,18 +2,36 @@
 
 use std::collections::HashSet;
 
-use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::{DesignId, ItemId, RequestId, StoreId};
-use shelfgraph_domain::job::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operation};
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::RequestId;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::job::ItemRow;
+use shelfgraph_domain::job::JobKind;
+use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::job::JobRow;
+use shelfgraph_domain::job::LinkRow;
+use shelfgraph_domain::job::Operation;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::each;
 use shelfgraph_domain::store::StoreSettings;
 
 use super::item_changes::ItemInput;
 use super::jobs::Job;
 use super::link_changes::LinkInput;
-use super::payloads::{UserError, attempt};
+use super::payloads::UserError;
+use super::payloads::attempt;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -123,7 +141,8 @@ impl JobInput {
     }
 
     async fn start(self, session: &Session, kind: JobKind, action: Action, rows: Vec<JobRow>) -> Result<Job> {
-        let (tenant, by) = (session.tenant(action)?, session.caller.grant.clone());
+        let tenant = session.tenant(action)?;
+        let by = session.caller.grant.clone();
         let mut stores = list("storeIds", self.store_ids, StoreId::parse)?;
         let digest = JobPlan::digest_of(kind, &(&stores, &self.store_groups, self.all_stores), &rows);
         if self.all_stores || !self.store_groups.is_empty() {
@@ -148,7 +167,8 @@ impl JobInput {
             check_one_currency(&tenant.store_settings().await?, &stores).at("input")?;
         }
         let request_id = self.request_id.map(RequestId::parse).transpose().at("requestId").at("input")?;
-        let (stores, as_of) = (without_repeats(stores), session.now());
+        let stores = without_repeats(stores);
+        let as_of = session.now();
         let plan = JobPlan { kind, stores, action, by, dry_run: self.dry_run, as_of, digest };
         Job::covered(
             session,
@@ -159,8 +179,8 @@ impl JobInput {
 
 async fn follow(session: &Session, id: &ID, kind: JobKind, request_id: Option<ID>) -> Result<Job> {
     session.tenant(Action::Link)?;
-    let (Job(earlier), request_id) =
-        (Job::named(session, id).await?, request_id.map(RequestId::parse).transpose().at("requestId")?);
+    let Job(earlier) = Job::named(session, id).await?;
+    let request_id = request_id.map(RequestId::parse).transpose().at("requestId")?;
     let started = session.tenant(earlier.plan.action)?.follow_job(
         &earlier,
         kind,
@@ -212,7 +232,8 @@ impl JobMutations {
 
     /// Starts a job that links ESLs and places them on assets, to fit out a store.
     async fn bulk_links_set(&self, ctx: &Context<'_>, input: BulkLinksInput) -> Result<JobPayload> {
-        let (session, BulkLinksInput { store_id, links, request_id, dry_run }) = (Session::of(ctx), input);
+        let session = Session::of(ctx);
+        let BulkLinksInput { store_id, links, request_id, dry_run } = input;
         session.tenant(Action::Link)?;
         let job = JobInput::of_store(store_id.clone(), request_id, dry_run);
         let row = |link: LinkInput| match link.parse()? {

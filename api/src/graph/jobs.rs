@@ -1,15 +1,27 @@
 //! Bulk jobs, as they are read.
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::{self, Failure};
-use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
-use shelfgraph_storage::{JobRecord, JobSource};
+use shelfgraph_domain::job::Failure;
+use shelfgraph_domain::job::{self};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::quoted;
+use shelfgraph_storage::JobRecord;
+use shelfgraph_storage::JobSource;
 
-use super::paging::{Connection, Pair, page};
+use super::paging::Connection;
+use super::paging::Pair;
+use super::paging::page;
 use super::scalars::DateTime;
-use crate::fault::{Result, nullable};
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct Job(pub JobRecord);
@@ -223,7 +235,8 @@ impl JobQueries {
 
     /// Newest first. Those with a store that the key does not cover are left out, so a page may be short.
     async fn jobs(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Job>> {
-        let (session, (first, before)) = (Session::of(ctx), page(first, after)?);
+        let session = Session::of(ctx);
+        let (first, before) = page(first, after)?;
         let all = Connection::of(session.tenant(Action::Read)?.list_jobs(before, first).await?, |job| job.key, Job);
         Ok(Connection {
             nodes: all.nodes.into_iter().filter_map(|job| Job::covered(session, job.0).ok()).collect(),

@@ -1,14 +1,22 @@
 //! The fonts and pictures that designs and ECC models use.
 
-use async_graphql::{Context, ID, Object, SimpleObject};
-
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::{FontId, PictureId};
+use shelfgraph_domain::id::FontId;
+use shelfgraph_domain::id::PictureId;
 use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::upload::{self, File};
-use shelfgraph_render::{accept_font, accept_picture};
+use shelfgraph_domain::upload::File;
+use shelfgraph_domain::upload::{self};
+use shelfgraph_render::accept_font;
+use shelfgraph_render::accept_picture;
 
-use super::payloads::{BatchPayload, UserError, attempt, deletion};
+use super::payloads::BatchPayload;
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::payloads::deletion;
 use super::upload::Upload;
 use crate::fault::Result;
 use crate::session::Session;
@@ -110,7 +118,8 @@ impl FileMutations {
     ) -> Result<FontPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = async {
-            let (id, bytes) = (FontId::parse(id).at("id")?, file.bytes(ctx).at("file")?);
+            let id = FontId::parse(id).at("id")?;
+            let bytes = file.bytes(ctx).at("file")?;
             let accept = move || {
                 accept_font(&bytes).map(|(family, bold)| upload::Font {
                     id,
@@ -141,7 +150,8 @@ impl FileMutations {
     ) -> Result<PicturePayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = async {
-            let (id, bytes) = (PictureId::parse(id).at("id")?, file.bytes(ctx).at("file")?);
+            let id = PictureId::parse(id).at("id")?;
+            let bytes = file.bytes(ctx).at("file")?;
             let accept = move || {
                 accept_picture(&bytes).map(|(width, height)| upload::Picture {
                     id,

@@ -1,18 +1,42 @@
 //! Linking and unlinking.
 
-use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+use async_graphql::ComplexObject;
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::MaybeUndefined;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId};
-use shelfgraph_domain::link::{ItemReference, LinkPatch};
-use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::link::ItemReference;
+use shelfgraph_domain::link::LinkPatch;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::within;
 use shelfgraph_domain::scan;
-use shelfgraph_storage::{Applied, LinkKey, LinkWrite, StoreScope};
+use shelfgraph_storage::Applied;
+use shelfgraph_storage::LinkKey;
+use shelfgraph_storage::LinkWrite;
+use shelfgraph_storage::StoreScope;
 
-use super::links::{Link, RenderSystem};
-use super::payloads::{BatchPayload, attempt_rows, batch, rows};
-use super::scalars::{Json, list_patch, patch, properties};
+use super::links::Link;
+use super::links::RenderSystem;
+use super::payloads::BatchPayload;
+use super::payloads::attempt_rows;
+use super::payloads::batch;
+use super::payloads::rows;
+use super::scalars::Json;
+use super::scalars::list_patch;
+use super::scalars::patch;
+use super::scalars::properties;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -142,7 +166,8 @@ impl LinkMutations {
         store_id: ID,
         #[graphql(desc = "One row for each ESL.")] links: Vec<LinkInput>,
     ) -> Result<LinksPayload> {
-        let (session, parse) = (Session::of(ctx), |link: LinkInput| Ok(LinkWrite::Patch(link.parse()?.into())));
+        let session = Session::of(ctx);
+        let parse = |link: LinkInput| Ok(LinkWrite::Patch(link.parse()?.into()));
         LinksPayload::of(session, &store_id, "links", async |store| {
             Ok(store.write_links(rows("links", links, parse)?, &session.caller.grant, None).await?)
         })
@@ -151,7 +176,8 @@ impl LinkMutations {
 
     /// The ESLs stay in the store, and are blanked.
     async fn links_delete(&self, ctx: &Context<'_>, store_id: ID, barcodes: Vec<String>) -> Result<BatchPayload> {
-        let (session, parse) = (Session::of(ctx), |barcode: String| Barcode::parse(&barcode).map(LinkWrite::Delete));
+        let session = Session::of(ctx);
+        let parse = |barcode: String| Barcode::parse(&barcode).map(LinkWrite::Delete);
         let delete = async {
             let store = session.store(Action::Link, &store_id).await?;
             Ok(store.write_links(rows("barcodes", barcodes, parse)?, &session.caller.grant, None).await?)

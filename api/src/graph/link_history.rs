@@ -3,21 +3,37 @@
 use std::fmt;
 use std::str::FromStr;
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::link_change::{Reason, Setting};
+use shelfgraph_domain::link_change::Reason;
+use shelfgraph_domain::link_change::Setting;
 use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_storage::{ChangeFilter, ChangeRecord, Position, Slice, StoreScope};
+use shelfgraph_storage::ChangeFilter;
+use shelfgraph_storage::ChangeRecord;
+use shelfgraph_storage::Position;
+use shelfgraph_storage::Slice;
+use shelfgraph_storage::StoreScope;
 
 use super::esls::Esl;
-use super::links::{Link, LinkStatus, LinkedItem, RenderSystem};
+use super::links::Link;
+use super::links::LinkStatus;
+use super::links::LinkedItem;
+use super::links::RenderSystem;
 use super::paging::Connection;
-use super::payloads::{BatchPayload, batch, rows};
-use super::scalars::{DateTime, Json};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
+use super::scalars::DateTime;
+use super::scalars::Json;
 use super::unlink::UnlinkRule;
-use crate::edges::{EslByKey, LinkByKey};
+use crate::edges::EslByKey;
+use crate::edges::LinkByKey;
 use crate::fault::Result;
 use crate::session::Session;
 

@@ -2,24 +2,38 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::Properties;
 use shelfgraph_domain::link;
-use shelfgraph_storage::{EslRecord, LinkKey, LinkRecord, StoreScope};
+use shelfgraph_storage::EslRecord;
+use shelfgraph_storage::LinkKey;
+use shelfgraph_storage::LinkRecord;
+use shelfgraph_storage::StoreScope;
 
 use super::designs::Design;
 use super::ecc::EccLink;
 use super::esls::Esl;
 use super::items::Item;
-use super::link_history::{LinkChange, Place};
-use super::paging::{Connection, Pair, page};
-use super::scalars::{DateTime, Json};
+use super::link_history::LinkChange;
+use super::link_history::Place;
+use super::paging::Connection;
+use super::paging::Pair;
+use super::paging::page;
+use super::scalars::DateTime;
+use super::scalars::Json;
 use super::scenarios::Scenario;
 use super::unlink::PendingUnlink;
-use crate::edges::{EslByKey, HistoryOfLink, LinkByKey};
-use crate::fault::{Result, nullable};
+use crate::edges::EslByKey;
+use crate::edges::HistoryOfLink;
+use crate::edges::LinkByKey;
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct Link {
@@ -140,7 +154,8 @@ impl Link {
     /// Null unless it is active and its ESL's type has an ECC model.
     async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<EccLink>> {
         nullable(async {
-            let (esl, library) = (self.esl_record(ctx).await?, Session::of(ctx).edges.library().await?);
+            let esl = self.esl_record(ctx).await?;
+            let library = Session::of(ctx).edges.library().await?;
             Ok(EccLink::project(&self.store, &self.record.link, &esl.esl, &library))
         })
         .await
@@ -226,9 +241,12 @@ impl LinkQueries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<Connection<Link>> {
-        let (session, (first, after)) = (Session::of(ctx), page(first, after)?);
-        let (tenant, item) = (session.tenant(Action::Read)?, ItemId::parse(item_id)?);
-        let (among, after) = (session.caller.grant.stores.as_deref(), after.map(|Pair(store, esl)| (store, esl)));
+        let session = Session::of(ctx);
+        let (first, after) = page(first, after)?;
+        let tenant = session.tenant(Action::Read)?;
+        let item = ItemId::parse(item_id)?;
+        let among = session.caller.grant.stores.as_deref();
+        let after = after.map(|Pair(store, esl)| (store, esl));
         let links = tenant.links_in_chain(&item, among, after, first).await?;
         Ok(Connection::of(
             links,

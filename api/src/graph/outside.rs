@@ -2,23 +2,39 @@
 
 use std::collections::HashMap;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esl;
 use shelfgraph_domain::library::Library;
+use shelfgraph_domain::link;
 use shelfgraph_domain::notice::Provenance;
-use shelfgraph_domain::outside::{Brief, Submission, present_briefs};
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, within};
+use shelfgraph_domain::outside::Brief;
+use shelfgraph_domain::outside::Submission;
+use shelfgraph_domain::outside::present_briefs;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::within;
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_domain::{esl, link};
-use shelfgraph_storage::{Applied, EslKey, StoreScope, Studied};
+use shelfgraph_storage::Applied;
+use shelfgraph_storage::EslKey;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::Studied;
 
 use super::esl_types::Color;
 use super::links::RenderSystem;
-use super::payloads::{BatchPayload, batch, rows};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
 use super::scalars::Json;
 use crate::edges::SpecimenOfEsl;
 use crate::fault::Result;
@@ -135,7 +151,8 @@ pub async fn submit(
     store.resolve_aliases(rows.iter_mut().flatten().map(|row| &mut row.barcode).collect()).await?;
     let studied = store.specimens(&Vec::from_iter(rows.iter().flatten().map(|row| row.barcode.clone()))).await?;
     let studied: HashMap<_, _> = studied.into_iter().map(|it| (it.0.esl.barcode.clone(), it)).collect();
-    let (library, settings) = (session.edges.library().await?, store.store.clone());
+    let library = session.edges.library().await?;
+    let settings = store.store.clone();
     let now = session.now();
     let accept = move |row: Checked<ImageRow>| {
         let row = row?;

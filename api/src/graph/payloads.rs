@@ -1,11 +1,16 @@
 //! What mutations answer with.
 
-use async_graphql::{ID, SimpleObject};
+use async_graphql::ID;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
 use shelfgraph_storage::Applied;
 
-use crate::fault::{Fault, Result};
+use crate::fault::Fault;
+use crate::fault::Result;
 
 /// A mistake in the arguments.
 #[derive(SimpleObject)]

@@ -2,29 +2,47 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esl;
 use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::label::{Label, Layer, Refreshed};
+use shelfgraph_domain::label::Label;
+use shelfgraph_domain::label::Layer;
+use shelfgraph_domain::label::Refreshed;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::{Link, LinkedItem};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkedItem;
 use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each, within};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::within;
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_domain::{esl, limits};
-use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_render::DesignChoice;
+use shelfgraph_render::Renderer;
 use shelfgraph_storage::StoreScope;
 
 use super::esls::Problem;
 use super::item_changes::ItemInput;
-use super::payloads::{UserError, attempt};
-use super::scalars::{DateTime, Json, optional};
-use crate::fault::{Result, in_input};
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::scalars::DateTime;
+use super::scalars::Json;
+use super::scalars::optional;
+use crate::fault::Result;
+use crate::fault::in_input;
 use crate::session::Session;
 
 /// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.
@@ -74,7 +92,8 @@ async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> 
         (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items, store.now())?.into(),
         _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
     };
-    let (library, renderer) = (session.library().await?, session.server.renderer.clone());
+    let library = session.library().await?;
+    let renderer = session.server.renderer.clone();
     Ok(session.compute(move || draw(&renderer, &store.store, &library, &specimen, input, store.now())).await??)
 }
 

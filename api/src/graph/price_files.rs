@@ -1,26 +1,47 @@
 //! Price files that are uploaded. They are read and imported by the same code as with `shelfgraph import`.
 
-use std::io::{self, Cursor};
+use std::io::Cursor;
+use std::io::{self};
 use std::sync::LazyLock;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_compute::Shares;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{ItemPatch, Occasion};
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::item::Occasion;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Code, Refusal, within};
-use shelfgraph_pricefile::{
-    Destination, Doubt, Heading, Objection, Options, PriceFile, Remarks, Role, Rules, Summary, Unreadable, Verdict,
-};
-use shelfgraph_storage::{StoreScope, TenantKey};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::within;
+use shelfgraph_pricefile::Destination;
+use shelfgraph_pricefile::Doubt;
+use shelfgraph_pricefile::Heading;
+use shelfgraph_pricefile::Objection;
+use shelfgraph_pricefile::Options;
+use shelfgraph_pricefile::PriceFile;
+use shelfgraph_pricefile::Remarks;
+use shelfgraph_pricefile::Role;
+use shelfgraph_pricefile::Rules;
+use shelfgraph_pricefile::Summary;
+use shelfgraph_pricefile::Unreadable;
+use shelfgraph_pricefile::Verdict;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::TenantKey;
 use tokio::sync::Semaphore;
 
 use super::item_changes::occasion;
-use super::payloads::{UserError, attempt};
+use super::payloads::UserError;
+use super::payloads::attempt;
 use super::scalars::DateTime;
 use super::upload::Upload;
-use crate::fault::{Fault, Result};
+use crate::fault::Fault;
+use crate::fault::Result;
 use crate::session::Session;
 
 /// Reading a file takes a core and some 30 MiB, so others wait their turn.
@@ -130,8 +151,8 @@ impl PriceFileMutations {
         let mut payload = PriceFilePayload::default();
         let import = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
-            let (occasion, tolerance) =
-                (occasion(as_of, force, store.now())?, within(tolerance, 0..=100).at("tolerance")?);
+            let occasion = occasion(as_of, force, store.now())?;
+            let tolerance = within(tolerance, 0..=100).at("tolerance")?;
             let rules = Rules { full, tolerance, is_dated: occasion.as_of.is_some(), force, check_only: dry_run };
             let PriceColumns { id, name, price, offer_price, gtin, ignore } = columns.unwrap_or_default();
             let named = ROLES.into_iter().zip([id, name, price, offer_price, gtin]);
@@ -185,7 +206,8 @@ impl PriceFilePayload {
     fn describe(&mut self, heading: &Heading) {
         let [id, name, price, offer_price, gtin] = ROLES.map(|(role, _)| heading.header(role).map(Into::into));
         self.columns = PriceColumns { id, name, price, offer_price, gtin, ..std::mem::take(&mut self.columns) };
-        (self.headers, self.sample) = (heading.headers.clone(), heading.sample.clone());
+        self.headers = heading.headers.clone();
+        self.sample = heading.sample.clone();
     }
 
     fn sum_up(&mut self, summary: Summary) {
@@ -219,7 +241,8 @@ impl Destination for Local {
     }
 
     async fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> Result<Verdict> {
-        let (Self { store, occasion }, rows) = (self, items.into_iter().map(Ok).collect());
+        let Self { store, occasion } = self;
+        let rows = items.into_iter().map(Ok).collect();
         let applied =
             if dry_run { store.try_items(rows, *occasion).await? } else { store.set_items(rows, *occasion).await? };
         let objection = |Refusal { code, message, path }| {

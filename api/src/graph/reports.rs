@@ -2,17 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::health;
 use shelfgraph_domain::id::GatewayId;
-use shelfgraph_domain::refusal::{At, Checked, at_most, each};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::each;
 use shelfgraph_storage::StoreScope;
 
 use super::esl_types::EslTypeInput;
-use super::payloads::{BatchPayload, batch, rows, single};
-use super::scalars::{DateTime, optional};
+use super::payloads::BatchPayload;
+use super::payloads::batch;
+use super::payloads::rows;
+use super::payloads::single;
+use super::scalars::DateTime;
+use super::scalars::optional;
 use crate::edges::GatewaysOfStore;
 use crate::fault::Result;
 use crate::session::Session;
@@ -54,7 +65,8 @@ struct EslReport {
 impl Gateway {
     pub async fn all(ctx: &Context<'_>, store: &StoreScope) -> Result<Vec<Self>> {
         let edges = &Session::of(ctx).edges;
-        let (gateways, library) = (edges.get(store, GatewaysOfStore {}, ()).await?, edges.library().await?);
+        let gateways = edges.get(store, GatewaysOfStore {}, ()).await?;
+        let library = edges.library().await?;
         let gateway = |it: health::Gateway| Self {
             is_quiet: it.is_quiet(&library.settings, store.now()),
             gateway_id: it.id.into(),

@@ -1,12 +1,18 @@
 //! A tenant's settings.
 
-use async_graphql::{Context, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::settings::{self, SettingsPatch};
+use shelfgraph_domain::settings::SettingsPatch;
+use shelfgraph_domain::settings::{self};
 
 use super::links::RenderSystem;
-use super::payloads::{UserError, attempt};
-use crate::fault::{Result, in_input};
+use super::payloads::UserError;
+use super::payloads::attempt;
+use crate::fault::Result;
+use crate::fault::in_input;
 use crate::session::Session;
 
 /// What holds for all the tenant's stores.

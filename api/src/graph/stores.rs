@@ -1,26 +1,43 @@
 //! Stores, as they are read.
 
-use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::{AssetId, ItemId};
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::scan;
-use shelfgraph_storage::{ItemFilter, StoreScope};
+use shelfgraph_storage::ItemFilter;
+use shelfgraph_storage::StoreScope;
 
 use super::assets::Asset;
-use super::counts::{Backlog, EslCounts, StalePrices};
-use super::display_history::{DisplayFilter, ShowingConnection};
-use super::esl_lists::{EslConnection, EslFilter};
-use super::esls::{Esl, EslState};
+use super::counts::Backlog;
+use super::counts::EslCounts;
+use super::counts::StalePrices;
+use super::display_history::DisplayFilter;
+use super::display_history::ShowingConnection;
+use super::esl_lists::EslConnection;
+use super::esl_lists::EslFilter;
+use super::esls::Esl;
+use super::esls::EslState;
 use super::item_lists::ItemConnection;
 use super::items::Item;
 use super::link_history::LinkChange;
 use super::links::RenderSystem;
-use super::paging::{Connection, page};
+use super::paging::Connection;
+use super::paging::page;
 use super::reports::Gateway;
 use super::scalars::DateTime;
-use crate::edges::{AssetsOfStore, BacklogOfStore, CountsOfStore, ItemsWithCode};
-use crate::fault::{Result, nullable};
+use crate::edges::AssetsOfStore;
+use crate::edges::BacklogOfStore;
+use crate::edges::CountsOfStore;
+use crate::edges::ItemsWithCode;
+use crate::fault::Result;
+use crate::fault::nullable;
 use crate::session::Session;
 
 pub struct Store(pub StoreScope);
@@ -258,7 +275,8 @@ impl StoreQueries {
     /// Those that the key covers, in the order of their ids.
     async fn stores(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Store>> {
         let session = Session::of(ctx);
-        let (tenant, (first, after)) = (session.tenant(Action::Read)?, page::<String>(first, after)?);
+        let tenant = session.tenant(Action::Read)?;
+        let (first, after) = page::<String>(first, after)?;
         let stores =
             tenant.list_stores(session.caller.grant.stores.as_deref(), &after.unwrap_or_default(), first).await?;
         Ok(Connection::of(stores, |store| store.store.settings.id.clone(), Store))

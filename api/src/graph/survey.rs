@@ -5,10 +5,16 @@ use std::sync::Arc;
 use async_graphql::ID;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::refusal::{At, each};
-use shelfgraph_storage::{EslKey, StoreScope, Studied, with_allowance};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::each;
+use shelfgraph_storage::EslKey;
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::Studied;
+use shelfgraph_storage::with_allowance;
 
-use super::paging::{PageInfo, Pair, page};
+use super::paging::PageInfo;
+use super::paging::Pair;
+use super::paging::page;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -26,11 +32,13 @@ pub async fn survey<Tally: Send + 'static>(
     mut tally: Tally,
     look: impl Fn(&mut Tally, &StoreScope, Studied) + Send + Sync + 'static,
 ) -> Result<(Tally, usize, PageInfo)> {
-    let (tenant, look) = (session.tenant(Action::Read)?, Arc::new(look));
+    let tenant = session.tenant(Action::Read)?;
+    let look = Arc::new(look);
     store_ids.iter().flatten().try_for_each(|id| session.check_covers(id))?;
     let named = store_ids.map(|ids| each(ids, StoreId::parse)).transpose().at("storeIds")?;
     let among = named.as_deref().or(session.caller.grant.stores.as_deref());
-    let (start, mut seen) = (page::<Pair<EslKey, String>>(None, after)?.1, 0);
+    let start = page::<Pair<EslKey, String>>(None, after)?.1;
+    let mut seen = 0;
     for store in tenant.list_stores(among, "", i32::MAX as usize).await?.rows {
         let id = store.store.settings.id.to_string();
         let mut after = match &start {
@@ -40,8 +48,10 @@ pub async fn survey<Tally: Send + 'static>(
         loop {
             let studied = with_allowance(None, store.linked_specimens(after)).await?;
             let Some(last) = studied.last().map(|(record, _)| record.key) else { break };
-            (after, seen) = (Some(last), seen + studied.len());
-            let (look, store) = (look.clone(), store.clone());
+            after = Some(last);
+            seen = seen + studied.len();
+            let look = look.clone();
+            let store = store.clone();
             tally = session
                 .compute(move || {
                     studied.into_iter().for_each(|each| look(&mut tally, &store, each));

@@ -1,14 +1,23 @@
 //! Tenants, for the operator.
 
-use async_graphql::{Context, ID, Object, SimpleObject};
-use shelfgraph_domain::access::{Action, Grant};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::id::TenantId;
-use shelfgraph_domain::refusal::{At, Refusal};
-use shelfgraph_storage::{Storage, TenantScope};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_storage::Storage;
+use shelfgraph_storage::TenantScope;
 
-use super::keys::{KeyPayload, new_key};
-use super::paging::{Connection, page};
-use super::payloads::{BatchPayload, single};
+use super::keys::KeyPayload;
+use super::keys::new_key;
+use super::paging::Connection;
+use super::paging::page;
+use super::payloads::BatchPayload;
+use super::payloads::single;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -41,7 +50,8 @@ impl TenantQueries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<Connection<Tenant>> {
-        let (storage, (first, after)) = (for_operator(ctx)?, page::<String>(first, after)?);
+        let storage = for_operator(ctx)?;
+        let (first, after) = page::<String>(first, after)?;
         Ok(Connection::of(storage.list_tenants(&after.unwrap_or_default(), first).await?, Clone::clone, |id| Tenant {
             id: id.into(),
         }))

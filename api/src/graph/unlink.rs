@@ -1,17 +1,31 @@
 //! Auto-unlink rules, and their preview.
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::RuleId;
-use shelfgraph_domain::refusal::{At, Checked, each, within};
-use shelfgraph_domain::unlink::{self, Rule, RuleSource};
-use shelfgraph_storage::{StoreScope, Studied};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::within;
+use shelfgraph_domain::unlink::Rule;
+use shelfgraph_domain::unlink::RuleSource;
+use shelfgraph_domain::unlink::{self};
+use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::Studied;
 
 use super::esls::Esl;
 use super::paging::PageInfo;
-use super::payloads::{BatchPayload, UserError, attempt, single};
+use super::payloads::BatchPayload;
+use super::payloads::UserError;
+use super::payloads::attempt;
+use super::payloads::single;
 use super::scalars::DateTime;
-use super::survey::{EXAMPLES, survey};
+use super::survey::EXAMPLES;
+use super::survey::survey;
 use crate::fault::Result;
 use crate::session::Session;
 

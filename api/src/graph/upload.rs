@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use async_graphql::Context;
 use axum::body::Bytes;
-use serde::{Deserialize, Serialize};
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use serde::Deserialize;
+use serde::Serialize;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 
 /// By the names of their parts.
 pub type Files = HashMap<String, Bytes>;

@@ -1,7 +1,10 @@
 //! Readiness and Prometheus metrics.
 
-use axum::extract::{Query, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::extract::Query;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::StatusCode;
+use axum::http::header;
 use axum::response::IntoResponse;
 use metrics::gauge;
 use serde::Deserialize;
@@ -10,8 +13,10 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_storage::Error;
 
-use super::{Shared, text_of};
-use crate::fault::{Fault, Result};
+use super::Shared;
+use super::text_of;
+use crate::fault::Fault;
+use crate::fault::Result;
 
 #[derive(Deserialize)]
 pub struct Readiness {
@@ -49,7 +54,8 @@ pub async fn metrics(State(server): Shared, headers: HeaderMap) -> Result<impl I
     if !server.authenticate(text_of(&headers, header::AUTHORIZATION)).await?.grant.allows(Action::Operate) {
         return Err(Fault::Forbidden("metrics are for the operator's key".into()));
     }
-    let (census, now) = (server.storage.census().await?, server.storage.now());
+    let census = server.storage.census().await?;
+    let now = server.storage.now();
     for lane in Lane::ALL {
         let (esls, oldest) = census.due.get(&lane).copied().unwrap_or((0, now));
         gauge!("shelfgraph_backlog_esls", "lane" => <&str>::from(lane)).set(esls as f64);

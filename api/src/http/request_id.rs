@@ -1,10 +1,12 @@
 //! Gives each request an id, which its answer, its log lines and its trace all have.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
+use std::hash::RandomState;
 use std::time::Instant;
 
 use axum::extract::Request;
-use axum::http::{HeaderName, HeaderValue};
+use axum::http::HeaderName;
+use axum::http::HeaderValue;
 use axum::middleware::Next;
 use axum::response::Response;
 use shelfgraph_storage::REQUEST_ID;
@@ -19,10 +21,13 @@ pub async fn assign(request: Request, next: Next) -> Response {
     let given = super::text_of(request.headers(), HEADER).filter(is_plain);
     let id = given.map_or_else(|| format!("{:016x}", RandomState::new().hash_one(())), str::to_owned);
     // The query is left out, since it may hold an image's signature or a caller's data.
-    let (start, method, path) = (Instant::now(), request.method().clone(), request.uri().path().to_owned());
+    let start = Instant::now();
+    let method = request.method().clone();
+    let path = request.uri().path().to_owned();
     let span = tracing::info_span!("http", request_id = id);
     let mut response = REQUEST_ID.scope(id.clone(), next.run(request)).instrument(span).await;
-    let (status, seconds) = (response.status().as_u16(), start.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = start.elapsed().as_secs_f64();
     tracing::info!(target: "requests", request_id = id, %method, path, status, seconds, "answered");
     response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (HEADER, id)));
     response

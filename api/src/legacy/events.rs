@@ -3,21 +3,32 @@
 use std::future::ready;
 use std::time::Duration;
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
+use futures_util::Stream;
+use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
-use futures_util::{Stream, TryStreamExt, stream};
+use futures_util::stream;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::bridge::{self, Bridge};
-use shelfgraph_domain::link::{Link, LinkStatus};
+use shelfgraph_domain::bridge::Bridge;
+use shelfgraph_domain::bridge::{self};
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkStatus;
 use shelfgraph_domain::link_change::Setting;
 use shelfgraph_domain::notice::Subject;
-use shelfgraph_storage::{Event, Topic};
+use shelfgraph_storage::Event;
+use shelfgraph_storage::Topic;
 
 use super::cross;
-use super::records::{DesignerLink, LinkV1, RenderedImage};
+use super::records::DesignerLink;
+use super::records::LinkV1;
+use super::records::RenderedImage;
 use crate::edges::patiently;
 use crate::fault::Result;
-use crate::graph::{DateTime, follow};
+use crate::graph::DateTime;
+use crate::graph::follow;
 use crate::session::Session;
 
 /// How often a subscription looks whether its bridge is still on.
@@ -94,7 +105,8 @@ impl RenderedImageEvent {
 
     /// All that it has now. A page that is missing has been deleted.
     async fn rendered_images(&self, ctx: &Context<'_>) -> Result<Vec<RenderedImage>> {
-        let (store, esl) = (&self.0.store, &self.0.row.esl);
+        let store = &self.0.store;
+        let esl = &self.0.row.esl;
         let pages = (0..esl.label.pages.len()).map(|page| RenderedImage::of(ctx, store, esl, page));
         Ok(try_join_all(pages).await?.into_iter().flatten().collect())
     }
@@ -108,7 +120,8 @@ async fn across(
     after: Option<String>,
     except_origin: Option<String>,
 ) -> Result<impl Stream<Item = Result<Event>> + use<>> {
-    let (tenant, by) = (session.tenant(Action::Read)?.clone(), session.caller.grant.name.replace('\0', ""));
+    let tenant = session.tenant(Action::Read)?.clone();
+    let by = session.caller.grant.name.replace('\0', "");
     let events = follow(session, topic, store_id, None, after).await?;
     cross(session, bridge, false, None).await?;
     let switched_off = async move {

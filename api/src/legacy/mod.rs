@@ -4,7 +4,11 @@ mod events;
 mod records;
 mod writes;
 
-use async_graphql::{Context, Enum, MergedObject, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::Enum;
+use async_graphql::MergedObject;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::bridge;
@@ -12,7 +16,9 @@ use shelfgraph_domain::bridge;
 pub use self::events::Subscriptions;
 use self::records::LegacyQuery;
 use crate::fault::Result;
-use crate::graph::{BatchPayload, DateTime, single};
+use crate::graph::BatchPayload;
+use crate::graph::DateTime;
+use crate::graph::single;
 use crate::session::Session;
 
 /// A translation between one of the old system's records and the present ones.

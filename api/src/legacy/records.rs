@@ -2,18 +2,26 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::Object;
+use async_graphql::SimpleObject;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::bridge::{self, Bridge};
+use shelfgraph_domain::bridge::Bridge;
+use shelfgraph_domain::bridge::{self};
 use shelfgraph_domain::label::ImageSource;
 use shelfgraph_domain::link::Link;
-use shelfgraph_storage::{EslRecord, StoreScope};
+use shelfgraph_storage::EslRecord;
+use shelfgraph_storage::StoreScope;
 
 use super::cross;
 use crate::edges::EslByBarcode;
-use crate::fault::{Result, nullable};
-use crate::graph::{DateTime, EslImage, LinkStatus};
+use crate::fault::Result;
+use crate::fault::nullable;
+use crate::graph::DateTime;
+use crate::graph::EslImage;
+use crate::graph::LinkStatus;
 use crate::session::Session;
 
 /// The flat link.

@@ -2,21 +2,38 @@
 
 use std::collections::HashMap;
 
-use async_graphql::{Context, ID, InputObject, Object};
+use async_graphql::Context;
+use async_graphql::ID;
+use async_graphql::InputObject;
+use async_graphql::Object;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::bridge::{Bridge, LinkV1};
-use shelfgraph_domain::id::{DesignId, ItemId};
+use shelfgraph_domain::bridge::Bridge;
+use shelfgraph_domain::bridge::LinkV1;
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::notice::Provenance;
-use shelfgraph_domain::refusal::{At, Checked, Refusal, short_text};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::short_text;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::{LinkWrite, StoreScope};
+use shelfgraph_storage::LinkWrite;
+use shelfgraph_storage::StoreScope;
 
 use super::cross;
 use crate::fault::Result;
-use crate::graph::{BatchPayload, DateTime, ImageRow, LinkStatus, batch, optional, rows, submit};
+use crate::graph::BatchPayload;
+use crate::graph::DateTime;
+use crate::graph::ImageRow;
+use crate::graph::LinkStatus;
+use crate::graph::batch;
+use crate::graph::optional;
+use crate::graph::rows;
+use crate::graph::submit;
 use crate::session::Session;
 
 /// A flat link. A multi-item link keeps its other items, and every link its facings.
@@ -94,11 +111,11 @@ impl Writes {
         origin: Option<String>,
         sla_timestamp: Option<DateTime>,
     ) -> Result<BatchPayload> {
-        let (session, write) =
-            (Session::of(ctx), Write { bridge: Bridge::LinkV1, action: Action::Link, store_id, origin, sla_timestamp });
+        let session = Session::of(ctx);
+        let write = Write { bridge: Bridge::LinkV1, action: Action::Link, store_id, origin, sla_timestamp };
         let parse = |link: LinkV1Input| {
-            let (item_id, design) =
-                (Some(ItemId::parse(link.item_id).at("itemId")?), link.design_id.map(DesignId::parse));
+            let item_id = Some(ItemId::parse(link.item_id).at("itemId")?);
+            let design = link.design_id.map(DesignId::parse);
             let flat = LinkV1 { item_id, design: design.transpose().at("designId")?, status: link.status.into() };
             Ok(LinkWrite::V1(barcode(&link.esl_id)?, flat))
         };
@@ -118,10 +135,8 @@ impl Writes {
         origin: Option<String>,
         sla_timestamp: Option<DateTime>,
     ) -> Result<BatchPayload> {
-        let (session, write) = (
-            Session::of(ctx),
-            Write { bridge: Bridge::DesignerLink, action: Action::Link, store_id, origin, sla_timestamp },
-        );
+        let session = Session::of(ctx);
+        let write = Write { bridge: Bridge::DesignerLink, action: Action::Link, store_id, origin, sla_timestamp };
         let parse = |link: DesignerLinkInput| {
             Ok((barcode(&link.esl_id)?, link.canvas_id.map(DesignId::parse).transpose().at("canvasId")?))
         };
@@ -154,10 +169,8 @@ impl Writes {
         origin: Option<String>,
         sla_timestamp: Option<DateTime>,
     ) -> Result<BatchPayload> {
-        let (session, write) = (
-            Session::of(ctx),
-            Write { bridge: Bridge::RenderedImage, action: Action::EditItems, store_id, origin, sla_timestamp },
-        );
+        let session = Session::of(ctx);
+        let write = Write { bridge: Bridge::RenderedImage, action: Action::EditItems, store_id, origin, sla_timestamp };
         let parse = |RenderedImageInput { esl_id, page, revision, png }| {
             Ok(ImageRow { barcode: barcode(&esl_id)?, page, revision, png })
         };

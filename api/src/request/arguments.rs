@@ -2,10 +2,15 @@
 
 use std::collections::HashMap;
 
-use async_graphql::{Name, Positioned, Variables};
+use async_graphql::Name;
+use async_graphql::Positioned;
+use async_graphql::Variables;
 use async_graphql_value::Value;
 
-use super::size::{self, CONTAINER, KEY, PLACE};
+use super::size::CONTAINER;
+use super::size::KEY;
+use super::size::PLACE;
+use super::size::{self};
 
 /// Validation keeps a note of each use of a variable, or an error.
 const USE: usize = 256;

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use shelfgraph_domain::refusal::{Code, Refusal};
-use shelfgraph_storage::{Allowance, Caller};
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_storage::Allowance;
+use shelfgraph_storage::Caller;
 
-use crate::fault::{Fault, Result};
-use crate::pool::{FREE_BYTES, Hold, MEMORY};
+use crate::fault::Fault;
+use crate::fault::Result;
+use crate::pool::FREE_BYTES;
+use crate::pool::Hold;
+use crate::pool::MEMORY;
 
 pub struct Meter(Mutex<State>);
 

@@ -12,15 +12,26 @@ mod weight;
 use std::sync::Arc;
 use std::time::Instant;
 
+use async_graphql::Request;
+use async_graphql::Response;
+use async_graphql::Value;
+use async_graphql::Variables;
 use async_graphql::parser::parse_query;
-use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, OperationType};
-use async_graphql::{Request, Response, Value, Variables};
-use futures_util::{Stream, StreamExt};
+use async_graphql::parser::types::ExecutableDocument;
+use async_graphql::parser::types::OperationDefinition;
+use async_graphql::parser::types::OperationType;
+use futures_util::Stream;
+use futures_util::StreamExt;
+use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{Refusal, at_most};
-use shelfgraph_storage::{Caller, Purpose, REQUEST_ID, with_allowance};
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_storage::Caller;
+use shelfgraph_storage::Purpose;
+use shelfgraph_storage::REQUEST_ID;
+use shelfgraph_storage::with_allowance;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -29,9 +40,12 @@ pub use self::fields::MeterFields;
 pub use self::meter::Meter;
 pub use self::text::Text;
 use crate::Server;
-use crate::edges::{Dispatcher, Edges};
-use crate::fault::{Fault, Result};
-use crate::graph::{Files, Schema};
+use crate::edges::Dispatcher;
+use crate::edges::Edges;
+use crate::fault::Fault;
+use crate::fault::Result;
+use crate::graph::Files;
+use crate::graph::Schema;
 use crate::pool::Hold;
 use crate::session::Session;
 
@@ -100,7 +114,8 @@ impl Parameters {
 fn complete(variables: &mut Variables, operation: &OperationDefinition) -> Result<()> {
     at_most(operation.variable_definitions.len(), limits::QUERY_SELECTIONS.get(), "variables")?;
     for definition in operation.variable_definitions.iter().map(|definition| &definition.node) {
-        let (name, kind) = (&definition.name.node, &definition.var_type.node);
+        let name = &definition.name.node;
+        let kind = &definition.var_type.node;
         if let Some(default) = &definition.default_value {
             variables.entry(name.clone()).or_insert_with(|| default.node.clone());
         }
@@ -124,7 +139,9 @@ impl Operation {
     /// Runs in a task of its own: a client that hangs up must not cut a mutation off between commit and queue.
     /// A query ends soon after, because its reads fail.
     pub async fn execute(self, server: &Arc<Server>, caller: Caller) -> Answer {
-        let (start, kind, abandoned) = (Instant::now(), self.kind, server.stop.child_token());
+        let start = Instant::now();
+        let kind = self.kind;
+        let abandoned = server.stop.child_token();
         let _when_dropped = abandoned.clone().drop_guard();
         // A server that stops still answers the queries that it has begun, so they have a token of their own.
         let client_gone = CancellationToken::new();
@@ -139,9 +156,8 @@ impl Operation {
         // A mutation reads a part at a time and keeps none, except through its edges.
         let allowance = (kind == OperationType::Query).then(|| self.meter.clone() as _);
         let (request, dispatcher) = self.with_session(server, caller, abandoned);
-        let (id, run) = (REQUEST_ID.try_get().unwrap_or_default(), async move {
-            with_allowance(allowance, dispatcher.drive(schema.execute(request))).await
-        });
+        let id = REQUEST_ID.try_get().unwrap_or_default();
+        let run = async move { with_allowance(allowance, dispatcher.drive(schema.execute(request))).await };
         let running = server.requests.spawn(REQUEST_ID.scope(id, share.scope(run)).instrument(span));
         let response = running.await.unwrap_or_else(|panic| Fault::internal(panic).into());
         metrics::histogram!("shelfgraph_request_seconds", "operation" => kind.to_string()).record(start.elapsed());

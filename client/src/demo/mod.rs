@@ -7,14 +7,16 @@ use std::io::Cursor;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use serde_json::json;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_pricefile::PriceFile;
 
 use crate::Client;
-use crate::import::{self, FileOptions};
+use crate::import::FileOptions;
+use crate::import::{self};
 
 const STORE: &str = "demo";
 const SAMPLE: &[u8] = include_bytes!("sample.csv");
@@ -49,7 +51,8 @@ impl Demo {
 
     /// Fits out the store, and then keeps a few prices changing for as long as it is polled.
     pub async fn run(self, client: &Client) -> Result<()> {
-        let (start, Self { file, settings: Settings { locale, currency, time_zone } }) = (Instant::now(), self);
+        let start = Instant::now();
+        let Self { file, settings: Settings { locale, currency, time_zone } } = self;
         let locale = locale.as_deref().unwrap_or("en-IE");
         let store = json!({ "id": STORE, "name": "Demo store", "gateway": "SIMULATOR", "locale": locale,
             "currency": currency, "timeZone": time_zone });
@@ -77,13 +80,14 @@ impl Demo {
 }
 
 fn what_to_try(Client { url, key, .. }: &Client, item: &Item) -> String {
-    let (id, price) = (json!(item.id.as_str()), item.price.unwrap_or_default() + Decimal::ONE);
+    let id = json!(item.id.as_str());
+    let price = item.price.unwrap_or_default() + Decimal::ONE;
     let mutation = format!(
         r#"mutation {{ itemsSet(storeId: "{STORE}", items: [{{itemId: {id}, price: "{price}"}}]) {{ changed }} }}"#
     );
     let in_shell = |text: String| format!("'{}'", text.replace('\'', r"'\''"));
-    let (header, body) =
-        (in_shell(format!("Authorization: Bearer {key}")), in_shell(json!({ "query": mutation }).to_string()));
+    let header = in_shell(format!("Authorization: Bearer {key}"));
+    let body = in_shell(json!({ "query": mutation }).to_string());
     let with_key = reqwest::Url::parse_with_params(url, [("key", key)]);
     let fragment = with_key.as_ref().ok().and_then(reqwest::Url::query).unwrap_or_default();
     format!(

@@ -3,14 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
+use indicatif::ProgressStyle;
 use serde_json::json;
 use shelfgraph_domain::item::ItemFields;
 use shelfgraph_domain::pricer;
-use shelfgraph_pricefile::{PriceFile, Rules};
+use shelfgraph_pricefile::PriceFile;
+use shelfgraph_pricefile::Rules;
 
-use super::{Item, STORE};
-use crate::{Client, export, import};
+use super::Item;
+use super::STORE;
+use crate::Client;
+use crate::export;
+use crate::import;
 
 const ROWS: usize = 1_000;
 
@@ -43,7 +48,8 @@ pub async fn link(client: &Client, items: &[Item]) -> Result<()> {
         let body = format!("N4{number:010}{}", PANELS[number % PANELS.len()]);
         json!({ "barcode": format!("{body}{}", pricer::check_digit(&body)), "items": [{ "itemId": item.id }] })
     };
-    let (mut links, bar) = (items.iter().enumerate().map(link), progress("links", items.len())?);
+    let bar = progress("links", items.len())?;
+    let mut links = items.iter().enumerate().map(link);
     while links.len() > 0 {
         let chunk = Vec::from_iter(links.by_ref().take(ROWS));
         client.change(mutation, json!({ "store": STORE, "links": chunk })).await?;

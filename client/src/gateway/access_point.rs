@@ -2,17 +2,26 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
 use futures_util::StreamExt;
-use reqwest::multipart::{Form, Part};
-use reqwest::{RequestBuilder, Response, StatusCode, Url};
+use reqwest::RequestBuilder;
+use reqwest::Response;
+use reqwest::StatusCode;
+use reqwest::Url;
+use reqwest::multipart::Form;
+use reqwest::multipart::Part;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use tokio_tungstenite::MaybeTlsStream;
+use tokio_tungstenite::WebSocketStream;
 
-use super::record::{FULL_REFRESH, Record};
+use super::record::FULL_REFRESH;
+use super::record::Record;
 use super::tag_type::TagType;
 use super::upload::Signature;
 
@@ -51,7 +60,8 @@ impl Pattern {
         const SHORT_FLASHES: u128 = 0x81;
         const GREEN_TWICE: u128 = 0x1C_52;
         let round = seconds.div_ceil(ROUNDS).clamp(1, 16);
-        let (pause_tenths, repeats) = ((round - 1) * 10, seconds.div_ceil(round).clamp(1, ROUNDS) - 1);
+        let pause_tenths = (round - 1) * 10;
+        let repeats = seconds.div_ceil(round).clamp(1, ROUNDS) - 1;
         Self(SHORT_FLASHES << 88 | GREEN_TWICE << 72 | u128::from(pause_tenths) << 64 | u128::from(repeats) << 8)
     }
 
@@ -174,7 +184,8 @@ impl Pushes {
 }
 
 async fn accepted(response: Response) -> Result<Response> {
-    let (status, path) = (response.status(), response.url().path().to_owned());
+    let status = response.status();
+    let path = response.url().path().to_owned();
     if !status.is_success() {
         bail!("{path} answered {status}: {:?}", response.text().await?.chars().take(80).collect::<String>());
     }

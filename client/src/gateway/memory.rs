@@ -3,11 +3,14 @@
 //! A file that is outdated or gone costs airtime and nothing else: a tag whose mark differs is sent its frame again.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::fs::{self};
+use std::io::Write;
+use std::io::{self};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 
 /// By MAC address.
 pub type Marks = BTreeMap<String, String>;

@@ -8,7 +8,9 @@ use std::time::Instant;
 use super::Timing;
 use super::access_point::Pattern;
 use super::record::Record;
-use super::upload::{Fate, Signature, Upload};
+use super::upload::Fate;
+use super::upload::Signature;
+use super::upload::Upload;
 
 pub struct Frame {
     pub id: String,
@@ -114,7 +116,8 @@ impl Tag {
 
     pub fn give(&mut self, frame: Frame) {
         self.take_frame();
-        (self.frame, self.shown) = (Some(frame), None);
+        self.frame = Some(frame);
+        self.shown = None;
     }
 
     /// Whatever of it is still on its way is cleared by the next step.
@@ -140,10 +143,13 @@ impl Tag {
         let is_stirred = self.is_stirred;
         self.hear(record);
         self.is_stirred = is_stirred;
-        (self.is_ready, self.read_at) = (false, Some(Instant::now() + timing.poll()));
+        self.is_ready = false;
+        self.read_at = Some(Instant::now() + timing.poll());
         if self.record.is_external {
             self.lose();
-            (self.phase, self.flash, self.read_at) = (Phase::Idle, None, None);
+            self.phase = Phase::Idle;
+            self.flash = None;
+            self.read_at = None;
             let cause = "another access point hears this tag; run a gateway for each, with --gateway-id";
             return if self.frame.is_some() { Step::Fail(cause) } else { Step::Rest };
         }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::ImageFormat;
 use image::codecs::jpeg::JpegEncoder;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 const COLORS: [&str; 7] = ["white", "black", "red", "yellow", "orange", "green", "blue"];
 /// The encoder keeps colour at full resolution, so at this quality each pixel stays nearest to its own colour.
@@ -55,7 +58,8 @@ impl TagType {
     /// The access point would crop an image of another size, and might turn a colour that the tag lacks white.
     pub fn jpeg(&self, code: u8, png: &str) -> Result<Vec<u8>> {
         let frame = image::load_from_memory_with_format(&STANDARD.decode(png)?, ImageFormat::Png)?.into_rgb8();
-        let ((width, height), cure) = (frame.dimensions(), format!("give the ESL the type {}", id(code)));
+        let (width, height) = frame.dimensions();
+        let cure = format!("give the ESL the type {}", id(code));
         ensure!(
             (width, height) == (self.width, self.height),
             "the frame has {width} × {height} pixels and the tag {} × {}; {cure}",

@@ -1,15 +1,21 @@
 //! All the access point's tags: whose turn it is, and what the server has yet to be told.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use super::Timing;
 use super::memory::Marks;
 use super::record::Record;
-use super::tag::{Flash, Frame, Tag};
-use super::tag_type::{self, TagType};
+use super::tag::Flash;
+use super::tag::Frame;
+use super::tag::Tag;
+use super::tag_type::TagType;
+use super::tag_type::{self};
 
 /// The radio turns away any more, and the access point does not say so.
 const SLOTS: usize = 250;
@@ -198,7 +204,8 @@ impl Tags {
 
     /// The tag to read next, and whether it may be sent something. Flashes go first, and frames in their order.
     pub fn next(&self, is_pace_kept: bool) -> Option<(String, bool)> {
-        let (tags, now) = (self.by_mac.values(), Instant::now());
+        let tags = self.by_mac.values();
+        let now = Instant::now();
         let may_send = is_pace_kept && tags.clone().filter(|tag| tag.fills_a_slot()).count() < SLOTS;
         let ready = tags.clone().filter(|tag| may_send && tag.is_ready);
         let sender = ready.min_by_key(|tag| tag.frame.as_ref().map(|frame| frame.claimed_at));

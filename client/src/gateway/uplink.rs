@@ -1,18 +1,25 @@
 //! The gateway's side of the protocol: claims, renewals, receipts and reports.
 
-use std::collections::{BTreeSet, HashMap};
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::time::Duration;
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
+use super::Outage;
+use super::Settings;
 use super::access_point::Pattern;
-use super::tag::{Flash, Frame};
+use super::tag::Flash;
+use super::tag::Frame;
 use super::tags::Tags;
-use super::{Outage, Settings};
 use crate::Client;
 
 /// SEND_AGAIN needs no asking for: the server hands the frames out again, and none is ever skipped here.
@@ -76,7 +83,8 @@ impl UserError {
 impl Uplink<'_> {
     /// One claim at a time, so a page's frames arrive in the order of their sequence numbers.
     pub async fn claim(&self) {
-        let (mut outage, timing) = (Outage::default(), self.settings.timing);
+        let mut outage = Outage::default();
+        let timing = self.settings.timing;
         loop {
             let room = self.tags.lock().room();
             match room {
@@ -101,8 +109,10 @@ impl Uplink<'_> {
     }
 
     pub async fn tell(&self) {
-        let (mut outage, timing) = (Outage::default(), self.settings.timing);
-        let (mut renewed_at, mut reported_at) = (Instant::now(), Instant::now());
+        let mut outage = Outage::default();
+        let timing = self.settings.timing;
+        let mut renewed_at = Instant::now();
+        let mut reported_at = Instant::now();
         let mut refusals = BTreeSet::new();
         loop {
             timing.tick().await;
@@ -128,7 +138,8 @@ impl Uplink<'_> {
 
     /// Returns when the new leases began.
     async fn renew(&self) -> Result<Instant> {
-        let (ids, asked_at) = (Vec::from_iter(self.tags.lock().frames().map(|frame| frame.id.clone())), Instant::now());
+        let ids = Vec::from_iter(self.tags.lock().frames().map(|frame| frame.id.clone()));
+        let asked_at = Instant::now();
         let refusals = self.send_rows(RENEW, &ids).await?;
         let mut ends: HashMap<_, _> = ids.iter().map(|id| (id, self.withdrawal(asked_at))).collect();
         ends.extend(refusals.iter().filter_map(|refusal| Some((ids.get(refusal.row()?)?, asked_at))));

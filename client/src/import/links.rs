@@ -2,13 +2,24 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_pricefile::{LinkEntry, LinkFile, Objection, Remark, Rules, Spool, Summary};
+use shelfgraph_pricefile::LinkEntry;
+use shelfgraph_pricefile::LinkFile;
+use shelfgraph_pricefile::Objection;
+use shelfgraph_pricefile::Remark;
+use shelfgraph_pricefile::Rules;
+use shelfgraph_pricefile::Spool;
+use shelfgraph_pricefile::Summary;
 
 use super::progress_bar;
-use super::remote::{Payload, Remote};
+use super::remote::Payload;
+use super::remote::Remote;
 use crate::Client;
 
 const POLL: Duration = Duration::from_millis(20);
@@ -21,11 +32,15 @@ pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rule
     {
         bail!(doubt);
     }
-    let (mut summary, mut read) = (Summary { rows: file.rows(), ..Summary::default() }, Spool::default());
+    let mut summary = Summary { rows: file.rows(), ..Summary::default() };
+    let mut read = Spool::default();
     while let Some(entry) = next_entry(&mut file, &mut summary)? {
         read.push(&entry)?;
     }
-    let (progress, total, mut batches, mut accepted) = (progress_bar()?, read.count, read.read()?, Spool::default());
+    let progress = progress_bar()?;
+    let total = read.count;
+    let mut batches = read.read()?;
+    let mut accepted = Spool::default();
     while let Some(mut batch) = batches.batch()? {
         summary.changed += try_out(client, store, &mut batch, &mut summary).await?;
         batch.iter().try_for_each(|entry| accepted.push(entry))?;
@@ -38,7 +53,8 @@ pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rule
     }
 
     let mut summary = Summary { applied: true, changed: 0, unchanged: 0, ..summary };
-    let (total, mut batches) = (accepted.count, accepted.read()?);
+    let total = accepted.count;
+    let mut batches = accepted.read()?;
     while let Some(batch) = batches.batch::<LinkEntry>()? {
         let mutation = "mutation($store: ID!, $links: [LinkInput!]!) {
             linksSet(storeId: $store, links: $links) { changed userErrors { code message path } } }";

@@ -5,16 +5,26 @@ mod options;
 mod remote;
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
+use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use anyhow::Context;
+use anyhow::Result;
+use indicatif::ProgressBar;
+use indicatif::ProgressFinish;
+use indicatif::ProgressStyle;
 use jiff::tz::TimeZone;
 use shelfgraph_domain::item::Occasion;
 use shelfgraph_domain::time::Moment;
-pub use shelfgraph_pricefile::{LinkFile, PriceFile, Rules, Summary};
-use shelfgraph_pricefile::{Progress, Remark, Remarks, Unreadable};
+pub use shelfgraph_pricefile::LinkFile;
+pub use shelfgraph_pricefile::PriceFile;
+use shelfgraph_pricefile::Progress;
+use shelfgraph_pricefile::Remark;
+use shelfgraph_pricefile::Remarks;
+pub use shelfgraph_pricefile::Rules;
+pub use shelfgraph_pricefile::Summary;
+use shelfgraph_pricefile::Unreadable;
 
 pub use self::links::links;
 pub use self::options::FileOptions;
@@ -54,8 +64,8 @@ pub async fn prices(
 
 /// Prints each item that an empty store would accept as a line of JSON.
 pub fn print_items(mut file: PriceFile, force: bool) -> Result<Summary> {
-    let (mut summary, mut out) =
-        (Summary { rows: file.rows(), ..Summary::default() }, BufWriter::new(std::io::stdout()));
+    let mut summary = Summary { rows: file.rows(), ..Summary::default() };
+    let mut out = BufWriter::new(std::io::stdout());
     while let Some(entry) = file.next_entry(&mut summary)? {
         let line = serde_json::to_string(&entry.patch)?;
         match entry.patch.apply(None, Occasion { as_of: None, force }, Moment::now(), &TimeZone::UTC) {
@@ -69,8 +79,8 @@ pub fn print_items(mut file: PriceFile, force: bool) -> Result<Summary> {
 
 /// Prints each ESL's `LinkInput` as a line of JSON.
 pub fn print_links(mut file: LinkFile) -> Result<Summary> {
-    let (mut summary, mut out) =
-        (Summary { rows: file.rows(), ..Summary::default() }, BufWriter::new(std::io::stdout()));
+    let mut summary = Summary { rows: file.rows(), ..Summary::default() };
+    let mut out = BufWriter::new(std::io::stdout());
     while let Some(entry) = links::next_entry(&mut file, &mut summary)? {
         writeln!(out, "{}", entry.link)?;
     }

@@ -5,10 +5,14 @@ mod page;
 mod tests;
 mod unanswered;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use self::page::{Glass, PageDelivery};
-use crate::display::{Content, Showing, Spell};
+use self::page::Glass;
+use self::page::PageDelivery;
+use crate::display::Content;
+use crate::display::Showing;
+use crate::display::Spell;
 use crate::esl::EslState;
 use crate::esl_type::Rotation;
 use crate::id::ItemId;
@@ -252,7 +256,8 @@ impl Delivery {
         for page in self.pages.iter_mut().filter(|_| self.parting) {
             if page.failure.take_if(|failure| failure.count >= PARTING_ATTEMPTS).is_some() {
                 page.end_showing(now);
-                (page.turn, page.doubted) = (None, None);
+                page.turn = None;
+                page.doubted = None;
             }
         }
     }

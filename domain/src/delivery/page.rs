@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{Frame, Priority, Turn};
-use crate::display::{Content, Showing};
+use super::Frame;
+use super::Priority;
+use super::Turn;
+use crate::display::Content;
+use crate::display::Showing;
 use crate::id::ItemId;
 use crate::money::Decimal;
 use crate::time::Moment;
@@ -137,7 +141,8 @@ impl PageDelivery {
             self.ended.push((ended, next.since));
         }
         if next.content.is_some() {
-            (self.doubted, self.repriced_at) = (None, None);
+            self.doubted = None;
+            self.repriced_at = None;
         }
         self.showing = Some(next);
     }

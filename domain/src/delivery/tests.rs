@@ -176,7 +176,8 @@ impl World {
                 for out in self.delivery.hand_out(1, || until) {
                     assert!(self.held.is_none(), "two transmissions of one page are out");
                     assert!(out.sequence > self.last_sequence && Some(out.frame) == self.wanted);
-                    (self.held, self.last_sequence) = (Some((out, until)), out.sequence);
+                    self.held = Some((out, until));
+                    self.last_sequence = out.sequence;
                 }
             }
             Event::Land => {
@@ -199,7 +200,8 @@ impl World {
                 self.delivery.tick(self.now);
             }
             Event::Reboot => {
-                (self.glass, self.held) = (None, None);
+                self.glass = None;
+                self.held = None;
                 self.delivery.lose_images(self.now);
             }
         }

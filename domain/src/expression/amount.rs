@@ -1,12 +1,20 @@
 //! The value of a price element: CEL in form, but worked out in exact decimals.
 
 use cel::IdedExpr;
-use cel::common::ast::{Expr, LiteralValue, operators};
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::operators;
 
+use super::Expression;
+use super::ExpressionError;
+use super::ItemsRead;
+use super::Outcome;
+use super::Scope;
+use super::parse;
 use super::path::Path;
 use super::survey::Survey;
-use super::{Expression, ExpressionError, ItemsRead, Outcome, Scope, parse};
-use crate::money::{Decimal, parse_decimal};
+use crate::money::Decimal;
+use crate::money::parse_decimal;
 
 #[derive(Debug)]
 pub struct Amount(Term);

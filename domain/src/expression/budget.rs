@@ -2,13 +2,31 @@
 
 use std::cell::Cell;
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
-use cel::common::types::{CelBytes, CelInt, CelList, CelMap, CelOptional, CelString};
-use cel::common::types::{DYN_TYPE, INT_TYPE, LIST_TYPE, STRING_TYPE};
-use cel::common::value::{CowVal, Val};
-use cel::{Env, ExecutionError, IdedExpr};
+use cel::Env;
+use cel::ExecutionError;
+use cel::IdedExpr;
+use cel::common::ast::CallExpr;
+use cel::common::ast::EntryExpr;
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::operators;
+use cel::common::types::CelBytes;
+use cel::common::types::CelInt;
+use cel::common::types::CelList;
+use cel::common::types::CelMap;
+use cel::common::types::CelOptional;
+use cel::common::types::CelString;
+use cel::common::types::DYN_TYPE;
+use cel::common::types::INT_TYPE;
+use cel::common::types::LIST_TYPE;
+use cel::common::types::STRING_TYPE;
+use cel::common::value::CowVal;
+use cel::common::value::Val;
 
-use super::{ExpressionError, Outcome, call, is_namespaced};
+use super::ExpressionError;
+use super::Outcome;
+use super::call;
+use super::is_namespaced;
 
 const BUDGET_BYTES: usize = 16 << 20;
 /// What any value takes beside its text.

@@ -3,10 +3,13 @@
 use std::cmp::Ordering;
 
 use cel::IdedExpr;
-use cel::common::ast::{Expr, LiteralValue, operators};
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::operators;
 
 use super::Scope;
-use super::path::{Dead, Path};
+use super::path::Dead;
+use super::path::Path;
 use crate::facts::Fact;
 
 /// A double holds every whole number up to this one.

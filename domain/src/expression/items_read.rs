@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::path::{Path, Step};
+use super::path::Path;
+use super::path::Step;
 
 #[derive(Clone, Debug, Default)]
 pub struct ItemsRead {

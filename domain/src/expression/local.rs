@@ -1,18 +1,32 @@
 //! `number(…)` and `date(…)`, which write a value as the store's locale does.
 
-use cel::common::ast::{CallExpr, Expr, SelectExpr};
-use cel::common::types::{CelDouble, CelString, DYN_TYPE, INT_TYPE, STRING_TYPE};
+use cel::Env;
+use cel::ExecutionError;
+use cel::IdedExpr;
+use cel::common::ast::CallExpr;
+use cel::common::ast::Expr;
+use cel::common::ast::SelectExpr;
+use cel::common::types::CelDouble;
+use cel::common::types::CelString;
+use cel::common::types::DYN_TYPE;
+use cel::common::types::INT_TYPE;
+use cel::common::types::STRING_TYPE;
 use cel::common::value::CowVal;
-use cel::{Env, ExecutionError, IdedExpr};
-use fixed_decimal::{Decimal as Digits, SignedRoundingMode, UnsignedRoundingMode};
+use fixed_decimal::Decimal as Digits;
+use fixed_decimal::SignedRoundingMode;
+use fixed_decimal::UnsignedRoundingMode;
+use icu_datetime::DateTimeFormatter;
+use icu_datetime::fieldsets::YMD;
 use icu_datetime::input::Date;
-use icu_datetime::{DateTimeFormatter, fieldsets::YMD};
 use icu_decimal::DecimalFormatter;
 use icu_locale_core::Locale;
+use jiff::Timestamp;
+use jiff::civil;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, civil};
 
-use super::budget::{Called, int_at, text_at};
+use super::budget::Called;
+use super::budget::int_at;
+use super::budget::text_at;
 use crate::refusal::quoted;
 
 pub(super) fn declare(env: &mut Env) -> Result<(), cel::DeclarationError> {

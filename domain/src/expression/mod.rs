@@ -13,12 +13,19 @@ mod survey;
 mod tests;
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+use std::sync::LazyLock;
 
-use cel::common::ast::{CallExpr, Expr};
-use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
+use cel::Env;
+use cel::IdedExpr;
+use cel::RuntimeOptions;
+use cel::Value;
+use cel::common::ast::CallExpr;
+use cel::common::ast::Expr;
+use cel::extensions;
 
-pub use self::amount::{Amount, AmountError};
+pub use self::amount::Amount;
+pub use self::amount::AmountError;
 use self::condition::Condition;
 pub use self::items_read::ItemsRead;
 pub use self::scope::Scope;
@@ -55,7 +62,8 @@ impl Expression {
     }
 
     fn of_tree(mut tree: IdedExpr) -> Outcome<Self> {
-        let (shortcut, condition) = (Shortcut::of(&tree), Condition::of(&tree));
+        let shortcut = Shortcut::of(&tree);
+        let condition = Condition::of(&tree);
         let survey = Survey::of(&mut tree)?;
         budget::meter(&mut tree);
         Ok(Self { tree, survey, shortcut, condition })

@@ -1,7 +1,9 @@
 //! A chain of fields and indexes, such as `items[1].price`.
 
 use cel::IdedExpr;
-use cel::common::ast::{Expr, LiteralValue, operators};
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::operators;
 
 use super::Scope;
 use crate::facts::Fact;

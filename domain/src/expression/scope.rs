@@ -3,12 +3,28 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString};
+use cel::Context;
+use cel::ExecutionError;
+use cel::IdedExpr;
+use cel::Value;
+use cel::common::types::CelBool;
+use cel::common::types::CelDouble;
+use cel::common::types::CelInt;
+use cel::common::types::CelList;
+use cel::common::types::CelMap;
+use cel::common::types::CelMapKey;
+use cel::common::types::CelNull;
+use cel::common::types::CelString;
 use cel::common::value::Val;
-use cel::{Context, ExecutionError, IdedExpr, Value};
 
-use super::{ENV, ExpressionError, Outcome, budget};
-use crate::facts::{Fact, Facts, List, Record};
+use super::ENV;
+use super::ExpressionError;
+use super::Outcome;
+use super::budget;
+use crate::facts::Fact;
+use crate::facts::Facts;
+use crate::facts::List;
+use crate::facts::Record;
 
 pub struct Scope<'a> {
     facts: &'a Facts<'a>,

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use cel::IdedExpr;
-use cel::common::ast::{Expr, LiteralValue, operators};
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::operators;
 
 use super::Scope;
 use super::path::Path;

@@ -1,11 +1,26 @@
 //! Walks an expression once, when it is compiled, to learn what it names.
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr, operators};
+use cel::common::ast::CallExpr;
+use cel::common::ast::EntryExpr;
+use cel::common::ast::Expr;
+use cel::common::ast::LiteralValue;
+use cel::common::ast::SelectExpr;
+use cel::common::ast::operators;
 
-use super::path::{Dead, Path, Step, literal_step};
-use super::{ENV, ExpressionError, Outcome, Scope, call, is_namespaced, local};
-use crate::facts::{PRICE_FIELDS, VARIABLES};
+use super::ENV;
+use super::ExpressionError;
+use super::Outcome;
+use super::Scope;
+use super::call;
+use super::is_namespaced;
+use super::local;
+use super::path::Dead;
+use super::path::Path;
+use super::path::Step;
+use super::path::literal_step;
+use crate::facts::PRICE_FIELDS;
+use crate::facts::VARIABLES;
 
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -76,7 +91,8 @@ impl Survey {
 
     fn visit_call(&mut self, call: &mut CallExpr, bound: &mut Vec<String>) -> Outcome<()> {
         local::localise(call);
-        let (name, namespaced) = (call.func_name.as_str(), is_namespaced(call));
+        let name = call.func_name.as_str();
+        let namespaced = is_namespaced(call);
         let is_operator = name.contains(|c: char| !c.is_alphanumeric() && c != '_');
         if !(namespaced || is_operator || ENV.function(name).is_some()) {
             return Err(ExpressionError(format!("there is no function {name}()")));
@@ -117,7 +133,8 @@ fn last_key(tree: &IdedExpr) -> Option<&str> {
 /// Makes `has(a.b[2].c)` test each step on the way. In plain CEL it is an error when `a.b` or its entry is missing.
 fn test_each_step(test: &mut IdedExpr) {
     let Expr::Select(select) = &test.expr else { return };
-    let (mut step, mut tests) = (&*select.operand, test.clone());
+    let mut step = &*select.operand;
+    let mut tests = test.clone();
     loop {
         let (is_there, before) = match &step.expr {
             Expr::Select(select) => {
@@ -131,7 +148,8 @@ fn test_each_step(test: &mut IdedExpr) {
             },
             _ => break,
         };
-        (step, tests) = (before, call(operators::LOGICAL_AND, vec![is_there, tests]));
+        step = before;
+        tests = call(operators::LOGICAL_AND, vec![is_there, tests]);
     }
     *test = tests;
 }

@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::facts::{Facts, ItemFacts};
+use crate::facts::Facts;
+use crate::facts::ItemFacts;
 use crate::id::ItemId;
 use crate::item::Item;
 use crate::money::Decimal;
@@ -14,9 +15,12 @@ fn with_item<T>(price: &str, ask: impl FnOnce(&Scope) -> T) -> T {
     let properties = json!({ "stock": 4, "deposit": 0.15, "grade": "A", "origin": { "country": "HR" } });
     let item = json!({ "fields": { "name": "Tea", "price": price, "properties": properties } });
     let item: Item = serde_json::from_value(item).unwrap();
-    let (id, store, device) = (ItemId::known("tea"), Store::in_berlin(), pricer::built_in_types().next().unwrap());
+    let id = ItemId::known("tea");
+    let store = Store::in_berlin();
+    let device = pricer::built_in_types().next().unwrap();
     let items = vec![ItemFacts { id: &id, facings: 2, view: Some(item.view(Moment(0), &store)) }];
-    let (hints, params) = (&Default::default(), &Default::default());
+    let hints = &Default::default();
+    let params = &Default::default();
     let facts = Facts {
         items,
         hints,
@@ -92,7 +96,8 @@ fn a_runaway_rule_is_stopped() {
 
 #[test]
 fn a_rule_that_would_fill_the_memory_is_stopped() {
-    let (word, hundred) = (format!("'{}'", "a".repeat(100)), format!("[{}0]", "0,".repeat(99)));
+    let word = format!("'{}'", "a".repeat(100));
+    let hundred = format!("[{}0]", "0,".repeat(99));
     let grown = |times| format!("{word}{}", format!(".replace('a', {word})").repeat(times));
     for bomb in [
         grown(6),

@@ -4,13 +4,23 @@ use std::collections::HashSet;
 
 use jiff::tz::TimeZone;
 
-use super::{ItemFields, ItemPatch, Offer, Properties};
+use super::ItemFields;
+use super::ItemPatch;
+use super::Offer;
+use super::Properties;
 use crate::facts::ITEM_FIELDS;
 use crate::id::check_id;
 use crate::limits;
 use crate::money::Decimal;
 use crate::properties;
-use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
+use crate::refusal::each;
+use crate::refusal::quoted;
+use crate::refusal::short_text;
 
 const SUSPECT_FACTOR: u32 = 50;
 const LARGEST_AMOUNT: i64 = 10_i64.pow(15);

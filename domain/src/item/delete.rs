@@ -2,10 +2,15 @@
 
 use jiff::tz::TimeZone;
 
+use super::Item;
+use super::ItemFields;
+use super::Merged;
 use super::merge::offer_key;
-use super::{Item, ItemFields, Merged};
 use crate::id::ItemId;
-use crate::refusal::{Checked, Code, Refusal, quoted};
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::quoted;
 use crate::time::Moment;
 
 impl Item {

@@ -3,13 +3,21 @@
 use compact_str::CompactString;
 use jiff::tz::TimeZone;
 
+use super::ItemPatch;
+use super::Offer;
+use super::Properties;
+use super::SetAt;
 use super::checks::check_properties;
-use super::{ItemPatch, Offer, Properties, SetAt};
+use crate::Patch;
 use crate::facts::ITEM_FIELDS;
 use crate::id::OfferId;
-use crate::refusal::{At, Checked, Code, Refusal, at_most};
+use crate::limits;
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
+use crate::refusal::at_most;
 use crate::time::Moment;
-use crate::{Patch, limits};
 
 /// No property is likely to start with it, as it holds a control character.
 pub(super) const ONE_OFFER: &str = "offers\u{1f}";
@@ -115,7 +123,8 @@ impl Merge<'_> {
         if patch.offers_set.is_empty() {
             return Ok(());
         }
-        let (now, most) = (self.now, limits::ITEM_OFFERS.get());
+        let now = self.now;
+        let most = limits::ITEM_OFFERS.get();
         if offers.len() > most {
             offers.retain(|offer| offer.period.until.is_none_or(|until| now < until.in_zone(zone)));
         }

@@ -18,10 +18,13 @@ use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 pub use self::offer::Offer;
-pub use self::patch::{ItemPatch, Merged, Occasion};
+pub use self::patch::ItemPatch;
+pub use self::patch::Merged;
+pub use self::patch::Occasion;
 pub use self::price_record::PriceChange;
 use self::price_record::PriceRecord;
 pub use self::unit::exact_unit_price;

@@ -1,12 +1,14 @@
 //! A price or properties that lie over an item for a time.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use super::Properties;
 use crate::id::OfferId;
 use crate::money::Decimal;
 use crate::refusal::Refusal;
-use crate::time::{Period, StoreTime};
+use crate::time::Period;
+use crate::time::StoreTime;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Written", try_from = "Written")]

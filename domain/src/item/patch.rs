@@ -3,15 +3,23 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
+use super::Item;
+use super::Offer;
+use super::PriceChange;
+use super::Properties;
 use super::checks::Before;
 use super::merge::Merge;
-use super::{Item, Offer, PriceChange, Properties};
 use crate::Patch;
-use crate::id::{ItemId, OfferId};
+use crate::id::ItemId;
+use crate::id::OfferId;
 use crate::money::Decimal;
-use crate::refusal::{At, Checked, Code, Refusal};
+use crate::refusal::At;
+use crate::refusal::Checked;
+use crate::refusal::Code;
+use crate::refusal::Refusal;
 use crate::time::Moment;
 
 const CLOCK_SKEW: Duration = Duration::from_mins(5);

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::Item;
-use super::merge::{ONE_OFFER, is_field};
+use super::merge::ONE_OFFER;
+use super::merge::is_field;
 use crate::time::Moment;
 
 const REMEMBERED_FOR: Duration = Duration::from_hours(90 * 24);

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use super::*;
 use crate::id::ItemId;
@@ -128,7 +129,8 @@ fn a_unit_price_is_taken_beside_an_offer_that_has_no_price() {
 
 #[test]
 fn a_given_unit_price_lapses_when_another_time_zone_opens_an_offer() {
-    let (now, mut store) = (at("2027-01-01T08:00:00Z"), Store::in_berlin());
+    let now = at("2027-01-01T08:00:00Z");
+    let mut store = Store::in_berlin();
     let offer = json!({ "id": "noon", "price": "1", "from": "2027-01-01T12:00:00" });
     let item = told(None, json!({ "price": "2", "unitPrice": "4", "offers": [offer] }), None, now).unwrap();
     store.zone = jiff::tz::TimeZone::get("Asia/Tokyo").unwrap();

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Item, ItemFields, ItemPatch, Properties, SetAt};
+use super::Item;
+use super::ItemFields;
+use super::ItemPatch;
+use super::Properties;
+use super::SetAt;
 use crate::id::ItemId;
 use crate::restoration::back;
 use crate::time::Moment;
@@ -47,12 +51,14 @@ impl ItemFields {
         };
         let properties: Properties =
             before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
-        let (prices, contents) = (all.map(|it| it.price), all.map(|it| (it.quantity, it.unit.clone())));
+        let prices = all.map(|it| it.price);
+        let contents = all.map(|it| (it.quantity, it.unit.clone()));
         // Or the unit price would be that of one pack's price and another's content.
         let is_new_pack = prices[1] != prices[2] && contents[1] != contents[2];
         let may_go_back = !is_new_pack || (prices[0] == prices[2] && contents[0] == contents[2]);
         let (quantity, unit) = back(contents).filter(|_| may_go_back).unzip();
-        let (mut offers_set, mut offers_remove) = (Vec::new(), Vec::new());
+        let mut offers_set = Vec::new();
+        let mut offers_remove = Vec::new();
         for id in BTreeSet::from_iter(before.offers.iter().chain(&after.offers).map(|offer| &offer.id)) {
             match back(all.map(|fields| fields.offers.iter().find(|offer| offer.id == *id))) {
                 Some(Some(offer)) => offers_set.push(offer.clone()),

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Item, ItemFields, Properties, unit};
+use super::Item;
+use super::ItemFields;
+use super::Properties;
+use super::unit;
 use crate::money::Decimal;
 use crate::store::Store;
 use crate::time::Moment;
@@ -20,7 +23,8 @@ pub struct ItemView<'a> {
 
 impl Item {
     pub fn view(&self, now: Moment, store: &Store) -> ItemView<'_> {
-        let (fields, zone) = (&self.fields, &store.zone);
+        let fields = &self.fields;
+        let zone = &store.zone;
         let mut present = Cow::Borrowed(self);
         if !fields.offers.is_empty() {
             present.to_mut().catch_up(now, zone);

@@ -7,8 +7,10 @@ use shelfgraph_domain::item::ItemPatch;
 use shelfgraph_domain::refusal::quoted;
 
 use super::columns::CODES;
+use crate::Remark;
+use crate::Role;
+use crate::cell;
 use crate::table::Shape;
-use crate::{Remark, Role, cell};
 
 /// The first GTIN is the one to print. The others, and a shop's own numbers, are codes that a scanner finds it by.
 pub fn merge(
@@ -18,7 +20,8 @@ pub fn merge(
     file_repeats_ids: bool,
     warnings: &mut Vec<Remark>,
 ) {
-    let (mut codes, warned) = (Vec::new(), warnings.len());
+    let mut codes = Vec::new();
+    let warned = warnings.len();
     for (number, row) in rows {
         for code in [Role::Gtin, CODES].into_iter().flat_map(|role| listed(shape, row, role)) {
             let cause = if cell::is_exponential(&code) {
@@ -39,7 +42,8 @@ pub fn merge(
     let has = |role| shape.heading.at(role).is_some();
     if shape.is_export {
         let [gtin, codes] = [Role::Gtin, CODES].map(|role| has(role).then(|| listed(shape, &rows[0].1, role)));
-        (patch.gtin, patch.codes) = (gtin.map(|mut gtin| gtin.pop()), codes);
+        patch.gtin = gtin.map(|mut gtin| gtin.pop());
+        patch.codes = codes;
     } else if has(Role::Gtin) || has(CODES) {
         let first_gtin = codes.iter().position(|code| gtin::is_valid(code));
         patch.gtin = has(Role::Gtin).then(|| first_gtin.map(|at| codes.remove(at)));

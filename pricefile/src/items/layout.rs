@@ -4,16 +4,31 @@ use std::collections::BTreeMap;
 
 use shelfgraph_domain::refusal::quoted;
 
-use super::columns::{
-    GROSS_OR_NEW_WORDS, OFFER_FROM, OFFER_UNTIL, OFFERS, PERIOD_WORDS, PRICE_WORDS, PROMOTION_WORDS, PROPERTIES,
-    QUANTITY, REDUCED_WORDS, UNIT,
-};
-use super::profile::{Profile, Survey};
+use super::columns::GROSS_OR_NEW_WORDS;
+use super::columns::OFFER_FROM;
+use super::columns::OFFER_UNTIL;
+use super::columns::OFFERS;
+use super::columns::PERIOD_WORDS;
+use super::columns::PRICE_WORDS;
+use super::columns::PROMOTION_WORDS;
+use super::columns::PROPERTIES;
+use super::columns::QUANTITY;
+use super::columns::REDUCED_WORDS;
+use super::columns::UNIT;
+use super::profile::Profile;
+use super::profile::Survey;
 use super::properties::Property;
-use crate::header::{folded, without_currency};
-use crate::number::{Mark, Numbers, may_be_one_currency};
+use crate::Doubt;
+use crate::Heading;
+use crate::Options;
+use crate::Role;
+use crate::Unreadable;
+use crate::header::folded;
+use crate::header::without_currency;
+use crate::number::Mark;
+use crate::number::Numbers;
+use crate::number::may_be_one_currency;
 use crate::table::Shape;
-use crate::{Doubt, Heading, Options, Role, Unreadable};
 
 #[derive(Debug, Hash)]
 pub struct Layout {
@@ -68,13 +83,14 @@ impl Layout {
 }
 
 fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options) -> Vec<Doubt> {
-    let (mut doubts, name) = (Vec::new(), |at: usize| quoted(&heading.headers[at]));
+    let mut doubts = Vec::new();
+    let name = |at: usize| quoted(&heading.headers[at]);
     if heading.at(Role::Name).is_none() && heading.others().any(|at| survey.columns[at].texts > 0) {
         doubts.push(Doubt::about(Role::Name, "name the name column with --name".into()));
     }
     for (role, at) in [Role::Price, Role::OfferPrice].into_iter().filter_map(|role| Some((role, heading.at(role)?))) {
-        let (named, currency) =
-            (without_currency(&heading.headers[at]).1, options.currency.as_deref().unwrap_or_default());
+        let named = without_currency(&heading.headers[at]).1;
+        let currency = options.currency.as_deref().unwrap_or_default();
         if !may_be_one_currency(named, currency) {
             doubts.push(Doubt::about(role, format!("{} is not in {currency}, as the store is", name(at))));
         }

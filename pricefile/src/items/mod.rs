@@ -7,23 +7,36 @@ mod profile;
 mod properties;
 mod row;
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
+use std::hash::Hasher;
 use std::io;
 
 use csv::StringRecord;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::ItemPatch;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::columns::EXPORTED;
 use self::layout::Layout;
 use self::profile::Survey;
-pub use self::row::{NO_PRICE, OFFER};
+pub use self::row::NO_PRICE;
+pub use self::row::OFFER;
+use crate::Heading;
+use crate::Options;
+use crate::Progress;
+use crate::Remark;
+use crate::Role;
+use crate::Source;
+use crate::Summary;
+use crate::Unreadable;
 use crate::number::Mark;
-use crate::sorted::{Group, Sorted};
-use crate::table::{Shape, Table};
-use crate::{Heading, Options, Progress, Remark, Role, Source, Summary, Unreadable};
+use crate::sorted::Group;
+use crate::sorted::Sorted;
+use crate::table::Shape;
+use crate::table::Table;
 
 pub struct PriceFile {
     pub(crate) shape: Shape,
@@ -133,7 +146,8 @@ impl PriceFile {
         warnings: &mut Vec<Remark>,
     ) -> Result<ItemPatch, (u64, String)> {
         let Self { shape, layout, .. } = self;
-        let (first, cells) = (rows[0].0, &rows[0].1);
+        let first = rows[0].0;
+        let cells = &rows[0].1;
         if group.count > rows.len() {
             return Err((first, format!("the id {id} is in too many rows to be one item's; check --id")));
         }

@@ -5,8 +5,11 @@ use shelfgraph_domain::time::StoreTime;
 
 use super::columns::QUANTITY;
 use crate::Role;
-use crate::cell::{self, is_digits};
-use crate::number::{self, Marks, Reading};
+use crate::cell::is_digits;
+use crate::cell::{self};
+use crate::number::Marks;
+use crate::number::Reading;
+use crate::number::{self};
 use crate::table::Shape;
 
 /// A whole number with more digits is a code.
@@ -62,7 +65,8 @@ impl Survey {
 
     pub fn add(&mut self, row: &StringRecord) {
         for &(at, is_price) in &self.studied {
-            let (profile, mut written) = (&mut self.columns[at], row.get(at).unwrap_or_default());
+            let profile = &mut self.columns[at];
+            let mut written = row.get(at).unwrap_or_default();
             if self.quantity == Some(at) {
                 let (amount, unit) = amount_and_unit(written);
                 profile.has_units = profile.has_units || (!unit.is_empty() && number::amount(amount).is_some());

@@ -6,9 +6,13 @@ use shelfgraph_domain::facts::ITEM_FIELDS;
 use shelfgraph_domain::search;
 
 use super::columns::BRAND;
-use super::profile::{Profile, Survey, boolean};
-use crate::number::{Mark, Numbers};
-use crate::{Heading, cell};
+use super::profile::Profile;
+use super::profile::Survey;
+use super::profile::boolean;
+use crate::Heading;
+use crate::cell;
+use crate::number::Mark;
+use crate::number::Numbers;
 
 /// A column of digits whose header ends in one of these holds codes.
 const CODE_WORDS: [&str; 13] =

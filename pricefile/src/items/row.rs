@@ -4,19 +4,34 @@ use std::fmt;
 
 use csv::StringRecord;
 use serde::de::DeserializeOwned;
-use shelfgraph_domain::id::{ItemId, OfferId};
-use shelfgraph_domain::item::{ItemPatch, Offer, Properties, exact_unit_price};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::OfferId;
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::item::Offer;
+use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::item::exact_unit_price;
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::time::{Period, StoreTime};
+use shelfgraph_domain::time::Period;
+use shelfgraph_domain::time::StoreTime;
 
-use super::columns::{CURRENCY, OFFER_FROM, OFFER_UNTIL, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
+use super::columns::CURRENCY;
+use super::columns::OFFER_FROM;
+use super::columns::OFFER_UNTIL;
+use super::columns::OFFERS;
+use super::columns::PROPERTIES;
+use super::columns::QUANTITY;
+use super::columns::TOTAL_WORDS;
+use super::columns::UNIT;
 use super::layout::Layout;
-use super::profile::{amount_and_unit, may_be_split, start_of_day};
+use super::profile::amount_and_unit;
+use super::profile::may_be_split;
+use super::profile::start_of_day;
+use crate::Role;
+use crate::cell;
 use crate::header::folded;
 use crate::number::may_be_one_currency;
 use crate::table::Shape;
-use crate::{Role, cell};
 
 /// The id of the offer that a file's promotion price becomes.
 pub const OFFER: &str = "import";
@@ -42,7 +57,8 @@ impl fmt::Display for Prices {
 }
 
 pub fn is_total(shape: &Shape, number: u64, row: &StringRecord) -> bool {
-    let (id, name) = (shape.cell(row, Role::Id), shape.cell(row, Role::Name));
+    let id = shape.cell(row, Role::Id);
+    let name = shape.cell(row, Role::Name);
     let says_so = |cell: &str| TOTAL_WORDS.split_whitespace().any(|word| folded(cell) == word);
     let has_no_id = !id.contains(|c: char| c.is_ascii_digit());
     !shape.is_export
@@ -128,7 +144,8 @@ impl Layout {
         patch.offers_set = json(shape, row, OFFERS, "offers")?;
         let id = OfferId::known(OFFER);
         if prices.offer.is_some() {
-            let (properties, period) = (Properties::new(), period(shape, row)?);
+            let properties = Properties::new();
+            let period = period(shape, row)?;
             patch.offers_set.push(Offer { id, price: prices.offer, properties, period });
         } else if patch.offers_set.iter().all(|offer| offer.id != id) {
             patch.offers_remove.push(id);
@@ -163,8 +180,10 @@ impl Layout {
         });
         let unit = unit.filter(|_| quantity.is_some() || shape.is_export);
         let per_unit = |price: Option<Decimal>| exact_unit_price(price?, quantity?, unit.as_deref()?);
-        let (paid, regular) = (per_unit(prices.offer.or(prices.regular)), per_unit(prices.regular));
-        (patch.quantity, patch.unit) = (Some(quantity), Some(unit));
+        let paid = per_unit(prices.offer.or(prices.regular));
+        let regular = per_unit(prices.regular);
+        patch.quantity = Some(quantity);
+        patch.unit = Some(unit);
 
         // The file's unit price knows of deposits and of a rounded net content. But only one that is near ours is
         // known to be for the same unit and the same price.
@@ -184,7 +203,9 @@ impl Layout {
             (None, None) if paid.is_some() => {
                 let content = quoted(cell::trimmed(written));
                 warn(format!("the unit price {given} does not fit the net content {content}; both are left out"));
-                (patch.unit_price, patch.quantity, patch.unit) = (Some(None), Some(None), Some(None));
+                patch.unit_price = Some(None);
+                patch.quantity = Some(None);
+                patch.unit = Some(None);
             }
             _ => patch.unit_price = Some(None),
         }

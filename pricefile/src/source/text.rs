@@ -1,13 +1,21 @@
 //! Rows of text, in any encoding and with any line ends.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::BufRead;
+use std::io::BufReader;
+use std::io::Read;
+use std::io::{self};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use csv::{ReaderBuilder, StringRecord, Terminator};
+use chardetng::EncodingDetector;
+use chardetng::Iso2022JpDetection;
+use chardetng::Utf8Detection;
+use csv::ReaderBuilder;
+use csv::StringRecord;
+use csv::Terminator;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Source, Visit};
+use super::Source;
+use super::Visit;
 use crate::Unreadable;
 
 const ROW_BYTES: u64 = 1 << 20;
@@ -23,7 +31,9 @@ pub struct Text<S> {
 impl<S: Source> Text<S> {
     pub fn open(mut source: S, locale: Option<&str>) -> io::Result<Self> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        let (mut lines, mut line, mut fed) = (BufReader::with_capacity(BUFFER_BYTES, &mut source), Vec::new(), 0);
+        let mut lines = BufReader::with_capacity(BUFFER_BYTES, &mut source);
+        let mut line = Vec::new();
+        let mut fed = 0;
         while fed < DETECTED_BYTES && lines.by_ref().take(ROW_BYTES).read_until(b'\n', &mut line)? > 0 {
             if !line.is_ascii() {
                 detector.feed(&line, false);
@@ -57,7 +67,8 @@ impl<S: Source> Text<S> {
         builder.delimiter(separator).terminator(Terminator::Any(end[0])).has_headers(false).flexible(true);
         let text = self.decoded()?.chain(&end[..]).take(ROW_BYTES);
         let mut reader = builder.buffer_capacity(BUFFER_BYTES).from_reader(text);
-        let (mut row, mut number) = (StringRecord::new(), 0);
+        let mut row = StringRecord::new();
+        let mut number = 0;
         while reader.read_record(&mut row).map_err(io::Error::from)? {
             // The position of a record is that of the blank lines before it, so count back from its end.
             let inner_lines = row.as_slice().matches('\n').count() as u64;
@@ -83,7 +94,9 @@ fn opens_a_late_quote(cell: &str) -> bool {
 
 /// To the reader, a quote after `, ` is only a character, so it has split the cell that the quote encloses.
 fn requoted(row: &StringRecord, separator: u8) -> StringRecord {
-    let (cells, mut mended, mut at) = (Vec::from_iter(row), StringRecord::new(), 0);
+    let cells = Vec::from_iter(row);
+    let mut mended = StringRecord::new();
+    let mut at = 0;
     while let Some(&cell) = cells.get(at) {
         let mut quotes = 0;
         let closes = |part: &&str| {

@@ -1,6 +1,7 @@
 //! Refuses a small archive that unpacks to a huge one, before any of it is held in memory.
 
-use std::io::{self, Read};
+use std::io::Read;
+use std::io::{self};
 
 use zip::ZipArchive;
 
@@ -14,7 +15,8 @@ const HELD_MIB: u64 = 128;
 /// It unpacks and counts, since the sizes that an archive states need not be true.
 pub fn check_size(mut source: impl Source) -> Result<(), Unreadable> {
     let mut archive = ZipArchive::new(&mut source).map_err(unreadable)?;
-    let (mut streamed, mut held) = (0, 0);
+    let mut streamed = 0;
+    let mut held = 0;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
         let is_sheet = part.name_raw().starts_with(b"xl/worksheets/") && part.name_raw().ends_with(b".xml");

@@ -2,12 +2,19 @@
 
 use std::fmt::Display;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Style};
+use calamine::Data;
+use calamine::Reader;
+use calamine::SheetType;
+use calamine::SheetVisible;
+use calamine::Sheets;
+use calamine::Style;
 use csv::StringRecord;
 
-use super::{Source, Visit};
+use super::Source;
+use super::Visit;
 use crate::Unreadable;
-use crate::cell::{NUMBER, ROUNDED};
+use crate::cell::NUMBER;
+use crate::cell::ROUNDED;
 
 /// One stray cell far to the right must not make every row that wide.
 const COLUMNS: u32 = 1_000;
@@ -41,7 +48,8 @@ impl<S: Source> Workbook<S> {
             return Ok(());
         };
         let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        let (mut row, mut number) = (StringRecord::new(), 0);
+        let mut row = StringRecord::new();
+        let mut number = 0;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
             let (line, column) = cell.get_position();
             if u64::from(line) + 1 != number {

@@ -7,7 +7,11 @@ use shelfgraph_domain::refusal::Checked;
 
 use crate::area::Area;
 use crate::canvas::Canvas;
-use crate::raster::{Fit, Sprite, Tones, dithered, svg};
+use crate::raster::Fit;
+use crate::raster::Sprite;
+use crate::raster::Tones;
+use crate::raster::dithered;
+use crate::raster::svg;
 
 /// What parsing costs, beside filling a pixel.
 const WORK_A_BYTE: usize = 20;
@@ -38,8 +42,8 @@ pub struct Art {
 impl Art {
     pub fn new(ArtKeys { svg, fit, dither }: ArtKeys, area: Area) -> Checked<Self> {
         let (tree, size) = svg::read(&svg)?;
-        let (cost, tones) =
-            (svg::cost(&tree, area, fit)?, if dither == Some(false) { Tones::Flat } else { Tones::Drawing });
+        let cost = svg::cost(&tree, area, fit)?;
+        let tones = if dither == Some(false) { Tones::Flat } else { Tones::Drawing };
         Ok(Self { tree, fit, tones, cost: cost + WORK_A_BYTE * size, weight: size })
     }
 

@@ -1,6 +1,7 @@
 //! The `barcode` element: black on white, in whole pixels, with its quiet zones inside its box.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,9 +10,12 @@ use shelfgraph_domain::refusal::quoted;
 
 use super::Fault;
 use super::keys::Cel;
-use super::symbol::{Symbol, Symbology};
+use super::symbol::Symbol;
+use super::symbol::Symbology;
 use crate::area::Area;
-use crate::canvas::{BLACK, Canvas, WHITE};
+use crate::canvas::BLACK;
+use crate::canvas::Canvas;
+use crate::canvas::WHITE;
 use crate::kept::Kept;
 
 /// A barcode, black on white, with its quiet zones inside its box.
@@ -51,7 +55,8 @@ impl Barcode {
             Fault::minor(ProblemCode::BarcodeInvalid, format!("{} {cause}; correct the item's code", quoted(code)))
         })?;
         let Symbol { ref modules, columns, quiet } = *symbol;
-        let (is_matrix, across) = (modules.len() > columns, quiet[0] + columns as i32 + quiet[1]);
+        let is_matrix = modules.len() > columns;
+        let across = quiet[0] + columns as i32 + quiet[1];
         let module = if is_matrix { area.width.min(area.height) } else { area.width } / across;
         if module == 0 {
             let message = format!("{} needs {across} pixels with its quiet zones; enlarge its box", quoted(code));

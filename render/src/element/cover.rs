@@ -2,7 +2,9 @@
 
 use shelfgraph_domain::problem::ProblemCode;
 
-use super::{Element, Fault, Painting};
+use super::Element;
+use super::Fault;
+use super::Painting;
 use crate::area::Area;
 use crate::canvas::Canvas;
 use crate::ground::thin_line;

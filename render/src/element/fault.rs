@@ -1,7 +1,8 @@
 //! A problem with an element, and whether it costs the label a price.
 
 use shelfgraph_domain::expression::ExpressionError;
-use shelfgraph_domain::problem::{Problem, ProblemCode};
+use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::problem::ProblemCode;
 
 pub struct Fault {
     pub problem: Problem,

@@ -7,10 +7,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
 
+use super::Element;
+use super::ElementKeys;
+use super::Fault;
 use super::keys::Cel;
-use super::{Element, ElementKeys, Fault};
 use crate::area::Area;
 use crate::document::mistake;
 
@@ -80,7 +83,8 @@ impl Repeat {
         if elements.iter().any(|element| element.item.is_some()) {
             return Err(mistake("a repeat cannot hold another; give it rows and columns").at("elements"));
         }
-        let (grid, gap) = (Area::new(0, 0, self.columns.get().into(), self.rows.get().into()), i32::from(self.gap));
+        let grid = Area::new(0, 0, self.columns.get().into(), self.rows.get().into());
+        let gap = i32::from(self.gap);
         let cells =
             grid.points().map(|(column, row)| cell.moved(column * (cell.width + gap), row * (cell.height + gap)));
         let copies = cells.zip(self.first.into()..).flat_map(|(cell, item)| {
@@ -96,7 +100,8 @@ impl Repeat {
 
 impl Capacity {
     pub fn check(&self, scope: &Scope) -> Result<(), Fault> {
-        let (room, items) = (self.0, scope.facts().items.len());
+        let room = self.0;
+        let items = scope.facts().items.len();
         if items <= room {
             return Ok(());
         }

@@ -3,14 +3,22 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
+use schemars::Schema;
+use schemars::SchemaGenerator;
+use schemars::json_schema;
 use serde::Deserialize;
 use serde_json::Value;
-use shelfgraph_domain::esl_type::{Color, Panel, Rotation};
-use shelfgraph_domain::expression::{Expression, ExpressionError};
+use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esl_type::Rotation;
+use shelfgraph_domain::expression::Expression;
+use shelfgraph_domain::expression::ExpressionError;
 use shelfgraph_domain::refusal::Refusal;
 
-use crate::canvas::{BLACK, Canvas, Index};
+use crate::canvas::BLACK;
+use crate::canvas::Canvas;
+use crate::canvas::Index;
 
 macro_rules! schema_of {
     ($type:ty, $name:literal, $schema:tt) => {

@@ -15,11 +15,15 @@ mod symbol;
 mod text;
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
-use shelfgraph_domain::esl_type::{Panel, Rotation};
-use shelfgraph_domain::expression::{ItemsRead, Scope};
-use shelfgraph_domain::id::{FontId, PictureId};
+use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esl_type::Rotation;
+use shelfgraph_domain::expression::ItemsRead;
+use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::id::FontId;
+use shelfgraph_domain::id::PictureId;
 use shelfgraph_domain::money::MoneyFormat;
 use shelfgraph_domain::upload::Uploads;
 
@@ -27,12 +31,16 @@ use self::art::Art;
 use self::barcode::Barcode;
 pub use self::cover::PaintedPrice;
 pub use self::fault::Fault;
-use self::group::{Capacity, Condition};
+use self::group::Capacity;
+use self::group::Condition;
 pub use self::keys::Turn;
+use self::picture::Picture;
+use self::picture::PictureValue;
 pub use self::picture::Pictures;
-use self::picture::{Picture, PictureValue};
-use self::price::{Price, PriceValue};
-pub use self::reader::{ElementKeys, Reader};
+use self::price::Price;
+use self::price::PriceValue;
+pub use self::reader::ElementKeys;
+pub use self::reader::Reader;
 use self::shape::Shape;
 use self::text::Text;
 use crate::area::Area;
@@ -182,7 +190,8 @@ impl Element {
         if self.turn.is_none() {
             return self.paint_upright(bound, self.area, painting);
         }
-        let (upright, colors) = (self.area.upright(self.turn), painting.canvas.panel().colors.clone());
+        let upright = self.area.upright(self.turn);
+        let colors = painting.canvas.panel().colors.clone();
         let mut sheet = Canvas::white(&Panel { width: upright.width as u16, height: upright.height as u16, colors });
         let places = || upright.points().map(|(x, y)| (x, y, self.area.turned_in(Area::new(x, y, 1, 1), self.turn)));
         places().for_each(|(x, y, place)| sheet.set_pixel(x, y, painting.canvas.pixel(place.x, place.y)));

@@ -7,15 +7,23 @@ use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::PictureId;
 use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::{Checked, Refusal, quoted};
-use shelfgraph_domain::upload::{File, Uploads};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::upload::File;
+use shelfgraph_domain::upload::Uploads;
 
+use super::Fault;
+use super::Painting;
 use super::keys::Cel;
-use super::{Fault, Painting};
 use crate::area::Area;
 use crate::document::mistake;
 use crate::kept::Kept;
-use crate::raster::{Fit, Sprite, Tones, dithered, fitted_picture};
+use crate::raster::Fit;
+use crate::raster::Sprite;
+use crate::raster::Tones;
+use crate::raster::dithered;
+use crate::raster::fitted_picture;
 
 /// By the file's digest, so that a replaced picture is never taken for the old one.
 pub type Pictures = Kept<(Hash, Area, Fit, Tones, Vec<Color>), Sprite>;
@@ -68,7 +76,8 @@ impl Picture {
     }
 
     pub fn paint(&self, PictureValue(file): &PictureValue, area: Area, painting: &mut Painting) -> Result<(), Fault> {
-        let (fit, tones) = (self.0.fit, if self.0.dither == Some(false) { Tones::Flat } else { Tones::Photograph });
+        let fit = self.0.fit;
+        let tones = if self.0.dither == Some(false) { Tones::Flat } else { Tones::Photograph };
         let key = (file.digest, area, fit, tones, painting.canvas.panel().colors.clone());
         let sprite = painting.pictures.get_or_make(painting.uploads.tenant, key, |(.., colors)| {
             let rgba = fitted_picture(&file.bytes, [area.width as u32, area.height as u32], fit)?;

@@ -3,17 +3,29 @@
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
-use shelfgraph_domain::expression::{Amount, AmountError, Scope};
+use serde::Deserialize;
+use serde::Deserializer;
+use shelfgraph_domain::expression::Amount;
+use shelfgraph_domain::expression::AmountError;
+use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::money::{Decimal, SignPlace, Spelling};
+use shelfgraph_domain::money::Decimal;
+use shelfgraph_domain::money::SignPlace;
+use shelfgraph_domain::money::Spelling;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::refusal::quoted;
 
-use super::keys::{Cel, FontSize, Ink};
-use super::{Fault, Painting};
+use super::Fault;
+use super::Painting;
+use super::keys::Cel;
+use super::keys::FontSize;
+use super::keys::Ink;
 use crate::area::Area;
-use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
+use crate::text::Align;
+use crate::text::Font;
+use crate::text::Lettering;
+use crate::text::Shaped;
+use crate::text::VerticalAlign;
 
 const SMALLEST: u16 = 8;
 /// Of the prefix and the suffix, which share one line with the amount.
@@ -134,7 +146,8 @@ impl Price {
         let color = painting.canvas.make_way(&painting.glyphs, self.color.on(painting.canvas), area);
         letterings.iter().for_each(|lettering| lettering.paint(color, area, painting.canvas));
         if self.strike {
-            let (above_baseline, thickness) = (-ink.y, 1 + ink.height / 16);
+            let above_baseline = -ink.y;
+            let thickness = 1 + ink.height / 16;
             let stroke = Area::new(x, y + (above_baseline - thickness) / 2, ink.width, thickness);
             painting.canvas.fill(stroke.within(area), color);
         }
@@ -160,7 +173,8 @@ impl Price {
         };
         if self.raised_cents && money.decimals() + amount.scale() > 0 {
             let cents = written.trim_end_matches(|c: char| !c.is_numeric()).trim_end_matches(char::is_numeric).len();
-            let (main, raised) = (shape(&[prefix, &written[..cents]]), shape(&[&written[cents..], suffix]));
+            let main = shape(&[prefix, &written[..cents]]);
+            let raised = shape(&[&written[cents..], suffix]);
             if main.is_left_to_right() && raised.is_left_to_right() {
                 return Parts { main, raised: Some(raised) };
             }

@@ -1,21 +1,33 @@
 //! Reads a page's elements, and dissolves its groups and repeats.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde::Serialize;
+use serde_json::Map;
+use serde_json::Value;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{At, Checked, at_most, each};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::each;
 
-use super::art::{Art, ArtKeys};
-use super::group::{Condition, Group, Repeat};
-use super::keys::{Cel, Turn};
+use super::Element;
+use super::Kind;
+use super::art::Art;
+use super::art::ArtKeys;
+use super::group::Condition;
+use super::group::Group;
+use super::group::Repeat;
+use super::keys::Cel;
+use super::keys::Turn;
 use super::picture::Picture;
 use super::shape::Shape;
-use super::{Element, Kind};
 use crate::area::Area;
-use crate::document::{mistake, read};
+use crate::document::mistake;
+use crate::document::read;
 
 const GROUP_DEPTH: usize = 16;
 /// Of all a design's shapes, art, pictures and turned elements, which are worked out pixel by pixel.
@@ -100,7 +112,8 @@ impl Reader {
         at_most(self.elements, limits::DESIGN_ELEMENTS.get(), "elements, with those of each cell of a repeat,")?;
 
         let leaf = |kind| {
-            let (kind, sprite) = (Arc::new(kind), OnceLock::new());
+            let kind = Arc::new(kind);
+            let sprite = OnceLock::new();
             Element { area, turn, item: None, conditions: Vec::new(), kind, sprite }
         };
         let mut elements = match r#type {
@@ -113,7 +126,8 @@ impl Reader {
             }
             KindName::Repeat => {
                 let mut repeat: Repeat = read(own)?;
-                let (cell, copies) = (repeat.cell(area)?, copies.saturating_mul(repeat.cells()));
+                let cell = repeat.cell(area)?;
+                let copies = copies.saturating_mul(repeat.cells());
                 let inner = self.list(std::mem::take(&mut repeat.elements), cell, depth + 1, copies).at("elements")?;
                 let capacity = repeat.capacity().map(|capacity| leaf(Kind::Capacity(capacity)));
                 capacity.into_iter().chain(repeat.spread(&inner, cell)?).collect()

@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::keys::Ink;
 use crate::area::Area;
-use crate::canvas::{BLACK, Canvas};
+use crate::canvas::BLACK;
+use crate::canvas::Canvas;
 use crate::raster::Sprite;
 
 pub enum Shape {
@@ -106,7 +107,8 @@ impl Shape {
             Self::Ellipse(Ellipse { fill, stroke, stroke_width }) => (fill, stroke, stroke_width, half),
         };
         let [fill, stroke] = [fill, stroke].map(|ink| ink.as_ref().map(|ink| ink.on(canvas)));
-        let (inside, edge) = (fill.or(stroke.is_none().then_some(BLACK)), stroke.or(fill).unwrap_or(BLACK));
+        let inside = fill.or(stroke.is_none().then_some(BLACK));
+        let edge = stroke.or(fill).unwrap_or(BLACK);
         let colors = centres.map(|centre| {
             let has = |inset| is_in_rounded_box(centre, half, radii, inset);
             if has(thickness.get().into()) { inside } else { has(0.0).then_some(edge) }
@@ -117,8 +119,8 @@ impl Shape {
 
 fn is_in_rounded_box(point: [f64; 2], half: [f64; 2], radii: [f64; 2], inset: f64) -> bool {
     let [across, down] = [0, 1].map(|axis| {
-        let (radius, past_the_side) =
-            ((radii[axis] - inset).max(0.0), (point[axis] - half[axis]).abs() + inset - half[axis]);
+        let radius = (radii[axis] - inset).max(0.0);
+        let past_the_side = (point[axis] - half[axis]).abs() + inset - half[axis];
         if past_the_side + radius <= 0.0 { 0.0 } else { (past_the_side + radius) / radius }
     });
     across * across + down * down <= 1.0
@@ -133,8 +135,8 @@ impl Line {
             None if half_width >= half_height => (1.0, 0.0),
             None => (0.0, 1.0),
         };
-        let (aside, reach) =
-            ((y - half_height) * right - (x - half_width) * down, f64::from(self.stroke_width.get()) / 2.0);
+        let aside = (y - half_height) * right - (x - half_width) * down;
+        let reach = f64::from(self.stroke_width.get()) / 2.0;
         let along = if half_width >= half_height { x } else { y } as u16;
         (-reach..reach).contains(&aside) && self.dash.is_none_or(|dash| (along / dash).is_multiple_of(2))
     }

@@ -1,10 +1,13 @@
 //! From a code to the dark and light modules of its symbol.
 
+use rxing::BarcodeFormat;
+use rxing::EncodeHints;
+use rxing::Writer;
 use rxing::datamatrix::DataMatrixWriter;
 use rxing::datamatrix::encoder::SymbolShapeHint;
-use rxing::oned::{Code128Writer, OneDimensionalCodeWriter};
+use rxing::oned::Code128Writer;
+use rxing::oned::OneDimensionalCodeWriter;
 use rxing::qrcode::QRCodeWriter;
-use rxing::{BarcodeFormat, EncodeHints, Writer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shelfgraph_domain::gtin;

@@ -7,10 +7,18 @@ use serde::Deserialize;
 use shelfgraph_domain::id::FontId;
 use shelfgraph_domain::problem::ProblemCode;
 
-use super::keys::{Cel, FontSize, Ink};
-use super::{Fault, Painting};
+use super::Fault;
+use super::Painting;
+use super::keys::Cel;
+use super::keys::FontSize;
+use super::keys::Ink;
 use crate::area::Area;
-use crate::text::{Align, Font, Paragraph, Placement, Shaped, VerticalAlign};
+use crate::text::Align;
+use crate::text::Font;
+use crate::text::Paragraph;
+use crate::text::Placement;
+use crate::text::Shaped;
+use crate::text::VerticalAlign;
 
 /// More than can be read on any panel. It bounds the work of shaping.
 const TEXT_BYTES: usize = 64 << 10;
@@ -47,8 +55,8 @@ pub struct Text {
 
 impl Text {
     pub fn paint(&self, text: &str, area: Area, painting: &mut Painting) -> Result<(), Fault> {
-        let (has_price, font) =
-            (self.value.reads_a_price(), Font::new(self.font.as_ref(), self.bold, painting.uploads));
+        let has_price = self.value.reads_a_price();
+        let font = Font::new(self.font.as_ref(), self.bold, painting.uploads);
         let font = if has_price { font.fit_for_prices() } else { font };
         let shaped = Shaped::paragraph(&text[..text.floor_char_boundary(TEXT_BYTES)], &font);
         let placement = Placement {

@@ -3,10 +3,15 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use shelfgraph_domain::refusal::{Checked, at_most, quoted};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::quoted;
 
+use super::Template;
+use super::bounds;
+use super::escaped;
 use super::flow::Flow;
-use super::{Template, bounds, escaped, mappings};
+use super::mappings;
 use crate::area::Area;
 use crate::document::mistake;
 
@@ -21,7 +26,8 @@ pub(super) fn convert(source: &str, page: Area) -> Checked<Template> {
         return Err(mistake("the JSON has no objects; export it with the canvas's toJSON()"));
     }
     // A canvas need not say its size. Editors clip it to their page.
-    let (whole, clip) = (Thing(&canvas), Thing(&canvas["clipPath"]));
+    let whole = Thing(&canvas);
+    let clip = Thing(&canvas["clipPath"]);
     let [left, top, width, height] = if clip.0.is_object() {
         clip.bounds()
     } else {
@@ -77,7 +83,8 @@ impl<'a> Thing<'a> {
     }
 
     fn bounds(self) -> [f64; 4] {
-        let ([x, y], [width, height]) = (self.to_centre(), [0, 1].map(|axis| self.size()[axis] * self.scale()[axis]));
+        let [x, y] = self.to_centre();
+        let [width, height] = [0, 1].map(|axis| self.size()[axis] * self.scale()[axis]);
         [self.number("left", 0.0) + x - width / 2.0, self.number("top", 0.0) + y - height / 2.0, width, height]
     }
 
@@ -85,8 +92,9 @@ impl<'a> Thing<'a> {
         let [left, top, angle, skew_x, skew_y] =
             ["left", "top", "angle", "skewX", "skewY"].map(|key| self.number(key, 0.0));
         let flip = |key| if self.0[key] == true { -1.0 } else { 1.0 };
-        let ([x, y], across, down) =
-            (self.to_centre(), self.scale()[0] * flip("flipX"), self.scale()[1] * flip("flipY"));
+        let [x, y] = self.to_centre();
+        let across = self.scale()[0] * flip("flipX");
+        let down = self.scale()[1] * flip("flipY");
         format!(
             "translate({left} {top}) rotate({angle}) translate({x} {y}) scale({across} {down}) \
              skewX({skew_x}) skewY({skew_y})"
@@ -96,7 +104,8 @@ impl<'a> Thing<'a> {
     /// Its outline around its centre, as the start of an SVG element.
     fn shape(self, kind: &str) -> Option<String> {
         let [width, height] = self.size();
-        let (x, y) = (width / 2.0, height / 2.0);
+        let x = width / 2.0;
+        let y = height / 2.0;
         let frame = format!("x=\"{}\" y=\"{}\" width=\"{width}\" height=\"{height}\"", -x, -y);
         Some(match kind {
             "rect" => format!("<rect {frame} rx=\"{}\"", self.number("rx", 0.0)),
@@ -126,7 +135,8 @@ impl<'a> Thing<'a> {
 fn centred(data: &str) -> Option<String> {
     let path = format!("<path d=\"{data}\"");
     let [left, top, width, height] = bounds(&format!("{path}/>"))?;
-    let (x, y) = (left + width / 2.0, top + height / 2.0);
+    let x = left + width / 2.0;
+    let y = top + height / 2.0;
     Some(format!("{path} transform=\"translate({} {})\"", -x, -y))
 }
 
@@ -197,8 +207,9 @@ impl Writer {
         });
         let dashes =
             Vec::from_iter(thing.list("strokeDashArray").iter().filter_map(|dash| Some(dash.as_f64()?.to_string())));
-        let (width, dashes, rule) =
-            (thing.number("strokeWidth", 1.0), dashes.join(" "), escaped(thing.text("fillRule")));
+        let width = thing.number("strokeWidth", 1.0);
+        let dashes = dashes.join(" ");
+        let rule = escaped(thing.text("fillRule"));
         format!(
             "fill=\"{fill}\" fill-rule=\"{rule}\" stroke=\"{stroke}\" stroke-width=\"{width}\" \
              stroke-dasharray=\"{dashes}\""
@@ -207,7 +218,8 @@ impl Writer {
 }
 
 fn text(thing: Thing, mut attributes: String) -> String {
-    let ([width, height], weight) = (thing.size(), &thing.0["fontWeight"]);
+    let [width, height] = thing.size();
+    let weight = &thing.0["fontWeight"];
     let lines = [("linethrough", "line-through"), ("underline", "underline")];
     if let Some((_, line)) = lines.into_iter().find(|(key, _)| thing.0[key] == true) {
         _ = write!(attributes, " text-decoration=\"{line}\"");

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use shelfgraph_domain::upload::Uploads;
 
 use super::escaped;
-use crate::text::{Font, Lettering, Shaped};
+use crate::text::Font;
+use crate::text::Lettering;
+use crate::text::Shaped;
 
 const MEASURING_SIZE: u16 = 100;
 /// More than an SVG text may have, so that a longer one is refused and never cut.
@@ -26,13 +28,15 @@ impl Flow<'_> {
     /// The built-in font is wider than most, so the text shrinks until it keeps to its frame.
     pub fn svg(&self, attributes: &str) -> String {
         let [left, top, width, height] = self.frame;
-        let (text, uploads) = (String::from_iter(self.text.chars().take(CHARACTERS)), Uploads::default());
+        let text = String::from_iter(self.text.chars().take(CHARACTERS));
+        let uploads = Uploads::default();
         let font = Font::new(None, self.bold, &uploads);
         let ems =
             |word| f64::from(Lettering::line(&Shaped::line(word, &font), MEASURING_SIZE).1) / f64::from(MEASURING_SIZE);
         let paragraphs =
             Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.split(' ').map(|word| (word, ems(word))))));
-        let (space, mut size) = (ems(" "), self.size);
+        let space = ems(" ");
+        let mut size = self.size;
         let mut lines = wrapped(&paragraphs, width / size, space);
         let fits = |lines: &[(String, f64)], size: f64| {
             ((lines.len() as f64 - 1.0) * self.line_height + 0.9) * size <= height

@@ -1,17 +1,29 @@
 //! Makes a live element that stands where a template's object stood, and looks like it.
 
 use foldhash::HashMap;
-use resvg::usvg::{Group, Node, Paint, Text, TextAnchor, Tree};
-use serde_json::{Value, json};
-use shelfgraph_domain::expression::{Amount, Expression};
-use shelfgraph_domain::refusal::{At, Checked, Refusal, quoted};
-use tiny_skia::{Rect, Transform};
+use resvg::usvg::Group;
+use resvg::usvg::Node;
+use resvg::usvg::Paint;
+use resvg::usvg::Text;
+use resvg::usvg::TextAnchor;
+use resvg::usvg::Tree;
+use serde_json::Value;
+use serde_json::json;
+use shelfgraph_domain::expression::Amount;
+use shelfgraph_domain::expression::Expression;
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::quoted;
+use tiny_skia::Rect;
+use tiny_skia::Transform;
 
 use super::Mapping;
 use super::tidy::Object;
 use crate::area::Area;
 use crate::document::placed;
-use crate::raster::{Fit, svg};
+use crate::raster::Fit;
+use crate::raster::svg;
 
 /// The template, as it lies on the page.
 pub struct Stage<'a> {
@@ -52,7 +64,9 @@ impl<'a> Stage<'a> {
     }
 
     pub fn element(&self, object: &Object, mapping: &Mapping, all: &[Object]) -> Checked<Value> {
-        let (area, text, value) = (self.area(object).unwrap_or(self.page), self.text(object), &mapping.value);
+        let area = self.area(object).unwrap_or(self.page);
+        let text = self.text(object);
+        let value = &mapping.value;
         let refusal = |error| Refusal::invalid(format!("{} is refused: {error}", quoted(value))).at("value");
         let kind = mapping.element.as_deref().map_or_else(|| guess(object, value).into(), str::to_lowercase);
         if kind == "price" { Amount::compile(value).map(drop) } else { Expression::compile(value).map(drop) }
@@ -61,7 +75,8 @@ impl<'a> Stage<'a> {
         match &*kind {
             "picture" => {}
             "barcode" => {
-                let (is_square, is_gtin) = (area.width < area.height * 3 / 2, value.ends_with("gtin"));
+                let is_square = area.width < area.height * 3 / 2;
+                let is_gtin = value.ends_with("gtin");
                 let symbologies = if is_square { ["qr", "digitallink"] } else { ["code128", "gtin"] };
                 keys["symbology"] = symbologies[usize::from(is_gtin)].into();
             }
@@ -125,7 +140,8 @@ impl<'a> Stage<'a> {
         let left = beside.iter().map(|other| other.right()).filter(|&edge| edge <= area.x).fold(ground.x, i32::max);
         let right =
             beside.iter().map(|other| other.x).filter(|&edge| edge >= area.right()).fold(ground.right(), i32::min);
-        let (before, after) = ((area.x - left).max(0), (right - area.right()).max(0));
+        let before = (area.x - left).max(0);
+        let after = (right - area.right()).max(0);
         let choices = [(0, after), (before.min(after), before.min(after)), (before, 0)];
         let (before, after) = choices[text.chunks().first().map_or(0, |chunk| anchor(chunk.anchor()))];
         Area::between(area.x - before, area.y, area.right() + after, area.bottom()).within(self.page)

@@ -2,12 +2,17 @@
 
 use std::fmt::Write;
 
-use foldhash::{HashMap, HashSet};
-use resvg::usvg::roxmltree::{Document, Node, NodeId};
+use foldhash::HashMap;
+use foldhash::HashSet;
+use resvg::usvg::roxmltree::Document;
+use resvg::usvg::roxmltree::Node;
+use resvg::usvg::roxmltree::NodeId;
 
+use super::bounds;
+use super::escaped;
 use super::flow::Flow;
-use super::{bounds, escaped};
-use crate::raster::svg::{href, unsupported};
+use crate::raster::svg::href;
+use crate::raster::svg::unsupported;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 const GEOMETRY: [&str; 12] = ["x", "y", "width", "height", "d", "points", "cx", "cy", "r", "rx", "ry", "transform"];
@@ -42,7 +47,9 @@ pub struct Tidy<'a> {
 impl<'a> Tidy<'a> {
     pub fn of(xml: &'a Document<'a>) -> Self {
         let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
-        let (root, ids, dropped) = (xml.root_element(), HashMap::default(), HashSet::default());
+        let root = xml.root_element();
+        let ids = HashMap::default();
+        let dropped = HashSet::default();
         let mut tidy = Self { root, by_id, ids, dropped, objects: Vec::new(), left_out: Vec::new() };
         tidy.survey(root);
         tidy
@@ -75,7 +82,8 @@ impl<'a> Tidy<'a> {
             let made = || self.ids.entry(node.id()).or_insert(format!("{tag}-{}", self.objects.len() + 1)).clone();
             let id = node.attribute("id").map_or_else(made, Into::into);
             let text = is_text.then(|| text_of(node));
-            let (name, frame) = (label.unwrap_or(&id).to_owned(), self.frame(node));
+            let name = label.unwrap_or(&id).to_owned();
+            let frame = self.frame(node);
             if tag == "flowRoot" && frame.is_none() {
                 self.left_out.push(format!("the flowed text {name}, whose region has no size"));
             } else if self.region(node).is_some_and(|(_, shape)| !shape.has_tag_name("rect")) {
@@ -116,7 +124,8 @@ impl<'a> Tidy<'a> {
     }
 
     fn write_node(&self, node: Node<'a, 'a>, without: &HashSet<NodeId>, svg: &mut String) {
-        let (mut tag, is_dropped) = (node.tag_name().name(), self.dropped.contains(&node.id()));
+        let mut tag = node.tag_name().name();
+        let is_dropped = self.dropped.contains(&node.id());
         if node.is_text() {
             return svg.push_str(&escaped(node.text().unwrap_or("")));
         } else if !node.is_element() || without.contains(&node.id()) || (is_dropped && tag != "image") {
@@ -127,7 +136,8 @@ impl<'a> Tidy<'a> {
             return self.write_flowed(node, attributes, svg);
         } else if is_dropped {
             // An image that is left out keeps its place, since it may be mapped.
-            (tag, attributes) = ("rect", attributes + " visibility=\"hidden\"");
+            tag = "rect";
+            attributes = attributes + " visibility=\"hidden\"";
         } else if node == self.root {
             _ = write!(attributes, " xmlns=\"{SVG}\"");
         }

@@ -2,7 +2,8 @@
 
 use shelfgraph_domain::esl_type::Color;
 
-use crate::canvas::{Index, WHITE};
+use crate::canvas::Index;
+use crate::canvas::WHITE;
 use crate::indexed_png::rgb;
 
 type Rgb = [i32; 3];
@@ -22,10 +23,12 @@ pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Ve
     let nearest = |tone: Rgb| (0..).zip(&palette).min_by_key(|&(_, &color)| distance(tone, color));
     let (pixels, _) = rgba.as_chunks::<4>();
     // Sixteenths, for this row and the next, each with a spare entry at both ends.
-    let (mut errors, mut below) = (vec![[0; 3]; width + 2], vec![[0; 3]; width + 2]);
+    let mut errors = vec![[0; 3]; width + 2];
+    let mut below = vec![[0; 3]; width + 2];
     let mut indexes = Vec::with_capacity(pixels.len());
     for (at, &pixel) in pixels.iter().enumerate() {
-        let (x, tone) = (at % width, on_white(pixel));
+        let x = at % width;
+        let tone = on_white(pixel);
         if x == 0 {
             errors = std::mem::replace(&mut below, vec![[0; 3]; width + 2]);
         }
@@ -55,7 +58,8 @@ fn on_white([color @ .., alpha]: [u8; 4]) -> Rgb {
 
 /// For a pixel that differs much from a neighbour. Sharpening keeps a stroke that lies between two pixels.
 fn sharpened_outline(pixels: &[[u8; 4]], at: usize, width: usize) -> Option<Rgb> {
-    let (x, tone) = (at % width, on_white(pixels[at]));
+    let x = at % width;
+    let tone = on_white(pixels[at]);
     let beside = [at - usize::from(x > 0), at + usize::from(x + 1 < width), at.wrapping_sub(width), at + width];
     let around = beside.map(|at| pixels.get(at).map_or(tone, |&pixel| on_white(pixel)));
     let sharpened = |part: usize| tone[part] + around.iter().map(|other| tone[part] - other[part]).sum::<i32>() / 3;

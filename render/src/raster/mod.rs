@@ -10,8 +10,10 @@ mod svg_work;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::dither::{Tones, dithered};
-pub use self::picture::{accept_picture, fitted_picture};
+pub use self::dither::Tones;
+pub use self::dither::dithered;
+pub use self::picture::accept_picture;
+pub use self::picture::fitted_picture;
 pub use self::sprite::Sprite;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -29,7 +31,8 @@ pub enum Fit {
 impl Fit {
     /// The scale across and down.
     pub fn scale(self, [width, height]: [f32; 2], [box_width, box_height]: [f32; 2]) -> [f32; 2] {
-        let (across, down) = (box_width / width, box_height / height);
+        let across = box_width / width;
+        let down = box_height / height;
         match self {
             Self::Contain => [across.min(down); 2],
             Self::Cover => [across.max(down); 2],

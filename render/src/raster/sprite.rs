@@ -3,7 +3,8 @@
 use shelfgraph_domain::esl_type::Panel;
 
 use crate::area::Area;
-use crate::canvas::{Canvas, Index};
+use crate::canvas::Canvas;
+use crate::canvas::Index;
 
 pub struct Sprite {
     area: Area,
@@ -16,7 +17,8 @@ impl Sprite {
     pub fn new(area: Area, canvas: &Canvas, colors: impl IntoIterator<Item = Option<Index>>) -> Self {
         let lead = area.x % (8 / canvas.depth() as i32);
         let panel = Panel { width: (lead + area.width) as u16, height: area.height as u16, ..canvas.panel().clone() };
-        let (mut pixels, mut mask) = (Canvas::white(&panel), Canvas::white(&panel));
+        let mut pixels = Canvas::white(&panel);
+        let mut mask = Canvas::white(&panel);
         for ((x, y), color) in Area::new(lead, 0, area.width, area.height).points().zip(colors) {
             if let Some(color) = color {
                 pixels.set_pixel(x, y, color);

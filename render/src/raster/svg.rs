@@ -2,14 +2,30 @@
 
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::BASE64_STANDARD;
+use base64::prelude::Engine;
 use image::ImageFormat;
-use resvg::usvg::roxmltree::{Document, Node, ParsingOptions};
-use resvg::usvg::{self, FontData, FontKey, FontResolver, ImageHrefResolver, ImageKind, Options, Resolvers, Tree};
-use shelfgraph_domain::refusal::{Checked, quoted};
-use tiny_skia::{Pixmap, Transform};
+use resvg::usvg::FontData;
+use resvg::usvg::FontKey;
+use resvg::usvg::FontResolver;
+use resvg::usvg::ImageHrefResolver;
+use resvg::usvg::ImageKind;
+use resvg::usvg::Options;
+use resvg::usvg::Resolvers;
+use resvg::usvg::Tree;
+use resvg::usvg::roxmltree::Document;
+use resvg::usvg::roxmltree::Node;
+use resvg::usvg::roxmltree::ParsingOptions;
+use resvg::usvg::{self};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::quoted;
+use tiny_skia::Pixmap;
+use tiny_skia::Transform;
 
-use super::{Fit, picture, svg_size, svg_work};
+use super::Fit;
+use super::picture;
+use super::svg_size;
+use super::svg_work;
 use crate::area::Area;
 use crate::document::mistake;
 use crate::text::built_in_file;
@@ -76,7 +92,8 @@ fn embedded(data: Arc<Vec<u8>>) -> Option<ImageKind> {
 
 /// From the tree's own units to the pixels of a box at the origin.
 pub fn placement(tree: &Tree, area: Area, fit: Fit) -> Transform {
-    let (size, room) = ([tree.size().width(), tree.size().height()], [area.width as f32, area.height as f32]);
+    let size = [tree.size().width(), tree.size().height()];
+    let room = [area.width as f32, area.height as f32];
     let scale = fit.scale(size, room);
     let [left, top] = [0, 1].map(|axis| ((room[axis] - size[axis] * scale[axis]) / 2.0).round());
     Transform::from_row(scale[0], 0.0, 0.0, scale[1], left, top)
@@ -89,7 +106,8 @@ pub fn cost(tree: &Tree, area: Area, fit: Fit) -> Checked<usize> {
 
 /// Premultiplied pixels of the area's size. Nothing is drawn outside the SVG's own page.
 pub fn draw(tree: &Tree, area: Area, fit: Fit) -> Option<Pixmap> {
-    let (transform, whole) = (placement(tree, area, fit), Area { x: 0, y: 0, ..area });
+    let transform = placement(tree, area, fit);
+    let whole = Area { x: 0, y: 0, ..area };
     let mut pixmap = Pixmap::new(area.width as u32, area.height as u32)?;
     resvg::render(tree, transform, &mut pixmap.as_mut());
     let page = whole.inset(transform.tx as i32, transform.ty as i32);

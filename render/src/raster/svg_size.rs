@@ -1,8 +1,12 @@
 //! Works out what parsing an SVG would cost, before it is parsed: a few hundred bytes can ask for hours or gigabytes.
 
 use foldhash::HashMap;
-use resvg::usvg::roxmltree::{Document, Node, NodeId};
-use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
+use resvg::usvg::roxmltree::Document;
+use resvg::usvg::roxmltree::Node;
+use resvg::usvg::roxmltree::NodeId;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
 
 use crate::document::mistake;
 
@@ -87,12 +91,14 @@ impl<'a, 'input> Expansion<'a, 'input> {
         if let Some(known) = known {
             return Ok(known);
         }
-        let (mut bytes, mut levels) = (self.own_size(node)?, 0);
+        let mut bytes = self.own_size(node)?;
+        let mut levels = 0;
         // Each of its characters is looked for along the whole path.
         let times = if node.tag_name().name() == "textPath" { 100 } else { 1 };
         for part in node.children().chain(self.referred_to(node)?) {
             let (more, below) = self.of(part, depth + 1)?;
-            (bytes, levels) = (bytes + times * more, levels.max(below + 1));
+            bytes = bytes + times * more;
+            levels = levels.max(below + 1);
             limit(bytes, EXPANDED_BYTES, "bytes of drawing, with each reference expanded,")?;
         }
         self.sizes.insert(node.id(), (bytes, levels));

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::label::{Image, ImageSource};
+use shelfgraph_domain::label::Image;
+use shelfgraph_domain::label::ImageSource;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::outside::{Brief, Submission};
+use shelfgraph_domain::outside::Brief;
+use shelfgraph_domain::outside::Submission;
 use shelfgraph_domain::refusal::Checked;
 
 use crate::Renderer;
-use crate::prepared::{Drawn, PreparedDesign};
+use crate::prepared::Drawn;
+use crate::prepared::PreparedDesign;
 use crate::renderer::Subject;
 
 pub enum Track<'a, 'facts> {

@@ -32,10 +32,13 @@ pub fn line(size: i32) -> i32 {
 
 impl Layout {
     pub fn new(width: i32, height: i32) -> Self {
-        let (page, scale) = (Area::new(0, 0, width, height), height.min(width * 3 / 4));
-        let (margin, small) = ((scale / 28).max(3), (scale / 15).max(10));
+        let page = Area::new(0, 0, width, height);
+        let scale = height.min(width * 3 / 4);
+        let margin = (scale / 28).max(3);
+        let small = (scale / 15).max(10);
         let inner = page.inset(margin, margin - 1);
-        let (is_square, is_tiny) = (width * 4 < height * 5, height < 100);
+        let is_square = width * 4 < height * 5;
+        let is_tiny = height < 100;
 
         let name_size = (scale / 10).clamp(12, 46) + i32::from((128..160).contains(&scale)) * 2 - i32::from(is_tiny);
         let name = Area { height: line(name_size) * if is_tiny { 1 } else { 2 }, ..inner };

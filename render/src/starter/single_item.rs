@@ -1,6 +1,7 @@
 //! The starter designs for one item.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use super::layout::Layout;
 use crate::area::Area;
@@ -58,7 +59,8 @@ pub fn multi_buy(layout: &Layout) -> Vec<Value> {
 
 /// The price stays, for whatever is still on the shelf.
 pub fn sold_out(layout: &Layout) -> Vec<Value> {
-    let (band, margin) = (layout.band, layout.margin);
+    let band = layout.band;
+    let margin = layout.margin;
     let banner = Area { height: band.height * 9 / 20, ..band };
     let below = Area::between(band.x, banner.bottom() + margin, band.right(), band.bottom());
     let words = format!("has(params.soldOutText) ? params.soldOutText : {}", word(0, "Sold out"));

@@ -9,8 +9,9 @@ use serde_json::json;
 use shelfgraph_domain::gtin;
 use shelfgraph_domain::problem::ProblemCode;
 
+use super::element;
+use super::seeded;
 use super::studio::Studio;
-use super::{element, seeded};
 use crate::ProofPage;
 
 /// On a black page, so that the quiet zones must be its own.
@@ -22,7 +23,8 @@ fn draw(symbology: &str, code: &str, rotation: u32) -> ProofPage {
 
 /// Passes where the reader is not installed, unless `CI` is set.
 fn assert_scans(symbology: &str, code: &str, rotation: u32, expected: &str) {
-    let (page, file) = (draw(symbology, code, rotation), tempfile::Builder::new().suffix(".png").tempfile().unwrap());
+    let page = draw(symbology, code, rotation);
+    let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
     assert_eq!(page.problems, []);
     std::fs::write(&file, page.png).unwrap();
     let (reader, options) = if symbology == "datamatrix" {

@@ -4,7 +4,14 @@ use serde_json::Value;
 use shelfgraph_domain::upload::Uploads;
 
 use super::COLORS;
-use super::studio::{Studio, assert_golden, design, font, in_repository, is_redrawing, orange, picture};
+use super::studio::Studio;
+use super::studio::assert_golden;
+use super::studio::design;
+use super::studio::font;
+use super::studio::in_repository;
+use super::studio::is_redrawing;
+use super::studio::orange;
+use super::studio::picture;
 use crate::design_schema;
 
 #[test]
@@ -34,7 +41,8 @@ fn each_example_in_the_reference_draws_its_picture() {
 
 #[test]
 fn the_schema_file_is_not_stale() {
-    let (path, schema) = (in_repository("design.schema.json"), format!("{:#}\n", design_schema()));
+    let path = in_repository("design.schema.json");
+    let schema = format!("{:#}\n", design_schema());
     if is_redrawing() {
         std::fs::write(&path, &schema).unwrap();
     }
@@ -43,7 +51,8 @@ fn the_schema_file_is_not_stale() {
 
 #[test]
 fn every_key_is_described_in_the_schema_and_named_in_the_reference() {
-    let (schema, reference) = (design_schema(), std::fs::read_to_string(in_repository("docs/designs.md")).unwrap());
+    let schema = design_schema();
+    let reference = std::fs::read_to_string(in_repository("docs/designs.md")).unwrap();
     for object in schema["$defs"]["Element"]["oneOf"].as_array().unwrap().iter().chain([&schema]) {
         assert_eq!(object["additionalProperties"], false);
         for (key, property) in object["properties"].as_object().unwrap() {

@@ -1,12 +1,20 @@
 //! Elements among others: each keeps to its box and its panel, and none takes a price away unnoticed.
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::upload::Uploads;
 
-use super::studio::{Studio, WHITE, design, orange, picture};
-use super::{COLORS, a_box, element, seeded};
+use super::COLORS;
+use super::a_box;
+use super::element;
+use super::seeded;
+use super::studio::Studio;
+use super::studio::WHITE;
+use super::studio::design;
+use super::studio::orange;
+use super::studio::picture;
 use crate::accept;
 use crate::indexed_png::rgb;
 
@@ -123,7 +131,8 @@ fn a_document_tells_its_rotation_and_the_uploads_that_it_names() {
 }
 
 fn any_element() -> impl Strategy<Value = (&'static str, Value)> {
-    let (color, fit) = (prop::sample::select(&COLORS[..]), prop::sample::select(&["contain", "cover", "stretch"][..]));
+    let color = prop::sample::select(&COLORS[..]);
+    let fit = prop::sample::select(&["contain", "cover", "stretch"][..]);
     (0..9_usize, color, 1..50_u32, fit).prop_map(|(kind, color, number, fit)| {
         [
             ("rect", json!({ "fill": color, "stroke": "black", "strokeWidth": number, "radius": number })),
@@ -154,7 +163,8 @@ proptest! {
         let studio = Studio { colors: COLORS[..colors].to_vec(), ..studio() };
         keys["rotation"] = (turns * 90).into();
         let elements = [element("rect", [0, 0, 150, 60], json!({ "fill": ground })), element(kind, area, keys)];
-        let (pixels, [left, top, width, height]) = (studio.pages(design(150, 60, &elements))[0].pixels(), area);
+        let pixels = studio.pages(design(150, 60, &elements))[0].pixels();
+        let [left, top, width, height] = area;
         for (x, y, pixel) in pixels.enumerate_pixels() {
             let is_inside = (left..left + width).contains(&x) && (top..top + height).contains(&y);
             prop_assert!(is_inside || (*pixel == WHITE) == (ground == "white"), "at {x}, {y}");

@@ -1,12 +1,20 @@
 //! The starter set, on every panel that it is for.
 
-use image::{ImageFormat, RgbImage, imageops};
-use serde_json::{Value, json};
+use image::ImageFormat;
+use image::RgbImage;
+use image::imageops;
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::esl_type::Color;
 use shelfgraph_domain::pack::Pack;
 
-use super::studio::{Studio, assert_golden, encoded, groceries, store};
-use crate::{starter_designs, starter_scenarios};
+use super::studio::Studio;
+use super::studio::assert_golden;
+use super::studio::encoded;
+use super::studio::groceries;
+use super::studio::store;
+use crate::starter_designs;
+use crate::starter_scenarios;
 
 fn starter(id: &str) -> Value {
     starter_designs().into_iter().find(|(known, _)| known == id).unwrap().1
@@ -91,8 +99,8 @@ fn the_contact_sheet_is_the_one_in_the_docs() {
         let studio =
             Studio { colors: [Color::White, Color::Black].into_iter().chain(accent).collect(), ..Studio::new() };
         let draw = |purpose| studio.pages(starter(&format!("starter-{purpose}-{size}")))[0].pixels();
-        let (labels, pitch) =
-            (Vec::from_iter(purposes.iter().map(draw)), (sheet.width() - GAP) / purposes.len() as u32);
+        let labels = Vec::from_iter(purposes.iter().map(draw));
+        let pitch = (sheet.width() - GAP) / purposes.len() as u32;
         for (column, label) in (0..).zip(&labels) {
             imageops::replace(
                 &mut sheet,

@@ -1,18 +1,33 @@
 //! Draws designs for the tests, and compares pictures with those in the docs.
 
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
-use image::{ImageFormat, Rgb, RgbImage, RgbaImage};
-use serde_json::{Value, json};
+use image::ImageFormat;
+use image::Rgb;
+use image::RgbImage;
+use image::RgbaImage;
+use serde_json::Value;
+use serde_json::json;
 use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::id::{FontId, PictureId};
+use shelfgraph_domain::id::FontId;
+use shelfgraph_domain::id::PictureId;
 use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::store::Store;
-use shelfgraph_domain::upload::{File, Font, Picture, Uploads};
+use shelfgraph_domain::upload::File;
+use shelfgraph_domain::upload::Font;
+use shelfgraph_domain::upload::Picture;
+use shelfgraph_domain::upload::Uploads;
 
 use super::COLORS;
-use crate::{Proof, ProofPage, Renderer, SampleItem, accept, accept_font, accept_picture};
+use crate::Proof;
+use crate::ProofPage;
+use crate::Renderer;
+use crate::SampleItem;
+use crate::accept;
+use crate::accept_font;
+use crate::accept_picture;
 
 pub const WHITE: Rgb<u8> = Rgb([255; 3]);
 
@@ -43,7 +58,8 @@ pub fn groceries() -> Vec<Value> {
 
 impl Studio {
     pub fn new() -> Self {
-        let (store, colors) = (store("en-IE", "EUR"), COLORS[..3].to_vec());
+        let store = store("en-IE", "EUR");
+        let colors = COLORS[..3].to_vec();
         Self { renderer: Renderer::default(), store, colors, uploads: Uploads::default(), items: groceries() }
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use image::{ImageFormat, RgbImage, RgbaImage};
+use image::ImageFormat;
+use image::RgbImage;
+use image::RgbaImage;
 use proptest::prelude::*;
 use proptest::test_runner::Config;
 use serde_json::json;
@@ -11,9 +13,18 @@ use shelfgraph_domain::problem::ProblemCode;
 use shelfgraph_domain::refusal::Code;
 use shelfgraph_domain::upload::Uploads;
 
-use super::studio::{Studio, WHITE, encoded, font, orange, picture};
-use super::{COLORS, element, seeded};
-use crate::{accept_font, accept_image, accept_picture};
+use super::COLORS;
+use super::element;
+use super::seeded;
+use super::studio::Studio;
+use super::studio::WHITE;
+use super::studio::encoded;
+use super::studio::font;
+use super::studio::orange;
+use super::studio::picture;
+use crate::accept_font;
+use crate::accept_image;
+use crate::accept_picture;
 
 /// DejaVu Serif has it, and DejaVu Sans does not.
 const RARE: &str = "\u{1d434}";

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use crate::area::Area;
-use crate::canvas::{Canvas, Index};
+use crate::canvas::Canvas;
+use crate::canvas::Index;
 
 /// What a word holds of a row, wherever in its first byte that starts.
 const STRIP_BITS: usize = 56;
@@ -36,10 +37,12 @@ impl Glyph {
             return self.runs.iter().for_each(|run| canvas.fill(run.moved(x, y).within(clip), color));
         }
         let depth = canvas.depth();
-        let (mut strips, mut left) = (&**self.strips[depth / 2].get_or_init(|| self.cut_strips(ink, depth)), x + ink.x);
+        let mut strips = &**self.strips[depth / 2].get_or_init(|| self.cut_strips(ink, depth));
+        let mut left = x + ink.x;
         while let Some((strip, rest)) = strips.split_at_checked(ink.height as usize) {
             canvas.stamp(left, y + ink.y, strip, color);
-            (strips, left) = (rest, left + (STRIP_BITS >> (depth / 2)) as i32);
+            strips = rest;
+            left = left + (STRIP_BITS >> (depth / 2)) as i32;
         }
     }
 

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use unicode_bidi::BidiInfo;
 
 use super::glyph::Glyph;
-use super::shape::{Shaped, ShapedGlyph};
+use super::shape::Shaped;
+use super::shape::ShapedGlyph;
 use super::strike::Strike;
 use crate::area::Area;
-use crate::canvas::{Canvas, Index};
+use crate::canvas::Canvas;
+use crate::canvas::Index;
 
 pub struct Lettering {
     strikes: Vec<Arc<Strike>>,
@@ -83,7 +85,8 @@ impl Lettering {
 
     pub fn shift(&mut self, right: i32, down: i32) {
         for placed in &mut self.placed {
-            (placed.x, placed.y) = (placed.x + right, placed.y + down);
+            placed.x = placed.x + right;
+            placed.y = placed.y + down;
         }
     }
 

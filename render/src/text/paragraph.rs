@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lettering::Lettering;
-use super::shape::{Boundary, Shaped, ShapedGlyph};
+use super::shape::Boundary;
+use super::shape::Shaped;
+use super::shape::ShapedGlyph;
 use crate::area::Area;
 
 /// Below this, one-bit letters are hard to read.
@@ -104,7 +106,8 @@ impl Paragraph {
         let lettering = &mut self.lettering;
         let spare = area.width - line.iter().map(|glyph| lettering.advance(glyph)).sum::<i32>();
         let start = area.x + align.lead(spare).max(line.first().map_or(0, |first| lettering.overhang(first)));
-        let (end, thickness) = (lettering.set(line, start, baseline), 1 + size / 20);
+        let end = lettering.set(line, start, baseline);
+        let thickness = 1 + size / 20;
         self.middles.push(Area::new(start, baseline - size * 3 / 10 - (thickness + 1) / 2, end - start, thickness));
     }
 }
@@ -116,7 +119,8 @@ fn line_extent(shaped: &Shaped, lettering: &Lettering, size: u16, area: Area) ->
         return [above, below];
     }
     // Measuring a glyph draws it, so those that the box cannot possibly hold are left alone.
-    let (shown, room) = (shaped.glyphs.iter().take(32 + 16 * area.size() / usize::from(size).pow(2)), area.height);
+    let shown = shaped.glyphs.iter().take(32 + 16 * area.size() / usize::from(size).pow(2));
+    let room = area.height;
     let ink = shown.filter_map(|glyph| lettering.ink_of(glyph)).reduce(Area::union).unwrap_or_default();
     let roomy = [above.max(-ink.y), below.max(ink.bottom())];
     if roomy[0] + roomy[1] <= room { roomy } else { [-ink.y, ink.bottom().max(room + ink.y)] }
@@ -135,7 +139,8 @@ struct Wrap<'a> {
 impl Wrap<'_> {
     /// Up to `room` lines, and what is left over.
     fn lines(&self, room: usize) -> (Vec<Range<usize>>, Range<usize>) {
-        let (mut lines, mut start) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut start = 0;
         while start < self.glyphs.len() && lines.len() < room {
             let rest = &self.glyphs[start..];
             let length = last_break(rest, self.fitting(rest, self.width)).unwrap_or(1);
@@ -157,7 +162,8 @@ impl Wrap<'_> {
 
     /// The line is cut between words, unless it has just one: half a number would read as a whole one.
     fn with_ellipsis(&self, line: &Range<usize>, shaped: &Shaped) -> Vec<ShapedGlyph> {
-        let (ellipsis, onward) = (shaped.ellipsis(), &self.glyphs[line.start..]);
+        let ellipsis = shaped.ellipsis();
+        let onward = &self.glyphs[line.start..];
         let fitting = self.fitting(&onward[..line.len()], self.width - self.lettering.advance(&ellipsis));
         let end = last_break(onward, fitting).unwrap_or(0);
         [trimmed(&onward[..end]), &[ellipsis]].concat()

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use unicode_bidi::Level;
-use unicode_script::{Script, UnicodeScript};
+use unicode_script::Script;
+use unicode_script::UnicodeScript;
 
 use super::face::Face;
 use super::font::Font;
@@ -38,7 +39,8 @@ pub(super) fn stretches(
     let is_shared = |script| matches!(script, Script::Common | Script::Inherited);
     let mut stretches: Vec<(Range<usize>, Style)> = Vec::new();
     for (at, character) in text.char_indices() {
-        let (script, last) = (character.script(), stretches.last().map(|(_, style)| *style));
+        let script = character.script();
+        let last = stretches.last().map(|(_, style)| *style);
         // A mark stays with its letter, and a word with the fallback in which it began.
         let stays = |last: &Style| {
             let goes_on = script == Script::Inherited || (script == last.script && usize::from(last.face) >= leading);
@@ -48,7 +50,8 @@ pub(super) fn stretches(
             Some(last) => last.face,
             None => face_for(if is_blank(character) { ' ' } else { character }, font, faces, leading).unwrap_or(0),
         };
-        let (end, style) = (at + character.len_utf8(), Style { face, level: level_at(at), script });
+        let end = at + character.len_utf8();
+        let style = Style { face, level: level_at(at), script };
         match stretches.last_mut() {
             Some((range, last))
                 if (last.face, last.level) == (style.face, style.level)

@@ -1,12 +1,23 @@
 //! One face at one size: its glyphs, hinted for one-bit pixels and drawn when first asked for.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering;
 
-use skrifa::instance::{LocationRef, Size};
-use skrifa::outline::{DrawSettings, HintingInstance, OutlinePen, Target};
-use skrifa::{GlyphId, MetadataProvider};
-use tiny_skia::{FillRule, Mask, Path, PathBuilder, Transform};
+use skrifa::GlyphId;
+use skrifa::MetadataProvider;
+use skrifa::instance::LocationRef;
+use skrifa::instance::Size;
+use skrifa::outline::DrawSettings;
+use skrifa::outline::HintingInstance;
+use skrifa::outline::OutlinePen;
+use skrifa::outline::Target;
+use tiny_skia::FillRule;
+use tiny_skia::Mask;
+use tiny_skia::Path;
+use tiny_skia::PathBuilder;
+use tiny_skia::Transform;
 
 use super::face::FontFile;
 use super::glyph::Glyph;
@@ -49,7 +60,8 @@ impl Strike {
     }
 
     fn draw(&self, id: GlyphId) -> Option<Glyph> {
-        let (tables, size) = (self.file.tables()?, Size::new(self.size.into()));
+        let tables = self.file.tables()?;
+        let size = Size::new(self.size.into());
         let settings = match &self.hinting {
             Some(hinting) => DrawSettings::hinted(hinting, false),
             None => DrawSettings::unhinted(size, LocationRef::default()),
@@ -57,7 +69,8 @@ impl Strike {
         let mut outline = Outline(PathBuilder::new());
         let hinted = tables.outline_glyphs().get(id)?.draw(settings, &mut outline).ok()?;
         let unhinted = || tables.glyph_metrics(size, LocationRef::default()).advance_width(id);
-        let (advance, reach) = (hinted.advance_width.or_else(unhinted)?, REACH * f32::from(self.size));
+        let advance = hinted.advance_width.or_else(unhinted)?;
+        let reach = REACH * f32::from(self.size);
         let is_sane = |path: &Path| path.points().iter().all(|point| point.x.abs().max(point.y.abs()) < reach);
         let runs = outline.0.finish().filter(is_sane).as_ref().and_then(rasterise).unwrap_or_default();
         let glyph = Glyph::new(advance.clamp(0.0, reach).round() as i32, runs);
@@ -76,7 +89,8 @@ fn rasterise(path: &Path) -> Option<Vec<Area>> {
         mask.fill_path(path, FillRule::Winding, smooth, to_origin);
         Some(mask)
     });
-    let (centres, coverage) = (centres?, coverage?);
+    let centres = centres?;
+    let coverage = coverage?;
     let lit: Vec<bool> =
         centres.data().iter().zip(coverage.data()).map(|(&centre, &cover)| centre > 0 || cover > 140).collect();
     let mut runs = Vec::new();

@@ -6,7 +6,8 @@ use rusqlite::types::ValueRef;
 use sqlx::Row as _;
 
 use super::values::Row;
-use crate::{Error, Result};
+use crate::Error;
+use crate::Result;
 
 /// Most records are structs, whose first few objects take no more memory than their text.
 const PLAIN_OBJECTS: usize = 8;

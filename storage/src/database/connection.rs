@@ -2,9 +2,13 @@
 
 use shelfgraph_migrations::Dialect;
 
-use super::values::{Columns, Param};
-use super::{dialect, postgres, sqlite};
-use crate::{Error, Result};
+use super::dialect;
+use super::postgres;
+use super::sqlite;
+use super::values::Columns;
+use super::values::Param;
+use crate::Error;
+use crate::Result;
 
 /// A transaction that is dropped is rolled back.
 pub(crate) enum Connection {

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use shelfgraph_domain::pass::Lane;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::Semaphore;
 
-use crate::{StoreKey, TenantKey};
+use crate::StoreKey;
+use crate::TenantKey;
 
 /// Bulk work that has not asked to write for this long is over.
 const LULL: Duration = Duration::from_millis(200);
@@ -72,10 +75,12 @@ mod tests {
 
     #[tokio::test]
     async fn urgent_goes_first_and_tenants_take_turns() {
-        let (gate, order) = (Arc::new(Gate::new(1)), Arc::new(Mutex::new(Vec::new())));
+        let gate = Arc::new(Gate::new(1));
+        let order = Arc::new(Mutex::new(Vec::new()));
         let first = gate.enter(*TenantKey(1).stores().end(), Lane::Bulk).await;
         let waiting = [(1, Lane::Bulk), (1, Lane::Bulk), (2, Lane::Bulk), (3, Lane::Urgent)].map(|(tenant, lane)| {
-            let (gate, order) = (gate.clone(), order.clone());
+            let gate = gate.clone();
+            let order = order.clone();
             tokio::spawn(async move {
                 let _pass = gate.enter(*TenantKey(tenant).stores().end(), lane).await;
                 order.lock().push(tenant);

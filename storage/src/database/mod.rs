@@ -14,15 +14,25 @@ mod values;
 
 use shelfgraph_domain::pass::Lane;
 
-pub use self::allowance::{Allowance, with_allowance};
+pub use self::allowance::Allowance;
+pub use self::allowance::with_allowance;
 pub(crate) use self::connection::Connection;
 use self::gate::Gate;
 use self::postgres::Postgres;
+pub use self::share::Purpose;
+pub use self::share::Share;
 use self::share::Shares;
-pub use self::share::{Purpose, Share};
 use self::sqlite::Sqlite;
-pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
-use crate::{OpenError, Result, StoreKey, TenantKey};
+pub(crate) use self::values::Bindings;
+pub(crate) use self::values::Columns;
+pub(crate) use self::values::Json;
+pub(crate) use self::values::Packed;
+pub(crate) use self::values::Param;
+pub(crate) use self::values::params;
+use crate::OpenError;
+use crate::Result;
+use crate::StoreKey;
+use crate::TenantKey;
 
 pub(crate) struct Database {
     engine: Engine,

@@ -4,14 +4,26 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, GatewayId, ItemId, StoreId, TenantId};
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::id::GatewayId;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::job::JobState;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
 
-use crate::{Error, EslKey, JobKey, LinkKey, Result, StoreKey, TenantKey};
+use crate::Error;
+use crate::EslKey;
+use crate::JobKey;
+use crate::LinkKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::TenantKey;
 
 macro_rules! params {
     ($($value:expr),* $(,)?) => { vec![$($crate::database::Param::from($value)),*] };

@@ -1,20 +1,32 @@
 //! Commands that wait for a gateway. Each is handed out once, or not at all if it expires first.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::command::{Command, CommandKind};
+use shelfgraph_domain::command::Command;
+use shelfgraph_domain::command::CommandKind;
 use shelfgraph_domain::esl;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::time::Moment;
 
-use super::{Claim, Deliveries};
-use crate::database::{Connection, Json, Param, params};
-use crate::rows::{CHUNK, grouped};
+use super::Claim;
+use super::Deliveries;
+use crate::Applied;
+use crate::EslKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
+use crate::rows::CHUNK;
+use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Applied, EslKey, Result, StoreKey, StoreScope};
 
 pub(super) async fn waiting(
     sql: &Connection,
@@ -52,11 +64,12 @@ impl StoreScope {
         barcodes: Vec<Checked<Barcode>>,
         items: &[ItemId],
     ) -> Result<Applied<()>> {
-        let (mut applied, library) = (Applied::default(), self.storage.library(self.key.tenant()).await?);
+        let mut applied = Applied::default();
+        let library = self.storage.library(self.key.tenant()).await?;
         let mut named = applied.admit(barcodes);
         self.resolve_aliases(named.iter_mut().map(|(_, barcode)| barcode).collect()).await?;
-        let (read, barcodes) =
-            (self.storage.database.read(), Param::from_iter(named.iter().map(|(_, barcode)| barcode)));
+        let read = self.storage.database.read();
+        let barcodes = Param::from_iter(named.iter().map(|(_, barcode)| barcode));
         let sql = "SELECT barcode, esl, esl_type FROM esl
                    WHERE tenant = $1 AND barcode = EACH($2) AND NOT moved AND NOT removed AND store + 0 = $3";
         let params = params![self.key.tenant(), barcodes, self.key];

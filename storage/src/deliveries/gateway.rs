@@ -3,18 +3,29 @@
 use std::time::Duration;
 
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::command::{Command, CommandKind};
-use shelfgraph_domain::delivery::{Outcome, Receipt};
+use shelfgraph_domain::command::Command;
+use shelfgraph_domain::command::CommandKind;
+use shelfgraph_domain::delivery::Outcome;
+use shelfgraph_domain::delivery::Receipt;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 
+use super::Deliveries;
+use super::Transmission;
+use super::TransmissionId;
+use super::commands;
 use super::transmission::never_sent;
-use super::{Deliveries, Transmission, TransmissionId, commands};
+use crate::Applied;
+use crate::Error;
+use crate::Result;
+use crate::StoreScope;
 use crate::database::params;
 use crate::rows::CHUNK;
 use crate::status::FIRST_WITHHELD_TURN;
-use crate::{Applied, Error, Result, StoreScope};
 
 pub struct Claim {
     pub most: usize,
@@ -33,7 +44,8 @@ pub struct Claimed {
 impl StoreScope {
     /// Waits for frames or commands until `give_up` is ready.
     pub async fn claim(&self, claim: &Claim, give_up: impl Future) -> Result<Checked<Claimed>> {
-        let (mut changes, gateway) = (self.storage.signals.listen(self.key), claim.gateway.as_ref());
+        let mut changes = self.storage.signals.listen(self.key);
+        let gateway = claim.gateway.as_ref();
         let mut give_up = std::pin::pin!(give_up);
         loop {
             changes.mark_unchanged();

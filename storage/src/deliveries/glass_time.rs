@@ -5,9 +5,11 @@ use std::time::Duration;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
+use crate::Result;
+use crate::TenantScope;
+use crate::database::Param;
+use crate::database::params;
 use crate::write::StoreWrite;
-use crate::{Result, TenantScope};
 
 const MINUTE: i64 = 60_000_000;
 const MINUTES_KEPT: i64 = 24 * 60;
@@ -28,7 +30,8 @@ pub(super) async fn note(write: &StoreWrite, changes: &[Moment]) -> Result<()> {
                    receipts = $5 + CASE WHEN t.minute = $4 THEN t.receipts ELSE 0 END,
                    total = $6 + CASE WHEN t.minute = $4 THEN t.total ELSE 0 END,
                    longest = CASE WHEN t.minute = $4 AND t.longest > $7 THEN t.longest ELSE $7 END";
-    let (store, minute) = (write.store, write.now.0 / MINUTE);
+    let store = write.store;
+    let minute = write.now.0 / MINUTE;
     let params =
         params![store.tenant(), minute % MINUTES_KEPT, store, minute, changes.len(), took.sum::<i64>(), longest];
     write.sql.run(sql, params).await.map(drop)
@@ -42,13 +45,15 @@ impl TenantScope {
                    WHERE tenant = $1 AND minute_of_day = EACH($2) AND minute >= $3
                    AND ($4 OR (SELECT id FROM store t WHERE t.store = g.store) = ANY($5)) GROUP BY minute";
         let now = self.storage.now().0 / MINUTE;
-        let (first, slots) =
-            (now - minutes + 1, Param::Integers((0..minutes).map(|ago| (now - ago) % MINUTES_KEPT).collect()));
+        let first = now - minutes + 1;
+        let slots = Param::Integers((0..minutes).map(|ago| (now - ago) % MINUTES_KEPT).collect());
         let params = params![self.key, slots, first, among.is_none(), Param::from_iter(among.unwrap_or_default())];
         let read = self.storage.database.read();
         let times = read.all(sql, params, |row| {
-            let (minute, receipts, total, longest): (i64, usize, usize, usize) =
-                (row.get()?, row.get()?, row.get()?, row.get()?);
+            let minute: i64 = row.get()?;
+            let receipts: usize = row.get()?;
+            let total: usize = row.get()?;
+            let longest: usize = row.get()?;
             let [mean, longest] = [total / receipts.max(1), longest].map(|millis| Duration::from_millis(millis as u64));
             Ok(GlassTime { minute: Moment(minute * MINUTE), receipts, mean, longest })
         });

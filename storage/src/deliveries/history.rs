@@ -7,15 +7,24 @@ use shelfgraph_domain::delivery::Delivery;
 use shelfgraph_domain::display::Spell;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::Item;
-use shelfgraph_domain::link::{Link, LinkStatus};
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkStatus;
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::store::Store;
-use shelfgraph_domain::time::{Moment, earliest};
+use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::time::earliest;
 
-use crate::database::{Bindings, Connection, Param, params};
+use crate::EslKey;
+use crate::Result;
+use crate::Slice;
+use crate::StoreScope;
+use crate::database::Bindings;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 use crate::esls::UNSETTLED;
+use crate::items;
 use crate::rows::CHUNK;
-use crate::{EslKey, Result, Slice, StoreScope, items};
 
 /// Both moments are inclusive, so one moment is a period too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -64,8 +73,9 @@ impl StoreScope {
         after: Option<HistoryPlace>,
         first: usize,
     ) -> Result<Slice<(EslKey, Barcode, Spell)>> {
-        let (read, mut found, mut next) =
-            (self.storage.database.read(), Vec::new(), after.map_or(EslKey(0), |(esl, ..)| esl));
+        let read = self.storage.database.read();
+        let mut found = Vec::new();
+        let mut next = after.map_or(EslKey(0), |(esl, ..)| esl);
         loop {
             let esls = self.esls_with_history(&read, filter, next).await?;
             let Some(&(last, ..)) = esls.last() else { return Ok(Slice::cut(found, first)) };
@@ -110,7 +120,8 @@ impl StoreScope {
         let mut bindings = Bindings(params![self.key, from, CHUNK]);
         let keys = match (&filter.barcode, &filter.item) {
             (Some(barcode), _) => {
-                let (barcode, tenant) = (bindings.bind(barcode), bindings.bind(self.key.tenant()));
+                let barcode = bindings.bind(barcode);
+                let tenant = bindings.bind(self.key.tenant());
                 format!(
                     "SELECT esl FROM esl WHERE tenant = {tenant} AND barcode = {barcode} AND NOT moved AND store + 0 = $1 AND esl + 0 >= $2
                      UNION SELECT esl FROM esl WHERE store = $1 AND barcode = {barcode} AND moved AND esl + 0 >= $2"
@@ -143,8 +154,8 @@ impl StoreScope {
                           LEFT JOIN showing h ON (h.store = $1 AND h.until = spell.since AND h.esl = $2 AND h.page = $3)
                           WHERE spell.since > $5)
                       SELECT until, record FROM spell WHERE until IS NOT NULL ORDER BY until DESC";
-        let (page, params) =
-            (present.page, params![self.key, esl, i64::from(present.page), present.showing.since, from]);
+        let page = present.page;
+        let params = params![self.key, esl, i64::from(present.page), present.showing.since, from];
         sql.all(select, params, |row| Ok(Spell { page, until: row.optional()?, showing: row.packed()? })).await
     }
 

@@ -7,9 +7,14 @@ mod history;
 mod presence;
 mod transmission;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use shelfgraph_domain::delivery::{Answer, Delivery, HandOut, Outcome, Receipt};
+use shelfgraph_domain::delivery::Answer;
+use shelfgraph_domain::delivery::Delivery;
+use shelfgraph_domain::delivery::HandOut;
+use shelfgraph_domain::delivery::Outcome;
+use shelfgraph_domain::delivery::Receipt;
 use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::label::Layer;
@@ -18,15 +23,26 @@ use shelfgraph_domain::radio::Radio;
 use shelfgraph_domain::store::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
-pub use self::gateway::{Claim, Claimed};
-pub use self::history::{HistoryFilter, HistoryPlace, StalePrices};
-pub use self::transmission::{Transmission, TransmissionId};
-use crate::database::{Param, params};
+pub use self::gateway::Claim;
+pub use self::gateway::Claimed;
+pub use self::history::HistoryFilter;
+pub use self::history::HistoryPlace;
+pub use self::history::StalePrices;
+pub use self::transmission::Transmission;
+pub use self::transmission::TransmissionId;
+use crate::EslKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::CHUNK;
-use crate::status::{FIRST_BULK_TURN, FIRST_WITHHELD_TURN};
+use crate::status::FIRST_BULK_TURN;
+use crate::status::FIRST_WITHHELD_TURN;
+use crate::trace;
 use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, Storage, StoreKey, Task, trace};
 
 pub struct Deliveries {
     write: StoreWrite,
@@ -63,7 +79,8 @@ impl Deliveries {
 
     /// Holds the ESLs whose leases or waits have run out, and comes back for more if there are many.
     pub async fn expired(&mut self) -> Result<Vec<TransmissionId>> {
-        let (store, now) = (self.write.store, self.write.now);
+        let store = self.write.store;
+        let now = self.write.now;
         if self.hold("tick_at <= $2 ORDER BY tick_at LIMIT $3", params![now, CHUNK]).await?.len() == CHUNK {
             self.again(Lane::Bulk);
         }
@@ -107,7 +124,8 @@ impl Deliveries {
         most: usize,
         mut until: impl FnMut() -> Moment,
     ) -> Result<Vec<(TransmissionId, Rotation)>> {
-        let (store, end) = (self.write.store, if lane == Lane::Urgent { FIRST_BULK_TURN } else { FIRST_WITHHELD_TURN });
+        let store = self.write.store;
+        let end = if lane == Lane::Urgent { FIRST_BULK_TURN } else { FIRST_WITHHELD_TURN };
         let condition = "turn < $2 AND ($3 IS NULL OR gateway IS NULL OR gateway = $3) ORDER BY turn, esl LIMIT $4";
         let mut handed = Vec::new();
         for esl in self.hold(condition, params![end, gateway, most]).await? {
@@ -124,7 +142,8 @@ impl Deliveries {
         if handed.is_empty() {
             return Ok(Vec::new());
         }
-        let (store, esls) = (self.write.store, || handed.iter().map(|(id, _)| id.esl).collect::<Param>());
+        let store = self.write.store;
+        let esls = || handed.iter().map(|(id, _)| id.esl).collect::<Param>();
         let sql = "SELECT esl, barcode, esl_type FROM esl WHERE store = $1 AND esl = EACH($2)";
         let names: HashMap<EslKey, (_, _)> =
             self.write.sql.all(sql, params![store, esls()], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
@@ -146,7 +165,8 @@ impl Deliveries {
 
     /// The ESL must be held: it was handed out in this transaction, or named to [`Self::hold_esls`].
     pub fn receive(&mut self, id: TransmissionId, outcome: Outcome, detail: Option<&str>) -> Receipt {
-        let (now, simulated) = (self.write.now, self.write.simulated);
+        let now = self.write.now;
+        let simulated = self.write.simulated;
         let Some(delivery) = self.delivery_of(id) else { return Receipt::NeverSent };
         let receipt =
             delivery.receive(Answer { page: id.page, sequence: id.sequence, outcome, detail, simulated }, now);
@@ -188,7 +208,8 @@ impl Deliveries {
         let storage = self.write.storage.clone();
         self.write.commit().await?;
 
-        let (now, histogram) = (storage.now(), metrics::histogram!("shelfgraph_change_to_receipt_seconds"));
+        let now = storage.now();
+        let histogram = metrics::histogram!("shelfgraph_change_to_receipt_seconds");
         for same_change in self.delivered.chunk_by(|a, b| a == b) {
             histogram.record_many(now.since(same_change[0]), same_change.len());
         }

@@ -4,14 +4,21 @@ use std::time::Duration;
 
 use shelfgraph_domain::health::Gateway;
 use shelfgraph_domain::id::GatewayId;
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
 
-use crate::database::{Param, params};
+use crate::EslKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::database::Param;
+use crate::database::params;
 use crate::esls::Registry;
+use crate::refuse;
 use crate::rows::CHUNK;
-use crate::{EslKey, Result, StoreScope, refuse};
 
 const GATEWAYS: usize = 1_000;
 /// So that a call seldom costs a write.
@@ -28,7 +35,8 @@ impl StoreScope {
     }
 
     pub async fn note_call(&self, gateway: &GatewayId) -> Result<Checked<()>> {
-        let (known, now) = (self.gateways().await?, self.storage.now());
+        let known = self.gateways().await?;
+        let now = self.storage.now();
         match known.iter().find(|known| known.id == *gateway).map(|known| now.since(known.last_seen_at)) {
             None => refuse!(at_most(known.len() + 1, GATEWAYS, "gateways in one store")),
             Some(silence)

@@ -5,9 +5,13 @@ use std::fmt;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl_type::Rotation;
 use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal, quoted};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::quoted;
 
-use crate::{EslKey, StoreKey};
+use crate::EslKey;
+use crate::StoreKey;
 
 #[derive(Debug)]
 pub struct Transmission {

@@ -5,16 +5,30 @@ use std::sync::Arc;
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link_change::{Cause, LinkChange, Reason};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::LinkChange;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::unlink::PendingUnlink;
 
 use super::registry::Registry;
-use crate::database::{Bindings, Columns, Param, params};
-use crate::rows::{CHUNK, grouped};
+use crate::Applied;
+use crate::EslKey;
+use crate::LinkKey;
+use crate::Position;
+use crate::Result;
+use crate::Slice;
+use crate::StoreScope;
+use crate::database::Bindings;
+use crate::database::Columns;
+use crate::database::Param;
+use crate::database::params;
+use crate::rows::CHUNK;
+use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{Applied, EslKey, LinkKey, Position, Result, Slice, StoreScope};
 
 #[derive(Clone, Debug)]
 pub struct ChangeRecord {

@@ -1,13 +1,19 @@
 //! Counts ESLs by state and problem. It costs as much as there is unfinished, however many are at rest.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use shelfgraph_domain::esl::EslState;
 
-use super::read::{UNDER_A_WIDE_CHANGE, state};
+use super::read::UNDER_A_WIDE_CHANGE;
+use super::read::state;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::TenantScope;
 use crate::database::params;
-use crate::{Result, Storage, StoreKey, StoreScope, TenantScope};
 
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
@@ -28,7 +34,8 @@ impl Counts {
 
     #[must_use]
     pub fn plus(mut self, other: Self) -> Self {
-        (self.total, self.with_problems) = (self.total + other.total, self.with_problems + other.with_problems);
+        self.total = self.total + other.total;
+        self.with_problems = self.with_problems + other.with_problems;
         other.unsettled.into_iter().for_each(|(state, esls)| *self.unsettled.entry(state).or_default() += esls);
         other.problems.into_iter().for_each(|(code, esls)| *self.problems.entry(code).or_default() += esls);
         self
@@ -46,7 +53,8 @@ pub(crate) const UNSETTLED: &str = "SELECT DISTINCT store, esl FROM (
 
 impl Storage {
     pub(crate) async fn counts(&self, stores: RangeInclusive<StoreKey>) -> Result<Counts> {
-        let (snapshot, (first, last)) = (self.database.snapshot().await?, stores.into_inner());
+        let snapshot = self.database.snapshot().await?;
+        let (first, last) = stores.into_inner();
         let params = || params![self.now(), first, last];
         let sql = "SELECT (SELECT CAST(COALESCE(SUM(esls), 0) AS BIGINT) FROM store WHERE store BETWEEN $1 AND $2),
                    EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)";

@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
-use shelfgraph_domain::label::{Layer, Page};
+use shelfgraph_domain::label::Layer;
+use shelfgraph_domain::label::Page;
 
-use crate::database::{Param, params};
-use crate::{EslKey, Result, Storage, StoreKey, StoreScope};
+use crate::EslKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::database::Param;
+use crate::database::params;
 
 #[derive(Clone, Debug)]
 pub struct StoredImage {
@@ -31,7 +37,8 @@ impl Storage {
                    FROM image i WHERE i.store = $1 AND i.esl = EACH($2) AND i.slot = $3";
         let read = self.database.read();
         read.all(sql, params![store, Param::from_iter(esls.iter().copied()), slot], |row| {
-            let (esl, label) = (row.get()?, row.label()?);
+            let esl = row.get()?;
+            let label = row.label()?;
             Ok(StoredImage {
                 esl,
                 page: label.pages.get(Layer::at(slot).0).cloned().unwrap_or_default(),

@@ -2,17 +2,26 @@
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::{self, Esl, EslDetails};
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::EslDetails;
+use shelfgraph_domain::esl::{self};
 use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 
 use super::registry::Registry;
+use crate::Applied;
+use crate::LinkKey;
+use crate::Result;
+use crate::StoreScope;
 use crate::rows::CHUNK;
 use crate::write::retrying;
-use crate::{Applied, LinkKey, Result, StoreScope};
 
 pub struct Replacement {
     pub old: Barcode,
@@ -26,7 +35,8 @@ impl StoreScope {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
         self.resolve_aliases(rows.iter_mut().flat_map(|(_, row)| [&mut row.old, &mut row.new]).collect()).await?;
-        let (lane, library) = (Lane::for_size(rows.len()), self.storage.library(self.key.tenant()).await?);
+        let lane = Lane::for_size(rows.len());
+        let library = self.storage.library(self.key.tenant()).await?;
         for chunk in rows.chunks(CHUNK / 2) {
             let named = Vec::from_iter(
                 chunk.iter().flat_map(|(_, it)| [(&it.old, false), (&it.new, it.take_from_other_store)]),
@@ -49,7 +59,8 @@ impl StoreScope {
         self.resolve_aliases(rows.iter_mut().map(|(_, barcode)| barcode).collect()).await?;
         let lane = Lane::for_size(rows.len());
         for chunk in rows.chunks(CHUNK) {
-            let (write, cause) = (self.storage.write(self.key, lane).await?, Cause::new(&by.name, Reason::Retirement));
+            let write = self.storage.write(self.key, lane).await?;
+            let cause = Cause::new(&by.name, Reason::Retirement);
             let mut registry = Registry::open(write, chunk.iter().map(|(_, barcode)| barcode).collect(), cause).await?;
             for (index, barcode) in chunk {
                 let retired = registry.here(barcode).map(|here| {
@@ -67,7 +78,8 @@ impl StoreScope {
 impl Registry {
     fn replace(&mut self, row: &Replacement, by: &Grant, library: &Library) -> Checked<Option<LinkKey>> {
         let old = self.here(&row.old).at("barcode")?.clone();
-        let (mut old, link) = (old.esl, old.link.ok_or_else(|| esl::unlinked(&row.old)).at("barcode")?);
+        let link = old.link.ok_or_else(|| esl::unlinked(&row.old)).at("barcode")?;
+        let mut old = old.esl;
         let as_new = |mut refusal: Refusal| {
             refusal.path.iter_mut().filter(|step| *step == "barcode").for_each(|step| *step = "newBarcode".into());
             refusal

@@ -2,20 +2,39 @@
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::bridge::{LinkV1, designer_patch};
-use shelfgraph_domain::esl::{self, Esl, EslDetails};
-use shelfgraph_domain::id::{DesignId, ItemId};
+use shelfgraph_domain::bridge::LinkV1;
+use shelfgraph_domain::bridge::designer_patch;
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::EslDetails;
+use shelfgraph_domain::esl::{self};
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::{ItemMatches, ItemReference, Known, Link, LinkPatch};
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link::ItemMatches;
+use shelfgraph_domain::link::ItemReference;
+use shelfgraph_domain::link::Known;
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkPatch;
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 
 use super::registry::Registry;
-use crate::database::{Param, params};
+use crate::Applied;
+use crate::LinkKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::assets;
+use crate::database::Param;
+use crate::database::params;
+use crate::items;
 use crate::rows::CHUNK;
-use crate::write::{StoreWrite, retrying};
-use crate::{Applied, LinkKey, Result, StoreScope, assets, items};
+use crate::write::StoreWrite;
+use crate::write::retrying;
 
 /// One row of a mutation of links, in the shape of the present API or of a bridge.
 #[derive(Clone)]
@@ -52,10 +71,12 @@ impl StoreScope {
         by: &Grant,
         cause: Option<Cause>,
     ) -> Result<Applied<Option<LinkKey>>> {
-        let (mut applied, cause) = (Applied::default(), cause.unwrap_or_else(|| Cause::new(&by.name, Reason::Request)));
+        let mut applied = Applied::default();
+        let cause = cause.unwrap_or_else(|| Cause::new(&by.name, Reason::Request));
         let mut rows = applied.admit(rows);
         self.resolve_aliases(rows.iter_mut().map(|(_, row)| row.barcode()).collect()).await?;
-        let (lane, library) = (Lane::for_size(rows.len()), self.storage.library(self.key.tenant()).await?);
+        let lane = Lane::for_size(rows.len());
+        let library = self.storage.library(self.key.tenant()).await?;
         for chunk in rows.chunks_mut(CHUNK) {
             let outlines = Vec::from_iter(chunk.iter_mut().map(|(_, row)| row.outline()));
             let named = Vec::from_iter(outlines.iter().map(|patch| (&patch.barcode, patch.take_from_other_store)));
@@ -160,7 +181,8 @@ pub(crate) async fn look_up(write: &StoreWrite, patches: &[&LinkPatch], library:
     if patches.is_empty() {
         return Ok(Known::default());
     }
-    let (mut ids, mut codes) = (Vec::new(), Vec::new());
+    let mut ids = Vec::new();
+    let mut codes = Vec::new();
     for (reference, _) in patches.iter().flat_map(|patch| patch.items.iter().flatten()) {
         match reference {
             ItemReference::Id(id) => ids.push(id),

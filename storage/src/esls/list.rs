@@ -2,15 +2,27 @@
 
 use std::sync::Arc;
 
-use shelfgraph_domain::esl::{Esl, EslState};
-use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId};
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::EslState;
+use shelfgraph_domain::id::AssetId;
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::scan;
 use shelfgraph_domain::time::Moment;
 
-use super::read::{COLUMNS, ESLS, read_record, state};
+use super::read::COLUMNS;
+use super::read::ESLS;
+use super::read::read_record;
+use super::read::state;
 use super::shown_items::item_matches;
-use crate::database::{Bindings, params};
-use crate::{EslKey, EslRecord, Result, Slice, StoreKey, StoreScope};
+use crate::EslKey;
+use crate::EslRecord;
+use crate::Result;
+use crate::Slice;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::database::Bindings;
+use crate::database::params;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct EslFilter {
@@ -119,7 +131,8 @@ impl StoreScope {
     ) -> Result<Slice<Arc<EslRecord>>> {
         let Selection { from, condition, key, mut bindings } = filter.select(self.key, self.storage.now());
         let (position, esl) = after.unwrap_or((i64::MIN, EslKey(0)));
-        let (esl, limit) = (bindings.bind(esl), bindings.bind(first + 1));
+        let esl = bindings.bind(esl);
+        let limit = bindings.bind(first + 1);
         let order = match filter.asset {
             Some(_) => format!("(e.position, e.esl) > ({}, {esl}) ORDER BY e.position, e.esl", bindings.bind(position)),
             None => format!("{key} > {esl} ORDER BY {key}"),

@@ -5,15 +5,20 @@ use std::sync::Arc;
 
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::esl::{Esl, EslState};
-
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::EslState;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::link::Link;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Columns, Connection, Param, params};
-
-use crate::{EslKey, LinkKey, Result, StoreScope};
+use crate::EslKey;
+use crate::LinkKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::database::Columns;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 
 pub(crate) const ESLS: &str = "esl e LEFT JOIN esl_status s ON (s.store = e.store AND s.esl = e.esl)";
 
@@ -65,7 +70,8 @@ pub(crate) async fn select_esls(
 }
 
 pub(crate) fn read_record(row: &mut Columns) -> Result<Arc<EslRecord>> {
-    let (key, esl) = (row.get()?, read_esl(row)?);
+    let key = row.get()?;
+    let esl = read_esl(row)?;
     let link = read_link(row)?.map(|(link_key, link)| Arc::new(LinkRecord { key: link_key, esl: key, link }));
     Ok(Arc::new(EslRecord {
         key,

@@ -1,19 +1,28 @@
 //! The one writer of ESLs and links. It is opened on some barcodes, changed in memory, and saved once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::{self, Esl};
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::{self};
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link_change::{Cause, Setting};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Setting;
 use shelfgraph_domain::refusal::Checked;
 
-use super::read::{read_esl, read_link};
-use crate::database::{Param, params};
+use super::read::read_esl;
+use super::read::read_link;
+use crate::EslKey;
+use crate::LinkKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::assets;
+use crate::database::Param;
+use crate::database::params;
 use crate::write::StoreWrite;
-use crate::{EslKey, LinkKey, Result, StoreKey, assets};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Entry {
@@ -119,7 +128,8 @@ impl Registry {
         if settings.is_empty() {
             return Ok(());
         }
-        let (sql, store) = (&self.write.sql, self.write.store);
+        let sql = &self.write.sql;
+        let store = self.write.store;
         let assets =
             assets::load(sql, store, settings.iter().filter_map(|(_, it)| it.asset.as_ref()).collect()).await?;
         let keys: Param = settings.iter().filter_map(|(_, it)| Some(LinkKey(it.link.as_ref()?.0))).collect();

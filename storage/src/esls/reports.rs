@@ -1,23 +1,34 @@
 //! What a gateway sees on the air.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl_type::{EslType, EslTypePatch};
+use shelfgraph_domain::esl_type::EslType;
+use shelfgraph_domain::esl_type::EslTypePatch;
 use shelfgraph_domain::health::EslReport;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link_change::{Cause, Reason};
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
+use shelfgraph_domain::refusal::At;
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 
 use super::registry::Registry;
-use crate::database::{Param, params};
+use crate::Applied;
+use crate::Deliveries;
+use crate::EslKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::CHUNK;
 use crate::write::retrying;
-use crate::{Applied, Deliveries, EslKey, Result, StoreScope};
 
 /// One chunk of reports.
 struct Survey<'a> {
@@ -82,7 +93,8 @@ impl StoreScope {
 
 impl Survey<'_> {
     fn note(&mut self, report: &EslReport) -> Checked<bool> {
-        let (registry, barcode) = (&mut self.registry, &report.barcode);
+        let registry = &mut self.registry;
+        let barcode = &report.barcode;
         // One that is retired here is often still on the air. Only a link brings it back.
         if registry.get(barcode).is_some_and(|known| known.store == registry.write.store && known.esl.details.retired) {
             return Ok(false);
@@ -93,7 +105,8 @@ impl Survey<'_> {
         if let Some((reported, stored)) = named.zip(self.library.esl_types.get(&esl.esl_type)) {
             same_size(reported, stored).at("type")?;
         }
-        let (before, now) = (esl.details.clone(), registry.write.now);
+        let before = esl.details.clone();
+        let now = registry.write.now;
         report.apply(&mut esl.details, self.gateway, now);
         if let Some(aliases) = &report.aliases {
             let taken = aliases
@@ -126,7 +139,8 @@ impl Survey<'_> {
 
 /// Colours, pages and rotation may have been edited on purpose, and a quarter turn swaps the sides.
 fn same_size(reported: &EslTypePatch, stored: &EslType) -> Checked<()> {
-    let (width, height) = (i32::from(stored.panel.width), i32::from(stored.panel.height));
+    let width = i32::from(stored.panel.width);
+    let height = i32::from(stored.panel.height);
     let size = (reported.width.unwrap_or(width), reported.height.unwrap_or(height));
     if size == (width, height) || size == stored.display_rotation.size((width, height)) {
         return Ok(());

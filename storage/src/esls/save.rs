@@ -1,23 +1,36 @@
 //! Writes what a registry has changed: only the rows that differ, the link changes, and the due marks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::esl::{Esl, EslDetails};
+use shelfgraph_domain::esl::Esl;
+use shelfgraph_domain::esl::EslDetails;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::label::Label;
-use shelfgraph_domain::link::{Link, LinkStatus};
-use shelfgraph_domain::link_change::{Cause, LinkChange, Reason, Setting};
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::LinkStatus;
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::LinkChange;
+use shelfgraph_domain::link_change::Reason;
+use shelfgraph_domain::link_change::Setting;
 use shelfgraph_domain::pass::Lane;
 
-use super::list::{position_of, searchable};
-use super::registry::{Entry, Registry};
-use crate::database::{Json, Param, params};
-use crate::status::{LabelColumns, Status};
+use super::list::position_of;
+use super::list::searchable;
+use super::registry::Entry;
+use super::registry::Registry;
+use crate::EslKey;
+use crate::Result;
+use crate::StoreKey;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
+use crate::status::LabelColumns;
+use crate::status::Status;
 use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, StoreKey};
 
 struct Change {
     before: Option<Entry>,
@@ -32,7 +45,8 @@ impl Registry {
         let change = |(barcode, (after, cause))| Change { before: found.remove(&barcode), after, cause };
         let mut changes: Vec<_> = changed.into_iter().map(change).collect();
         changes.sort_by_key(|change| change.after.key);
-        let (mut arrivals, mut heard_of) = (Vec::new(), Vec::new());
+        let mut arrivals = Vec::new();
+        let mut heard_of = Vec::new();
         for Change { before, after, cause } in &mut changes {
             let carried = match before.take_if(|before| before.store != after.store) {
                 Some(elsewhere) => Some(move_out(&mut write, elsewhere, cause).await?),
@@ -76,7 +90,8 @@ impl Registry {
 
 /// Leaves a tombstone, and returns what the ESL takes with it: its revisions and its sequence number.
 async fn move_out(write: &mut StoreWrite, entry: Entry, cause: &Cause) -> Result<(Label, Delivery)> {
-    let (store, esl) = (entry.store, entry.key);
+    let store = entry.store;
+    let esl = entry.key;
     write.clock_of(store)?;
     let sql = "SELECT pass, label, delivery FROM esl_status WHERE store = $1 AND esl = $2";
     let (pass, label, delivery): (i64, Label, Option<Delivery>) = write
@@ -112,13 +127,18 @@ async fn move_out(write: &mut StoreWrite, entry: Entry, cause: &Cause) -> Result
 /// Here and below, all the changes are in one store.
 async fn save_esls(write: &StoreWrite, changes: &[Change], moved: bool) -> Result<()> {
     let Some(store) = changes.first().map(|change| change.after.store) else { return Ok(()) };
-    let (mut rows, mut old_aliases, mut aliases, mut growth) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut old_aliases = Vec::new();
+    let mut aliases = Vec::new();
+    let mut growth = 0;
     for Change { before, after: Entry { key, esl, link, .. }, .. } in changes {
-        let (Esl { barcode, esl_type, details }, link) = (esl, link.as_ref().map(|&(key, _)| key));
+        let Esl { barcode, esl_type, details } = esl;
+        let link = link.as_ref().map(|&(key, _)| key);
         let removed = moved || details.retired;
         growth += i64::from(!removed) - i64::from(before.as_ref().is_some_and(|it| !it.esl.details.retired));
         if moved || before.as_ref().is_none_or(|it| it.esl != *esl || it.link.as_ref().map(|&(key, _)| key) != link) {
-            let (asset, department) = (details.asset.as_ref(), details.department.as_deref().map(searchable));
+            let asset = details.asset.as_ref();
+            let department = details.department.as_deref().map(searchable);
             let mut row = params![store, *key, store.tenant(), barcode, esl_type, Json(details), link];
             row.extend(params![asset, position_of(esl), department, removed, moved]);
             rows.push(row);
@@ -163,8 +183,11 @@ async fn save_gateways(write: &StoreWrite, changes: &[Change]) -> Result<()> {
 async fn save_links(write: &mut StoreWrite, changes: &[Change]) -> Result<()> {
     let Some(store) = changes.first().map(|change| change.after.store) else { return Ok(()) };
     // By key: a link that has gone on to another ESL is not a deleted one.
-    let (mut links, mut shown, mut past) = (BTreeMap::new(), Vec::new(), Vec::new());
-    let (mut relinked, mut old_items) = (Vec::new(), Vec::new());
+    let mut links = BTreeMap::new();
+    let mut shown = Vec::new();
+    let mut past = Vec::new();
+    let mut relinked = Vec::new();
+    let mut old_items = Vec::new();
     for Change { before, after: Entry { key, link, .. }, .. } in changes {
         let old_link = before.as_ref().and_then(|before| before.link.as_ref());
         let [old_key, link_key] = [old_link, link.as_ref()].map(|link| link.map(|&(key, _)| key));
@@ -211,7 +234,8 @@ async fn log(write: &mut StoreWrite, store: StoreKey, changes: &[Change]) -> Res
     entries.sort_by_key(|(_, change)| change.after.link.is_some());
     let stamp = write.clock_of(store)?;
     let row = |(place, (esl, change)): (usize, &(EslKey, LinkChange))| {
-        let (link, by_rule) = (change.link().map(|&(key, _)| key), matches!(change.cause.reason, Reason::Rule(_)));
+        let link = change.link().map(|&(key, _)| key);
+        let by_rule = matches!(change.cause.reason, Reason::Rule(_));
         params![store, stamp, place, link, *esl, change.at, by_rule, Json(change)]
     };
     let sql = "INSERT INTO link_change (store, stamp, place, link, esl, changed_at, by_rule, record) {rows}";

@@ -3,14 +3,24 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use shelfgraph_domain::id::{ItemId, StoreId};
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::item::Item;
-use shelfgraph_domain::{scan, search};
+use shelfgraph_domain::scan;
+use shelfgraph_domain::search;
 
 use super::read::read_link_record;
-use crate::database::{Bindings, Param, params};
+use crate::EslKey;
+use crate::LinkRecord;
+use crate::Result;
+use crate::Slice;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::TenantScope;
+use crate::database::Bindings;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::grouped;
-use crate::{EslKey, LinkRecord, Result, Slice, StoreKey, StoreScope, TenantScope};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ItemFilter {

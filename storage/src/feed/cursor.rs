@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{StoreKey, TenantKey};
+use crate::StoreKey;
+use crate::TenantKey;
 
 /// A store's clock at a commit, and a place among that commit's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,7 +86,8 @@ impl fmt::Display for Cursor {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
+    use proptest::test_runner::Config;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 

@@ -5,19 +5,25 @@ mod pace;
 mod round;
 mod topic;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::barcode::Barcode;
 use tokio::sync::watch;
 
-pub use self::cursor::{Cursor, Position};
+pub use self::cursor::Cursor;
+pub use self::cursor::Position;
 pub(crate) use self::pace::Pace;
 pub(crate) use self::round::Round;
-pub use self::topic::{Row, Topic};
+pub use self::topic::Row;
+pub use self::topic::Topic;
+use crate::Result;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::TenantScope;
 use crate::database::params;
-use crate::{Result, StoreKey, StoreScope, TenantScope};
 
 const PAGE: usize = 125;
 
@@ -75,7 +81,8 @@ impl TenantScope {
             Some(_) => return Ok(None),
             None => Cursor::at_clocks(self.key, &clocks),
         };
-        let (tenant, grant) = (self.clone(), grant.clone());
+        let tenant = self.clone();
+        let grant = grant.clone();
         Ok(Some(Feed {
             tenant,
             grant,
@@ -161,11 +168,13 @@ impl Feed {
     }
 
     async fn read(&mut self, key: StoreKey, clock: i64, most: usize) -> Result<Vec<Event>> {
-        let (position, before) = (self.cursor.position(key), Arc::new(self.cursor.clone()));
+        let position = self.cursor.position(key);
+        let before = Arc::new(self.cursor.clone());
         if self.foreign.contains(&key) {
             return Ok(Vec::new());
         }
-        let (topic, barcode) = (self.filter.topic, &self.filter.barcode);
+        let topic = self.filter.topic;
+        let barcode = &self.filter.barcode;
         let read = async {
             let rows = topic.read(&self.tenant.storage, key, position, barcode.as_ref(), most).await?;
             // With the rows, since its settings may have changed as well.

@@ -8,8 +8,11 @@ use shelfgraph_domain::barcode::Barcode;
 use tokio::sync::OnceCell;
 
 use super::cursor::Position;
-use super::topic::{Row, Topic};
-use crate::{Result, StoreKey, StoreScope};
+use super::topic::Row;
+use super::topic::Topic;
+use crate::Result;
+use crate::StoreKey;
+use crate::StoreScope;
 
 const PAGES_KEPT: usize = 4;
 

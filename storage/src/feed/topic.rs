@@ -4,12 +4,20 @@ use std::sync::Arc;
 
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::link_change::LinkChange;
-use shelfgraph_domain::notice::{Provenance, Subject};
+use shelfgraph_domain::notice::Provenance;
+use shelfgraph_domain::notice::Subject;
 
 use super::cursor::Position;
+use crate::ChangeRecord;
+use crate::EslRecord;
+use crate::LinkKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
 use crate::database::params;
-use crate::esls::{COLUMNS, read_record, state};
-use crate::{ChangeRecord, EslRecord, LinkKey, Result, Storage, StoreKey};
+use crate::esls::COLUMNS;
+use crate::esls::read_record;
+use crate::esls::state;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -63,14 +71,16 @@ impl Topic {
         );
         let read = storage.database.read();
         let rows = read.all(&select, params![storage.now(), store, after.stamp, after.place, barcode, most], |row| {
-            let (esl, position) = (read_record(row)?, Position { stamp: row.get()?, place: row.get()? });
+            let esl = read_record(row)?;
+            let position = Position { stamp: row.get()?, place: row.get()? };
             let (change, provenance) = match self {
                 Self::Esls => (None, Provenance::default()),
                 Self::Notices(_) => (None, row.json()?),
                 Self::Links => {
                     let change: Arc<LinkChange> = Arc::new(row.json()?);
                     let Provenance { origin, sla } = change.cause.provenance.clone();
-                    let (link, sla) = (LinkKey(change.link().map_or(0, |&(key, _)| key)), sla.or(Some(change.at)));
+                    let link = LinkKey(change.link().map_or(0, |&(key, _)| key));
+                    let sla = sla.or(Some(change.at));
                     (Some(ChangeRecord { position, esl: esl.key, link, change }), Provenance { origin, sla })
                 }
             };

@@ -1,15 +1,22 @@
 //! The one writer of items. It is opened on some ids, changed in memory, and saved once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{Item, Merged, PriceChange};
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::Merged;
+use shelfgraph_domain::item::PriceChange;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::search;
 
-use crate::database::{Json, Param, params};
+use crate::EslKey;
+use crate::Result;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result};
 
 pub(crate) struct Catalogue {
     pub write: StoreWrite,
@@ -53,7 +60,8 @@ impl Catalogue {
         if !self.priced.is_empty() {
             self.changed.extend(self.write.release_items(Param::from_iter(&self.priced)).await?);
         }
-        let (sql, store) = (&self.write.sql, self.write.store);
+        let sql = &self.write.sql;
+        let store = self.write.store;
         let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, tag, search, record) {rows}
                       ON CONFLICT (store, item_id) DO UPDATE
                       SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
@@ -86,8 +94,11 @@ impl Catalogue {
     }
 
     async fn save_codes(&self) -> Result<()> {
-        let (sql, store) = (&self.write.sql, self.write.store);
-        let (mut recoded, mut old_codes, mut new_codes) = (Vec::new(), Vec::new(), Vec::new());
+        let sql = &self.write.sql;
+        let store = self.write.store;
+        let mut recoded = Vec::new();
+        let mut old_codes = Vec::new();
+        let mut new_codes = Vec::new();
         for (id, item) in &self.edited {
             let before = self.found.get(id);
             if before.is_some_and(|before| before.is_unreadable) {

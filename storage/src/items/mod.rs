@@ -10,9 +10,12 @@ use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::item::Item;
 
 pub(crate) use self::catalogue::Catalogue;
-use crate::database::{Connection, Param, params};
+use crate::Result;
+use crate::StoreKey;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 use crate::rows::grouped;
-use crate::{Result, StoreKey};
 
 /// Deleted ones too.
 pub(crate) async fn load<T: From<Item>>(sql: &Connection, store: StoreKey, ids: Param) -> Result<HashMap<ItemId, T>> {

@@ -4,12 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{Item, PriceChange};
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::PriceChange;
 use shelfgraph_domain::money::parse_decimal;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
-use crate::{Error, Result, Slice, StoreScope};
+use crate::Error;
+use crate::Result;
+use crate::Slice;
+use crate::StoreScope;
+use crate::database::Param;
+use crate::database::params;
 
 impl StoreScope {
     pub async fn items(&self, ids: &[ItemId]) -> Result<HashMap<ItemId, Arc<Item>>> {
@@ -62,7 +67,9 @@ impl StoreScope {
                    SELECT item_id, since, price, previous FROM entry WHERE since IS NOT NULL ORDER BY depth";
         let stored: Vec<(ItemId, PriceChange)> = snapshot
             .all(sql, params![self.key, Param::from_iter(ids), from, first], |row| {
-                let (id, since, price) = (row.get()?, row.get()?, row.optional::<String>()?);
+                let id = row.get()?;
+                let since = row.get()?;
+                let price = row.optional::<String>()?;
                 let price = price.as_deref().map(parse_decimal).transpose().map_err(Error::unreadable)?;
                 Ok((id, PriceChange { since, price, previous: row.optional()? }))
             })

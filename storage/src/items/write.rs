@@ -1,14 +1,19 @@
 //! Sets and deletes items: load, let the domain decide, write, mark due.
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::{Item, ItemPatch, Merged, Occasion};
+use shelfgraph_domain::item::Item;
+use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::item::Merged;
+use shelfgraph_domain::item::Occasion;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::time::Moment;
 
 use super::Catalogue;
+use crate::Applied;
+use crate::Result;
+use crate::StoreScope;
 use crate::rows::CHUNK;
-use crate::{Applied, Result, StoreScope};
 
 /// The id of each accepted row, and whether it created the item.
 type Changes = Applied<(ItemId, bool)>;
@@ -25,10 +30,11 @@ impl StoreScope {
         let mut applied = Applied::default();
         let rows = applied.admit(rows);
         let ids = rows.iter().map(|(_, patch)| &patch.item_id).collect();
-        let (mut items, now) =
-            (super::load::<Item>(&self.storage.database.read(), self.key, ids).await?, self.storage.now());
+        let mut items = super::load::<Item>(&self.storage.database.read(), self.key, ids).await?;
+        let now = self.storage.now();
         for (index, patch) in rows {
-            let (id, present) = (patch.item_id.clone(), items.get(&patch.item_id));
+            let id = patch.item_id.clone();
+            let present = items.get(&patch.item_id);
             let merged = applied.judge(index, &id, present, patch.apply(present, occasion, now, &self.store.zone));
             items.extend(merged.item.map(|item| (id, item)));
         }
@@ -50,7 +56,9 @@ impl StoreScope {
         let mut rows = applied.admit(rows);
         // In key order, which keeps the order of the rows for one item.
         rows.sort_by(|(_, a), (_, b)| id_of(a).cmp(id_of(b)));
-        let (lane, mut rows, mut touched) = (Lane::for_size(rows.len()), rows.into_iter(), 0);
+        let lane = Lane::for_size(rows.len());
+        let mut rows = rows.into_iter();
+        let mut touched = 0;
         while rows.len() > 0 {
             let chunk: Vec<_> = rows.by_ref().take(CHUNK).collect();
             let write = self.storage.write(self.key, lane).await?;

@@ -1,9 +1,14 @@
 //! A job's rows that change items, applied through the catalogue.
 
 use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::job::{ItemRow, JobPlan, JobRow, RowOutcome, SkipReason};
+use shelfgraph_domain::job::ItemRow;
+use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::job::JobRow;
+use shelfgraph_domain::job::RowOutcome;
+use shelfgraph_domain::job::SkipReason;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
 

@@ -3,8 +3,15 @@
 
 use shelfgraph_domain::job::JobPlan;
 
-use crate::database::{Connection, Param, params};
-use crate::{JobKey, Result, Storage, StoreScope, Task, TenantKey};
+use crate::JobKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreScope;
+use crate::Task;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 
 pub(super) async fn join(write: &Connection, tenant: TenantKey, job: JobKey, plan: &JobPlan) -> Result<()> {
     let rows = plan.stores.iter().map(|store| params![tenant, store, plan.dry_run, job]);

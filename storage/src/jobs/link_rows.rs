@@ -4,22 +4,35 @@ use std::collections::HashMap;
 
 use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::{JobRow, LinkRow, RowOutcome, Skip, SkipReason};
+use shelfgraph_domain::job::JobRow;
+use shelfgraph_domain::job::LinkRow;
+use shelfgraph_domain::job::RowOutcome;
+use shelfgraph_domain::job::Skip;
+use shelfgraph_domain::job::SkipReason;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::{Link, RenderSystem};
-use shelfgraph_domain::link_change::{Cause, Reason};
-use shelfgraph_domain::pass::{Lane, Specimen};
+use shelfgraph_domain::link::Link;
+use shelfgraph_domain::link::RenderSystem;
+use shelfgraph_domain::link_change::Cause;
+use shelfgraph_domain::link_change::Reason;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::restoration::{Change, Restoration};
+use shelfgraph_domain::restoration::Change;
+use shelfgraph_domain::restoration::Restoration;
 use shelfgraph_domain::store::Store;
 
 use super::JobRecord;
 use super::row_change::RowChange;
-use crate::database::{Json, Param, params};
-use crate::esls::{Registry, look_up};
+use crate::EslKey;
+use crate::Result;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
+use crate::esl_inputs;
+use crate::esls::Registry;
+use crate::esls::look_up;
 use crate::rows::grouped;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, esl_inputs};
 
 pub(super) async fn apply(
     write: StoreWrite,
@@ -29,7 +42,10 @@ pub(super) async fn apply(
     library: &Library,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
     let moved_on = follow_links(&write, &mut rows).await?;
-    let (mut items, mut patches, mut moving, mut restored) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut patches = Vec::new();
+    let mut moving = Vec::new();
+    let mut restored = Vec::new();
     for row in &rows {
         match row {
             LinkRow::Showing(item, _) => items.push(item),
@@ -39,7 +55,8 @@ pub(super) async fn apply(
             LinkRow::System { .. } => {}
         }
     }
-    let (known, cause) = (look_up(&write, &patches, library).await?, Cause::new(&plan.by.name, Reason::Job(key.0)));
+    let known = look_up(&write, &patches, library).await?;
+    let cause = Cause::new(&plan.by.name, Reason::Job(key.0));
     // A job that goes by items has no other rows.
     let (mut registry, showing) = if items.is_empty() {
         let named = patches.iter().map(|patch| &patch.barcode).chain(moving.iter().copied()).chain(restored);

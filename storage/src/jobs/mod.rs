@@ -9,16 +9,26 @@ mod step;
 
 use std::sync::Arc;
 
+use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::{Failure, JobPlan, JobState, Skip};
+use shelfgraph_domain::job::Failure;
+use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::job::JobState;
+use shelfgraph_domain::job::Skip;
 use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
-use crate::database::{Connection, Param, params};
+use crate::JobKey;
+use crate::Result;
+use crate::Slice;
+use crate::TenantKey;
+use crate::TenantScope;
+use crate::database::Connection;
+use crate::database::Param;
+use crate::database::params;
 use crate::feed::Round;
-use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
 
 #[derive(Clone, Debug)]
 pub struct JobRecord {
@@ -78,8 +88,13 @@ pub(crate) async fn select(
          WHERE tenant = $1 AND {condition}"
     );
     sql.all(&select, params, |row| {
-        let (key, request_id, (plan, source)) = (row.get()?, row.optional()?, row.json()?);
-        let (state, counts, created_at, ended_at) = (row.get()?, row.json()?, row.get()?, row.optional()?);
+        let key = row.get()?;
+        let request_id = row.optional()?;
+        let (plan, source) = row.json()?;
+        let state = row.get()?;
+        let counts = row.json()?;
+        let created_at = row.get()?;
+        let ended_at = row.optional()?;
         Ok(JobRecord {
             key,
             request_id,
@@ -139,7 +154,9 @@ impl TenantScope {
             "SELECT step, store_id, {column} FROM job_step
              WHERE tenant = $1 AND job = $2 AND step >= $3 AND {column} IS NOT NULL ORDER BY step LIMIT 16"
         );
-        let (read, mut found, mut from) = (self.storage.database.read(), Vec::new(), after.map_or(0, |(step, _)| step));
+        let read = self.storage.database.read();
+        let mut found = Vec::new();
+        let mut from = after.map_or(0, |(step, _)| step);
         while found.len() <= first {
             let steps: Vec<(i64, StoreId, Vec<Row>)> =
                 read.all(sql, params![self.key, key, from], |row| Ok((row.get()?, row.get()?, row.json()?))).await?;

@@ -4,17 +4,23 @@ use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::evaluate::evaluate;
 use shelfgraph_domain::expression::Scope;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::{Operation, Skip, SkipReason};
+use shelfgraph_domain::job::Operation;
+use shelfgraph_domain::job::Skip;
+use shelfgraph_domain::job::SkipReason;
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
-use shelfgraph_domain::restoration::{Change, Restoration};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::restoration::Change;
+use shelfgraph_domain::restoration::Restoration;
 use shelfgraph_domain::store::Store;
 
 use crate::EslKey;
-use crate::esls::{Entry, Registry};
+use crate::esls::Entry;
+use crate::esls::Registry;
 
 pub(super) struct RowChange<'a> {
     registry: &'a mut Registry,
@@ -83,7 +89,8 @@ impl<'a> RowChange<'a> {
             self.skips.push(Skip { item: None, barcode: Some(barcode.clone()), reason: SkipReason::ChangedSince });
             return Ok(false);
         };
-        let (never_drawn, now) = (Label::default(), self.registry.write.now);
+        let never_drawn = Label::default();
+        let now = self.registry.write.now;
         let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
         let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
         let fault = match evaluate(link, &Scope::new(&facts), library, now, &store.zone).design {

@@ -1,16 +1,33 @@
 //! Starts and cancels jobs.
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::job::{JobKind, JobPlan, JobRow, JobState, LinkRow};
+use shelfgraph_domain::job::JobKind;
+use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::job::JobRow;
+use shelfgraph_domain::job::JobState;
+use shelfgraph_domain::job::LinkRow;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::link::RenderSystem;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
 
-use super::{JobCounts, JobRecord, JobSource, line, select};
-use crate::database::{Json, params};
+use super::JobCounts;
+use super::JobRecord;
+use super::JobSource;
+use super::line;
+use super::select;
+use crate::Error;
+use crate::JobKey;
+use crate::Result;
+use crate::StoreScope;
+use crate::Task;
+use crate::TenantScope;
+use crate::database::Json;
+use crate::database::params;
 use crate::rows::CHUNK;
-use crate::{Error, JobKey, Result, StoreScope, Task, TenantScope};
 
 impl StoreScope {
     /// The rows of a job that moves this store to Studio: its setting first, so that no ECC link is made meanwhile.
@@ -96,7 +113,8 @@ impl TenantScope {
         }
         let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run)
                    VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
-        let (request_id, counts) = (request_id.map(str::to_owned), JobCounts { total, ..JobCounts::default() });
+        let request_id = request_id.map(str::to_owned);
+        let counts = JobCounts { total, ..JobCounts::default() };
         write
             .run(
                 sql,

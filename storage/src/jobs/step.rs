@@ -3,17 +3,35 @@
 use std::time::Duration;
 
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::{Failure, JobRow, JobState, RowOutcome};
+use shelfgraph_domain::job::Failure;
+use shelfgraph_domain::job::JobRow;
+use shelfgraph_domain::job::JobState;
+use shelfgraph_domain::job::RowOutcome;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Code;
+use shelfgraph_domain::refusal::Refusal;
 use shelfgraph_domain::time::Moment;
 
-use super::{JobRecord, JobSource, item_rows, line, link_rows, select};
-use crate::database::{Connection, Json, params};
+use super::JobRecord;
+use super::JobSource;
+use super::item_rows;
+use super::line;
+use super::link_rows;
+use super::select;
+use crate::JobKey;
+use crate::Progress;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::params;
 use crate::stores::read_store;
 use crate::write::retrying;
-use crate::{JobKey, Progress, Result, Storage, StoreKey, Task, TenantKey};
 
 /// A job outlives its retention by a day, so that a rollback which was started in time can finish.
 const KEPT: Duration = limits::JOB_RETENTION.saturating_add(Duration::from_hours(24));
@@ -72,8 +90,10 @@ impl Storage {
                 Ok(())
             };
         };
-        let (library, write) = (self.library(tenant).await?, self.write(key, Lane::Bulk).await?);
-        let (mut link_rows, mut item_rows) = (Vec::new(), Vec::new());
+        let library = self.library(tenant).await?;
+        let write = self.write(key, Lane::Bulk).await?;
+        let mut link_rows = Vec::new();
+        let mut item_rows = Vec::new();
         for row in &step.rows {
             match row {
                 JobRow::Links(row) => link_rows.push(row.clone()),
@@ -158,7 +178,9 @@ async fn record(
     now: Moment,
 ) -> Result<bool> {
     let mut skips = Vec::new();
-    let (mut counts, mut failures, mut undo) = (job.counts, Vec::new(), Vec::new());
+    let mut counts = job.counts;
+    let mut failures = Vec::new();
+    let mut undo = Vec::new();
     for (row, outcome) in step.iter().flat_map(|step| &step.rows).zip(outcomes) {
         match outcome {
             Ok(outcome) => {
@@ -172,7 +194,8 @@ async fn record(
             }
         }
     }
-    (counts.failed, counts.changed) = (counts.failed + failures.len(), counts.changed + undo.len());
+    counts.failed = counts.failed + failures.len();
+    counts.changed = counts.changed + undo.len();
     undo.reverse();
     let is_over = step.is_none() || counts.succeeded + counts.skipped + counts.failed == counts.total;
     let (state, ended_at) = if is_over { (JobState::Completed, Some(now)) } else { (JobState::Running, None) };

@@ -7,8 +7,9 @@ use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use super::parts::Kind;
+use crate::Result;
+use crate::TenantScope;
 use crate::database::params;
-use crate::{Result, TenantScope};
 
 /// So that a read seldom costs a write.
 const RESOLUTION: Duration = Duration::from_mins(1);
@@ -22,7 +23,8 @@ pub struct BridgeUse {
 impl TenantScope {
     /// False if it was so already.
     pub async fn set_bridge(&self, bridge: Bridge, enabled: bool) -> Result<bool> {
-        let (write, id) = (self.write_library().await?, bridge.to_string());
+        let write = self.write_library().await?;
+        let id = bridge.to_string();
         if write.before.bridges.contains(&bridge) == enabled {
             return Ok(false);
         } else if !write.delete(Kind::Bridge, &id).await? {

@@ -9,11 +9,17 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use shelfgraph_compute::Work;
 use shelfgraph_domain::library::Library;
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::Mutex;
+use tokio::sync::OwnedMutexGuard;
 
-use super::stored::{Compiled, StoredLibrary};
+use super::stored::Compiled;
+use super::stored::StoredLibrary;
 use super::version;
-use crate::{Error, Result, Storage, TenantKey, with_allowance};
+use crate::Error;
+use crate::Result;
+use crate::Storage;
+use crate::TenantKey;
+use crate::with_allowance;
 
 #[derive(Default)]
 pub(crate) struct Libraries(RwLock<HashMap<TenantKey, Arc<Entry>>>);

@@ -1,15 +1,25 @@
 //! Designs and packs, with their versions, and drafts.
 
-use shelfgraph_domain::id::{DesignId, EslTypeId};
-use shelfgraph_domain::library::{Design, DesignDocument, Draft};
-use shelfgraph_domain::pack::{PackVersion, ScenarioSource, check_designs_exist};
+use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::library::Design;
+use shelfgraph_domain::library::DesignDocument;
+use shelfgraph_domain::library::Draft;
+use shelfgraph_domain::pack::PackVersion;
+use shelfgraph_domain::pack::ScenarioSource;
+use shelfgraph_domain::pack::check_designs_exist;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
 
 use super::parts::Kind;
 use super::write::LibraryWrite;
-use crate::database::{Json, params};
-use crate::{Result, Slice, TenantScope, refuse};
+use crate::Result;
+use crate::Slice;
+use crate::TenantScope;
+use crate::database::Json;
+use crate::database::params;
+use crate::refuse;
 
 impl LibraryWrite<'_> {
     /// Numbers go on after a deletion, since the display history quotes them.
@@ -30,7 +40,8 @@ impl TenantScope {
     ) -> Result<Checked<Design>> {
         let mut write = self.write_library().await?;
         refuse!(write.before.check_design_types(&document, &esl_types));
-        let (version, previous) = (write.next_version(&id).await?, write.before.designs.get(&id).cloned());
+        let version = write.next_version(&id).await?;
+        let previous = write.before.designs.get(&id).cloned();
         // No scenario or link can name a design before its first version, so that one changes no ESL.
         write.touch(previous.iter().flat_map(|previous| &previous.esl_types).chain(&esl_types).filter(|_| version > 1));
         let design =

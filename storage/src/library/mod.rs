@@ -14,8 +14,12 @@ use shelfgraph_domain::library::Library;
 
 pub use self::bridges::BridgeUse;
 pub(crate) use self::cache::Libraries;
-use crate::database::{Connection, params};
-use crate::{Error, Result, TenantKey, TenantScope};
+use crate::Error;
+use crate::Result;
+use crate::TenantKey;
+use crate::TenantScope;
+use crate::database::Connection;
+use crate::database::params;
 
 pub(crate) async fn version(sql: &Connection, tenant: TenantKey) -> Result<i64> {
     let select = "SELECT library_version FROM tenant WHERE tenant = $1";

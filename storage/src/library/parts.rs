@@ -3,9 +3,13 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::database::{Connection, Json, params};
+use crate::Error;
+use crate::Result;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::params;
 use crate::rows::grouped;
-use crate::{Error, Result, TenantKey};
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub(super) enum Kind {

@@ -7,13 +7,23 @@ use shelfgraph_domain::ecc::EccModel;
 use shelfgraph_domain::esl_type::EslType;
 use shelfgraph_domain::label::Hash;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pack::{Pack, PackVersion};
-use shelfgraph_domain::upload::{File, Font, Picture, Uploads};
-use shelfgraph_domain::{limits, unlink};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::pack::Pack;
+use shelfgraph_domain::pack::PackVersion;
+use shelfgraph_domain::unlink;
+use shelfgraph_domain::upload::File;
+use shelfgraph_domain::upload::Font;
+use shelfgraph_domain::upload::Picture;
+use shelfgraph_domain::upload::Uploads;
 
-use super::parts::{self, Kind, Parts};
-use crate::database::{Connection, params};
-use crate::{Error, Result, TenantKey};
+use super::parts::Kind;
+use super::parts::Parts;
+use super::parts::{self};
+use crate::Error;
+use crate::Result;
+use crate::TenantKey;
+use crate::database::Connection;
+use crate::database::params;
 
 pub(super) struct StoredLibrary {
     version: i64,

@@ -5,20 +5,35 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::{EslTypeId, FontId, PictureId, StoreId};
+use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::id::FontId;
+use shelfgraph_domain::id::PictureId;
+use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
-use shelfgraph_domain::settings::{Settings, SettingsPatch};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::settings::Settings;
+use shelfgraph_domain::settings::SettingsPatch;
 use shelfgraph_domain::unlink::RuleSource;
-use shelfgraph_domain::upload::{File, Font, Picture};
+use shelfgraph_domain::upload::File;
+use shelfgraph_domain::upload::Font;
+use shelfgraph_domain::upload::Picture;
 use tokio::sync::OwnedMutexGuard;
 
 use super::parts::Kind;
-use crate::database::{Connection, params};
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::Task;
+use crate::TenantKey;
+use crate::TenantScope;
+use crate::database::Connection;
+use crate::database::params;
+use crate::refuse;
 use crate::wide::WideChange;
-use crate::{Result, Storage, StoreKey, Task, TenantKey, TenantScope, refuse};
 
 /// Dropping it leaves the library and its version as they were.
 pub(super) struct LibraryWrite<'a> {
@@ -108,7 +123,8 @@ impl TenantScope {
 
     /// In words, an ESL that `select` finds for `id`. It asks a store at a time, and holds no lock meanwhile.
     pub(super) async fn esl_that(&self, select: &str, id: &str) -> Result<Option<String>> {
-        let (read, sql) = (self.storage.database.read(), "SELECT store, id FROM store WHERE tenant = $1");
+        let read = self.storage.database.read();
+        let sql = "SELECT store, id FROM store WHERE tenant = $1";
         let stores: Vec<(StoreKey, StoreId)> =
             read.all(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
         for (key, store) in stores {

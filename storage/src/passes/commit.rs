@@ -2,21 +2,39 @@
 
 use std::collections::HashMap;
 
-use shelfgraph_domain::delivery::{Delivery, Frame, Priority, Turn};
+use shelfgraph_domain::delivery::Delivery;
+use shelfgraph_domain::delivery::Frame;
+use shelfgraph_domain::delivery::Priority;
+use shelfgraph_domain::delivery::Turn;
 use shelfgraph_domain::display::Content;
-use shelfgraph_domain::label::{Hash, Refreshed};
-use shelfgraph_domain::notice::{Provenance, Subject, notices};
-use shelfgraph_domain::pass::{EslInputs, Fence, Lane, Verdict};
+use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::label::Refreshed;
+use shelfgraph_domain::notice::Provenance;
+use shelfgraph_domain::notice::Subject;
+use shelfgraph_domain::notice::notices;
+use shelfgraph_domain::pass::EslInputs;
+use shelfgraph_domain::pass::Fence;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::pass::Verdict;
 use shelfgraph_domain::time::Moment;
 use shelfgraph_domain::unlink::PendingUnlink;
 
-use super::{Batch, DueEsl};
-use crate::database::{Json, Param, params};
+use super::Batch;
+use super::DueEsl;
+use crate::EslKey;
+use crate::Result;
+use crate::Storage;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
 use crate::due::label_task;
-use crate::status::{LabelColumns, Status};
+use crate::esls;
+use crate::library;
+use crate::status::LabelColumns;
+use crate::status::Status;
+use crate::trace;
 use crate::unreadable::if_readable;
 use crate::write::StoreWrite;
-use crate::{EslKey, Result, Storage, esls, library, trace};
 
 pub struct Passed {
     key: EslKey,
@@ -53,7 +71,8 @@ struct Present {
 
 impl DueEsl {
     pub fn passed(&self, inputs: &EslInputs, batch: &Batch, mut refreshed: Refreshed) -> Passed {
-        let (esl_type, retired) = (inputs.esl_type, inputs.details.retired);
+        let esl_type = inputs.esl_type;
+        let retired = inputs.details.retired;
         let epoch = batch.store.settings.delivery_epoch;
         let mounting = (esl_type.display_rotation, esl_type.pages, retired, refreshed.waits, epoch, self.withheld);
         refreshed.label.problems.extend(self.specimen.unreadable_records());
@@ -88,8 +107,12 @@ impl Storage {
     pub async fn commit_passes(&self, batch: &Batch, passes: Vec<Passed>) -> Result<usize> {
         let mut write = self.write(batch.key, batch.lane).await?;
         let mut found = present(&write, batch, &passes).await?;
-        let (mut statuses, mut images, mut notices) = (Vec::with_capacity(passes.len()), Vec::new(), Vec::new());
-        let (mut verdicts, mut unlinks, mut changes) = (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        let mut statuses = Vec::with_capacity(passes.len());
+        let mut images = Vec::new();
+        let mut notices = Vec::new();
+        let mut verdicts = HashMap::<_, Vec<_>>::new();
+        let mut unlinks = Vec::new();
+        let mut changes = Vec::new();
         let mut unchanged = Vec::new();
         for passed @ Passed { key, .. } in passes {
             // Without a mark, another pass has finished this ESL.
@@ -170,7 +193,8 @@ async fn present(write: &StoreWrite, batch: &Batch, passes: &[Passed]) -> Result
                WHERE d.store = $1 AND d.esl = EACH($2)";
     let keys: Param = passes.iter().map(|pass| pass.key).collect();
     let found = write.sql.all(sql, params![write.store, keys, has_news], |row| {
-        let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
+        let key = row.get()?;
+        let fence = Fence { generation: row.get()?, pass: row.get()? };
         Ok((
             key,
             Present {
@@ -199,7 +223,8 @@ async fn settle_marks(write: &StoreWrite, verdict: Verdict, esls: Vec<EslKey>, r
 }
 
 async fn save_images(write: &StoreWrite, images: Vec<(EslKey, usize, Option<Vec<u8>>)>) -> Result<()> {
-    let (mut drawn, mut blanked) = (Vec::with_capacity(images.len()), HashMap::<usize, Vec<EslKey>>::new());
+    let mut drawn = Vec::with_capacity(images.len());
+    let mut blanked = HashMap::<usize, Vec<EslKey>>::new();
     for (esl, slot, png) in images {
         match png {
             Some(png) => drawn.push(params![write.store, esl, slot, png]),

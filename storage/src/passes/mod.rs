@@ -6,16 +6,25 @@ use std::sync::Arc;
 
 use shelfgraph_domain::label::Label;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pass::{EslInputs, Fence, Lane, Specimen};
+use shelfgraph_domain::pass::EslInputs;
+use shelfgraph_domain::pass::Fence;
+use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::pass::Specimen;
 use shelfgraph_domain::store::Store;
 use shelfgraph_domain::time::Moment;
 
 pub use self::commit::Passed;
-use crate::database::{Param, params};
+use crate::Error;
+use crate::EslKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::database::Param;
+use crate::database::params;
 use crate::due::BLOCK;
+use crate::esl_inputs;
 use crate::stores::read_store;
 use crate::upkeep::held_items;
-use crate::{Error, EslKey, Result, Storage, StoreKey, esl_inputs};
 
 /// What the ESLs of one pass share.
 pub struct Batch {
@@ -61,8 +70,10 @@ impl Storage {
                    LEFT JOIN link l ON (l.store = d.store AND l.link = e.link)
                    WHERE d.store = $1 AND d.esl >= $2 AND d.esl < $3 AND d.lane = $4 ORDER BY d.esl";
         let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
-            let (key, fence) = (row.get()?, Fence { generation: row.get()?, pass: row.get()? });
-            let (since, attempts) = (row.get()?, row.get()?);
+            let key = row.get()?;
+            let fence = Fence { generation: row.get()?, pass: row.get()? };
+            let since = row.get()?;
+            let attempts = row.get()?;
             let specimen = Specimen::new(row.get()?, row.esl_details()?, row.optional_link()?);
             Ok(DueEsl {
                 key,

@@ -1,12 +1,14 @@
 //! The queue of a single process.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Stream, Task};
+use super::Stream;
+use super::Task;
 use crate::TenantKey;
 
 #[derive(Default)]

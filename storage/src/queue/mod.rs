@@ -11,13 +11,19 @@ mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use shelfgraph_domain::pass::Lane;
 
 use self::local::LocalQueue;
-use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
-use crate::signals::{Signal, Signals};
-use crate::{JobKey, StoreKey, TenantKey};
+use self::redis::RedisConsumer;
+use self::redis::RedisEntry;
+use self::redis::RedisQueue;
+use crate::JobKey;
+use crate::StoreKey;
+use crate::TenantKey;
+use crate::signals::Signal;
+use crate::signals::Signals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {

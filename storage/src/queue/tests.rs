@@ -43,7 +43,8 @@ async fn a_task_waits_once_and_is_not_handed_out_while_it_runs() {
 #[tokio::test]
 async fn one_tenants_flood_does_not_keep_another_waiting() {
     for queue in queues().await {
-        let (mut consumer, mut order) = (queue.consumer(STREAM), Vec::new());
+        let mut consumer = queue.consumer(STREAM);
+        let mut order = Vec::new();
         queue.offer((0..100).map(|block| task(1, block)).chain([task(2, 0)]));
         for _ in 0..101 {
             order.push(do_next(&mut consumer).await);

@@ -2,8 +2,14 @@
 
 use shelfgraph_domain::pass::Lane;
 
-use crate::database::{Columns, Connection, Database, Param, params};
-use crate::{OpenError, Result, TenantKey};
+use crate::OpenError;
+use crate::Result;
+use crate::TenantKey;
+use crate::database::Columns;
+use crate::database::Connection;
+use crate::database::Database;
+use crate::database::Param;
+use crate::database::params;
 
 const ROWS: usize = 500;
 /// Its rows hold whole fonts and pictures.
@@ -14,8 +20,10 @@ pub async fn copy_to_postgres(from: &str, to: &str) -> Result<usize, OpenError> 
     let path = from.strip_prefix("sqlite://").filter(|_| to.starts_with("postgres"));
     let path = path.ok_or(OpenError::Unsuitable("copy goes from a sqlite:// database to a postgres:// one"))?;
     std::fs::metadata(path).map_err(|error| OpenError::File(path.to_owned(), error))?;
-    let (source, target) = (Database::open_sqlite(path, false).await?, Database::open_postgres(to).await?);
-    let (read, write) = (source.snapshot().await?, target.write(TenantKey(0), Lane::Bulk).await?);
+    let source = Database::open_sqlite(path, false).await?;
+    let target = Database::open_postgres(to).await?;
+    let read = source.snapshot().await?;
+    let write = target.write(TenantKey(0), Lane::Bulk).await?;
     if write.one("SELECT EXISTS (SELECT 1 FROM deployment)", params![], |row| row.get()).await? {
         return Err(OpenError::Unsuitable(
             "a Shelfgraph has used the PostgreSQL database already; copy into a new one",
@@ -36,11 +44,11 @@ async fn copy_table(read: &Connection, write: &Connection, table: &str) -> Resul
     let sql = "SELECT name, type, pk FROM pragma_table_info($1) ORDER BY pk = 0, pk";
     let columns: Vec<(String, String, i64)> =
         read.all(sql, params![table], |row| Ok((row.get()?, row.get()?, row.get()?))).await?;
-    let (names, keys) = (
-        Vec::from_iter(columns.iter().map(|(name, ..)| name.as_str())),
-        columns.iter().filter(|(.., key)| *key > 0).count(),
-    );
-    let (all, key, most) = (names.join(", "), names[..keys].join(", "), if table == HEAVY_TABLE { 1 } else { ROWS });
+    let names = Vec::from_iter(columns.iter().map(|(name, ..)| name.as_str()));
+    let keys = columns.iter().filter(|(.., key)| *key > 0).count();
+    let all = names.join(", ");
+    let key = names[..keys].join(", ");
+    let most = if table == HEAVY_TABLE { 1 } else { ROWS };
     let value = |row: &mut Columns, kind: &str| -> Result<Param> {
         Ok(match kind {
             "BIGINT" => row.optional::<i64>()?.into(),
@@ -49,7 +57,8 @@ async fn copy_table(read: &Connection, write: &Connection, table: &str) -> Resul
             _ => row.optional::<String>()?.into(),
         })
     };
-    let (mut last, mut copied) = (Vec::new(), 0);
+    let mut last = Vec::new();
+    let mut copied = 0;
     loop {
         let places = Vec::from_iter((1..=keys).map(|number| format!("${number}"))).join(", ");
         let after = if last.is_empty() { String::new() } else { format!("WHERE ({key}) > ({places})") };
@@ -57,7 +66,8 @@ async fn copy_table(read: &Connection, write: &Connection, table: &str) -> Resul
         let rows: Vec<Vec<Param>> =
             read.all(&select, last, |row| columns.iter().map(|(_, kind, _)| value(row, kind)).collect()).await?;
         let Some(row) = rows.last() else { return Ok(copied) };
-        (last, copied) = (row[..keys].to_vec(), copied + rows.len());
+        last = row[..keys].to_vec();
+        copied = copied + rows.len();
         write.insert(&format!("INSERT INTO {table} ({all}) {{rows}}"), rows).await?;
     }
 }

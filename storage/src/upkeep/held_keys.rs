@@ -3,9 +3,13 @@
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::pass::Lane;
 
-use crate::api_keys::{KEY_COLUMNS, read_key};
+use crate::ApiKey;
+use crate::Result;
+use crate::Storage;
+use crate::TenantKey;
+use crate::api_keys::KEY_COLUMNS;
+use crate::api_keys::read_key;
 use crate::database::params;
-use crate::{ApiKey, Result, Storage, TenantKey};
 
 pub struct HeldKey {
     tenant: TenantKey,

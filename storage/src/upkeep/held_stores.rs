@@ -7,9 +7,14 @@ use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Connection, Json, Param, params};
+use crate::Result;
+use crate::StoreKey;
+use crate::StoreScope;
+use crate::database::Connection;
+use crate::database::Json;
+use crate::database::Param;
+use crate::database::params;
 use crate::write::StoreWrite;
-use crate::{Result, StoreKey, StoreScope};
 
 const EXAMPLES: usize = 100;
 

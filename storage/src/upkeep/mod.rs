@@ -12,8 +12,10 @@ pub use self::held_keys::HeldKey;
 pub use self::held_stores::Hold;
 pub(crate) use self::held_stores::held_items;
 pub(crate) use self::recovery::Floors;
-use crate::database::{Database, params};
-use crate::{OpenError, Storage};
+use crate::OpenError;
+use crate::Storage;
+use crate::database::Database;
+use crate::database::params;
 
 async fn open_beside(url: &str) -> Result<Database, OpenError> {
     match url.split_once("://") {

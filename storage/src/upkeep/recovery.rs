@@ -6,9 +6,14 @@ use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
+use crate::Deliveries;
+use crate::EslKey;
+use crate::Result;
+use crate::Storage;
+use crate::StoreKey;
+use crate::TenantKey;
 use crate::database::params;
 use crate::rows::CHUNK;
-use crate::{Deliveries, EslKey, Result, Storage, StoreKey, TenantKey};
 
 /// The start of 2026. No store's clock and no ESL's sequence has counted faster than [`Floors`] has since.
 const EPOCH: Moment = Moment(1_767_225_600_000_000);

@@ -8,7 +8,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Dice;
-use crate::harness::{Services, Site};
+use crate::harness::Services;
+use crate::harness::Site;
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {

@@ -1,7 +1,10 @@
 //! A child process that can be killed, stalled and started again.
 
 use std::fs::File;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::Child;
+use std::process::Command;
+use std::process::ExitStatus;
+use std::process::Stdio;
 
 use tempfile::NamedTempFile;
 
@@ -40,7 +43,8 @@ impl Process {
     /// Waits for a line with `words`, and returns the rest of it.
     pub async fn says(&mut self, words: &str) -> String {
         until(words, async || {
-            let (ended, output) = (self.has_ended(), self.output());
+            let ended = self.has_ended();
+            let output = self.output();
             let rest = output
                 .split_once(words)
                 .and_then(|(_, rest)| rest.split_once('\n'))

@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::net::{TcpListener, UnixStream};
+use tokio::io::AsyncRead;
+use tokio::io::AsyncReadExt;
+use tokio::io::AsyncWrite;
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpListener;
+use tokio::net::UnixStream;
 use tokio::sync::watch;
 
 pub struct Link {
@@ -15,7 +19,8 @@ pub struct Link {
 impl Link {
     pub async fn to(socket: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, (is_up, state)) = (listener.local_addr().unwrap().port(), watch::channel(true));
+        let port = listener.local_addr().unwrap().port();
+        let (is_up, state) = watch::channel(true);
         let failovers = watch::Sender::new(());
         let announced = failovers.clone();
         tokio::spawn(async move {
@@ -24,7 +29,8 @@ impl Link {
                 let mut failover = announced.subscribe();
                 tokio::spawn(async move {
                     near.set_nodelay(true)?;
-                    let ((near_in, near_out), (far_in, far_out)) = (near.split(), far.split());
+                    let (near_in, near_out) = near.split();
+                    let (far_in, far_out) = far.split();
                     tokio::select! {
                         ended = carry(near_in, far_out, state.clone()) => return ended,
                         ended = carry(far_in, near_out, state) => return ended,

@@ -1,9 +1,13 @@
 //! A tenant with the store `s`, the type `t` and the design `plain`, and the calls that a shop's day is made of.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
+use super::Api;
+use super::Site;
+use super::Socket;
 use super::api::accepted;
-use super::{Api, Site, Socket, until};
+use super::until;
 
 const ESL: &str = "barcode state problems { code message } image { hash revision source width height url png }
     link { id status items { itemId facings } forcedDesign { id } studio { design { id } scenario { id } } }";

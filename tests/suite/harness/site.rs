@@ -3,11 +3,16 @@
 use std::path::Path;
 use std::process::Command;
 
-use shelfgraph_storage::{Backend, Storage};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use shelfgraph_storage::Backend;
+use shelfgraph_storage::Storage;
+use sqlx::AssertSqlSafe;
+use sqlx::Connection;
+use sqlx::PgConnection;
 use tempfile::TempDir;
 
-use super::{Api, Process, shelfgraph};
+use super::Api;
+use super::Process;
+use super::shelfgraph;
 
 pub const KEY: &str = "the-operators-test-key";
 

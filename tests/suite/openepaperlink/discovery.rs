@@ -3,10 +3,19 @@
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::floor::{Floor, start_gateway};
-use super::mock::types::{NEW, ONE_BIT, OWN_SCREEN, RED, SEGMENTS, SMALL};
-use super::mock::{Mock, Tag};
-use crate::harness::{Process, shelfgraph, until};
+use super::floor::Floor;
+use super::floor::start_gateway;
+use super::mock::Mock;
+use super::mock::Tag;
+use super::mock::types::NEW;
+use super::mock::types::ONE_BIT;
+use super::mock::types::OWN_SCREEN;
+use super::mock::types::RED;
+use super::mock::types::SEGMENTS;
+use super::mock::types::SMALL;
+use crate::harness::Process;
+use crate::harness::shelfgraph;
+use crate::harness::until;
 
 #[tokio::test]
 async fn tags_are_reported_with_their_types_numbers_and_health() {
@@ -93,10 +102,12 @@ async fn a_frame_that_does_not_suit_its_tag_fails() {
 
 #[tokio::test]
 async fn each_gateway_of_a_store_serves_the_tags_that_it_hears() {
-    let (near, far) = (Mock::start([SMALL; 2]).await, Mock::start([SMALL; 2]).await);
+    let near = Mock::start([SMALL; 2]).await;
+    let far = Mock::start([SMALL; 2]).await;
     near.change(1, |tag| tag.is_external = true);
     far.change(0, |tag| tag.is_external = true);
-    let (floor, folder) = (Floor::open(near, &["--gateway-id", "near"]).await, TempDir::new().unwrap());
+    let floor = Floor::open(near, &["--gateway-id", "near"]).await;
+    let folder = TempDir::new().unwrap();
     let _far = start_gateway(&floor.shop, &far, &folder, &["--gateway-id", "far"]).await;
     floor.until_esl(1, "gatewayId", |esl| esl["gatewayId"] == "far").await;
     floor.link(0..2).await;
@@ -108,7 +119,8 @@ async fn each_gateway_of_a_store_serves_the_tags_that_it_hears() {
 
 #[tokio::test]
 async fn a_wrong_setting_is_named() {
-    let (mock, folder) = (Mock::start([]).await, TempDir::new().unwrap());
+    let mock = Mock::start([]).await;
+    let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("prices.csv"), "id,price").unwrap();
     let start = |access_point: &str, memory: &str| {
         let mut command = shelfgraph(&["gateway", "--store", "s", "--url", &mock.url, "--memory", memory]);

@@ -7,11 +7,15 @@ use base64::engine::general_purpose::STANDARD;
 use tempfile::TempDir;
 
 use super::floor::gateway_key;
-use crate::harness::{Process, Shop, Site, until};
+use crate::harness::Process;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::until;
 
 #[tokio::test]
 async fn the_example_keeps_a_folder_up_to_date() {
-    let (site, folder) = (Site::start().await, TempDir::new().unwrap());
+    let site = Site::start().await;
+    let folder = TempDir::new().unwrap();
     let shop = Shop::open(&site, "chain", "REMOTE").await;
     let mut command = Command::new("python3");
     command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/examples/gateway.py"), &shop.api.url(""), shop.store]);

@@ -3,12 +3,18 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::RgbImage;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use tempfile::TempDir;
 
+use super::mock::Mock;
+use super::mock::Tag;
 use super::mock::types::SMALL;
-use super::mock::{Mock, Tag};
-use crate::harness::{Process, Shop, Site, shelfgraph, until};
+use crate::harness::Process;
+use crate::harness::Shop;
+use crate::harness::Site;
+use crate::harness::shelfgraph;
+use crate::harness::until;
 
 pub struct Floor {
     pub gateway: Process,
@@ -34,7 +40,8 @@ pub async fn start_gateway(shop: &Shop, mock: &Mock, folder: &TempDir, options: 
 impl Floor {
     /// Once the first tag is discovered. Small tags get a design that shows the price.
     pub async fn open(mock: Mock, options: &[&str]) -> Self {
-        let (site, folder) = (Site::start().await, TempDir::new().unwrap());
+        let site = Site::start().await;
+        let folder = TempDir::new().unwrap();
         let shop = Shop::open(&site, "chain", "REMOTE").await;
         let floor = Self { gateway: start_gateway(&shop, &mock, &folder, options).await, site, shop, mock, folder };
         floor.until_esl(0, "barcode", |esl| !esl.is_null()).await;

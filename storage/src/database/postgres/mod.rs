@@ -5,19 +5,29 @@ mod pool;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-
-use sqlx::postgres::{PgArguments, PgConnection, PgPool, PgRow};
+use sqlx::AssertSqlSafe;
+use sqlx::Row;
+use sqlx::Transaction;
+use sqlx::postgres::PgArguments;
+use sqlx::postgres::PgConnection;
+use sqlx::postgres::PgPool;
+use sqlx::postgres::PgRow;
 use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Row, Transaction};
 use tokio::sync::Mutex;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
+use tokio::time::timeout;
 
 use self::pool::LastReadOnly;
 use super::allowance;
 use super::gate::Pass;
-use super::share::{self, Share};
-use super::values::{self, Param, sorted};
-use crate::{Error, OpenError, Result};
+use super::share::Share;
+use super::share::{self};
+use super::values::Param;
+use super::values::sorted;
+use super::values::{self};
+use crate::Error;
+use crate::OpenError;
+use crate::Result;
 
 pub(super) const WRITERS: usize = 12;
 /// With its own two places, one tenant's reads can then hold half of the connections.

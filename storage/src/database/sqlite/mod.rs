@@ -7,22 +7,30 @@ mod checkpoint;
 mod file;
 
 use std::fs::File;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use rusqlite::CachedStatement;
 use rusqlite::config::DbConfig;
 use rusqlite::types::Value;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
-use self::checkpoint::{Checkpointer, FULL_LOG};
+use self::checkpoint::Checkpointer;
+use self::checkpoint::FULL_LOG;
 use super::allowance;
 use super::gate::Pass;
 use super::share;
+use super::values::Columns;
+use super::values::Param;
 use super::values::Row;
-use super::values::{Columns, Param, json, sorted};
-use crate::{Error, OpenError, Result};
+use super::values::json;
+use super::values::sorted;
+use crate::Error;
+use crate::OpenError;
+use crate::Result;
 
 const READERS: usize = 6;
 /// With its own two places, one tenant can then hold all readers but one.

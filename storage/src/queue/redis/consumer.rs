@@ -3,14 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use redis::AsyncCommands;
+use redis::RedisResult;
 use redis::aio::ConnectionManager;
-use redis::streams::{StreamAutoClaimOptions, StreamAutoClaimReply, StreamId, StreamReadOptions, StreamReadReply};
-use redis::{AsyncCommands, RedisResult};
-use tokio::time::{Instant, sleep};
+use redis::streams::StreamAutoClaimOptions;
+use redis::streams::StreamAutoClaimReply;
+use redis::streams::StreamId;
+use redis::streams::StreamReadOptions;
+use redis::streams::StreamReadReply;
+use tokio::time::Instant;
+use tokio::time::sleep;
 
 use super::RedisQueue;
 use super::connection::connection;
-use crate::queue::{Stream, Task};
+use crate::queue::Stream;
+use crate::queue::Task;
 
 const GROUP: &str = "workers";
 /// Entries are reclaimed by their silence, not by their holder's name, so one name serves all and none is left behind.
@@ -83,7 +90,8 @@ impl RedisConsumer {
     }
 
     async fn reclaim(&mut self, key: &str) -> RedisResult<Option<StreamId>> {
-        let (mut from, mut shared) = ("0-0".to_owned(), self.queue.shared.clone());
+        let mut from = "0-0".to_owned();
+        let mut shared = self.queue.shared.clone();
         while Instant::now() >= self.next_reclaim {
             let options = StreamAutoClaimOptions::default().count(1);
             let mut reply: StreamAutoClaimReply =
@@ -102,7 +110,8 @@ impl RedisConsumer {
 
 impl RedisEntry {
     pub async fn hold_during(self, work: impl Future) {
-        let (queue, stream) = (&self.queue, self.task.stream());
+        let queue = &self.queue;
+        let stream = self.task.stream();
         let heartbeat = async {
             loop {
                 sleep(HEARTBEAT).await;

@@ -4,17 +4,24 @@ mod connection;
 mod consumer;
 mod relay;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use redis::{AsyncConnectionConfig, Client, RedisResult, Script};
+use redis::AsyncConnectionConfig;
+use redis::Client;
+use redis::RedisResult;
+use redis::Script;
 use tokio::sync::mpsc;
 
 use self::connection::SharedConnection;
-pub(super) use self::consumer::{RedisConsumer, RedisEntry};
+pub(super) use self::consumer::RedisConsumer;
+pub(super) use self::consumer::RedisEntry;
 use self::relay::Outgoing;
-use super::{Stream, Task};
-use crate::signals::{Signal, Signals};
+use super::Stream;
+use super::Task;
+use crate::signals::Signal;
+use crate::signals::Signals;
 
 pub(super) const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -1,6 +1,7 @@
 //! Carries tasks and signals to Redis and signals back, so that no request ever waits for Redis.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,11 +9,16 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use redis::RedisResult;
 use tokio::sync::mpsc;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
+use tokio::time::timeout;
 
-use super::{PATIENCE, RedisQueue, SWEEP_INTERVAL};
-use crate::queue::{Stream, Task};
-use crate::signals::{Signal, Signals};
+use super::PATIENCE;
+use super::RedisQueue;
+use super::SWEEP_INTERVAL;
+use crate::queue::Stream;
+use crate::queue::Task;
+use crate::signals::Signal;
+use crate::signals::Signals;
 
 const TASKS_A_CALL: usize = 500;
 
@@ -22,7 +28,8 @@ pub(super) enum Outgoing {
 }
 
 pub(super) async fn send(queue: Arc<RedisQueue>, mut outgoing: mpsc::Receiver<Outgoing>) {
-    let (mut batch, mut is_up) = (Vec::new(), true);
+    let mut batch = Vec::new();
+    let mut is_up = true;
     while outgoing.recv_many(&mut batch, 1024).await > 0 {
         let sent = send_batch(&queue, std::mem::take(&mut batch)).await;
         match &sent {
@@ -35,7 +42,8 @@ pub(super) async fn send(queue: Arc<RedisQueue>, mut outgoing: mpsc::Receiver<Ou
 }
 
 async fn send_batch(queue: &RedisQueue, batch: Vec<Outgoing>) -> RedisResult<()> {
-    let (mut by_stream, mut signals) = (HashMap::<Stream, Vec<Task>>::new(), HashSet::new());
+    let mut by_stream = HashMap::<Stream, Vec<Task>>::new();
+    let mut signals = HashSet::new();
     for outgoing in batch {
         match outgoing {
             Outgoing::Tasks(tasks) => {

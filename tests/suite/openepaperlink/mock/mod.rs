@@ -4,7 +4,9 @@ mod routes;
 mod tag;
 pub mod types;
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::MutexGuard;
 use std::time::Duration;
 
 use serde_json::json;
@@ -86,7 +88,9 @@ impl Mock {
         let mut state = self.state();
         for tag in &mut state.tags {
             tag.time_out();
-            (tag.record, tag.pending, tag.file) = (tag.saved.clone(), 0, None);
+            tag.record = tag.saved.clone();
+            tag.pending = 0;
+            tag.file = None;
         }
         state.is_down = true;
         _ = self.pushes.send(None);
@@ -100,7 +104,8 @@ impl Mock {
 
     fn tick(&self) {
         let mut state = self.state();
-        let (now, interval) = (tag::now(), 1 + state.tags.len() as i64 / 10);
+        let now = tag::now();
+        let interval = 1 + state.tags.len() as i64 / 10;
         let mut pending = state.tags.iter().filter(|tag| tag.slot.is_some()).count();
         for number in 0..if state.is_down { 0 } else { state.tags.len() } {
             let has_type = state.has_new_type || state.tags[number].code != types::NEW;

@@ -4,17 +4,29 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::time::Duration;
 
-use axum::extract::ws::{WebSocket, WebSocketUpgrade};
-use axum::extract::{Multipart, Path, Query, Request, State};
+use axum::Json;
+use axum::Router;
+use axum::extract::Multipart;
+use axum::extract::Path;
+use axum::extract::Query;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::extract::ws::WebSocket;
+use axum::extract::ws::WebSocketUpgrade;
 use axum::http::StatusCode;
-use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Json, Router};
-use serde_json::{Value, json};
+use axum::middleware::Next;
+use axum::middleware::from_fn_with_state;
+use axum::response::IntoResponse;
+use axum::response::Response;
+use axum::routing::get;
+use axum::routing::post;
+use serde_json::Value;
+use serde_json::json;
 
-use super::types::{NEW, Panel};
-use super::{Mock, Tag};
+use super::Mock;
+use super::Tag;
+use super::types::NEW;
+use super::types::Panel;
 
 type Fields = HashMap<String, String>;
 type Answer<T = &'static str> = Result<T, (StatusCode, &'static str)>;
@@ -73,7 +85,8 @@ async fn tag_type(State(mock): State<Mock>, Path(file): Path<String>) -> Answer<
 
 /// The firmware's last word is always an empty 200, which replaces its own 400 or 409.
 async fn upload(State(mock): State<Mock>, mut form: Multipart) {
-    let (mut fields, mut jpeg) = (Fields::new(), Vec::new());
+    let mut fields = Fields::new();
+    let mut jpeg = Vec::new();
     mock.state().uploading += 1;
     while let Ok(Some(field)) = form.next_field().await {
         if field.file_name().is_some() {

@@ -1,10 +1,13 @@
 //! One tag: the access point's record and queue for it, the radio's slot, and the glass itself.
 
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::DefaultHasher;
+use std::hash::Hash;
+use std::hash::Hasher;
 
 use image::RgbImage;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use super::types::Panel;
 
@@ -80,7 +83,9 @@ impl Tag {
     pub fn save_upload(&mut self, jpeg: Vec<u8>, serial: usize, ttl: &str) {
         let file = format!("/temp/{}_{serial}.jpg", self.mac);
         self.record.upload = json!({ "filename": file, "timetolive": ttl }).to_string();
-        (self.file, self.record.mode, self.record.next_update) = (Some(jpeg), 24, 0);
+        self.file = Some(jpeg);
+        self.record.mode = 24;
+        self.record.next_update = 0;
         self.uploads += 1;
         if let Some(mishap) = self.after_upload.take() {
             mishap(self);
@@ -89,7 +94,8 @@ impl Tag {
 
     /// An image equal to the last confirmed one is skipped, whatever is pending. Others queue up behind.
     pub fn convert(&mut self) {
-        (self.record.next_update, self.record.wakeup_reason) = (NEVER, 0);
+        self.record.next_update = NEVER;
+        self.record.wakeup_reason = 0;
         let draw = |jpeg: Vec<u8>| Panel::of(self.code).draw(&jpeg, self.record.turns, self.record.is_inverted);
         let Some(image) = self.file.take().and_then(draw) else { return };
         let mut hasher = DefaultHasher::new();
@@ -111,7 +117,8 @@ impl Tag {
 
     fn enqueue(&mut self, item: Item) {
         self.queue.push_back(item);
-        (self.pending, self.slot) = (self.queue.len(), self.queue.front().cloned());
+        self.pending = self.queue.len();
+        self.slot = self.queue.front().cloned();
     }
 
     /// The image that it would fetch if it checked in now.
@@ -141,15 +148,20 @@ impl Tag {
                 self.glass = item.image.or(self.glass.take());
             }
             self.record.hash = head.map_or(0xBAD + self.record.count, |head| head.version);
-            (self.record.count, self.record.wakeup_reason) = (self.record.count + 1, 0);
+            self.record.count = self.record.count + 1;
+            self.record.wakeup_reason = 0;
         }
-        (self.pending, self.slot) = (self.queue.len(), self.queue.front().cloned());
+        self.pending = self.queue.len();
+        self.slot = self.queue.front().cloned();
     }
 
     pub fn reboot(&mut self) {
-        (self.glass, self.record.wakeup_reason, self.record.last_seen) = (None, 0xFC, now());
+        self.glass = None;
+        self.record.wakeup_reason = 0xFC;
+        self.record.last_seen = now();
         if self.pending == 0 {
-            (self.record.hash, self.record.next_update) = (0, 0);
+            self.record.hash = 0;
+            self.record.next_update = 0;
         }
     }
 }

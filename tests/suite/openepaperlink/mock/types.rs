@@ -1,7 +1,10 @@
 //! The mock's tag types, and what a JPEG becomes on their glass.
 
-use image::{Rgb, RgbImage, imageops};
-use serde_json::{Value, json};
+use image::Rgb;
+use image::RgbImage;
+use image::imageops;
+use serde_json::Value;
+use serde_json::json;
 
 /// Its panel lies on its side, so the access point turns its buffer.
 pub const RED: u8 = 0x01;
@@ -70,7 +73,9 @@ impl Panel {
 /// By the coarsest boards, which keep 3, 3 and 2 bits of a pixel. Green counts most, and a grey is never a colour.
 fn nearest([red, green, blue]: [u8; 3], palette: &[(&str, [u8; 3])]) -> usize {
     let coarse = |value: u8, bits: u32| i32::from(value >> (8 - bits)) * 255 / ((1 << bits) - 1);
-    let (red, green, blue) = (coarse(red, 3), coarse(green, 3), coarse(blue, 2));
+    let red = coarse(red, 3);
+    let green = coarse(green, 3);
+    let blue = coarse(blue, 2);
     let is_grey = (red - green).abs() < 20 && (blue - green).abs() < 20;
     let distance = |&index: &usize| {
         let [r, g, b] = palette[index].1.map(i32::from);
