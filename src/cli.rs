@@ -1,22 +1,10 @@
 //! The command line. Every option has a `SHELFGRAPH_…` variable.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use clap::Args;
-use clap::Parser;
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser};
 use shelfgraph_client::Client;
 
-use crate::commands::demo;
-use crate::commands::export;
-use crate::commands::gateway;
-use crate::commands::history;
-use crate::commands::import;
-use crate::commands::render;
-use crate::commands::serve;
-use crate::commands::status;
-use crate::commands::upkeep;
-use crate::commands::work;
+use crate::commands::{demo, export, gateway, history, import, render, serve, status, upkeep, work};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 

@@ -6,13 +6,11 @@ mod process;
 mod settings;
 mod telemetry;
 
-use std::io::Write;
-use std::io::stdout;
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use shelfgraph_domain::limits::STACK_BYTES;
 
 use self::cli::Command;

@@ -3,21 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::Router;
-use shelfgraph_api::Access;
-use shelfgraph_api::Server;
+use shelfgraph_api::{Access, Server};
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::Backend;
-use shelfgraph_storage::Stage;
-use shelfgraph_storage::Storage;
+use shelfgraph_storage::{Backend, Stage, Storage};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::telemetry;
 use crate::telemetry::Telemetry;
-use crate::telemetry::{self};
 
 /// Whatever is unfinished by then is safe in the database, and the next start takes it up.
 const TIME_TO_STOP: Duration = Duration::from_secs(8);

@@ -1,10 +1,9 @@
 //! The options that `serve` and `work` share.
 
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Result, bail};
 use clap::Args;
+use shelfgraph_domain::limits;
 use shelfgraph_domain::limits::Limit;
-use shelfgraph_domain::limits::{self};
 use shelfgraph_storage::Backend;
 
 use crate::cli::DatabaseOption;

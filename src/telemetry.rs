@@ -1,15 +1,11 @@
 //! Logs on standard error, traces, and the recorder behind `/metrics`.
 
-use std::io::IsTerminal;
-use std::io::stderr;
+use std::io::{IsTerminal, stderr};
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use metrics_exporter_prometheus::PrometheusBuilder;
-use metrics_exporter_prometheus::PrometheusHandle;
-use opentelemetry_otlp::SpanExporter;
-use opentelemetry_otlp::WithExportConfig;
+use anyhow::{Context, Result};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use opentelemetry_otlp::{SpanExporter, WithExportConfig};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing_subscriber::EnvFilter;

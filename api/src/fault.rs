@@ -1,11 +1,7 @@
 //! Why a field has no answer, as a stable code and a message that shows nothing internal.
 
-use async_graphql::ErrorExtensionValues;
-use async_graphql::Response;
-use async_graphql::ServerError;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use async_graphql::{ErrorExtensionValues, Response, ServerError};
+use shelfgraph_domain::refusal::{At, Code, Refusal};
 use shelfgraph_storage as storage;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -95,7 +91,7 @@ impl From<storage::Error> for Fault {
                 tracing::error!(%error, "a request failed");
                 Self::DatabaseDamaged
             }
-            _ if error.is_passing() => {
+            _ if error.is_temporary() => {
                 tracing::warn!(%error, "a request failed");
                 Self::Unavailable
             }

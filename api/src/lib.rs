@@ -11,12 +11,7 @@ mod request;
 mod server;
 mod session;
 
-pub use self::access::Issuer;
-pub use self::access::OidcOptions;
-pub use self::access::RoleName;
+pub use self::access::{Issuer, OidcOptions, RoleName};
 pub use self::graph::schema_text;
-pub use self::http::operator_routes;
-pub use self::http::routes;
-pub use self::http::serve;
-pub use self::server::Access;
-pub use self::server::Server;
+pub use self::http::{operator_routes, routes, serve};
+pub use self::server::{Access, Server};

@@ -8,8 +8,7 @@ use shelfgraph_domain::limits;
 use shelfgraph_storage::TenantKey;
 use tokio::sync::Notify;
 
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// A request needs no pool for this many bytes. The limit on connections bounds their sum.
 pub const FREE_BYTES: usize = 32 << 10;

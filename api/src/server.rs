@@ -9,10 +9,9 @@ use shelfgraph_storage::Storage;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::access::Issuer;
-use crate::access::Rates;
+use crate::access::{Issuer, Rates};
+use crate::graph;
 use crate::graph::Schema;
-use crate::graph::{self};
 use crate::request::MeterFields;
 
 /// Who may call, besides programs with keys.

@@ -2,28 +2,19 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
+use async_graphql::{Context, ID};
 use shelfgraph_compute::Work;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Caller;
-use shelfgraph_storage::Error;
-use shelfgraph_storage::Share;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::TenantScope;
+use shelfgraph_storage::{Caller, Error, Share, StoreScope, TenantScope};
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
 use crate::edges::Edges;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 pub struct Session {
     pub server: Arc<Server>,

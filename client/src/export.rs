@@ -2,13 +2,11 @@
 
 use std::io::Write;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::ItemFields;
+use shelfgraph_domain::items::ItemFields;
 use shelfgraph_pricefile::export::Export;
 
 use crate::Client;

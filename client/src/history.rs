@@ -2,10 +2,8 @@
 
 use std::io::Write;
 
-use anyhow::Context;
-use anyhow::Result;
-use serde_json::Value;
-use serde_json::json;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
 
 use crate::Client;
 

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Client;
 

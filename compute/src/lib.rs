@@ -9,12 +9,10 @@ use std::num::NonZero;
 use std::sync::LazyLock;
 
 use shelfgraph_domain::limits::STACK_BYTES;
-use tokio::runtime::Builder;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinError;
 
-pub use self::shares::Place;
-pub use self::shares::Shares;
+pub use self::shares::{Place, Shares};
 
 /// Each kind has threads and shares of its own, so a tenant's previews and campaigns do not hold up its own scans.
 #[derive(Clone, Copy)]

@@ -3,14 +3,10 @@
 use std::fmt;
 
 use compact_str::CompactString;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::limits;
-use crate::refusal::Checked;
-use crate::refusal::Refusal;
-use crate::refusal::at_most;
-use crate::refusal::quoted;
+use crate::refusal::{Checked, Refusal, at_most, quoted};
 
 macro_rules! ids {
     ($($name:ident: $check:ident,)*) => {$(

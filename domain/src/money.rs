@@ -5,15 +5,11 @@ use icu_decimal::DecimalFormatter;
 use icu_experimental::dimension::currency::CurrencyType;
 use icu_experimental::dimension::currency::formatter::CurrencyFormatter;
 use icu_locale_core::Locale;
-use icu_locale_core::extensions::unicode::key;
-use icu_locale_core::extensions::unicode::value;
+use icu_locale_core::extensions::unicode::{key, value};
 use icu_provider::DataError;
 pub use rust_decimal::Decimal;
 
-use crate::refusal::At;
-use crate::refusal::Checked;
-use crate::refusal::Refusal;
-use crate::refusal::quoted;
+use crate::refusal::{At, Checked, Refusal, quoted};
 
 /// A double holds any decimal of this many digits, so a JSON number this short is what its writer meant.
 const EXACT_DIGITS: u32 = 15;

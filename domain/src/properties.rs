@@ -2,13 +2,9 @@
 
 use serde_json::Value;
 
-use crate::Patch;
-use crate::item::Properties;
-use crate::limits;
-use crate::refusal::Checked;
-use crate::refusal::Code;
-use crate::refusal::Refusal;
-use crate::refusal::at_most;
+use crate::items::Properties;
+use crate::refusal::{Checked, Code, Refusal, at_most};
+use crate::{Patch, limits};
 
 /// Key by key: null removes a key, and a null patch all of them.
 pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<()> {

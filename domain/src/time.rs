@@ -1,20 +1,14 @@
 //! Moments, and times on a store's wall clock.
 
 use std::fmt;
-use std::ops::Add;
-use std::ops::Sub;
+use std::ops::{Add, Sub};
 use std::time::Duration;
 
-use jiff::Timestamp;
-use jiff::civil;
-use jiff::tz::AmbiguousOffset;
-use jiff::tz::TimeZone;
-use serde::Deserialize;
-use serde::Serialize;
+use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::{Timestamp, civil};
+use serde::{Deserialize, Serialize};
 
-use crate::refusal::Checked;
-use crate::refusal::Refusal;
-use crate::refusal::quoted;
+use crate::refusal::{Checked, Refusal, quoted};
 
 pub const DAY: Duration = Duration::from_hours(24);
 

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::is_nfc;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Starts a cell that a workbook holds as a number, so that its point is never taken for a thousands mark.
 pub const NUMBER: char = '\u{1}';

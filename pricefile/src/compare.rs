@@ -5,16 +5,9 @@ use std::io;
 
 use futures_util::future::try_join;
 
-use crate::Destination;
-use crate::PriceFile;
-use crate::Progress;
-use crate::Remark;
-use crate::Rules;
-use crate::Spool;
-use crate::Summary;
-use crate::cell;
 use crate::items::Outcome;
 use crate::table::report;
+use crate::{Destination, PriceFile, Progress, Remark, Rules, Spool, Summary, cell};
 
 impl PriceFile {
     /// An item whose tag is that of its rows is unchanged, and is not even parsed.

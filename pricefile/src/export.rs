@@ -1,20 +1,17 @@
 //! Writes items and links as CSV that reads back the same, and in which a spreadsheet finds nothing to run or rewrite.
 
+use std::io;
 use std::io::Write;
-use std::io::{self};
 
 use serde::Serialize;
 use serde_json::Value;
-use shelfgraph_domain::item::ItemFields;
-use shelfgraph_domain::item::Offer;
+use shelfgraph_domain::items::{ItemFields, Offer};
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::time::Period;
 
 use crate::cell::guarded;
-use crate::items::NO_PRICE;
-use crate::items::OFFER;
-use crate::items::{self};
-use crate::links;
+use crate::items::{NO_PRICE, OFFER};
+use crate::{items, links};
 
 pub struct Export<W: Write>(csv::Writer<W>);
 

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use shelfgraph_domain::items::search;
 use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::search;
 
-use crate::Options;
-use crate::cell;
-use crate::number;
+use crate::{Options, cell, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {

@@ -2,17 +2,11 @@
 
 use std::io;
 
-use futures_util::stream::FuturesOrdered;
-use futures_util::stream::StreamExt;
-use shelfgraph_domain::item::ItemPatch;
+use futures_util::stream::{FuturesOrdered, StreamExt};
+use shelfgraph_domain::items::ItemPatch;
 
-use crate::Entry;
-use crate::PriceFile;
-use crate::Progress;
-use crate::Remark;
-use crate::Summary;
-use crate::spool::Spool;
-use crate::spool::parsed;
+use crate::spool::{Spool, parsed};
+use crate::{Entry, PriceFile, Progress, Remark, Summary};
 
 /// One batch is made ready while the store is busy with another.
 const IN_FLIGHT: usize = 2;

@@ -24,22 +24,13 @@ use std::io;
 use shelfgraph_domain::refusal::Refusal;
 
 pub use self::cell::guarded;
-pub use self::header::Doubt;
-pub use self::header::Heading;
-pub use self::header::Role;
-pub use self::import::Destination;
-pub use self::import::Objection;
-pub use self::import::Rules;
-pub use self::import::Verdict;
-pub use self::items::Entry;
-pub use self::items::PriceFile;
-pub use self::links::LinkEntry;
-pub use self::links::LinkFile;
+pub use self::header::{Doubt, Heading, Role};
+pub use self::import::{Destination, Objection, Rules, Verdict};
+pub use self::items::{Entry, PriceFile};
+pub use self::links::{LinkEntry, LinkFile};
 pub use self::source::Source;
 pub use self::spool::Spool;
-pub use self::summary::Remark;
-pub use self::summary::Remarks;
-pub use self::summary::Summary;
+pub use self::summary::{Remark, Remarks, Summary};
 
 /// What the user has said about a file.
 #[derive(Clone, Debug, Default)]

@@ -3,29 +3,15 @@
 use std::io;
 
 use csv::StringRecord;
-use serde::Deserialize;
-use serde::Serialize;
-use serde_json::Map;
-use serde_json::Value;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use shelfgraph_domain::refusal::quoted;
 
-use crate::Doubt;
-use crate::Options;
-use crate::Progress;
-use crate::Remark;
-use crate::Role;
-use crate::Source;
-use crate::Summary;
-use crate::Unreadable;
-use crate::cell;
 use crate::header::Wanted;
-use crate::import::Destination;
-use crate::import::fraction_doubt;
-use crate::sorted::Group;
-use crate::sorted::Sorted;
-use crate::table::Shape;
-use crate::table::Table;
+use crate::import::{Destination, fraction_doubt};
+use crate::sorted::{Group, Sorted};
+use crate::table::{Shape, Table};
+use crate::{Doubt, Options, Progress, Remark, Role, Source, Summary, Unreadable, cell};
 
 const ITEM: Role = Role::Field("itemId");
 const FACINGS: Role = Role::Field("facings");

@@ -1,16 +1,10 @@
 //! Numbers as people write them. One that reads two ways is never guessed.
 
-use shelfgraph_domain::money::Decimal;
-use shelfgraph_domain::money::MoneyFormat;
-use shelfgraph_domain::money::Spelling;
-use shelfgraph_domain::money::is_currency_code;
-use shelfgraph_domain::money::parse_decimal;
+use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, is_currency_code, parse_decimal};
 use shelfgraph_domain::refusal::Checked;
 
-use crate::cell::NUMBER;
-use crate::cell::ROUNDED;
-use crate::cell::is_digits;
-use crate::cell::{self};
+use crate::cell;
+use crate::cell::{NUMBER, ROUNDED, is_digits};
 
 /// Each sign, and the currencies that it may stand for.
 const SIGNS: [(&str, &str); 14] = [

@@ -2,13 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::BufWriter;
-use std::io::Read;
-use std::io::Seek;
-use std::io::Write;
-use std::io::{self};
+use std::io;
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 
 use csv::StringRecord;

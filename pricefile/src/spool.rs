@@ -1,11 +1,7 @@
 //! A list that is too long for memory: lines of JSON in a temporary file, which are read back in batches.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::BufWriter;
-use std::io::Seek;
-use std::io::Write;
-use std::io::{self};
+use std::io;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

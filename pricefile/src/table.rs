@@ -6,19 +6,10 @@ use std::collections::BTreeMap;
 
 use csv::StringRecord;
 
-use crate::Options;
-use crate::Progress;
-use crate::Unreadable;
-use crate::cell;
-use crate::header::Doubt;
-use crate::header::Heading;
-use crate::header::Role;
-use crate::header::Wanted;
-use crate::sorted::Sorted;
-use crate::sorted::Sorter;
-use crate::source::Grid;
-use crate::source::Source;
-use crate::source::View;
+use crate::header::{Doubt, Heading, Role, Wanted};
+use crate::sorted::{Sorted, Sorter};
+use crate::source::{Grid, Source, View};
+use crate::{Options, Progress, Unreadable, cell};
 
 const ROWS_ABOVE_A_HEADER: usize = 50;
 const SAMPLE_ROWS: usize = 5;
@@ -110,8 +101,12 @@ impl<S: Source> Table<S> {
         })
     }
 
-    /// The first reading. `study` sees the rows that lie under the header and have an id.
-    pub fn survey(&mut self, progress: Progress, mut study: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
+    /// The first reading. `with_snapshots` sees the rows that lie under the header and have an id.
+    pub fn survey(
+        &mut self,
+        progress: Progress,
+        mut with_snapshots: impl FnMut(&StringRecord),
+    ) -> Result<(), Unreadable> {
         let mut widths = BTreeMap::<_, usize>::new();
         let mut rows = 0;
         let mut last_row = 0;
@@ -125,7 +120,7 @@ impl<S: Source> Table<S> {
             if !id.is_empty() && shape.fault(row).is_none() {
                 fractions |= cell::has_fraction(id);
                 zero_fractions |= cell::without_zero_fraction(id).is_some();
-                study(row);
+                with_snapshots(row);
             }
             report(progress, "reading", rows, None);
             Ok(())

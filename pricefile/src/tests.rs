@@ -1,17 +1,11 @@
 use std::io::Cursor;
 
 use proptest::prelude::*;
-use proptest::test_runner::Config;
-use proptest::test_runner::RngSeed;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::item::ItemFields;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::money::Decimal;
-use shelfgraph_domain::money::MoneyFormat;
-use shelfgraph_domain::money::Spelling;
-use shelfgraph_domain::time::Period;
-use shelfgraph_domain::time::StoreTime;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use shelfgraph_domain::items::{ItemFields, ItemPatch};
+use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling};
+use shelfgraph_domain::time::{Period, StoreTime};
 
 use super::*;
 

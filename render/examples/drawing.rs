@@ -4,13 +4,10 @@
 use std::error::Error;
 use std::time::Instant;
 
-use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esls::esl_type::Color;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::store::StorePatch;
-use shelfgraph_render::Proof;
-use shelfgraph_render::Renderer;
-use shelfgraph_render::SampleItem;
-use shelfgraph_render::accept;
+use shelfgraph_domain::stores::StorePatch;
+use shelfgraph_render::{Proof, Renderer, SampleItem, accept};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,6 +1,6 @@
 //! A rectangle of whole pixels.
 
-use shelfgraph_domain::esl_type::Rotation;
+use shelfgraph_domain::esls::esl_type::Rotation;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Area {
@@ -74,15 +74,15 @@ impl Area {
 
     /// The box at the origin that has this one's shape once it is turned.
     #[must_use]
-    pub fn upright(self, turn: Rotation) -> Self {
-        let (width, height) = turn.size((self.width, self.height));
+    pub fn upright(self, rotation: Rotation) -> Self {
+        let (width, height) = rotation.size((self.width, self.height));
         Self::new(0, 0, width, height)
     }
 
     /// Where a part of [`Self::upright`] comes to lie in this box.
     #[must_use]
-    pub fn turned_in(self, part: Self, turn: Rotation) -> Self {
-        match turn.degrees() {
+    pub fn turned_in(self, part: Self, rotation: Rotation) -> Self {
+        match rotation.degrees() {
             0 => part,
             90 => Self::new(self.width - part.bottom(), part.x, part.height, part.width),
             180 => Self { x: self.width - part.right(), y: self.height - part.bottom(), ..part },

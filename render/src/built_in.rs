@@ -1,12 +1,10 @@
 //! The built-in layout: each linked item's name and price, on any panel.
 
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::esl_type::Panel;
+use serde_json::{Value, json};
+use shelfgraph_domain::esls::esl_type::Panel;
 
 use crate::area::Area;
-use crate::document::one_page;
-use crate::document::placed;
+use crate::document::{one_page, placed};
 
 pub fn layout(panel: &Panel, items: usize) -> Value {
     let width = i32::from(panel.width);

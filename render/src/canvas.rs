@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::esls::esl_type::{Color, Panel};
+use shelfgraph_domain::labels::Hash;
 
 use crate::area::Area;
 

@@ -7,23 +7,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::esls::esl_type::Rotation;
+use shelfgraph_domain::labels::Hash;
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::limits;
-use shelfgraph_domain::properties;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each};
+use shelfgraph_domain::{limits, properties};
 
 use crate::area::Area;
-use crate::element::Element;
-use crate::element::ElementKeys;
-use crate::element::Reader;
-use crate::element::Turn;
+use crate::element::{Degrees, Element, ElementKeys, Reader};
 
 const FORMAT: u32 = 1;
 
@@ -53,7 +44,7 @@ struct Outline {
     height: u16,
     /// How far its images are turned clockwise to lie on the panel.
     #[serde(default)]
-    rotation: Turn,
+    rotation: Degrees,
     /// An ESL's pages beyond these are blank.
     #[schemars(length(min = 1, max = limits::ESL_PAGES))]
     pages: Vec<Page>,
@@ -92,7 +83,7 @@ pub fn accept(mut json: Value) -> Checked<DesignDocument> {
 
 impl Document {
     pub fn read(json: Value) -> Checked<Self> {
-        let Outline { format, width, height, rotation: Turn(rotation), pages, .. } = read(json)?;
+        let Outline { format, width, height, rotation: Degrees(rotation), pages, .. } = read(json)?;
         if format != FORMAT {
             return Err(mistake(format!("the format {format} is not known; this server reads {FORMAT}")).at("format"));
         }

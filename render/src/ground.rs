@@ -1,12 +1,9 @@
 //! Keeps lettering readable on whatever was painted before it.
 
-use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esls::esl_type::Color;
 
 use crate::area::Area;
-use crate::canvas::BLACK;
-use crate::canvas::Canvas;
-use crate::canvas::Index;
-use crate::canvas::WHITE;
+use crate::canvas::{BLACK, Canvas, Index, WHITE};
 
 /// How thick a line may be that crosses lettering of this height and leaves it readable.
 pub fn thin_line(height: i32) -> i32 {

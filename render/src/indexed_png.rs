@@ -2,12 +2,8 @@
 
 use std::io::Cursor;
 
-use png::BitDepth;
-use png::ColorType;
-use png::chunk;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
+use png::{BitDepth, ColorType, chunk};
+use shelfgraph_domain::esls::esl_type::{Color, Panel, Rotation};
 
 use crate::canvas::Canvas;
 
@@ -36,13 +32,13 @@ impl Canvas {
     }
 }
 
-pub fn blank_png(panel: &Panel, turn: Rotation) -> Vec<u8> {
-    let (width, height) = turn.size((panel.width, panel.height));
+pub fn blank_png(panel: &Panel, rotation: Rotation) -> Vec<u8> {
+    let (width, height) = rotation.size((panel.width, panel.height));
     Canvas::white(&Panel { width, height, colors: panel.colors.clone() }).png()
 }
 
-pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> {
-    if turn.is_none() {
+pub fn turned_png(png: Vec<u8>, rotation: Rotation) -> Result<Vec<u8>, BrokenImage> {
+    if rotation.is_none() {
         return Ok(png);
     }
     let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
@@ -51,14 +47,14 @@ pub fn turned_png(png: Vec<u8>, turn: Rotation) -> Result<Vec<u8>, BrokenImage> 
     let width = layout.width as usize;
     let height = layout.height as usize;
     let depth = layout.bit_depth as usize;
-    let size = <[usize; 2]>::from(turn.size((width, height)));
+    let size = <[usize; 2]>::from(rotation.size((width, height)));
     let stride = (size[0] * depth).div_ceil(8);
     let shift = |x: usize| 8 - depth - x * depth % 8;
     let mut turned = vec![0; stride * size[1]];
     for (y, row) in source.chunks_exact(layout.line_size).enumerate() {
         for x in (0..width).filter(|x| row[x * depth / 8] != 0) {
             let index = row[x * depth / 8] >> shift(x) & (u8::MAX >> (8 - depth));
-            let (to_x, to_y) = match turn.degrees() {
+            let (to_x, to_y) = match rotation.degrees() {
                 90 => (height - 1 - y, x),
                 180 => (width - 1 - x, height - 1 - y),
                 _ => (y, width - 1 - x),

@@ -1,7 +1,7 @@
 //! The merger: decides which drawing of a page goes to the glass.
 
-use shelfgraph_domain::label::Layer;
-use shelfgraph_domain::problem::Problem;
+use shelfgraph_domain::labels::Layer;
+use shelfgraph_domain::labels::problem::Problem;
 
 use crate::prepared::Drawn;
 

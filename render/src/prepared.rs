@@ -1,27 +1,17 @@
 //! A design made ready for one panel: what never changes is painted once, as each page's background.
 
-use std::hash::Hash as _;
-use std::hash::Hasher;
+use std::hash::{Hash as _, Hasher};
 use std::sync::Arc;
 
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::expression::ItemsRead;
-use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::label::Image;
-use shelfgraph_domain::label::ImageSource;
-use shelfgraph_domain::problem::Problem;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::esls::esl_type::{Panel, Rotation};
+use shelfgraph_domain::labels::problem::{Problem, ProblemCode};
+use shelfgraph_domain::labels::{Hash, Image, ImageSource};
+use shelfgraph_domain::scenarios::expression::ItemsRead;
+use shelfgraph_domain::stores::Store;
 
 use crate::canvas::Canvas;
 use crate::document::Document;
-use crate::element::Bound;
-use crate::element::Element;
-use crate::element::Fault;
-use crate::element::PaintedPrice;
-use crate::element::Painting;
-use crate::element::Pictures;
+use crate::element::{Bound, Element, Fault, PaintedPrice, Painting, Pictures};
 use crate::renderer::Subject;
 
 /// Raise it when the same design and values come to give other pixels, so that no old image is reused.
@@ -174,9 +164,7 @@ fn omits_every_price(page: &PreparedPage, values: &[Binding]) -> bool {
 }
 
 fn surely_has_its_prices(image: &Image) -> bool {
-    use ProblemCode::BarcodeInvalid;
-    use ProblemCode::GlyphMissing;
-    use ProblemCode::PictureMissing;
+    use ProblemCode::{BarcodeInvalid, GlyphMissing, PictureMissing};
     image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | GlyphMissing | PictureMissing))
 }
 

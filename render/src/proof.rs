@@ -1,29 +1,21 @@
 //! Draws a design for made-up items, with no ESL, link or library.
 
 use serde::Deserialize;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::esl_type::EslType;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::facts::Facts;
-use shelfgraph_domain::facts::ItemFacts;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::ItemFields;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::designs::upload::Uploads;
+use shelfgraph_domain::esls::esl_type::{Color, EslType, Panel, Rotation};
+use shelfgraph_domain::id::{EslTypeId, ItemId};
+use shelfgraph_domain::items::{Item, ItemFields, Properties};
+use shelfgraph_domain::labels::ImageSource;
+use shelfgraph_domain::labels::problem::Problem;
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::money::Decimal;
-use shelfgraph_domain::problem::Problem;
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::scenarios::expression::Scope;
+use shelfgraph_domain::scenarios::facts::{Facts, ItemFacts};
+use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_domain::upload::Uploads;
 
-use crate::renderer::Renderer;
-use crate::renderer::Subject;
+use crate::renderer::{Renderer, Subject};
 
 pub struct Proof<'a> {
     pub store: &'a Store,

@@ -3,44 +3,28 @@
 mod track;
 
 use std::cell::Cell;
-use std::hash::Hash as _;
-use std::hash::Hasher;
-use std::panic::AssertUnwindSafe;
-use std::panic::catch_unwind;
+use std::hash::{Hash as _, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use shelfgraph_domain::bridge::Bridge;
-use shelfgraph_domain::ecc::Projection;
-use shelfgraph_domain::ecc::project;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::evaluate::Evaluation;
-use shelfgraph_domain::evaluate::evaluate;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::facts::Facts;
+use shelfgraph_domain::esls::esl_type::Rotation;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::label::Image;
-use shelfgraph_domain::label::ImageSource;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::label::Layer;
-use shelfgraph_domain::label::Page;
-use shelfgraph_domain::label::Refreshed;
-use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::outside::Rendezvous;
-use shelfgraph_domain::outside::briefs;
-use shelfgraph_domain::outside::rendezvous;
-use shelfgraph_domain::pass::EslInputs;
-use shelfgraph_domain::problem::Problem;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::labels::outside_renderer::{Rendezvous, briefs, rendezvous};
+use shelfgraph_domain::labels::pass::EslInputs;
+use shelfgraph_domain::labels::problem::{Problem, ProblemCode};
+use shelfgraph_domain::labels::{Image, ImageSource, Label, Layer, Page, Refreshed};
+use shelfgraph_domain::legacy::bridge::Bridge;
+use shelfgraph_domain::legacy::ecc::{Projection, project};
+use shelfgraph_domain::library::{DesignDocument, Library};
+use shelfgraph_domain::links::{RenderSystem, auto_unlink};
+use shelfgraph_domain::refusal::{Checked, quoted};
+use shelfgraph_domain::scenarios::evaluate::{Evaluation, evaluate};
+use shelfgraph_domain::scenarios::expression::Scope;
+use shelfgraph_domain::scenarios::facts::Facts;
 use shelfgraph_domain::time::earliest;
-use shelfgraph_domain::unlink;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::Renderer;
-use crate::merge::Merged;
-use crate::merge::merge;
+use crate::merge::{Merged, merge};
 use crate::renderer::Subject;
 
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +42,7 @@ impl Renderer {
             let draw = || {
                 let mut refreshed = self.draw(inputs, library, choice).ok()?;
                 if matches!(choice, DesignChoice::ByRules) {
-                    unlink::watch(&mut refreshed.label, inputs, &library.unlink_rules);
+                    auto_unlink::watch(&mut refreshed.label, inputs, &library.unlink_rules);
                 }
                 Some(refreshed)
             };
@@ -127,7 +111,7 @@ impl Renderer {
             let built_in =
                 || has_page.get().then(|| self.built_in(subject))?.ok()?.draw(0, subject, previous(Layer::Merged));
             let mut merged = merge(studio, ecc, built_in, &mut label.problems);
-            merged.top.iter_mut().for_each(|top| turn_as_it_hangs(&mut top.image, projection.as_ref()));
+            merged.top.iter_mut().for_each(|top| rotate_as_it_hangs(&mut top.image, projection.as_ref()));
             merged
         };
         let pages = (0..inputs.esl_type.pages.into()).map(page).collect();
@@ -151,7 +135,7 @@ impl Renderer {
 }
 
 /// ECC's turn says how the ESL hangs, so it holds also while ECC has no image.
-fn turn_as_it_hangs(image: &mut Image, ecc: Option<&Projection>) {
+fn rotate_as_it_hangs(image: &mut Image, ecc: Option<&Projection>) {
     let has_its_size =
         |ecc: &&Projection| (ecc.model.document.width, ecc.model.document.height) == (image.width, image.height);
     match ecc.filter(has_its_size).filter(|ecc| !ecc.rotation.is_none()) {

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::designs::upload::Uploads;
+use shelfgraph_domain::esls::esl_type::Panel;
+use shelfgraph_domain::labels::{Hash, ImageSource};
 use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::store::Store;
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::scenarios::expression::Scope;
+use shelfgraph_domain::stores::Store;
 
 use crate::built_in;
 use crate::document::Document;

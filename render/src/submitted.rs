@@ -2,18 +2,13 @@
 
 use std::io::Cursor;
 
-use image::DynamicImage;
-use image::ImageDecoder;
-use image::Limits;
 use image::codecs::png::PngDecoder;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use image::{DynamicImage, ImageDecoder, Limits};
+use shelfgraph_domain::esls::esl_type::Panel;
+use shelfgraph_domain::labels::Hash;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 
-use crate::canvas::Canvas;
-use crate::canvas::Index;
+use crate::canvas::{Canvas, Index};
 use crate::indexed_png::rgb;
 
 /// Gives the hash of its pixels, and the indexed PNG that we would have made of them.

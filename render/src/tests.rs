@@ -12,31 +12,19 @@ mod uploads;
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use proptest::test_runner::Config;
-use proptest::test_runner::RngSeed;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::esl_type::EslType;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::label::ImageSource;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::label::Refreshed;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use shelfgraph_domain::esls::esl_type::{Color, EslType, Panel, Rotation};
+use shelfgraph_domain::esls::pricer;
+use shelfgraph_domain::id::{EslTypeId, ItemId};
+use shelfgraph_domain::labels::pass::EslSnapshot;
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::labels::{ImageSource, Label, Refreshed};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::LinkedItem;
-use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::pricer;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::links::{Link, LinkedItem};
 use shelfgraph_domain::time::Moment;
 
-use crate::DesignChoice;
-use crate::Renderer;
-use crate::accept;
-use crate::turned_png;
+use crate::{DesignChoice, Renderer, accept, turned_png};
 
 const COLORS: [Color; 7] =
     [Color::White, Color::Black, Color::Red, Color::Yellow, Color::Orange, Color::Green, Color::Blue];
@@ -74,9 +62,9 @@ impl Shelf {
         let link = Link { items: linked.collect(), ..Link::new("test", Moment(0)) };
         let esl_type_id = esl_type.id.clone();
         let details = Default::default();
-        let specimen = Specimen { items, ..Specimen::new(esl_type_id, details, Some(link)) };
+        let esl_snapshot = EslSnapshot { items, ..EslSnapshot::new(esl_type_id, details, Some(link)) };
         let library = Library::new(0, vec![esl_type], Vec::new(), None);
-        let inputs = specimen.inputs(&store, &library, &self.previous, Moment(0)).unwrap();
+        let inputs = esl_snapshot.inputs(&store, &library, &self.previous, Moment(0)).unwrap();
         let Panel { width, height, .. } = self.panel;
         let document =
             accept(json!({ "format": 1, "width": width, "height": height, "pages": [{ "elements": elements }] }))

@@ -5,17 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use shelfgraph_client::Client;
-use shelfgraph_client::demo::Demo;
-use shelfgraph_client::demo::Settings;
+use shelfgraph_client::demo::{Demo, Settings};
 use shelfgraph_client::import::FileOptions;
-use shelfgraph_storage::Backend;
-use shelfgraph_storage::Stage;
+use shelfgraph_storage::{Backend, Stage};
 
 use crate::cli::DEFAULT_ADDRESS;
-use crate::cli::{self};
-use crate::process::Process;
-use crate::process::listen;
-use crate::telemetry;
+use crate::process::{Process, listen};
+use crate::{cli, telemetry};
 
 #[derive(Args)]
 pub struct Options {
@@ -43,7 +39,7 @@ pub async fn run(options: Options) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("shelfgraph-demo-").tempdir()?;
     let backend = Backend::OneProcess { path: folder.path().join("demo.db").display().to_string() };
     let mut process = Process::start(&backend, &telemetry::Options::quiet(), Default::default()).await?;
-    let key = process.storage.found(cli::key()?.as_deref()).await?.unwrap_or_default();
+    let key = process.storage.bootstrap(cli::key()?.as_deref()).await?.unwrap_or_default();
     let url = process.serve(listen(&address).await?, shelfgraph_api::routes)?;
     process.work(Stage::ALL.to_vec());
     process.run(demo.run(&Client::local(url, key)?)).await

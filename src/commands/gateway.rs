@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::value_parser;
-use shelfgraph_client::gateway::Settings;
-use shelfgraph_client::gateway::Timing;
-use shelfgraph_client::gateway::{self};
+use shelfgraph_client::gateway;
+use shelfgraph_client::gateway::{Settings, Timing};
 
 use crate::cli::ServerOptions;
 use crate::process::stop_on_signal;

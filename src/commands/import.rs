@@ -2,18 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use serde_json::json;
-use shelfgraph_client::import::FileOptions;
-use shelfgraph_client::import::LinkFile;
-use shelfgraph_client::import::PriceFile;
-use shelfgraph_client::import::Rules;
-use shelfgraph_client::import::Summary;
-use shelfgraph_client::import::{self};
+use shelfgraph_client::import;
+use shelfgraph_client::import::{FileOptions, LinkFile, PriceFile, Rules, Summary};
 use shelfgraph_domain::time::Moment;
 
 use crate::cli::ServerOptions;

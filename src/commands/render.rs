@@ -1,28 +1,14 @@
 //! `shelfgraph render`: draws a design file to a PNG, with no server.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::id::PictureId;
-use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::store::StorePatch;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Font;
-use shelfgraph_domain::upload::Picture;
-use shelfgraph_domain::upload::Uploads;
-use shelfgraph_render::Proof;
-use shelfgraph_render::Renderer;
-use shelfgraph_render::SampleItem;
-use shelfgraph_render::accept;
-use shelfgraph_render::accept_font;
-use shelfgraph_render::accept_picture;
-use shelfgraph_render::starter_designs;
+use anyhow::{Context, Result, ensure};
+use shelfgraph_domain::designs::upload::{File, Font, Picture, Uploads};
+use shelfgraph_domain::esls::esl_type::Color;
+use shelfgraph_domain::id::{FontId, PictureId, StoreId};
+use shelfgraph_domain::items::Properties;
+use shelfgraph_domain::stores::StorePatch;
+use shelfgraph_render::{Proof, Renderer, SampleItem, accept, accept_font, accept_picture, starter_designs};
 
 const SAMPLE_ITEM: &str = r#"{ "itemId": "10417", "name": "Dark roast coffee beans", "price": "7.49",
     "priorPrice": "8.99", "quantity": "500", "unit": "g", "gtin": "2001234567893",

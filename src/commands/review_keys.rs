@@ -1,10 +1,8 @@
 //! `shelfgraph review-keys`
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
-use shelfgraph_storage::HeldKey;
-use shelfgraph_storage::Storage;
+use shelfgraph_storage::{HeldKey, Storage};
 
 use crate::cli::DatabaseOption;
 

@@ -1,22 +1,16 @@
 //! `shelfgraph serve`
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use reqwest::Url;
-use shelfgraph_api::Access;
-use shelfgraph_api::Issuer;
-use shelfgraph_api::OidcOptions;
-use shelfgraph_api::RoleName;
-use shelfgraph_storage::Recognition;
-use shelfgraph_storage::Stage;
+use shelfgraph_api::{Access, Issuer, OidcOptions, RoleName};
+use shelfgraph_storage::{Recognition, Stage};
 
+use crate::cli;
 use crate::cli::DEFAULT_ADDRESS;
-use crate::cli::{self};
-use crate::process::Process;
-use crate::process::listen;
+use crate::process::{Process, listen};
 use crate::settings::Settings;
 
 #[derive(Args)]
@@ -99,7 +93,7 @@ pub async fn run(options: Options) -> Result<()> {
     }
     // The port is taken first, so that a key is never shown by a start that then fails.
     let listener = listen(&options.listen).await?;
-    match (process.storage.found(chosen_key.as_deref()).await?, chosen_key) {
+    match (process.storage.bootstrap(chosen_key.as_deref()).await?, chosen_key) {
         (Some(made), None) => println!("The operator's key, shown only this once: {made}"),
         (None, Some(chosen)) if matches!(process.storage.authenticate(&chosen).await?, Recognition::Unknown) => {
             tracing::warn!("SHELFGRAPH_KEY opens nothing here: it sets the operator's key only at the first start");

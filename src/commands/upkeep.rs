@@ -1,17 +1,10 @@
 //! The commands that work on a database itself.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Context, Result, bail, ensure};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::back_up;
-use shelfgraph_storage::copy_to_postgres;
-use shelfgraph_storage::mark_restored;
+use shelfgraph_storage::{Storage, back_up, copy_to_postgres, mark_restored};
 
 use super::review_keys;
 use crate::cli::DatabaseOption;

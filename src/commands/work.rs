@@ -1,13 +1,11 @@
 //! `shelfgraph work`
 
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
-use clap::builder::TypedValueParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shelfgraph_api::Access;
 use shelfgraph_storage::Stage;
 
-use crate::process::Process;
-use crate::process::listen;
+use crate::process::{Process, listen};
 use crate::settings::Settings;
 
 #[derive(clap::Args)]

@@ -33,7 +33,7 @@ pub enum Error {
 
 impl Error {
     /// Whether the same call may succeed later.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_temporary(&self) -> bool {
         matches!(self, Self::Unavailable(_) | Self::ReadOnly | Self::Timeout | Self::Conflict | Self::NoRandomness(_))
     }
 
@@ -45,12 +45,7 @@ impl Error {
 /// The codes are those of <https://www.postgresql.org/docs/current/errcodes-appendix.html>.
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        use sqlx::Error::Database;
-        use sqlx::Error::Io;
-        use sqlx::Error::PoolClosed;
-        use sqlx::Error::PoolTimedOut;
-        use sqlx::Error::Protocol;
-        use sqlx::Error::Tls;
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls};
         let code = match &error {
             Database(cause) => cause.code().unwrap_or_default().into_owned(),
             Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => return Self::Unavailable(error.into()),

@@ -1,27 +1,19 @@
 //! The handle that a process holds, and the one for a single tenant.
 
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use shelfgraph_domain::id::TenantId;
-use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::labels::pass::Lane;
 
-use crate::OpenError;
-use crate::Result;
-use crate::TenantKey;
-use crate::api_keys::new_secret;
-use crate::clock::Clock;
-use crate::database::Database;
-use crate::database::Purpose;
-use crate::database::Share;
-use crate::database::params;
-use crate::feed::Pace;
+use crate::access::keys::new_secret;
+use crate::backup::Floors;
+use crate::database::clock::Clock;
+use crate::database::{Database, Purpose, Share, params};
+use crate::events::Pace;
+use crate::events::signals::Signals;
 use crate::library::Libraries;
-use crate::queue::Consumer;
-use crate::queue::Queue;
-use crate::queue::Stream;
-use crate::signals::Signals;
-use crate::upkeep::Floors;
+use crate::queue::{Consumer, Queue, Stream};
+use crate::{OpenError, Result, TenantKey};
 
 /// Where the data and the queue are.
 #[derive(Clone)]

@@ -1,16 +1,8 @@
 //! Keys, roles, store scopes and tenants.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Api;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::in_seconds;
-use crate::harness::until;
+use crate::harness::{Api, Shop, Site, Socket, codes, column, in_seconds, until};
 
 /// Every root field, after the roles that may use it. `*` marks one that reaches a store or changes what all share.
 const RULES: &str = r#"

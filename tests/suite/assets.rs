@@ -1,11 +1,8 @@
 //! Aisles, shelves and displays.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::design;
+use crate::harness::{Shop, codes, design};
 
 async fn set(shop: &Shop, assets: Value) -> Value {
     shop.attempt("assetsSet", json!({ "assets: [AssetInput!]!": assets })).await

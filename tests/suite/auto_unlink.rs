@@ -1,12 +1,8 @@
 //! Auto-unlink.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::column;
-use crate::harness::in_seconds;
-use crate::harness::until;
+use crate::harness::{Shop, column, in_seconds, until};
 
 async fn set_rule(shop: &Shop, condition: &str, grace: u32) {
     shop.call(&format!(

@@ -3,17 +3,10 @@
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::design;
-use crate::outside::drawing;
-use crate::outside::revision;
+use crate::harness::{Shop, Site, Socket, codes, column, design};
+use crate::outside::{drawing, revision};
 
 const SLA: &str = "2026-01-02T03:04:05Z";
 

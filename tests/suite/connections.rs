@@ -1,17 +1,10 @@
 //! Clients that are idle, slow or too many.
 
 use serde_json::json;
-use tokio::io::AsyncReadExt;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::harness::Api;
-use crate::harness::PATIENCE;
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::until;
+use crate::harness::{Api, PATIENCE, Place, Shop, Site, Socket, until};
 
 const UPGRADE: &str = "GET /graphql HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
     Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\

@@ -4,14 +4,9 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::shelfgraph;
+use crate::harness::{Place, Process, Shop, Site, shelfgraph};
 
 const PAGE: usize = 8192;
 

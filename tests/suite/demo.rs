@@ -4,11 +4,7 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::harness::Api;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use crate::harness::{Api, Process, Shop, shelfgraph, until};
 
 async fn demo(args: &[&str]) -> (Process, Shop) {
     let mut process = Process::start(shelfgraph(&[&["demo", "--listen", "127.0.0.1:0"], args].concat()));

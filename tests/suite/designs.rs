@@ -1,13 +1,9 @@
 //! Publishing designs, and what they draw.
 
 use base64::Engine;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::milk;
+use crate::harness::{Shop, codes, design, milk};
 
 fn with_price(keys: Value) -> Value {
     let mut document = design(0);

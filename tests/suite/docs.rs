@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Site;
-use crate::harness::Socket;
+use crate::harness::{Site, Socket};
 
 const TOUR: &str = "api.md";
 

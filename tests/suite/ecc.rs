@@ -1,12 +1,8 @@
 //! ECC models, the projector, the merger, and moving a store to Studio.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::until;
+use crate::harness::{Shop, codes, design, until};
 
 /// It shows `params.mark` where `plain` shows the name.
 pub async fn set_model(shop: &Shop, more: Value) -> Value {

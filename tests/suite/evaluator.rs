@@ -1,14 +1,8 @@
 //! Which design an ESL gets.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::in_seconds;
-use crate::harness::milk;
-use crate::harness::until;
+use crate::harness::{Shop, codes, design, in_seconds, milk, until};
 
 async fn chosen(shop: &Shop) -> Value {
     shop.esl("e1").await["link"]["studio"]["design"]["id"].take()

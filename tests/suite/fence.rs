@@ -1,35 +1,17 @@
 //! Workers that are slow or die. The tests stand in for them, to choose the very moment.
 
 use serde_json::json;
-use shelfgraph_domain::access::Action;
-use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::access::{Action, Grant};
 use shelfgraph_domain::delivery::Outcome;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::id::TenantId;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::job::ItemRow;
-use shelfgraph_domain::job::JobKind;
-use shelfgraph_domain::job::JobPlan;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::store::GatewayKind;
-use shelfgraph_domain::store::StorePatch;
-use shelfgraph_render::DesignChoice;
-use shelfgraph_render::Renderer;
-use shelfgraph_storage::Batch;
-use shelfgraph_storage::DueEsl;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::TenantScope;
+use shelfgraph_domain::id::{ItemId, StoreId, TenantId};
+use shelfgraph_domain::items::{ItemPatch, Occasion};
+use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow};
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::stores::{GatewayKind, StorePatch};
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope, TenantScope};
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::design;
-use crate::harness::until;
+use crate::harness::{Shop, Site, codes, column, design, until};
 
 struct Worker {
     storage: Storage,
@@ -48,7 +30,7 @@ impl Worker {
 
     async fn reprice(&self, item: &str, price: &str) {
         let patch = ItemPatch { price: Some(price.parse().ok()), ..ItemPatch::new(ItemId::known(item)) };
-        self.store.set_items(vec![Ok(patch)], Occasion { as_of: None, force: false }).await.unwrap();
+        self.store.items().set(vec![Ok(patch)], Occasion { as_of: None, force: false }).await.unwrap();
     }
 
     async fn begin(&self) -> (Batch, Vec<DueEsl>) {
@@ -167,7 +149,7 @@ async fn a_price_that_is_sent_again_wins_over_a_job_that_waits() {
     };
     let row = JobRow::Item(ItemRow::Set { patch: patch.into(), force: false });
     worker.tenant.start_job(plan, vec![row], None).await.unwrap().unwrap();
-    let tags = worker.store.item_tags("milk", 9).await.unwrap();
+    let tags = worker.store.items().tags("milk", 9).await.unwrap();
     assert_eq!(tags, [("tea".to_owned(), String::new())], "an import must not pass over the item");
     worker.reprice("tea", "3.00").await;
     worker.hand_back(&mut site).await;

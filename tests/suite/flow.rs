@@ -2,11 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::milk;
+use crate::harness::{Shop, Site, codes, design, milk};
 
 #[tokio::test]
 async fn a_linked_esl_shows_its_item_and_follows_its_price() {

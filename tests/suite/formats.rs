@@ -4,16 +4,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::design;
-use crate::harness::is_shared;
-use crate::jobs::counts;
-use crate::jobs::follow;
+use crate::harness::{Place, Shop, Site, design, is_shared};
+use crate::jobs::{counts, follow};
 
 const QUESTIONS: [&str; 6] = [
     "apiKeys { nodes { id name role storeIds createdAt revokedAt } }",

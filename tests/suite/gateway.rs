@@ -1,14 +1,9 @@
 //! The transmitter, as a store's gateway meets it.
 
 use base64::Engine;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::until;
+use crate::harness::{Shop, Site, codes, design, until};
 
 /// With `e1` showing milk.
 pub async fn remote() -> (Site, Shop) {

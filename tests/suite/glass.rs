@@ -1,14 +1,9 @@
 //! Reports, several gateways, silence, commands, and the simulated radio.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::gateway::remote;
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::in_seconds;
-use crate::harness::until;
+use crate::harness::{Shop, codes, column, in_seconds, until};
 
 async fn claim(shop: &Shop, arguments: &str) -> Value {
     let fields = "transmissions { barcode } commands { barcode kind seconds page }";

@@ -1,14 +1,8 @@
 //! The display history, stale prices, and what is pruned.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::column;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use crate::harness::{Shop, Site, Socket, column, shelfgraph, until};
 
 async fn history(shop: &Shop, filter: &str) -> Value {
     let fields = "shownAt until changedAt isKnown designId designVersion imageHash items { itemId price }";

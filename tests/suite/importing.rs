@@ -1,16 +1,10 @@
 //! `shelfgraph import` and `export`, and the upload of a price file.
 
-use reqwest::multipart::Form;
-use reqwest::multipart::Part;
-use serde_json::Value;
-use serde_json::json;
+use reqwest::multipart::{Form, Part};
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::in_seconds;
-use crate::harness::shelfgraph;
+use crate::harness::{Shop, Site, codes, in_seconds, shelfgraph};
 
 /// Whether it succeeded, and all that it printed.
 async fn run(shop: &Shop, args: &[&str]) -> (bool, String) {

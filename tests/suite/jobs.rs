@@ -1,13 +1,8 @@
 //! Bulk jobs.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::Socket;
-use crate::harness::codes;
-use crate::harness::design;
-use crate::harness::until;
+use crate::harness::{Shop, Socket, codes, design, until};
 
 /// The total, and how many succeeded, were skipped and failed, once the job has ended.
 pub async fn counts(shop: &Shop, id: &Value) -> Value {

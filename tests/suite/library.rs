@@ -2,11 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::design;
-use crate::harness::in_seconds;
+use crate::harness::{Shop, codes, column, design, in_seconds};
 
 #[tokio::test]
 async fn a_draft_changes_no_esl_and_any_version_can_be_gone_back_to() {

@@ -2,12 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::design;
+use crate::harness::{Shop, Site, Socket, codes, column, design};
 
 #[tokio::test]
 async fn a_replaced_esl_hands_on_its_link_and_its_place_and_is_blanked() {

@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::design;
+use crate::harness::{Shop, codes, design};
 
 #[tokio::test]
 async fn a_link_is_read_by_id_item_and_esl_and_keeps_its_id_through_a_patch() {

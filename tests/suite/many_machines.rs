@@ -1,18 +1,9 @@
 //! What only several processes on PostgreSQL and Redis can show.
 
 use serde_json::json;
-use sqlx::AssertSqlSafe;
-use sqlx::Executor;
-use sqlx::PgConnection;
+use sqlx::{AssertSqlSafe, Executor, PgConnection};
 
-use crate::harness::Api;
-use crate::harness::KEY;
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Services;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{Api, KEY, Place, Process, Services, Shop, Site, until};
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]

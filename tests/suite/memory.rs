@@ -2,14 +2,9 @@
 
 use futures_util::future::join_all;
 use reqwest::multipart::Form;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::codes;
+use crate::harness::{Place, Shop, Site, Socket, codes};
 
 const OVER: &str =
     "this request needs more than the limit of 167772160 bytes of memory; send or ask for fewer rows or fields";

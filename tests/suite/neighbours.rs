@@ -1,11 +1,8 @@
 //! However long one tenant keeps the cores busy, another's work does not wait for it.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
+use crate::harness::{Place, Shop, Site};
 
 const STORES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 

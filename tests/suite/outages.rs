@@ -1,13 +1,8 @@
 //! Failovers, a read-only PostgreSQL, and a pooler in front of it.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Process;
-use crate::harness::Services;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{Process, Services, Shop, Site, until};
 
 const REPRICE: &str = r#"mutation { itemsSet(storeId: "s", items: [{ itemId: "milk", price: "9.99" }]) { changed } }"#;
 

@@ -5,15 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::ecc::set_model;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::Socket;
-use crate::harness::codes;
-use crate::harness::until;
+use crate::harness::{Shop, Site, Socket, codes, until};
 
 /// White, but for one pixel.
 pub fn drawing(width: u32, mark: u32, color: [u8; 3]) -> String {

@@ -1,12 +1,8 @@
 //! Items and their prices.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::in_seconds;
-use crate::harness::until;
+use crate::harness::{Shop, codes, in_seconds, until};
 
 async fn history(shop: &Shop) -> Vec<Value> {
     let mut prices = Vec::new();

@@ -2,10 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::column;
-use crate::harness::design;
+use crate::harness::{Shop, Site, column, design};
 
 #[tokio::test]
 async fn esls_are_found_and_counted_by_everything_about_them() {

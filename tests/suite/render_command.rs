@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use image::Rgb;
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 use serde_json::json;
 
 use crate::harness::shelfgraph;

@@ -2,10 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
+use crate::harness::{Place, Shop, Site, codes};
 
 #[test]
 fn schema_graphql_is_the_schema_that_is_served() {

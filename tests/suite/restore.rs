@@ -3,20 +3,12 @@
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::gateway::remote;
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::in_seconds;
-use crate::harness::is_shared;
-use crate::upkeep::run;
-use crate::upkeep::status;
+use crate::harness::{Place, Shop, Site, codes, column, in_seconds, is_shared};
+use crate::upkeep::{run, status};
 
 struct Backup(TempDir);
 

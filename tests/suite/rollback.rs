@@ -1,16 +1,9 @@
 //! Taking jobs back.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::design;
-use crate::jobs::counts;
-use crate::jobs::design_on;
-use crate::jobs::follow;
-use crate::jobs::items;
-use crate::jobs::skips;
+use crate::harness::{Shop, Site, design};
+use crate::jobs::{counts, design_on, follow, items, skips};
 
 async fn roll_back(shop: &Shop, id: &Value) -> Value {
     counts(shop, &follow(shop, "jobRollback", id).await).await

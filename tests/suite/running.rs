@@ -2,13 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::Api;
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use crate::harness::{Api, Place, Process, Shop, Site, shelfgraph, until};
 
 async fn refusal(command: std::process::Command) -> String {
     let mut process = Process::start(command);

@@ -5,10 +5,7 @@ use std::time::Duration;
 use futures_util::future::select_all;
 use serde_json::json;
 
-use crate::harness::Services;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{Services, Shop, Site, until};
 
 const SEARCH: &str = r#"{ store(id: "s") { items(search: "nothing") { totalCount nodes { itemId } } } }"#;
 

@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use crate::harness::Shop;
-use crate::harness::Socket;
-use crate::harness::design;
+use crate::harness::{Shop, Socket, design};
 
 #[tokio::test]
 async fn a_subscription_follows_an_esl_and_resumes_after_a_restart() {

@@ -1,18 +1,11 @@
 //! JSON logs, and traces.
 
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::KEY;
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{KEY, Place, Process, Shop, Site, until};
 
 #[tokio::test]
 async fn one_change_can_be_followed_from_its_request_to_its_receipt_and_no_key_is_logged() {

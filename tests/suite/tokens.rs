@@ -7,21 +7,12 @@ use std::sync::atomic::Ordering::SeqCst;
 use axum::Json;
 use axum::routing::get;
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jsonwebtoken::Algorithm;
-use jsonwebtoken::EncodingKey;
-use jsonwebtoken::Header;
-use serde_json::Value;
-use serde_json::json;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::harness::Api;
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Site;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use crate::harness::{Api, Place, Process, Site, shelfgraph, until};
 
 /// The first key of RFC 8032's test vectors.
 const SECRET: &str = "nWGxne/9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2A=";

@@ -1,12 +1,9 @@
 //! Whatever is written can be read, and a record that is damaged all the same harms only its own ESL.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::gateway::remote;
-use crate::harness::Shop;
-use crate::harness::codes;
-use crate::harness::is_shared;
+use crate::harness::{Shop, codes, is_shared};
 
 fn nested(depth: usize) -> Value {
     (0..depth).fold(json!(1), |inner, _| json!({ "k": inner }))

@@ -4,10 +4,7 @@ use std::process::Output;
 
 use serde_json::json;
 
-use crate::harness::Place;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::shelfgraph;
+use crate::harness::{Place, Shop, Site, shelfgraph};
 
 pub fn run(args: &[&str]) -> Result<String, String> {
     text(shelfgraph(args).output().unwrap())

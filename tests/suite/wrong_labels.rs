@@ -1,20 +1,10 @@
 //! Ordinary changes that could leave a wrong label with nothing to show for it.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::gateway::remote;
-use crate::harness::Place;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::column;
-use crate::harness::design;
-use crate::harness::in_seconds;
-use crate::jobs::counts;
-use crate::jobs::follow;
-use crate::jobs::skips;
+use crate::harness::{Place, Process, Shop, Site, codes, column, design, in_seconds};
+use crate::jobs::{counts, follow, skips};
 
 async fn stale_barcodes(shop: &Shop) -> Value {
     column(&shop.read("stalePrices { nodes { esl { barcode } } }").await, "/esl/barcode")

@@ -3,21 +3,12 @@
 use std::sync::Arc;
 
 use shelfgraph_compute::Work;
-use shelfgraph_domain::pass::Caution;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_render::DesignChoice;
-use shelfgraph_render::Renderer;
-use shelfgraph_storage::Batch;
-use shelfgraph_storage::DueEsl;
-use shelfgraph_storage::Error;
-use shelfgraph_storage::Passed;
-use shelfgraph_storage::Result;
-use shelfgraph_storage::StoreKey;
+use shelfgraph_domain::labels::pass::{Caution, Lane};
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::{Batch, DueEsl, Error, Passed, Result, StoreKey};
 
-use crate::Worker;
 use crate::quarantine::Suspicion;
-use crate::quarantine::{self};
-use crate::timed;
+use crate::{Worker, quarantine, timed};
 
 impl Worker {
     pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {

@@ -9,25 +9,17 @@ mod turns;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::Error;
-use shelfgraph_storage::Result;
-use shelfgraph_storage::Stage;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::Stream;
-use shelfgraph_storage::Task;
-use shelfgraph_storage::Ticket;
+use shelfgraph_storage::{Error, Result, Stage, Storage, Stream, Task, Ticket};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 use self::places::Places;
-use self::quarantine::Quarantine;
-use self::quarantine::Suspicion;
+use self::quarantine::{Quarantine, Suspicion};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
@@ -95,7 +87,7 @@ impl Worker {
         let mut retry = self.retries.lock().remove(&task).unwrap_or_else(|| Retry::first(reclaimed));
         match self.perform(task, &mut retry.suspicion).await {
             Ok(()) | Err(Error::Gone) => {}
-            Err(error) if error.is_passing() => {
+            Err(error) if error.is_temporary() => {
                 tracing::warn!(%error, ?task, wait = ?retry.wait, "a task failed; trying again");
                 turns::offer_after(&self.storage, task, retry.wait);
                 self.retries.lock().insert(task, Retry { wait: SLOWEST_RETRY.min(retry.wait * 2), ..retry });
@@ -109,7 +101,7 @@ impl Worker {
         match task {
             Task::Label(store, lane, block) => self.label(store, lane, block, suspicion).await,
             Task::Transmit(store, lane) => timed("transmit", transmit::transmit(&self.storage, store, lane)).await,
-            Task::Spread(tenant) => timed("fan-out", self.storage.spread_wide_change(tenant)).await.map(go_on),
+            Task::Spread(tenant) => timed("fan-out", self.storage.advance_fan_out(tenant)).await.map(go_on),
             Task::Job(tenant, job) => timed("bulk", self.storage.advance_job(tenant, job)).await.map(go_on),
             Task::Timers => timed("fan-out", self.storage.spread_timers()).await.map(go_on),
             Task::Erase(store) => timed("prune", self.storage.erase_history(store)).await.map(go_on),

@@ -7,16 +7,10 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use shelfgraph_compute::Place;
-use shelfgraph_compute::Shares;
-use shelfgraph_compute::cores;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_storage::Stage;
-use shelfgraph_storage::Stream;
-use shelfgraph_storage::TenantKey;
-use tokio::sync::AcquireError;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::Semaphore;
+use shelfgraph_compute::{Place, Shares, cores};
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_storage::{Stage, Stream, TenantKey};
+use tokio::sync::{AcquireError, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 /// Each task holds its inputs in memory, and a stalled database makes every tenant's tasks slow.

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use shelfgraph_domain::pass::Caution;
+use shelfgraph_domain::labels::pass::Caution;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::DueEsl;
-use shelfgraph_storage::EslKey;
+use shelfgraph_storage::{DueEsl, EslKey};
 use tokio::sync::RwLock;
 
 pub struct Quarantine {

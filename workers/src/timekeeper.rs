@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use shelfgraph_storage::Storage;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 /// Timers that run out closer together than this are looked at together.
 const RESOLUTION: Duration = Duration::from_millis(50);

@@ -1,15 +1,10 @@
 //! The transmit worker: ends leases and waits that have run out, and is the gateway of a simulated store.
 
 use shelfgraph_domain::delivery::Outcome;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::radio::Fate;
-use shelfgraph_domain::radio::Radio;
+use shelfgraph_domain::delivery::radio::{Fate, Radio};
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Deliveries;
-use shelfgraph_storage::Result;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::StoreKey;
-use shelfgraph_storage::TransmissionId;
+use shelfgraph_storage::{Deliveries, Result, Storage, StoreKey, TransmissionId};
 
 const FRAMES_AT_ONCE: usize = 512;
 

@@ -1,12 +1,9 @@
-//! Wide changes and bulk jobs go a short way for each turn that their tenant gets.
+//! Fan-outs and bulk jobs go a short way for each turn that their tenant gets.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use shelfgraph_storage::Progress;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::Task;
+use shelfgraph_storage::{Progress, Storage, Task};
 
 const PAUSE: Duration = Duration::from_millis(50);
 

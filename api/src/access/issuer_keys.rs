@@ -1,18 +1,14 @@
 //! The OpenID Connect issuer's public keys. A task of its own fetches them, so a token with a known key never waits.
 
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jsonwebtoken::jwk::JwkSet;
 use serde::Deserialize;
-use tokio::sync::Notify;
-use tokio::sync::watch;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
 
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// The keys are fetched again after this long, so that one which the issuer has withdrawn stops counting.
 const KEYS_KEPT: Duration = Duration::from_mins(10);

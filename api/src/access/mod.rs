@@ -6,19 +6,15 @@ mod role_names;
 
 use std::num::NonZero;
 
-use governor::DefaultKeyedRateLimiter;
-use governor::Quota;
+use governor::{DefaultKeyedRateLimiter, Quota};
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::limits;
-use shelfgraph_storage::Caller;
-use shelfgraph_storage::Recognition;
+use shelfgraph_storage::{Caller, Recognition};
 
-pub use self::oidc::Issuer;
-pub use self::oidc::OidcOptions;
+pub use self::oidc::{Issuer, OidcOptions};
 pub use self::role_names::RoleName;
 use crate::Server;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 const BURST_SECONDS: NonZero<u32> = NonZero::new(5).unwrap();
 /// Past this many callers, those that have been idle are forgotten.

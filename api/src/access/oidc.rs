@@ -1,21 +1,15 @@
 //! Tokens from the OpenID Connect issuer that the operator has named.
 
-use jsonwebtoken::Algorithm;
-use jsonwebtoken::DecodingKey;
-use jsonwebtoken::Validation;
+use jsonwebtoken::{Algorithm, DecodingKey, Validation};
 use serde_json::Value;
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::id::TenantId;
+use shelfgraph_domain::id::{StoreId, TenantId};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Caller;
-use shelfgraph_storage::Storage;
+use shelfgraph_storage::{Caller, Storage};
 
 use super::issuer_keys::IssuerKeys;
-use super::role_names::RoleName;
-use super::role_names::RoleNames;
-use crate::fault::Fault;
-use crate::fault::Result;
+use super::role_names::{RoleName, RoleNames};
+use crate::fault::{Fault, Result};
 
 #[derive(Clone, Debug)]
 pub struct OidcOptions {

@@ -6,21 +6,14 @@
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::task::Context;
-use std::task::Poll;
-use std::task::Wake;
-use std::task::Waker;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::BoxFuture;
-use futures_util::future::FutureObj;
+use futures_util::future::{BoxFuture, FutureObj};
 use futures_util::stream::FuturesUnordered;
-use futures_util::task::AtomicWaker;
-use futures_util::task::Spawn;
-use futures_util::task::SpawnError;
+use futures_util::task::{AtomicWaker, Spawn, SpawnError};
 use parking_lot::Mutex;
 use shelfgraph_storage::Share;
 

@@ -3,30 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use shelfgraph_domain::asset::Asset;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::health::Gateway;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::PriceChange;
+use shelfgraph_domain::esls::asset::Asset;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::health::Gateway;
+use shelfgraph_domain::id::{AssetId, ItemId};
+use shelfgraph_domain::items::{Item, PriceChange};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Backlog;
-use shelfgraph_storage::ChangeRecord;
-use shelfgraph_storage::Counts;
-use shelfgraph_storage::EslFilter;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::EslPlace;
-use shelfgraph_storage::EslRecord;
-use shelfgraph_storage::ItemFilter;
-use shelfgraph_storage::LinkKey;
-use shelfgraph_storage::LinkRecord;
-use shelfgraph_storage::Position;
-use shelfgraph_storage::Result;
-use shelfgraph_storage::Slice;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::StoredImage;
-use shelfgraph_storage::Studied;
+use shelfgraph_storage::{
+    Backlog, ChangeRecord, Counts, EslFilter, EslKey, EslPlace, EslRecord, EslWithSnapshot, ItemFilter, LinkKey,
+    LinkRecord, Position, Result, Slice, StoreScope, StoredImage,
+};
 
 use super::Edge;
 
@@ -49,42 +35,42 @@ macro_rules! edges {
 }
 
 edges! {
-    ItemById {}: ItemId => Arc<Item> = |store, ids| store.items(ids).await?;
-    ItemsWithCode {}: String => Vec<ItemId> = |store, codes| store.items_with_codes(codes).await?;
+    ItemById {}: ItemId => Arc<Item> = |store, ids| store.items().get(ids).await?;
+    ItemsWithCode {}: String => Vec<ItemId> = |store, codes| store.items().with_codes(codes).await?;
     PriceHistory { from: Moment, first: usize }: ItemId => Slice<PriceChange> =
-        |store, ids| store.price_histories(ids, from, first).await?;
+        |store, ids| store.items().price_histories(ids, from, first).await?;
     LinksOfItem { after: Option<EslKey>, first: usize }: ItemId => Slice<Arc<LinkRecord>> =
-        |store, ids| store.links_of_items(ids, after, first).await?;
+        |store, ids| store.items().links(ids, after, first).await?;
     LinkByKey {}: LinkKey => Arc<LinkRecord> =
-        |store, keys| store.links(keys).await?.into_iter().map(|link| (link.key, link));
+        |store, keys| store.links().get(keys).await?.into_iter().map(|link| (link.key, link));
     EslByKey {}: EslKey => Arc<EslRecord> =
-        |store, keys| store.esls(keys).await?.into_iter().map(|record| (record.key, record));
+        |store, keys| store.esls().get(keys).await?.into_iter().map(|record| (record.key, record));
     EslByBarcode {}: Barcode => Arc<EslRecord> =
-        |store, barcodes| store.esls_by_barcode(barcodes).await?.into_iter()
+        |store, barcodes| store.esls().by_barcode(barcodes).await?.into_iter()
             .map(|record| (record.esl.barcode.clone(), record));
     ImageOfEsl { slot: usize }: EslKey => StoredImage =
-        |store, keys| store.images(keys, slot).await?.into_iter().map(|image| (image.esl, image));
-    AssetById {}: AssetId => Asset = |store, ids| store.assets(ids).await?;
-    ChildrenOfAsset {}: AssetId => Vec<(AssetId, Asset)> = |store, ids| store.children_of_assets(ids).await?;
+        |store, keys| store.labels().images(keys, slot).await?.into_iter().map(|image| (image.esl, image));
+    AssetById {}: AssetId => Asset = |store, ids| store.assets().get(ids).await?;
+    ChildrenOfAsset {}: AssetId => Vec<(AssetId, Asset)> = |store, ids| store.assets().children(ids).await?;
 
     AssetsOfStore { after: String, first: usize }: () => Slice<(AssetId, Asset)> =
-        |store, _| [((), store.list_assets(&after, first).await?)];
+        |store, _| [((), store.assets().list(&after, first).await?)];
     ItemsOfStore { filter: ItemFilter, after: String, first: usize }: () => Slice<(ItemId, Arc<Item>)> =
-        |store, _| [((), store.find_items(&filter, &after, first).await?)];
-    ItemCount { filter: ItemFilter }: () => usize = |store, _| [((), store.count_items(&filter).await?)];
+        |store, _| [((), store.items().list(&filter, &after, first).await?)];
+    ItemCount { filter: ItemFilter }: () => usize = |store, _| [((), store.items().count(&filter).await?)];
     EslsOfStore { filter: EslFilter, after: Option<EslPlace>, first: usize }: () => Slice<Arc<EslRecord>> =
-        |store, _| [((), store.list_esls(&filter, after, first).await?)];
-    EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.count_esls(&filter).await?)];
-    CountsOfStore {}: () => Counts = |store, _| [((), store.counts().await?)];
-    GatewaysOfStore {}: () => Vec<Gateway> = |store, _| [((), store.gateways().await?)];
-    SpecimenOfEsl {}: Barcode => Studied =
-        |store, barcodes| store.specimens(barcodes).await?.into_iter().map(|it| (it.0.esl.barcode.clone(), it));
+        |store, _| [((), store.esls().get().list(&filter, after, first).await?)];
+    EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.esls().get().count(&filter).await?)];
+    CountsOfStore {}: () => Counts = |store, _| [((), store.esls().counts().await?)];
+    GatewaysOfStore {}: () => Vec<Gateway> = |store, _| [((), store.delivery().gateways().await?)];
+    SnapshotOfEsl {}: Barcode => EslWithSnapshot =
+        |store, barcodes| store.labels().snapshots(barcodes).await?.into_iter().map(|it| (it.0.esl.barcode.clone(), it));
     HistoryOfLink { before: Option<Position>, first: usize }: LinkKey => Slice<ChangeRecord> =
-        |store, links| store.link_histories(links, before, first).await?;
+        |store, links| store.links().histories(links, before, first).await?;
     BarcodeOfAlias {}: Barcode => Barcode = |store, names| {
         let mut barcodes = names.to_vec();
-        store.resolve_aliases(barcodes.iter_mut().collect()).await?;
+        store.esls().resolve_aliases(barcodes.iter_mut().collect()).await?;
         names.iter().cloned().zip(barcodes)
     };
-    BacklogOfStore {}: () => Backlog = |store, _| [((), store.backlog().await?)];
+    BacklogOfStore {}: () => Backlog = |store, _| [((), store.labels().backlog().await?)];
 }

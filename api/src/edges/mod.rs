@@ -4,26 +4,20 @@ mod dispatch;
 mod kinds;
 
 use std::collections::HashMap;
-use std::hash::Hash;
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_graphql::dataloader::DataLoader;
-use async_graphql::dataloader::Loader;
+use async_graphql::dataloader::{DataLoader, Loader};
 use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::library::Design;
-use shelfgraph_domain::library::Library;
-use shelfgraph_storage::Slice;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::TenantScope;
-use shelfgraph_storage::with_allowance;
-use shelfgraph_storage::{self as storage};
+use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_storage::{
+    Slice, StoreScope, TenantScope, with_allowance, {self as storage},
+};
 
 pub use self::dispatch::Dispatcher;
 pub use self::kinds::*;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::request::Meter;
 
 /// One kind of read within a store. The value holds its arguments, and reads with equal ones are made together.
@@ -96,16 +90,16 @@ impl Reads {
 /// Waits for a database that is away.
 pub async fn patiently<T, F: Future<Output = storage::Result<T>>>(mut read: impl FnMut() -> F) -> Result<T> {
     loop {
-        if let Some(outcome) = unless_passing(read().await).await {
+        if let Some(outcome) = unless_temporary(read().await).await {
             return outcome;
         }
     }
 }
 
 /// `None`, after a pause, if the read is worth making again.
-pub async fn unless_passing<T>(outcome: storage::Result<T>) -> Option<Result<T>> {
+pub async fn unless_temporary<T>(outcome: storage::Result<T>) -> Option<Result<T>> {
     match outcome {
-        Err(error) if error.is_passing() => tracing::debug!(%error, "a subscription waits for the database"),
+        Err(error) if error.is_temporary() => tracing::debug!(%error, "a subscription waits for the database"),
         outcome => return Some(outcome.map_err(Into::into)),
     }
     tokio::time::sleep(Duration::from_millis(500)).await;

@@ -1,33 +1,21 @@
 //! A store's assets.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::MaybeUndefined;
-use async_graphql::Object;
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::asset::AssetPatch;
-use shelfgraph_domain::asset::{self};
+use shelfgraph_domain::esls::asset;
+use shelfgraph_domain::esls::asset::AssetPatch;
 use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_storage::EslFilter;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::items::Properties;
+use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_storage::{EslFilter, StoreScope};
 
 use super::esl_lists::EslConnection;
 use super::paging::page;
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
-use super::scalars::Json;
-use super::scalars::patch;
-use super::scalars::properties;
+use super::payloads::{BatchPayload, batch, rows};
+use super::scalars::{Json, patch, properties};
 use super::stores::Store;
-use crate::edges::AssetById;
-use crate::edges::ChildrenOfAsset;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::edges::{AssetById, ChildrenOfAsset};
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Asset {
@@ -144,7 +132,7 @@ impl AssetMutations {
     ) -> Result<BatchPayload> {
         let set = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
-            Ok(store.set_assets(rows("assets", assets, AssetInput::parse)?).await?)
+            Ok(store.assets().set(rows("assets", assets, AssetInput::parse)?).await?)
         };
         batch("assets", set).await
     }
@@ -153,7 +141,7 @@ impl AssetMutations {
     async fn assets_delete(&self, ctx: &Context<'_>, store_id: ID, asset_ids: Vec<ID>) -> Result<BatchPayload> {
         let delete = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
-            Ok(store.delete_assets(rows("assetIds", asset_ids, AssetId::parse)?).await?)
+            Ok(store.assets().delete(rows("assetIds", asset_ids, AssetId::parse)?).await?)
         };
         batch("assetIds", delete).await
     }

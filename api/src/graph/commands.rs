@@ -2,27 +2,16 @@
 
 use std::time::Duration;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::command;
+use shelfgraph_domain::delivery::command;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::within;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
 use shelfgraph_domain::time::Moment;
 
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
+use super::payloads::{BatchPayload, batch, rows};
 use super::scalars::DateTime;
 use crate::fault::Result;
 use crate::session::Session;
@@ -108,7 +97,7 @@ impl CommandMutations {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
             let items = each(rows("itemIds", item_ids, ItemId::parse)?, |id| id).at("itemIds")?;
             let barcodes = rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?;
-            Ok(store.send_command(command.parse(store.now()).at("command")?, barcodes, &items).await?)
+            Ok(store.delivery().send_command(command.parse(store.now()).at("command")?, barcodes, &items).await?)
         };
         batch("barcodes", send).await
     }

@@ -1,18 +1,14 @@
 //! What dashboards ask: counts, the backlog, stale prices, and the time from change to glass.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::esl::EslState;
+use shelfgraph_domain::esls::EslState;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_storage::Counts;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::{self as storage};
+use shelfgraph_domain::refusal::{At, within};
+use shelfgraph_storage::{
+    Counts, StoreScope, {self as storage},
+};
 
 use super::esls::Esl;
 use super::paging::page;
@@ -142,7 +138,9 @@ impl CountQueries {
         let tenant = session.tenant(Action::Read)?;
         Ok(Backlog::of(&match &session.caller.grant.stores {
             None => vec![tenant.backlog().await?],
-            Some(ids) => try_join_all(tenant.stores(ids).await?.iter().map(StoreScope::backlog)).await?,
+            Some(ids) => {
+                try_join_all(tenant.stores(ids).await?.iter().map(async |store| store.labels().backlog().await)).await?
+            }
         }))
     }
 
@@ -153,7 +151,9 @@ impl CountQueries {
         Ok(EslCounts(match &session.caller.grant.stores {
             None => tenant.counts().await?,
             Some(ids) => {
-                let each = try_join_all(tenant.stores(ids).await?.iter().map(StoreScope::counts)).await?;
+                let each =
+                    try_join_all(tenant.stores(ids).await?.iter().map(async |store| store.esls().counts().await))
+                        .await?;
                 each.into_iter().fold(Counts::default(), Counts::plus)
             }
         }))

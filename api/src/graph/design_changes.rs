@@ -1,28 +1,15 @@
 //! Publishing designs, going back to an earlier version, and deleting them.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::id::{DesignId, EslTypeId};
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
 
 use super::designs::Design;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::counted;
-use super::payloads::deletion;
+use super::payloads::{BatchPayload, UserError, attempt, counted, deletion};
 use super::scalars::Json;
-use crate::fault::Result;
-use crate::fault::in_input;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// A version of a design.

@@ -1,21 +1,14 @@
 //! Turns SVG and fabric.js templates into designs.
 
-use async_graphql::Context;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_render::Mapping;
-use shelfgraph_render::import_design;
+use shelfgraph_domain::refusal::{At, within};
+use shelfgraph_render::{Mapping, import_design};
 
-use super::payloads::UserError;
-use super::payloads::attempt;
+use super::payloads::{UserError, attempt};
 use super::scalars::Json;
-use crate::fault::Result;
-use crate::fault::in_input;
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// A template, and the panel to fit it to.

@@ -2,24 +2,18 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::DesignId;
+use shelfgraph_domain::library;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::library::{self};
 
 use super::drafts::Draft;
 use super::esl_types::EslType;
-use super::paging::Connection;
-use super::paging::page;
-use super::scalars::DateTime;
-use super::scalars::Json;
+use super::paging::{Connection, page};
+use super::scalars::{DateTime, Json};
 use super::scenarios::Scenario;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Design {

@@ -1,33 +1,18 @@
 //! The display history: what each page showed, and when.
 
-use async_graphql::ComplexObject;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::display::Content;
-use shelfgraph_domain::display::Spell;
+use async_graphql::{ComplexObject, ID, InputObject, SimpleObject};
+use shelfgraph_domain::delivery::history::{Content, DisplayInterval};
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::{At, Checked, Refusal};
 use shelfgraph_domain::time::Moment;
 use shelfgraph_pricefile::guarded;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::HistoryFilter;
-use shelfgraph_storage::Slice;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{EslKey, HistoryFilter, Slice, StoreScope};
 
 use super::esl_images::ImageSource;
-use super::paging::Connection;
-use super::paging::PageInfo;
-use super::paging::Pair;
-use super::paging::page;
-use super::scalars::DateTime;
-use super::scalars::Decimal;
-use super::scalars::optional;
-use crate::fault::Fault;
-use crate::fault::Result;
+use super::paging::{Connection, PageInfo, Pair, page};
+use super::scalars::{DateTime, Decimal, optional};
+use crate::fault::{Fault, Result};
 
 const COLUMNS: [&str; 12] = [
     "barcode",
@@ -100,7 +85,7 @@ pub struct ShowingConnection {
     nodes: Vec<Showing>,
     page_info: PageInfo,
     #[graphql(skip)]
-    rows: Vec<(EslKey, Barcode, Spell)>,
+    rows: Vec<(EslKey, Barcode, DisplayInterval)>,
     #[graphql(skip)]
     is_first: bool,
 }
@@ -123,7 +108,7 @@ impl DisplayFilter {
 }
 
 impl Showing {
-    fn of((_, barcode, Spell { page, showing, until }): (EslKey, Barcode, Spell)) -> Self {
+    fn of((_, barcode, DisplayInterval { page, showing, until }): (EslKey, Barcode, DisplayInterval)) -> Self {
         let is_known = showing.content.is_some();
         let Content { changed_at, image, design, prices } = showing.content.unwrap_or_default();
         let (design_id, design_version) = design.unzip();
@@ -156,11 +141,13 @@ impl ShowingConnection {
     ) -> Result<Self> {
         let mut filter = filter.parse()?;
         let (first, after) = page(first, after)?;
-        store.resolve_aliases(filter.barcode.iter_mut().collect()).await?;
+        store.esls().resolve_aliases(filter.barcode.iter_mut().collect()).await?;
         let after = after.map(|Pair(esl, Pair(page, since))| (esl, page, Moment(since)));
-        let found = store.display_history(&filter, after, first).await?;
+        let found = store.delivery().history(&filter, after, first).await?;
         let Slice { rows, .. } = found.clone();
-        let place = |(esl, _, spell): &(EslKey, _, Spell)| Pair(*esl, Pair(spell.page, spell.showing.since.0));
+        let place = |(esl, _, interval): &(EslKey, _, DisplayInterval)| {
+            Pair(*esl, Pair(interval.page, interval.showing.since.0))
+        };
         let Connection { nodes, page_info } = Connection::of(found, place, Showing::of);
         Ok(Self { nodes, page_info, rows, is_first: after.is_none() })
     }
@@ -172,14 +159,16 @@ impl ShowingConnection {
     async fn csv(&self) -> Result<String> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         let header = self.is_first.then(|| COLUMNS.map(str::to_owned));
-        for line in header.into_iter().chain(self.rows.iter().flat_map(|(_, barcode, spell)| lines(barcode, spell))) {
+        for line in
+            header.into_iter().chain(self.rows.iter().flat_map(|(_, barcode, interval)| lines(barcode, interval)))
+        {
             csv.write_record(line).map_err(Fault::internal)?;
         }
         String::from_utf8(csv.into_inner().map_err(Fault::internal)?).map_err(Fault::internal)
     }
 }
 
-fn lines(barcode: &Barcode, Spell { page, showing, until }: &Spell) -> Vec<[String; 12]> {
+fn lines(barcode: &Barcode, DisplayInterval { page, showing, until }: &DisplayInterval) -> Vec<[String; 12]> {
     fn cell(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }

@@ -1,32 +1,18 @@
 //! Drafts of designs.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::library;
-use shelfgraph_domain::limits;
+use shelfgraph_domain::id::{DesignId, EslTypeId};
 use shelfgraph_domain::properties::check_depth;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, at_most, each};
+use shelfgraph_domain::{library, limits};
 use shelfgraph_storage::TenantScope;
 
 use super::design_changes::DesignInput;
-use super::paging::Connection;
-use super::paging::page;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::deletion;
-use super::scalars::DateTime;
-use super::scalars::Json;
-use crate::fault::Result;
-use crate::fault::in_input;
-use crate::fault::nullable;
+use super::paging::{Connection, page};
+use super::payloads::{BatchPayload, UserError, attempt, deletion};
+use super::scalars::{DateTime, Json};
+use crate::fault::{Result, in_input, nullable};
 use crate::session::Session;
 
 /// Work on a design that no ESL shows. It need not be valid yet.

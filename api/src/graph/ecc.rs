@@ -2,39 +2,25 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::MaybeUndefined;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::ecc;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::id::EccModelId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::item::Properties;
+use shelfgraph_domain::esls::Esl;
+use shelfgraph_domain::esls::esl_type::Rotation;
+use shelfgraph_domain::id::{EccModelId, EslTypeId};
+use shelfgraph_domain::items::Properties;
+use shelfgraph_domain::legacy::ecc;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::LinkStatus;
+use shelfgraph_domain::links::{Link, LinkStatus};
 use shelfgraph_domain::properties;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, each};
 use shelfgraph_storage::StoreScope;
 
 use super::esl_types::EslType;
 use super::links::LinkedItem;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::deletion;
-use super::scalars::Json;
-use super::scalars::patch;
-use super::scalars::{self};
-use crate::fault::Result;
-use crate::fault::in_input;
-use crate::fault::nullable;
+use super::payloads::{BatchPayload, UserError, attempt, deletion};
+use super::scalars;
+use super::scalars::{Json, patch};
+use crate::fault::{Result, in_input, nullable};
 use crate::session::Session;
 
 pub struct EccModel(Arc<Library>, Arc<ecc::EccModel>);

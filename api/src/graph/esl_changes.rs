@@ -1,20 +1,14 @@
 //! Replacing and retiring ESLs.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
+use async_graphql::{Context, ID, InputObject, Object};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{At, Checked};
 use shelfgraph_storage::Replacement;
 
 use super::link_changes::LinksPayload;
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
+use super::payloads::{BatchPayload, batch, rows};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -58,7 +52,9 @@ impl EslMutations {
         let session = Session::of(ctx);
         LinksPayload::of(session, &store_id, "replacements", async |store| {
             Ok(store
-                .replace_esls(rows("replacements", replacements, ReplacementInput::parse)?, &session.caller.grant)
+                .esls()
+                .get()
+                .replace(rows("replacements", replacements, ReplacementInput::parse)?, &session.caller.grant)
                 .await?)
         })
         .await
@@ -70,7 +66,9 @@ impl EslMutations {
         let retire = async {
             let store = session.store(Action::Link, &store_id).await?;
             Ok(store
-                .retire_esls(rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?, &session.caller.grant)
+                .esls()
+                .get()
+                .retire(rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?, &session.caller.grant)
                 .await?)
         };
         batch("barcodes", retire).await

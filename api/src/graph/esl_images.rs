@@ -2,27 +2,21 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::Object;
+use async_graphql::{Context, Enum, Object};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use shelfgraph_domain::label::Image;
-use shelfgraph_domain::label::Layer;
-use shelfgraph_domain::label::Page;
-use shelfgraph_domain::label::{self};
-use shelfgraph_storage::EslRecord;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::labels;
+use shelfgraph_domain::labels::{Image, Layer, Page};
+use shelfgraph_storage::{EslRecord, StoreScope};
 
 use crate::edges::ImageOfEsl;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::fault::{Result, nullable};
 use crate::http::signed_url;
 use crate::session::Session;
 
 /// What has drawn an image.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "label::ImageSource")]
+#[graphql(remote = "labels::ImageSource")]
 pub enum ImageSource {
     /// A published design.
     Studio,
@@ -49,7 +43,7 @@ impl EslImage {
         store: &StoreScope,
         esl: &Arc<EslRecord>,
         number: usize,
-        track: Option<label::ImageSource>,
+        track: Option<labels::ImageSource>,
     ) -> Result<Option<Self>> {
         let edges = &Session::of(ctx).edges;
         let page = esl.label.pages.get(number);
@@ -69,7 +63,7 @@ impl EslImage {
         };
         // What is stored has the merged rotation.
         if let Some(studio) =
-            found.as_mut().filter(|_| track == Some(label::ImageSource::Studio) && page.beneath.is_some())
+            found.as_mut().filter(|_| track == Some(labels::ImageSource::Studio) && page.beneath.is_some())
         {
             let library = edges.library().await?;
             let design = esl.label.design.as_ref().and_then(|(id, _)| library.designs.get(id));
@@ -131,12 +125,12 @@ impl EslImage {
 
     /// The same page's Studio image, if it has one.
     async fn studio(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
-        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(label::ImageSource::Studio))).await
+        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(labels::ImageSource::Studio))).await
     }
 
     /// The same page's ECC image, if it has one.
     async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
-        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(label::ImageSource::Ecc))).await
+        nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(labels::ImageSource::Ecc))).await
     }
 
     /// Starts at 1, and rises by one whenever the merged image's pixels or rotation change.

@@ -1,30 +1,16 @@
 //! Lists of a store's ESLs.
 
-use async_graphql::ComplexObject;
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::refusal::short_text;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::{self as storage};
+use async_graphql::{ComplexObject, Context, ID, InputObject, SimpleObject};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId};
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, quoted, short_text};
+use shelfgraph_storage::{
+    EslKey, StoreScope, {self as storage},
+};
 
-use super::esls::Esl;
-use super::esls::EslState;
-use super::paging::Connection;
-use super::paging::PageInfo;
-use super::paging::Pair;
-use crate::edges::EslCount;
-use crate::edges::EslsOfStore;
+use super::esls::{Esl, EslState};
+use super::paging::{Connection, PageInfo, Pair};
+use crate::edges::{EslCount, EslsOfStore};
 use crate::fault::Result;
 use crate::session::Session;
 

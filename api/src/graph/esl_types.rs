@@ -2,28 +2,18 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::esl_type::EslTypePatch;
-use shelfgraph_domain::esl_type::{self};
+use shelfgraph_domain::esls::esl_type;
+use shelfgraph_domain::esls::esl_type::EslTypePatch;
 use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{At, Checked};
 
 use super::designs::Design;
 use super::ecc::EccModel;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::deletion;
-use crate::fault::Result;
-use crate::fault::nullable;
+use super::payloads::{BatchPayload, UserError, attempt, deletion};
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct EslType(pub esl_type::EslType);

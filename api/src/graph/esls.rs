@@ -2,34 +2,24 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl;
-use shelfgraph_domain::health::silent_gateway;
-use shelfgraph_domain::problem;
-use shelfgraph_domain::store::GatewayKind;
-use shelfgraph_storage::EslRecord;
-use shelfgraph_storage::StoreScope;
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use shelfgraph_domain::esls;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::health::silent_gateway;
+use shelfgraph_domain::labels::problem;
+use shelfgraph_domain::stores::GatewayKind;
+use shelfgraph_storage::{EslRecord, StoreScope};
 
 use super::assets::Asset;
 use super::esl_images::EslImage;
 use super::esl_types::EslType;
 use super::explanation::Explanation;
-use super::links::Link;
-use super::links::RenderSystem;
+use super::links::{Link, RenderSystem};
 use super::outside::RenderRequest;
 use super::scalars::DateTime;
 use super::stores::Store;
-use crate::edges::BarcodeOfAlias;
-use crate::edges::EslByBarcode;
-use crate::edges::GatewaysOfStore;
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::edges::{BarcodeOfAlias, EslByBarcode, GatewaysOfStore};
+use crate::fault::{Fault, Result, nullable};
 use crate::session::Session;
 
 pub struct Esl {
@@ -39,7 +29,7 @@ pub struct Esl {
 
 /// How far an ESL's last change has got.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "esl::EslState")]
+#[graphql(remote = "esls::EslState")]
 pub enum EslState {
     /// A change was accepted, and its images are still to be made.
     Updating,
@@ -179,7 +169,7 @@ impl Esl {
     async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
         let edges = &Session::of(ctx).edges;
         let mut problems = Vec::from_iter(self.record.label.problems.iter().map(Into::into));
-        if self.record.delivery.withheld && self.record.state != esl::EslState::Ok {
+        if self.record.delivery.withheld && self.record.state != esls::EslState::Ok {
             problems.push(Problem::from(&problem::Problem::restore_hold()));
         }
         if self.store.store.settings.gateway == GatewayKind::Remote {

@@ -1,22 +1,12 @@
 //! Subscriptions.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use futures_util::Stream;
-use futures_util::StreamExt;
-use futures_util::TryStreamExt;
-use futures_util::stream;
+use async_graphql::{Context, ID, Object};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::link;
-use shelfgraph_domain::notice::Subject;
-use shelfgraph_storage::Cursor;
-use shelfgraph_storage::Event;
-use shelfgraph_storage::Feed;
-use shelfgraph_storage::FeedFilter;
-use shelfgraph_storage::JobWatch;
-use shelfgraph_storage::Topic;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::labels::notice::Subject;
+use shelfgraph_domain::links;
+use shelfgraph_storage::{Cursor, Event, Feed, FeedFilter, JobWatch, Topic};
 
 use super::esls::Esl;
 use super::jobs::Job;
@@ -24,15 +14,13 @@ use super::link_history::LinkChange;
 use super::links::RenderSystem;
 use super::outside::RenderRequest;
 use super::scalars::DateTime;
-use crate::edges::unless_passing;
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::edges::unless_temporary;
+use crate::fault::{Fault, Result, nullable};
 use crate::session::Session;
 
 struct EslEvent(Event);
 struct LinkEvent(Event);
-struct RenderEvent(Event, link::RenderSystem);
+struct RenderEvent(Event, links::RenderSystem);
 
 /// An ESL has changed.
 #[Object]
@@ -171,7 +159,7 @@ impl Subscriptions {
 async fn next_events(feed: Option<Feed>) -> Option<(Vec<Result<Event>>, Option<Feed>)> {
     let mut feed = feed?;
     loop {
-        match unless_passing(feed.next().await).await {
+        match unless_temporary(feed.next().await).await {
             Some(Ok(events)) => return Some((events.into_iter().map(Ok).collect(), Some(feed))),
             Some(Err(fault)) => return Some((vec![Err(fault)], None)),
             None => {}
@@ -182,7 +170,7 @@ async fn next_events(feed: Option<Feed>) -> Option<(Vec<Result<Event>>, Option<F
 async fn next_state(watch: Option<JobWatch>) -> Option<(Result<Job>, Option<JobWatch>)> {
     let mut watch = watch?;
     loop {
-        match unless_passing(watch.next().await).await {
+        match unless_temporary(watch.next().await).await {
             Some(Ok(job)) => return Some((Ok(Job(job?)), Some(watch))),
             Some(Err(fault)) => return Some((Err(fault), None)),
             None => {}

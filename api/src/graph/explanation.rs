@@ -2,20 +2,17 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::evaluate::Step;
-use shelfgraph_domain::evaluate::explain;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::pack::Pack;
+use async_graphql::{Context, Enum, SimpleObject};
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::links::RenderSystem;
+use shelfgraph_domain::scenarios::evaluate::{Step, explain};
+use shelfgraph_domain::scenarios::expression::Scope;
+use shelfgraph_domain::scenarios::pack::Pack;
 use shelfgraph_storage::StoreScope;
 
 use super::designs::Design;
 use super::scenarios::Scenario;
-use crate::edges::SpecimenOfEsl;
+use crate::edges::SnapshotOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -66,14 +63,14 @@ impl Explanation {
     pub async fn of(ctx: &Context<'_>, store: &StoreScope, barcode: &Barcode) -> Result<Option<Self>> {
         let edges = &Session::of(ctx).edges;
         let settings = store.store.clone();
-        let Some((record, specimen)) = edges.follow(store, SpecimenOfEsl {}, barcode.clone()).await? else {
+        let Some((record, esl_snapshot)) = edges.follow(store, SnapshotOfEsl {}, barcode.clone()).await? else {
             return Ok(None);
         };
         let library = edges.library().await?;
         let now = store.now();
         Session::of(ctx)
             .compute(move || {
-                let inputs = specimen.inputs(&settings, &library, &record.label, now).ok()?;
+                let inputs = esl_snapshot.inputs(&settings, &library, &record.label, now).ok()?;
                 let link = inputs.active_link()?;
                 let zone = &settings.zone;
                 let evaluation = explain(link, &Scope::new(&inputs.facts(link)), &library, inputs.now, zone);

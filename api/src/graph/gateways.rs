@@ -2,36 +2,22 @@
 
 use std::time::Duration;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_render::blank_png;
-use shelfgraph_render::turned_png;
-use shelfgraph_storage::Claim;
-use shelfgraph_storage::TransmissionId;
-use shelfgraph_storage::{self as storage};
+use shelfgraph_domain::refusal::{At, Checked, within};
+use shelfgraph_render::{blank_png, turned_png};
+use shelfgraph_storage::{
+    Claim, TransmissionId, {self as storage},
+};
 
-use super::commands::Command;
-use super::commands::CommandKind;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::batch;
-use super::payloads::rows;
+use super::commands::{Command, CommandKind};
+use super::payloads::{BatchPayload, UserError, attempt, batch, rows};
 use super::reports::calling;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::session::Session;
 
 /// A frame on lease. The gateway must withdraw it if the lease ends before the frame is on the glass.
@@ -78,10 +64,10 @@ struct ReceiptInput {
 
 impl Transmission {
     fn of(transmission: storage::Transmission, library: &Library) -> Result<Self> {
-        let storage::Transmission { id, barcode, esl_type, png, turn } = transmission;
+        let storage::Transmission { id, barcode, esl_type, png, rotation } = transmission;
         let esl_type = library.esl_type(&esl_type).map_err(Fault::internal)?;
         let png = match png {
-            Some(png) => turned_png(png, turn).map_err(Fault::internal)?,
+            Some(png) => turned_png(png, rotation).map_err(Fault::internal)?,
             None => blank_png(&esl_type.panel, esl_type.display_rotation),
         };
         Ok(Self {
@@ -130,12 +116,12 @@ impl GatewayMutations {
                     () = session.caller.lapsed() => has_lapsed = true,
                 }
             };
-            let claimed = store.claim(&claim, give_up).await??;
+            let claimed = store.delivery().claim(&claim, give_up).await??;
             if has_lapsed {
                 return Err(Fault::Unauthenticated);
             }
             let library = session.edges.library().await?;
-            let are_as_stored = claimed.transmissions.iter().all(|it| it.png.is_some() && it.turn.is_none());
+            let are_as_stored = claimed.transmissions.iter().all(|it| it.png.is_some() && it.rotation.is_none());
             let encode = move || {
                 claimed.transmissions.into_iter().map(|it| Transmission::of(it, &library)).collect::<Result<_>>()
             };
@@ -158,7 +144,10 @@ impl GatewayMutations {
     ) -> Result<BatchPayload> {
         let renew = async {
             let store = Session::of(ctx).store(Action::Transmit, &store_id).await?;
-            Ok(store.renew(rows("ids", ids, |id| TransmissionId::parse(&id))?, lease(lease_seconds)?).await?)
+            Ok(store
+                .delivery()
+                .renew(rows("ids", ids, |id| TransmissionId::parse(&id))?, lease(lease_seconds)?)
+                .await?)
         };
         batch("ids", renew).await
     }
@@ -179,7 +168,7 @@ impl GatewayMutations {
         };
         let acknowledge = async {
             let store = Session::of(ctx).store(Action::Transmit, &store_id).await?;
-            Ok(store.acknowledge(rows("receipts", receipts, parse)?).await?)
+            Ok(store.delivery().acknowledge(rows("receipts", receipts, parse)?).await?)
         };
         batch("receipts", acknowledge).await
     }

@@ -2,12 +2,8 @@
 
 use std::borrow::Cow;
 
-use async_graphql::InputType;
-use async_graphql::InputValueError;
-use async_graphql::InputValueResult;
-use async_graphql::Value;
-use async_graphql::registry::MetaType;
-use async_graphql::registry::Registry;
+use async_graphql::registry::{MetaType, Registry};
+use async_graphql::{InputType, InputValueError, InputValueResult, Value};
 
 fn meaning(name: &str) -> Option<&'static str> {
     Some(match name {

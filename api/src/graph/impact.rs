@@ -3,42 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::label::Image;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::library::Design;
-use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pack::check_designs_exist;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::problem::{self};
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::each;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::labels::{Image, Label, problem};
+use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_domain::refusal::{At, Checked, each};
+use shelfgraph_domain::scenarios::pack::check_designs_exist;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_render::DesignChoice;
-use shelfgraph_render::Renderer;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::Studied;
+use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_storage::{EslWithSnapshot, StoreScope};
 
 use super::counts::ProblemCount;
 use super::design_changes::DesignInput;
-use super::esls::Esl;
-use super::esls::Problem;
+use super::esls::{Esl, Problem};
 use super::paging::PageInfo;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::scalars::DateTime;
-use super::scalars::optional;
-use super::scenario_changes::ScenarioInput;
-use super::scenario_changes::compile;
-use super::survey::EXAMPLES;
-use super::survey::survey;
-use crate::fault::Result;
-use crate::fault::in_input;
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, optional};
+use super::scenario_changes::{ScenarioInput, compile};
+use super::survey::{EXAMPLES, survey};
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// What is to be tried in the place of what is published.
@@ -132,9 +115,9 @@ impl ImpactInput {
 
 impl Trial {
     /// Both sides are drawn for the same moment, so that only what is proposed makes a difference.
-    fn look(&self, tally: &mut Tally, store: &StoreScope, (record, specimen): Studied) {
+    fn look(&self, tally: &mut Tally, store: &StoreScope, (record, esl_snapshot): EslWithSnapshot) {
         let draw = |library, previous| {
-            let inputs = specimen.inputs(&store.store, library, previous, self.now).ok()?;
+            let inputs = esl_snapshot.inputs(&store.store, library, previous, self.now).ok()?;
             Some(self.renderer.refresh(&inputs, library, DesignChoice::ByRules))
         };
         let Some(before) = draw(&self.present, &record.label).map(|it| it.label) else { return };

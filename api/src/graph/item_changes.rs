@@ -1,39 +1,17 @@
 //! Creating, changing and deleting items.
 
-use async_graphql::ComplexObject;
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::MaybeUndefined;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
 use shelfgraph_domain::Patch;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::id::OfferId;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::item::Offer;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::time::Moment;
-use shelfgraph_domain::time::Period;
+use shelfgraph_domain::id::{ItemId, OfferId};
+use shelfgraph_domain::items::{ItemPatch, Occasion, Offer};
+use shelfgraph_domain::refusal::{At, Checked, each};
+use shelfgraph_domain::time::{Moment, Period};
 use shelfgraph_storage::StoreScope;
 
 use super::items::Item;
-use super::payloads::BatchPayload;
-use super::payloads::attempt_rows;
-use super::payloads::batch;
-use super::payloads::rows;
-use super::scalars::DateTime;
-use super::scalars::Decimal;
-use super::scalars::Json;
-use super::scalars::StoreTime;
-use super::scalars::list_patch;
-use super::scalars::optional;
-use super::scalars::patch;
-use super::scalars::properties;
+use super::payloads::{BatchPayload, attempt_rows, batch, rows};
+use super::scalars::{DateTime, Decimal, Json, StoreTime, list_patch, optional, patch, properties};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -166,7 +144,11 @@ impl ItemMutations {
             let store = found.insert(Session::of(ctx).store(Action::EditItems, &store_id).await?);
             let occasion = occasion(as_of, force, store.now())?;
             let rows = rows("items", items, ItemInput::parse)?;
-            Ok(if dry_run { store.try_items(rows, occasion).await? } else { store.set_items(rows, occasion).await? })
+            Ok(if dry_run {
+                store.items().try_set(rows, occasion).await?
+            } else {
+                store.items().set(rows, occasion).await?
+            })
         };
         let (accepted, batch) = attempt_rows("items", set).await?;
         let created = accepted.iter().filter(|(_, created)| *created).count();
@@ -187,7 +169,8 @@ impl ItemMutations {
         let delete = async {
             let store = Session::of(ctx).store(Action::EditItems, &store_id).await?;
             Ok(store
-                .delete_items(rows("itemIds", item_ids, ItemId::parse)?, occasion(as_of, false, store.now())?.as_of)
+                .items()
+                .delete(rows("itemIds", item_ids, ItemId::parse)?, occasion(as_of, false, store.now())?.as_of)
                 .await?)
         };
         batch("itemIds", delete).await

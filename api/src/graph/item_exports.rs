@@ -2,18 +2,13 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use serde::Deserialize;
-use serde::Serialize;
+use async_graphql::{Context, ID, Object};
+use serde::{Deserialize, Serialize};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::ItemFields;
+use shelfgraph_domain::items::{Item, ItemFields};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::refusal::{At, Checked};
 
 use super::scalars::Json;
 use crate::fault::Result;
@@ -45,7 +40,7 @@ impl ItemListQueries {
         #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
     ) -> Result<Json<Vec<(String, String)>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
-        Ok(store.item_tags(&start(after)?, limits::MUTATION_ROWS.get()).await?.into())
+        Ok(store.items().tags(&start(after)?, limits::MUTATION_ROWS.get()).await?.into())
     }
 
     /// A page of items, each as the `ItemInput` that would create it: without offers laid over it, and with nothing
@@ -57,7 +52,7 @@ impl ItemListQueries {
         #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
     ) -> Result<Json<Vec<Input>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
-        let page = store.find_items(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?;
+        let page = store.items().list(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?;
         let now = store.now();
         let input = |(item_id, item): (_, Arc<Item>)| {
             // Figures that an offer has made lapse must not come back.

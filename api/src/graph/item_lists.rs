@@ -1,18 +1,12 @@
 //! Lists of a store's items.
 
-use async_graphql::ComplexObject;
-use async_graphql::Context;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::short_text;
-use shelfgraph_storage::ItemFilter;
-use shelfgraph_storage::StoreScope;
+use async_graphql::{ComplexObject, Context, SimpleObject};
+use shelfgraph_domain::refusal::{At, short_text};
+use shelfgraph_storage::{ItemFilter, StoreScope};
 
 use super::items::Item;
-use super::paging::Connection;
-use super::paging::PageInfo;
-use crate::edges::ItemCount;
-use crate::edges::ItemsOfStore;
+use super::paging::{Connection, PageInfo};
+use crate::edges::{ItemCount, ItemsOfStore};
 use crate::fault::Result;
 use crate::session::Session;
 

@@ -1,39 +1,27 @@
 //! Items, as they are read.
 
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::ItemView;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::item::{self};
-use shelfgraph_domain::money;
+use shelfgraph_domain::items::{ItemView, Properties};
 use shelfgraph_domain::time::Moment;
+use shelfgraph_domain::{items, money};
 use shelfgraph_storage::StoreScope;
 
 use super::links::Link;
-use super::paging::Connection;
-use super::paging::page;
-use super::scalars::DateTime;
-use super::scalars::Decimal;
-use super::scalars::Json;
-use super::scalars::StoreTime;
+use super::paging::{Connection, page};
+use super::scalars::{DateTime, Decimal, Json, StoreTime};
 use super::stores::Store;
-use crate::edges::ItemById;
-use crate::edges::LinksOfItem;
-use crate::edges::PriceHistory;
+use crate::edges::{ItemById, LinksOfItem, PriceHistory};
 use crate::fault::Result;
 use crate::session::Session;
 
 pub struct Item {
     store: StoreScope,
     id: ItemId,
-    item: Arc<item::Item>,
+    item: Arc<items::Item>,
     /// All its fields are of one moment.
     now: Moment,
     /// Working them out copies the item, so it is done once however many fields ask.
@@ -74,7 +62,7 @@ pub struct PriceChange {
 }
 
 impl Item {
-    pub fn new(store: &StoreScope, id: ItemId, item: Arc<item::Item>) -> Self {
+    pub fn new(store: &StoreScope, id: ItemId, item: Arc<items::Item>) -> Self {
         Self { store: store.clone(), id, item, now: store.now(), figures: OnceLock::new() }
     }
 
@@ -188,7 +176,7 @@ impl Item {
 
     /// Open or not.
     async fn offers(&self) -> Vec<Offer> {
-        let offer = |offer: &item::Offer| Offer {
+        let offer = |offer: &items::Offer| Offer {
             offer_id: offer.id.as_str().into(),
             price: offer.price.map(Into::into),
             properties: offer.properties.clone().into(),
@@ -208,8 +196,10 @@ impl Item {
         let (first, from) = page(first, after)?;
         let edge = PriceHistory { from: Moment(from.unwrap_or(i64::MAX)), first };
         let history = Session::of(ctx).edges.follow(&self.store, edge, self.id.clone()).await?.unwrap_or_default();
-        let node =
-            |change: item::PriceChange| PriceChange { since: change.since.into(), price: change.price.map(Into::into) };
+        let node = |change: items::PriceChange| PriceChange {
+            since: change.since.into(),
+            price: change.price.map(Into::into),
+        };
         Ok(Connection::of(history, |change| change.previous.unwrap_or_default().0, node))
     }
 

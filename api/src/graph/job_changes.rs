@@ -2,36 +2,18 @@
 
 use std::collections::HashSet;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::id::RequestId;
-use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::ItemRow;
-use shelfgraph_domain::job::JobKind;
-use shelfgraph_domain::job::JobPlan;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::job::LinkRow;
-use shelfgraph_domain::job::Operation;
+use shelfgraph_domain::id::{DesignId, ItemId, RequestId, StoreId};
+use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow, LinkRow, Operation};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::store::StoreSettings;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
+use shelfgraph_domain::stores::StoreSettings;
 
 use super::item_changes::ItemInput;
 use super::jobs::Job;
 use super::link_changes::LinkInput;
-use super::payloads::UserError;
-use super::payloads::attempt;
+use super::payloads::{UserError, attempt};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -245,7 +227,7 @@ impl JobMutations {
         payload(async {
             let mut patches = list("links", links, row)?;
             if let Some(store) = session.find_store(Action::Link, &store_id).await? {
-                store.resolve_aliases(patches.iter_mut().map(|patch| &mut patch.barcode).collect()).await?;
+                store.esls().resolve_aliases(patches.iter_mut().map(|patch| &mut patch.barcode).collect()).await?;
             }
             let rows = patches.into_iter().map(|patch| JobRow::Links(LinkRow::Set(patch.into())));
             job.start(session, JobKind::SetLinks, Action::Link, rows.collect()).await
@@ -263,7 +245,7 @@ impl JobMutations {
     ) -> Result<JobPayload> {
         let session = Session::of(ctx);
         payload(async {
-            let rows = session.store(Action::EditStore, &store_id).await?.rows_for_studio().await?;
+            let rows = session.store(Action::EditStore, &store_id).await?.jobs().rows_for_studio().await?;
             JobInput::of_store(store_id, request_id, dry_run)
                 .start(session, JobKind::MoveToStudio, Action::EditStore, rows)
                 .await

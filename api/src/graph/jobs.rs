@@ -1,34 +1,23 @@
 //! Bulk jobs, as they are read.
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::Failure;
-use shelfgraph_domain::job::{self};
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::quoted;
-use shelfgraph_storage::JobRecord;
-use shelfgraph_storage::JobSource;
+use shelfgraph_domain::jobs;
+use shelfgraph_domain::jobs::Failure;
+use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
+use shelfgraph_storage::{JobRecord, JobSource};
 
-use super::paging::Connection;
-use super::paging::Pair;
-use super::paging::page;
+use super::paging::{Connection, Pair, page};
 use super::scalars::DateTime;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Job(pub JobRecord);
 
 /// How far a job has got.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "job::JobState")]
+#[graphql(remote = "jobs::JobState")]
 enum JobState {
     /// It has not taken a step yet.
     Pending,
@@ -42,7 +31,7 @@ enum JobState {
 
 /// What has started a job.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "job::JobKind")]
+#[graphql(remote = "jobs::JobKind")]
 enum JobKind {
     /// bulkLinkStart, with LINK.
     Link,
@@ -184,7 +173,7 @@ impl Job {
         let (first, after) = page(first, after)?;
         let after = after.map(|Pair(step, index)| (step, index));
         let skips = Session::of(ctx).caller.tenant.job_skips(self.0.key, after, first).await?;
-        let node = |(_, store, skip): (_, StoreId, job::Skip)| JobSkip {
+        let node = |(_, store, skip): (_, StoreId, jobs::Skip)| JobSkip {
             store_id: store.into(),
             item_id: skip.item.map(Into::into),
             barcode: skip.barcode.map(|barcode| barcode.to_string()),

@@ -1,30 +1,16 @@
 //! API keys, and who is asking.
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::access::Action;
-use shelfgraph_domain::access::Grant;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use shelfgraph_domain::access::{Action, Grant};
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::short_text;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each, short_text};
 use shelfgraph_domain::time::Moment;
 use shelfgraph_storage as storage;
 
-use super::paging::Connection;
-use super::paging::page;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::scalars::DateTime;
-use super::scalars::optional;
-use crate::fault::Result;
-use crate::fault::in_input;
+use super::paging::{Connection, page};
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, optional};
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// What a key may do.

@@ -1,22 +1,14 @@
 //! The fonts and pictures that designs and ECC models use.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::id::PictureId;
+use shelfgraph_domain::designs::upload;
+use shelfgraph_domain::designs::upload::File;
+use shelfgraph_domain::id::{FontId, PictureId};
 use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::{self};
-use shelfgraph_render::accept_font;
-use shelfgraph_render::accept_picture;
+use shelfgraph_render::{accept_font, accept_picture};
 
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::deletion;
+use super::payloads::{BatchPayload, UserError, attempt, deletion};
 use super::upload::Upload;
 use crate::fault::Result;
 use crate::session::Session;

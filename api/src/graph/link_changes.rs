@@ -1,42 +1,18 @@
 //! Linking and unlinking.
 
-use async_graphql::ComplexObject;
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::MaybeUndefined;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{ComplexObject, Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::link::ItemReference;
-use shelfgraph_domain::link::LinkPatch;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_domain::scan;
-use shelfgraph_storage::Applied;
-use shelfgraph_storage::LinkKey;
-use shelfgraph_storage::LinkWrite;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, ItemId};
+use shelfgraph_domain::items::scan;
+use shelfgraph_domain::links::{ItemReference, LinkPatch};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each, within};
+use shelfgraph_storage::{Applied, LinkKey, LinkWrite, StoreScope};
 
-use super::links::Link;
-use super::links::RenderSystem;
-use super::payloads::BatchPayload;
-use super::payloads::attempt_rows;
-use super::payloads::batch;
-use super::payloads::rows;
-use super::scalars::Json;
-use super::scalars::list_patch;
-use super::scalars::patch;
-use super::scalars::properties;
+use super::links::{Link, RenderSystem};
+use super::payloads::{BatchPayload, attempt_rows, batch, rows};
+use super::scalars::{Json, list_patch, patch, properties};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -169,7 +145,7 @@ impl LinkMutations {
         let session = Session::of(ctx);
         let parse = |link: LinkInput| Ok(LinkWrite::Patch(link.parse()?.into()));
         LinksPayload::of(session, &store_id, "links", async |store| {
-            Ok(store.write_links(rows("links", links, parse)?, &session.caller.grant, None).await?)
+            Ok(store.links().write(rows("links", links, parse)?, &session.caller.grant, None).await?)
         })
         .await
     }
@@ -180,7 +156,7 @@ impl LinkMutations {
         let parse = |barcode: String| Barcode::parse(&barcode).map(LinkWrite::Delete);
         let delete = async {
             let store = session.store(Action::Link, &store_id).await?;
-            Ok(store.write_links(rows("barcodes", barcodes, parse)?, &session.caller.grant, None).await?)
+            Ok(store.links().write(rows("barcodes", barcodes, parse)?, &session.caller.grant, None).await?)
         };
         batch("barcodes", delete).await
     }

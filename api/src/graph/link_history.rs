@@ -3,37 +3,21 @@
 use std::fmt;
 use std::str::FromStr;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::link_change::Setting;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::items::Properties;
+use shelfgraph_domain::links::history::{Reason, Setting};
 use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_storage::ChangeFilter;
-use shelfgraph_storage::ChangeRecord;
-use shelfgraph_storage::Position;
-use shelfgraph_storage::Slice;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{ChangeFilter, ChangeRecord, Position, Slice, StoreScope};
 
 use super::esls::Esl;
-use super::links::Link;
-use super::links::LinkStatus;
-use super::links::LinkedItem;
-use super::links::RenderSystem;
+use super::links::{Link, LinkStatus, LinkedItem, RenderSystem};
 use super::paging::Connection;
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
-use super::scalars::DateTime;
-use super::scalars::Json;
+use super::payloads::{BatchPayload, batch, rows};
+use super::scalars::{DateTime, Json};
 use super::unlink::UnlinkRule;
-use crate::edges::EslByKey;
-use crate::edges::LinkByKey;
+use crate::edges::{EslByKey, LinkByKey};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -124,7 +108,7 @@ impl LinkChange {
             };
             filter.esl = Some(esl.record.key);
         }
-        Ok(Self::page(store, store.link_changes(&filter, before.map(|it| it.0), first).await?))
+        Ok(Self::page(store, store.links().changes(&filter, before.map(|it| it.0), first).await?))
     }
 
     fn snapshot(&self, setting: &Setting) -> Option<LinkSnapshot> {
@@ -233,7 +217,7 @@ impl UndoMutations {
                 let place = id.strip_prefix(prefix.as_str()).and_then(|place| place.parse::<Place>().ok());
                 place.map(|place| place.0).ok_or_else(|| Refusal::not_found("link change", id.as_str()))
             };
-            Ok(store.undo_link_changes(rows("ids", ids, parse)?, &session.caller.grant).await?)
+            Ok(store.links().undo_changes(rows("ids", ids, parse)?, &session.caller.grant).await?)
         };
         batch("ids", undo).await
     }

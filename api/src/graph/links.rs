@@ -2,38 +2,24 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::link;
-use shelfgraph_storage::EslRecord;
-use shelfgraph_storage::LinkKey;
-use shelfgraph_storage::LinkRecord;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::items::Properties;
+use shelfgraph_domain::links;
+use shelfgraph_storage::{EslRecord, LinkKey, LinkRecord, StoreScope};
 
 use super::designs::Design;
 use super::ecc::EccLink;
 use super::esls::Esl;
 use super::items::Item;
-use super::link_history::LinkChange;
-use super::link_history::Place;
-use super::paging::Connection;
-use super::paging::Pair;
-use super::paging::page;
-use super::scalars::DateTime;
-use super::scalars::Json;
+use super::link_history::{LinkChange, Place};
+use super::paging::{Connection, Pair, page};
+use super::scalars::{DateTime, Json};
 use super::scenarios::Scenario;
 use super::unlink::PendingUnlink;
-use crate::edges::EslByKey;
-use crate::edges::HistoryOfLink;
-use crate::edges::LinkByKey;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::edges::{EslByKey, HistoryOfLink, LinkByKey};
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Link {
@@ -45,7 +31,7 @@ pub struct Link {
 
 /// Whether a link is shown.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "link::LinkStatus")]
+#[graphql(remote = "links::LinkStatus")]
 pub enum LinkStatus {
     /// Its ESL shows it.
     Active,
@@ -57,7 +43,7 @@ pub enum LinkStatus {
 
 /// One of the two tracks on which a label is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "link::RenderSystem")]
+#[graphql(remote = "links::RenderSystem")]
 pub enum RenderSystem {
     /// Designs, chosen by scenarios.
     Studio,
@@ -201,11 +187,11 @@ impl Link {
 
 pub struct LinkedItem {
     store: StoreScope,
-    linked: link::LinkedItem,
+    linked: links::LinkedItem,
 }
 
 impl LinkedItem {
-    pub fn all(store: &StoreScope, link: &link::Link) -> Vec<Self> {
+    pub fn all(store: &StoreScope, link: &links::Link) -> Vec<Self> {
         link.items.iter().map(|linked| Self { store: store.clone(), linked: linked.clone() }).collect()
     }
 }

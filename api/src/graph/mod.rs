@@ -47,22 +47,15 @@ mod tenants;
 mod unlink;
 mod upload;
 
-use async_graphql::MergedObject;
-use async_graphql::MergedSubscription;
-use async_graphql::SchemaBuilder;
+use async_graphql::{MergedObject, MergedSubscription, SchemaBuilder};
 
 pub(crate) use self::esl_images::EslImage;
 pub(crate) use self::events::follow;
 pub(crate) use self::links::LinkStatus;
-pub(crate) use self::outside::ImageRow;
-pub(crate) use self::outside::submit;
+pub(crate) use self::outside::{ImageRow, submit};
 pub use self::paging::DEFAULT_PAGE;
-pub(crate) use self::payloads::BatchPayload;
-pub(crate) use self::payloads::batch;
-pub(crate) use self::payloads::rows;
-pub(crate) use self::payloads::single;
-pub(crate) use self::scalars::DateTime;
-pub(crate) use self::scalars::optional;
+pub(crate) use self::payloads::{BatchPayload, batch, rows, single};
+pub(crate) use self::scalars::{DateTime, optional};
 pub use self::upload::Files;
 use crate::legacy;
 

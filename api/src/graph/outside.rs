@@ -2,41 +2,25 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::labels::notice::Provenance;
+use shelfgraph_domain::labels::outside_renderer::{Brief, Submission, present_briefs};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link;
-use shelfgraph_domain::notice::Provenance;
-use shelfgraph_domain::outside::Brief;
-use shelfgraph_domain::outside::Submission;
-use shelfgraph_domain::outside::present_briefs;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, within};
+use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::Applied;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::Studied;
+use shelfgraph_domain::{esls, links};
+use shelfgraph_storage::{Applied, EslKey, EslWithSnapshot, StoreScope};
 
 use super::esl_types::Color;
 use super::links::RenderSystem;
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
+use super::payloads::{BatchPayload, batch, rows};
 use super::scalars::Json;
-use crate::edges::SpecimenOfEsl;
+use crate::edges::SnapshotOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -78,13 +62,13 @@ pub struct ImageRow {
 
 /// With the number of the ESL's pages.
 fn brief_of(
-    (record, specimen): &Studied,
-    track: link::RenderSystem,
+    (record, esl_snapshot): &EslWithSnapshot,
+    track: links::RenderSystem,
     store: &Store,
     library: &Library,
     now: Moment,
 ) -> Option<(Brief, u8)> {
-    let inputs = specimen.inputs(store, library, &record.label, now).ok()?;
+    let inputs = esl_snapshot.inputs(store, library, &record.label, now).ok()?;
     Some((present_briefs(&inputs, library).into_iter().find(|brief| brief.track == track)?, inputs.esl_type.pages))
 }
 
@@ -93,15 +77,15 @@ impl RenderRequest {
         ctx: &Context<'_>,
         store: &StoreScope,
         barcode: &Barcode,
-        track: link::RenderSystem,
+        track: links::RenderSystem,
     ) -> Result<Option<Self>> {
         let session = Session::of(ctx);
-        let Some(studied) = session.edges.follow(store, SpecimenOfEsl {}, barcode.clone()).await? else {
+        let Some(loaded) = session.edges.follow(store, SnapshotOfEsl {}, barcode.clone()).await? else {
             return Ok(None);
         };
-        let found = brief_of(&studied, track, &store.store, &*session.edges.library().await?, session.now());
+        let found = brief_of(&loaded, track, &store.store, &*session.edges.library().await?, session.now());
         Ok(found.map(|(brief, pages)| Self {
-            is_answered: brief.answer(0, &studied.1.submissions).is_some(),
+            is_answered: brief.answer(0, &loaded.1.submissions).is_some(),
             revision: brief.revision.to_string(),
             inputs: brief.inputs.into(),
             width: brief.panel.width,
@@ -116,7 +100,7 @@ impl ImageRow {
     /// With whether it differs from what the renderer has sent before.
     fn accept(
         self,
-        studied: &Studied,
+        loaded: &EslWithSnapshot,
         (brief, pages): (Brief, u8),
         origin: Option<String>,
     ) -> Checked<(EslKey, Submission, bool)> {
@@ -131,16 +115,16 @@ impl ImageRow {
             shelfgraph_render::accept_image(&png, &brief.panel)
         };
         let (hash, png) = self.png.map(read).transpose().at("png")?.unzip();
-        let differs = brief.answer(page.into(), &studied.1.submissions).is_none_or(|earlier| earlier.hash != hash);
+        let differs = brief.answer(page.into(), &loaded.1.submissions).is_none_or(|earlier| earlier.hash != hash);
         let Brief { track, revision, .. } = brief;
-        Ok((studied.0.key, Submission { track, page, revision, hash, origin, png: png.unwrap_or_default() }, differs))
+        Ok((loaded.0.key, Submission { track, page, revision, hash, origin, png: png.unwrap_or_default() }, differs))
     }
 }
 
 pub async fn submit(
     session: &Session,
     store: &StoreScope,
-    track: link::RenderSystem,
+    track: links::RenderSystem,
     mut rows: Vec<Checked<ImageRow>>,
     Provenance { origin, sla }: Provenance,
 ) -> Result<Applied<()>> {
@@ -148,21 +132,25 @@ pub async fn submit(
         let message = format!("this store has no outside {track} renderer; name it in the store's outsideRenderers");
         Err(Refusal::new(Code::NoOutsideRenderer, message).at("storeId"))?;
     }
-    store.resolve_aliases(rows.iter_mut().flatten().map(|row| &mut row.barcode).collect()).await?;
-    let studied = store.specimens(&Vec::from_iter(rows.iter().flatten().map(|row| row.barcode.clone()))).await?;
-    let studied: HashMap<_, _> = studied.into_iter().map(|it| (it.0.esl.barcode.clone(), it)).collect();
+    store.esls().resolve_aliases(rows.iter_mut().flatten().map(|row| &mut row.barcode).collect()).await?;
+    let loaded =
+        store.labels().snapshots(&Vec::from_iter(rows.iter().flatten().map(|row| row.barcode.clone()))).await?;
+    let loaded: HashMap<_, _> = loaded.into_iter().map(|it| (it.0.esl.barcode.clone(), it)).collect();
     let library = session.edges.library().await?;
     let settings = store.store.clone();
     let now = session.now();
     let accept = move |row: Checked<ImageRow>| {
         let row = row?;
-        let studied = studied.get(&row.barcode).ok_or_else(|| esl::unknown(&row.barcode))?;
+        let loaded = loaded.get(&row.barcode).ok_or_else(|| esls::unknown(&row.barcode))?;
         let nothing =
             || Refusal::new(Code::Stale, format!("the ESL {} has nothing to draw on this track now", row.barcode));
-        let brief = brief_of(studied, track, &settings, &library, now).ok_or_else(nothing)?;
-        row.accept(studied, brief, origin.clone())
+        let brief = brief_of(loaded, track, &settings, &library, now).ok_or_else(nothing)?;
+        row.accept(loaded, brief, origin.clone())
     };
-    Ok(store.submit_images(session.compute(move || rows.into_iter().map(accept).collect()).await?, sla).await?)
+    Ok(store
+        .labels()
+        .submit_images(session.compute(move || rows.into_iter().map(accept).collect()).await?, sla)
+        .await?)
 }
 
 #[derive(Default)]

@@ -3,24 +3,18 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use async_graphql::OutputType;
-use async_graphql::SimpleObject;
+use async_graphql::{OutputType, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::refusal::{Checked, Refusal, at_most, quoted};
 use shelfgraph_storage::Slice;
 
 use super::assets::Asset;
 use super::designs::DesignVersion;
 use super::drafts::Draft;
 use super::items::PriceChange;
-use super::jobs::Job;
-use super::jobs::JobFailure;
-use super::jobs::JobSkip;
+use super::jobs::{Job, JobFailure, JobSkip};
 use super::keys::ApiKey;
 use super::link_history::LinkChange;
 use super::links::Link;

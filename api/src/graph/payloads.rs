@@ -1,16 +1,11 @@
 //! What mutations answer with.
 
-use async_graphql::ID;
-use async_graphql::SimpleObject;
+use async_graphql::{ID, SimpleObject};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most};
 use shelfgraph_storage::Applied;
 
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// A mistake in the arguments.
 #[derive(SimpleObject)]

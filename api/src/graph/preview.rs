@@ -2,47 +2,29 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::label::Layer;
-use shelfgraph_domain::label::Refreshed;
+use shelfgraph_domain::items::Occasion;
+use shelfgraph_domain::labels::pass::EslSnapshot;
+use shelfgraph_domain::labels::{Label, Layer, Refreshed};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::limits;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::LinkedItem;
-use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::links::{Link, LinkedItem};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each, within};
+use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_render::DesignChoice;
-use shelfgraph_render::Renderer;
+use shelfgraph_domain::{esls, limits};
+use shelfgraph_render::{DesignChoice, Renderer};
 use shelfgraph_storage::StoreScope;
 
 use super::esls::Problem;
 use super::item_changes::ItemInput;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::scalars::DateTime;
-use super::scalars::Json;
-use super::scalars::optional;
-use crate::fault::Result;
-use crate::fault::in_input;
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, Json, optional};
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.
@@ -87,29 +69,30 @@ impl PreviewQueries {
 
 async fn preview(session: &Session, mut input: PreviewInput) -> Result<Preview> {
     let store = session.store(Action::Read, &input.store_id).await?;
-    let specimen = match (input.barcode.take(), input.esl_type_id.take(), input.items.take()) {
+    let esl_snapshot = match (input.barcode.take(), input.esl_type_id.take(), input.items.take()) {
         (Some(barcode), None, None) => registered(&store, &barcode).await?,
         (None, Some(esl_type), Some(items)) => made_up(&store.store, esl_type, items, store.now())?.into(),
         _ => Err(Refusal::invalid("give either a barcode, or an eslTypeId and items"))?,
     };
     let library = session.library().await?;
     let renderer = session.server.renderer.clone();
-    Ok(session.compute(move || draw(&renderer, &store.store, &library, &specimen, input, store.now())).await??)
+    Ok(session.compute(move || draw(&renderer, &store.store, &library, &esl_snapshot, input, store.now())).await??)
 }
 
-async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<Specimen>> {
+async fn registered(store: &StoreScope, barcode: &str) -> Result<Arc<EslSnapshot>> {
     let mut barcode = Barcode::parse(barcode).at("barcode")?;
-    store.resolve_aliases(vec![&mut barcode]).await?;
+    store.esls().resolve_aliases(vec![&mut barcode]).await?;
     Ok(store
-        .specimens(std::slice::from_ref(&barcode))
+        .labels()
+        .snapshots(std::slice::from_ref(&barcode))
         .await?
         .pop()
-        .ok_or_else(|| esl::unknown(&barcode))
+        .ok_or_else(|| esls::unknown(&barcode))
         .at("barcode")?
         .1)
 }
 
-fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>, now: Moment) -> Checked<Specimen> {
+fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>, now: Moment) -> Checked<EslSnapshot> {
     at_most(inputs.len(), limits::LINK_ITEMS.get(), "items on one ESL").at("items")?;
 
     let make = |input: ItemInput| {
@@ -119,20 +102,20 @@ fn made_up(store: &Store, esl_type: ID, inputs: Vec<ItemInput>, now: Moment) -> 
     };
     let (linked, items) = each(inputs, make).at("items")?.into_iter().unzip();
     let link = Some(Link { items: linked, ..Link::new("", now) });
-    Ok(Specimen { items, ..Specimen::new(EslTypeId::parse(esl_type).at("eslTypeId")?, Default::default(), link) })
+    Ok(EslSnapshot { items, ..EslSnapshot::new(EslTypeId::parse(esl_type).at("eslTypeId")?, Default::default(), link) })
 }
 
 fn draw(
     renderer: &Renderer,
     store: &Store,
     library: &Library,
-    specimen: &Specimen,
+    esl_snapshot: &EslSnapshot,
     input: PreviewInput,
     now: Moment,
 ) -> Checked<Preview> {
     let at = optional(input.at).at("at")?.unwrap_or(now);
     let never_drawn = Label::default();
-    let inputs = specimen.inputs(store, library, &never_drawn, at).at("eslTypeId")?;
+    let inputs = esl_snapshot.inputs(store, library, &never_drawn, at).at("eslTypeId")?;
     let page = within(input.page, 0..=inputs.esl_type.pages - 1).at("page")?;
     let document = input.document.map(|json| shelfgraph_render::accept(json.0)).transpose().at("document")?;
     document

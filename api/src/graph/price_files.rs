@@ -1,47 +1,27 @@
 //! Price files that are uploaded. They are read and imported by the same code as with `shelfgraph import`.
 
+use std::io;
 use std::io::Cursor;
-use std::io::{self};
 use std::sync::LazyLock;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use shelfgraph_compute::Shares;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::items::{ItemPatch, Occasion};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_pricefile::Destination;
-use shelfgraph_pricefile::Doubt;
-use shelfgraph_pricefile::Heading;
-use shelfgraph_pricefile::Objection;
-use shelfgraph_pricefile::Options;
-use shelfgraph_pricefile::PriceFile;
-use shelfgraph_pricefile::Remarks;
-use shelfgraph_pricefile::Role;
-use shelfgraph_pricefile::Rules;
-use shelfgraph_pricefile::Summary;
-use shelfgraph_pricefile::Unreadable;
-use shelfgraph_pricefile::Verdict;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::TenantKey;
+use shelfgraph_domain::refusal::{At, Code, Refusal, within};
+use shelfgraph_pricefile::{
+    Destination, Doubt, Heading, Objection, Options, PriceFile, Remarks, Role, Rules, Summary, Unreadable, Verdict,
+};
+use shelfgraph_storage::{StoreScope, TenantKey};
 use tokio::sync::Semaphore;
 
 use super::item_changes::occasion;
-use super::payloads::UserError;
-use super::payloads::attempt;
+use super::payloads::{UserError, attempt};
 use super::scalars::DateTime;
 use super::upload::Upload;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::session::Session;
 
 /// Reading a file takes a core and some 30 MiB, so others wait their turn.
@@ -237,14 +217,17 @@ impl Destination for Local {
     type Error = Fault;
 
     async fn tags(&self, after: &str) -> Result<Vec<(String, String)>> {
-        Ok(self.store.item_tags(after, limits::MUTATION_ROWS.get()).await?)
+        Ok(self.store.items().tags(after, limits::MUTATION_ROWS.get()).await?)
     }
 
     async fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> Result<Verdict> {
         let Self { store, occasion } = self;
         let rows = items.into_iter().map(Ok).collect();
-        let applied =
-            if dry_run { store.try_items(rows, *occasion).await? } else { store.set_items(rows, *occasion).await? };
+        let applied = if dry_run {
+            store.items().try_set(rows, *occasion).await?
+        } else {
+            store.items().set(rows, *occasion).await?
+        };
         let objection = |Refusal { code, message, path }| {
             Some(Objection { index: path.first()?.parse().ok()?, is_stale: code == Code::Stale, message })
         };
@@ -256,6 +239,6 @@ impl Destination for Local {
     }
 
     async fn delete(&self, ids: Vec<String>) -> Result<usize> {
-        Ok(self.store.delete_items(ids.into_iter().map(ItemId::parse).collect(), self.occasion.as_of).await?.changed)
+        Ok(self.store.items().delete(ids.into_iter().map(ItemId::parse).collect(), self.occasion.as_of).await?.changed)
     }
 }

@@ -2,28 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::health;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::health;
 use shelfgraph_domain::id::GatewayId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, Checked, at_most, each};
 use shelfgraph_storage::StoreScope;
 
 use super::esl_types::EslTypeInput;
-use super::payloads::BatchPayload;
-use super::payloads::batch;
-use super::payloads::rows;
-use super::payloads::single;
-use super::scalars::DateTime;
-use super::scalars::optional;
+use super::payloads::{BatchPayload, batch, rows, single};
+use super::scalars::{DateTime, optional};
 use crate::edges::GatewaysOfStore;
 use crate::fault::Result;
 use crate::session::Session;
@@ -105,7 +94,7 @@ pub async fn calling(
     let named = gateway_id.map(GatewayId::parse).transpose().at("gatewayId")?;
     let unnamed =
         || GatewayId::parse(session.caller.grant.name.as_str()).unwrap_or_else(|_| GatewayId::known("gateway"));
-    store.note_call(&named.clone().unwrap_or_else(unnamed)).await?.at("gatewayId")?;
+    store.delivery().note_call(&named.clone().unwrap_or_else(unnamed)).await?.at("gatewayId")?;
     Ok((store, named))
 }
 
@@ -126,7 +115,8 @@ impl ReportMutations {
         let report = async {
             let (store, gateway) = calling(session, &store_id, gateway_id).await?;
             Ok(store
-                .report_esls(rows("esls", esls, EslReport::parse)?, &session.caller.grant, gateway.as_ref())
+                .esls()
+                .report(rows("esls", esls, EslReport::parse)?, &session.caller.grant, gateway.as_ref())
                 .await?)
         };
         batch("esls", report).await
@@ -137,6 +127,7 @@ impl ReportMutations {
         single(async {
             let store = Session::of(ctx).store(Action::EditStore, &store_id).await?;
             Ok(store
+                .delivery()
                 .delete_gateway(&GatewayId::parse(gateway_id).at("gatewayId")?)
                 .await?
                 .at("gatewayId")

@@ -1,18 +1,10 @@
 //! Scalars. Each keeps a caller's mistake as its value, so that it refuses one row and not the request.
 
-use async_graphql::InputValueError;
-use async_graphql::InputValueResult;
-use async_graphql::MaybeUndefined;
-use async_graphql::Scalar;
-use async_graphql::ScalarType;
-use async_graphql::Value;
-use shelfgraph_domain::Patch;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::money;
+use async_graphql::{InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
+use shelfgraph_domain::items::Properties;
 use shelfgraph_domain::properties::check_depth;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::time;
+use shelfgraph_domain::refusal::{Checked, Refusal};
+use shelfgraph_domain::{Patch, money, time};
 
 pub type Json<T = serde_json::Value> = async_graphql::Json<T>;
 

@@ -1,29 +1,15 @@
 //! Publishing packs, their versions, and going back to one.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use serde_json::json;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::ScenarioId;
-use shelfgraph_domain::pack::Pack;
-use shelfgraph_domain::pack::PackVersion;
-use shelfgraph_domain::pack::ScenarioSource;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::id::{DesignId, ScenarioId};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, each};
+use shelfgraph_domain::scenarios::pack::{Pack, PackVersion, ScenarioSource};
 use shelfgraph_domain::time::Period;
 
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::scalars::DateTime;
-use super::scalars::Json;
-use super::scalars::StoreTime;
-use super::scalars::optional;
+use super::payloads::{UserError, attempt};
+use super::scalars::{DateTime, Json, StoreTime, optional};
 use super::scenarios::CommunicationPack;
 use crate::fault::Result;
 use crate::session::Session;

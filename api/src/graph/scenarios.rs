@@ -2,24 +2,17 @@
 
 use std::sync::Arc;
 
-use async_graphql::ComplexObject;
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::ScenarioId;
+use async_graphql::{ComplexObject, Context, ID, Object, SimpleObject};
+use shelfgraph_domain::id::{DesignId, ScenarioId};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::pack::Pack;
-use shelfgraph_domain::pack::{self};
+use shelfgraph_domain::scenarios::pack;
+use shelfgraph_domain::scenarios::pack::Pack;
 
 use super::designs::Design;
-use super::paging::Connection;
-use super::paging::page;
+use super::paging::{Connection, page};
 use super::scalars::StoreTime;
 use super::scenario_changes::CommunicationPackVersion;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 /// The tenant's tree of scenarios, which chooses each link's design.

@@ -1,18 +1,13 @@
 //! A tenant's settings.
 
-use async_graphql::Context;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::settings::SettingsPatch;
-use shelfgraph_domain::settings::{self};
+use shelfgraph_domain::library::settings;
+use shelfgraph_domain::library::settings::SettingsPatch;
 
 use super::links::RenderSystem;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use crate::fault::Result;
-use crate::fault::in_input;
+use super::payloads::{UserError, attempt};
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// What holds for all the tenant's stores.

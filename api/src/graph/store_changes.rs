@@ -1,29 +1,17 @@
 //! Creating, changing and deleting stores.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::MaybeUndefined;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
+use shelfgraph_domain::delivery::radio;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::radio;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::store::StorePatch;
+use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::stores::StorePatch;
 
 use super::links::RenderSystem;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::single;
+use super::payloads::{BatchPayload, UserError, attempt, single};
 use super::scalars::patch;
-use super::stores::GatewayKind;
-use super::stores::Radio;
-use super::stores::Store;
-use crate::fault::Result;
-use crate::fault::in_input;
+use super::stores::{GatewayKind, Radio, Store};
+use crate::fault::{Result, in_input};
 use crate::session::Session;
 
 /// A new store, or a change to one.

@@ -1,50 +1,33 @@
 //! Stores, as they are read.
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::scan;
-use shelfgraph_storage::ItemFilter;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::id::{AssetId, ItemId};
+use shelfgraph_domain::items::scan;
+use shelfgraph_storage::{ItemFilter, StoreScope};
 
 use super::assets::Asset;
-use super::counts::Backlog;
-use super::counts::EslCounts;
-use super::counts::StalePrices;
-use super::display_history::DisplayFilter;
-use super::display_history::ShowingConnection;
-use super::esl_lists::EslConnection;
-use super::esl_lists::EslFilter;
-use super::esls::Esl;
-use super::esls::EslState;
+use super::counts::{Backlog, EslCounts, StalePrices};
+use super::display_history::{DisplayFilter, ShowingConnection};
+use super::esl_lists::{EslConnection, EslFilter};
+use super::esls::{Esl, EslState};
 use super::item_lists::ItemConnection;
 use super::items::Item;
 use super::link_history::LinkChange;
 use super::links::RenderSystem;
-use super::paging::Connection;
-use super::paging::page;
+use super::paging::{Connection, page};
 use super::reports::Gateway;
 use super::scalars::DateTime;
-use crate::edges::AssetsOfStore;
-use crate::edges::BacklogOfStore;
-use crate::edges::CountsOfStore;
-use crate::edges::ItemsWithCode;
-use crate::fault::Result;
-use crate::fault::nullable;
+use crate::edges::{AssetsOfStore, BacklogOfStore, CountsOfStore, ItemsWithCode};
+use crate::fault::{Result, nullable};
 use crate::session::Session;
 
 pub struct Store(pub StoreScope);
 
 /// Who takes a store's frames to the glass.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
-#[graphql(remote = "shelfgraph_domain::store::GatewayKind")]
+#[graphql(remote = "shelfgraph_domain::stores::GatewayKind")]
 pub enum GatewayKind {
     /// A program in the store claims frames and acknowledges them.
     Remote,
@@ -236,7 +219,7 @@ impl Store {
 
     /// The ESLs whose last receipt was for a price that is no longer true, or for an item that they no longer have.
     async fn stale_prices(&self) -> Result<StalePrices> {
-        Ok(StalePrices(self.0.clone(), self.0.stale_prices().await?))
+        Ok(StalePrices(self.0.clone(), self.0.delivery().stale_prices().await?))
     }
 
     /// The history of all its links, newest first.

@@ -5,16 +5,10 @@ use std::sync::Arc;
 use async_graphql::ID;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::Studied;
-use shelfgraph_storage::with_allowance;
+use shelfgraph_domain::refusal::{At, each};
+use shelfgraph_storage::{EslKey, EslWithSnapshot, StoreScope, with_allowance};
 
-use super::paging::PageInfo;
-use super::paging::Pair;
-use super::paging::page;
+use super::paging::{PageInfo, Pair, page};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -30,7 +24,7 @@ pub async fn survey<Tally: Send + 'static>(
     store_ids: Option<Vec<ID>>,
     after: Option<String>,
     mut tally: Tally,
-    look: impl Fn(&mut Tally, &StoreScope, Studied) + Send + Sync + 'static,
+    look: impl Fn(&mut Tally, &StoreScope, EslWithSnapshot) + Send + Sync + 'static,
 ) -> Result<(Tally, usize, PageInfo)> {
     let tenant = session.tenant(Action::Read)?;
     let look = Arc::new(look);
@@ -46,15 +40,15 @@ pub async fn survey<Tally: Send + 'static>(
             start => start.as_ref().filter(|Pair(_, first)| id == *first).map(|&Pair(esl, _)| esl),
         };
         loop {
-            let studied = with_allowance(None, store.linked_specimens(after)).await?;
-            let Some(last) = studied.last().map(|(record, _)| record.key) else { break };
+            let loaded = with_allowance(None, store.labels().linked_snapshots(after)).await?;
+            let Some(last) = loaded.last().map(|(record, _)| record.key) else { break };
             after = Some(last);
-            seen = seen + studied.len();
+            seen = seen + loaded.len();
             let look = look.clone();
             let store = store.clone();
             tally = session
                 .compute(move || {
-                    studied.into_iter().for_each(|each| look(&mut tally, &store, each));
+                    loaded.into_iter().for_each(|each| look(&mut tally, &store, each));
                     tally
                 })
                 .await?;

@@ -1,23 +1,14 @@
 //! Tenants, for the operator.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use shelfgraph_domain::access::Action;
-use shelfgraph_domain::access::Grant;
+use async_graphql::{Context, ID, Object, SimpleObject};
+use shelfgraph_domain::access::{Action, Grant};
 use shelfgraph_domain::id::TenantId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_storage::Storage;
-use shelfgraph_storage::TenantScope;
+use shelfgraph_domain::refusal::{At, Refusal};
+use shelfgraph_storage::{Storage, TenantScope};
 
-use super::keys::KeyPayload;
-use super::keys::new_key;
-use super::paging::Connection;
-use super::paging::page;
-use super::payloads::BatchPayload;
-use super::payloads::single;
+use super::keys::{KeyPayload, new_key};
+use super::paging::{Connection, page};
+use super::payloads::{BatchPayload, single};
 use crate::fault::Result;
 use crate::session::Session;
 

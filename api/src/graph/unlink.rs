@@ -1,31 +1,18 @@
 //! Auto-unlink rules, and their preview.
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::RuleId;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::within;
-use shelfgraph_domain::unlink::Rule;
-use shelfgraph_domain::unlink::RuleSource;
-use shelfgraph_domain::unlink::{self};
-use shelfgraph_storage::StoreScope;
-use shelfgraph_storage::Studied;
+use shelfgraph_domain::links::auto_unlink;
+use shelfgraph_domain::links::auto_unlink::{Rule, RuleSource};
+use shelfgraph_domain::refusal::{At, Checked, each, within};
+use shelfgraph_storage::{EslWithSnapshot, StoreScope};
 
 use super::esls::Esl;
 use super::paging::PageInfo;
-use super::payloads::BatchPayload;
-use super::payloads::UserError;
-use super::payloads::attempt;
-use super::payloads::single;
+use super::payloads::{BatchPayload, UserError, attempt, single};
 use super::scalars::DateTime;
-use super::survey::EXAMPLES;
-use super::survey::survey;
+use super::survey::{EXAMPLES, survey};
 use crate::fault::Result;
 use crate::session::Session;
 
@@ -87,8 +74,8 @@ impl From<&RuleSource> for UnlinkRule {
     }
 }
 
-impl From<&unlink::PendingUnlink> for PendingUnlink {
-    fn from(pending: &unlink::PendingUnlink) -> Self {
+impl From<&auto_unlink::PendingUnlink> for PendingUnlink {
+    fn from(pending: &auto_unlink::PendingUnlink) -> Self {
         Self { rule: (&pending.rule).into(), item_id: pending.item.as_ref().map(Into::into), at: pending.at.into() }
     }
 }
@@ -124,24 +111,25 @@ impl UnlinkQueries {
             let rule = session
                 .compute(|| Rule::compile(RuleSource { id: RuleId::known(""), condition, grace_seconds: 0 }))
                 .await??;
-            let look = move |preview: &mut UnlinkPreview, store: &StoreScope, (record, specimen): Studied| {
-                let inputs = specimen.inputs(&store.store, &library, &record.label, store.now()).ok();
-                match inputs.and_then(|inputs| inputs.link.map(|link| rule.matches(link, &inputs.facts(link)))) {
-                    Some(Ok(items)) if !items.is_empty() => {
-                        preview.matched += 1;
-                        let item_ids = items.iter().flatten().map(Into::into).collect();
-                        preview.matches.extend(
-                            (preview.matched <= EXAMPLES)
-                                .then(|| UnlinkMatch { esl: Esl::new(store, record), item_ids }),
-                        );
+            let look =
+                move |preview: &mut UnlinkPreview, store: &StoreScope, (record, esl_snapshot): EslWithSnapshot| {
+                    let inputs = esl_snapshot.inputs(&store.store, &library, &record.label, store.now()).ok();
+                    match inputs.and_then(|inputs| inputs.link.map(|link| rule.matches(link, &inputs.facts(link)))) {
+                        Some(Ok(items)) if !items.is_empty() => {
+                            preview.matched += 1;
+                            let item_ids = items.iter().flatten().map(Into::into).collect();
+                            preview.matches.extend(
+                                (preview.matched <= EXAMPLES)
+                                    .then(|| UnlinkMatch { esl: Esl::new(store, record), item_ids }),
+                            );
+                        }
+                        Some(Err(error)) => {
+                            preview.failed += 1;
+                            preview.failure.get_or_insert_with(|| error.to_string());
+                        }
+                        _ => {}
                     }
-                    Some(Err(error)) => {
-                        preview.failed += 1;
-                        preview.failure.get_or_insert_with(|| error.to_string());
-                    }
-                    _ => {}
-                }
-            };
+                };
             survey(session, store_ids, after, UnlinkPreview::default(), look).await
         };
         let (surveyed, user_errors) = attempt(run).await?;
@@ -162,7 +150,7 @@ impl UnlinkMutations {
         #[graphql(desc = "All that are to hold.")] rules: Vec<UnlinkRule>,
     ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
-        let compile = || each(rules, UnlinkRule::parse).and_then(|rules| unlink::compile(&rules).map(|_| rules));
+        let compile = || each(rules, UnlinkRule::parse).and_then(|rules| auto_unlink::compile(&rules).map(|_| rules));
         single(async {
             Ok(tenant.set_unlink_rules(&Session::of(ctx).compute(compile).await?.at("rules")?).await.map(|()| true)?)
         })

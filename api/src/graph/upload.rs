@@ -4,10 +4,8 @@ use std::collections::HashMap;
 
 use async_graphql::Context;
 use axum::body::Bytes;
-use serde::Deserialize;
-use serde::Serialize;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::refusal::{Checked, Refusal};
 
 /// By the names of their parts.
 pub type Files = HashMap<String, Bytes>;

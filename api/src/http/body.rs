@@ -2,25 +2,16 @@
 
 use std::time::Duration;
 
-use axum::body::Body;
-use axum::body::BodyDataStream;
-use axum::body::Bytes;
-use axum::body::HttpBody;
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use futures_util::StreamExt;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::{Code, Refusal};
 use shelfgraph_storage::Caller;
-use tokio::time::Instant;
-use tokio::time::timeout;
-use tokio::time::timeout_at;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connection::client_time;
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::pool::ARRIVING;
-use crate::pool::FREE_BYTES;
-use crate::pool::Hold;
+use crate::fault::{Fault, Result};
+use crate::pool::{ARRIVING, FREE_BYTES, Hold};
 
 /// A client may fall behind this rate by [`client_time`] and no more.
 const BYTES_A_SECOND: u32 = 1024;

@@ -5,37 +5,21 @@ use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
 use axum::body::Body;
-use axum::extract::Query;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::http::Extensions;
-use axum::http::HeaderValue;
-use axum::http::Method;
-use axum::http::StatusCode;
-use axum::http::header;
+use axum::extract::{Query, Request, State};
 use axum::http::request::Parts;
-use axum::response::IntoResponse;
-use axum::response::Response;
+use axum::http::{Extensions, HeaderValue, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Deserialize;
 use shelfgraph_domain::limits;
 use shelfgraph_storage::Caller;
 
-use super::Shared;
 use super::body::Arriving;
 use super::connection::Peer;
-use super::multipart;
-use super::socket;
-use super::text_of;
+use super::{Shared, multipart, socket, text_of};
 use crate::Server;
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::request::Answer;
-use crate::request::Meter;
-use crate::request::Parameters;
-use crate::request::Text;
-use crate::request::cut_off;
-use crate::request::from_json;
+use crate::fault::{Fault, Result};
+use crate::request::{Answer, Meter, Parameters, Text, cut_off, from_json};
 
 const STRICT_TYPE: &str = "application/graphql-response+json";
 

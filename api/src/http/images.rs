@@ -1,21 +1,14 @@
 //! Images by signed URL, for an `<img>`, which can send no header. A URL opens one set of pixels and nothing else.
 
-use axum::extract::Path;
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::http::Uri;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
-use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::label::Layer;
-use shelfgraph_storage::EslKey;
-use shelfgraph_storage::StoreKey;
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use shelfgraph_domain::labels::{Hash, Layer};
+use shelfgraph_storage::{EslKey, StoreKey};
 
 use super::Shared;
 use crate::Server;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 pub fn signed_url(server: &Server, store: StoreKey, esl: EslKey, slot: usize, hash: Hash) -> String {
     let path = format!("/images/{store}/{esl}/{slot}/{hash}.png");

@@ -15,22 +15,13 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::http::Method;
-use axum::http::StatusCode;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use shelfgraph_domain::refusal::Code;
-use tower_http::compression::CompressionLayer;
-use tower_http::compression::CompressionLevel;
-use tower_http::compression::predicate::DefaultPredicate;
-use tower_http::compression::predicate::Predicate;
-use tower_http::compression::predicate::SizeAbove;
-use tower_http::cors::AllowHeaders;
-use tower_http::cors::AllowOrigin;
-use tower_http::cors::CorsLayer;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 pub use self::connection::serve;
 pub(crate) use self::images::signed_url;

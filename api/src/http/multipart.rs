@@ -3,19 +3,15 @@
 use std::collections::HashMap;
 use std::io;
 
-use async_graphql::Value;
-use async_graphql::Variables;
+use async_graphql::{Value, Variables};
 use futures_util::stream;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
 
 use super::body::Arriving;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::graph::Files;
-use crate::request::Meter;
-use crate::request::Parameters;
-use crate::request::from_json;
+use crate::request::{Meter, Parameters, from_json};
 
 /// Each file's place in the variables gets the name of its part.
 pub async fn read(content_type: &str, mut body: Arriving, meter: &Meter) -> Result<Parameters> {

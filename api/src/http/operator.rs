@@ -1,22 +1,17 @@
 //! Readiness and Prometheus metrics.
 
-use axum::extract::Query;
-use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::http::StatusCode;
-use axum::http::header;
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use metrics::gauge;
 use serde::Deserialize;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::labels::problem::ProblemCode;
 use shelfgraph_storage::Error;
 
-use super::Shared;
-use super::text_of;
-use crate::fault::Fault;
-use crate::fault::Result;
+use super::{Shared, text_of};
+use crate::fault::{Fault, Result};
 
 #[derive(Deserialize)]
 pub struct Readiness {
@@ -61,7 +56,7 @@ pub async fn metrics(State(server): Shared, headers: HeaderMap) -> Result<impl I
         gauge!("shelfgraph_backlog_esls", "lane" => <&str>::from(lane)).set(esls as f64);
         gauge!("shelfgraph_backlog_age_seconds", "lane" => <&str>::from(lane)).set(now.since(oldest));
     }
-    gauge!("shelfgraph_wide_changes").set(census.wide_changes as f64);
+    gauge!("shelfgraph_wide_changes").set(census.fan_outs as f64);
     gauge!("shelfgraph_esls_awaiting_gateway").set(census.awaiting_hand_out as f64);
     for code in ProblemCode::stored_names() {
         gauge!("shelfgraph_problems", "code" => code).set(census.problems.get(code).copied().unwrap_or(0) as f64);

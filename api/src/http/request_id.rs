@@ -1,12 +1,10 @@
 //! Gives each request an id, which its answer, its log lines and its trace all have.
 
-use std::hash::BuildHasher;
-use std::hash::RandomState;
+use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
 use axum::extract::Request;
-use axum::http::HeaderName;
-use axum::http::HeaderValue;
+use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 use shelfgraph_storage::REQUEST_ID;

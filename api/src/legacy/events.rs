@@ -3,32 +3,22 @@
 use std::future::ready;
 use std::time::Duration;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
-use futures_util::Stream;
-use futures_util::TryStreamExt;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use futures_util::future::try_join_all;
-use futures_util::stream;
+use futures_util::{Stream, TryStreamExt, stream};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::bridge::Bridge;
-use shelfgraph_domain::bridge::{self};
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::LinkStatus;
-use shelfgraph_domain::link_change::Setting;
-use shelfgraph_domain::notice::Subject;
-use shelfgraph_storage::Event;
-use shelfgraph_storage::Topic;
+use shelfgraph_domain::labels::notice::Subject;
+use shelfgraph_domain::legacy::bridge;
+use shelfgraph_domain::legacy::bridge::Bridge;
+use shelfgraph_domain::links::history::Setting;
+use shelfgraph_domain::links::{Link, LinkStatus};
+use shelfgraph_storage::{Event, Topic};
 
 use super::cross;
-use super::records::DesignerLink;
-use super::records::LinkV1;
-use super::records::RenderedImage;
+use super::records::{DesignerLink, LinkV1, RenderedImage};
 use crate::edges::patiently;
 use crate::fault::Result;
-use crate::graph::DateTime;
-use crate::graph::follow;
+use crate::graph::{DateTime, follow};
 use crate::session::Session;
 
 /// How often a subscription looks whether its bridge is still on.

@@ -4,21 +4,15 @@ mod events;
 mod records;
 mod writes;
 
-use async_graphql::Context;
-use async_graphql::Enum;
-use async_graphql::MergedObject;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, Enum, MergedObject, Object, SimpleObject};
 use futures_util::future::try_join_all;
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::bridge;
+use shelfgraph_domain::legacy::bridge;
 
 pub use self::events::Subscriptions;
 use self::records::LegacyQuery;
 use crate::fault::Result;
-use crate::graph::BatchPayload;
-use crate::graph::DateTime;
-use crate::graph::single;
+use crate::graph::{BatchPayload, DateTime, single};
 use crate::session::Session;
 
 /// A translation between one of the old system's records and the present ones.

@@ -2,26 +2,19 @@
 
 use std::sync::Arc;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::Object;
-use async_graphql::SimpleObject;
+use async_graphql::{Context, ID, Object, SimpleObject};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::bridge::Bridge;
-use shelfgraph_domain::bridge::{self};
-use shelfgraph_domain::label::ImageSource;
-use shelfgraph_domain::link::Link;
-use shelfgraph_storage::EslRecord;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::labels::ImageSource;
+use shelfgraph_domain::legacy::bridge;
+use shelfgraph_domain::legacy::bridge::Bridge;
+use shelfgraph_domain::links::Link;
+use shelfgraph_storage::{EslRecord, StoreScope};
 
 use super::cross;
 use crate::edges::EslByBarcode;
-use crate::fault::Result;
-use crate::fault::nullable;
-use crate::graph::DateTime;
-use crate::graph::EslImage;
-use crate::graph::LinkStatus;
+use crate::fault::{Result, nullable};
+use crate::graph::{DateTime, EslImage, LinkStatus};
 use crate::session::Session;
 
 /// The flat link.
@@ -104,7 +97,7 @@ async fn read(
     let store = session.store(Action::Read, store_id).await?;
     cross(session, bridge, false, None).await?;
     let mut barcode = Barcode::parse(barcode)?;
-    store.resolve_aliases(vec![&mut barcode]).await?;
+    store.esls().resolve_aliases(vec![&mut barcode]).await?;
     Ok(session.edges.follow(&store, EslByBarcode {}, barcode).await?.map(|esl| (store, esl)))
 }
 

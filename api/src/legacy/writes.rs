@@ -2,38 +2,21 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Context;
-use async_graphql::ID;
-use async_graphql::InputObject;
-use async_graphql::Object;
+use async_graphql::{Context, ID, InputObject, Object};
 use shelfgraph_domain::access::Action;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::bridge::Bridge;
-use shelfgraph_domain::bridge::LinkV1;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::notice::Provenance;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::short_text;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::id::{DesignId, ItemId};
+use shelfgraph_domain::labels::notice::Provenance;
+use shelfgraph_domain::legacy::bridge::{Bridge, LinkV1};
+use shelfgraph_domain::links::RenderSystem;
+use shelfgraph_domain::links::history::{Cause, Reason};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, short_text};
 use shelfgraph_domain::time::Moment;
-use shelfgraph_storage::LinkWrite;
-use shelfgraph_storage::StoreScope;
+use shelfgraph_storage::{LinkWrite, StoreScope};
 
 use super::cross;
 use crate::fault::Result;
-use crate::graph::BatchPayload;
-use crate::graph::DateTime;
-use crate::graph::ImageRow;
-use crate::graph::LinkStatus;
-use crate::graph::batch;
-use crate::graph::optional;
-use crate::graph::rows;
-use crate::graph::submit;
+use crate::graph::{BatchPayload, DateTime, ImageRow, LinkStatus, batch, optional, rows, submit};
 use crate::session::Session;
 
 /// A flat link. A multi-item link keeps its other items, and every link its facings.
@@ -121,7 +104,7 @@ impl Writes {
         };
         batch("links", async {
             let (store, cause) = write.begin(session).await?;
-            Ok(store.write_links(rows("links", links, parse)?, &session.caller.grant, Some(cause)).await?)
+            Ok(store.links().write(rows("links", links, parse)?, &session.caller.grant, Some(cause)).await?)
         })
         .await
     }
@@ -143,9 +126,10 @@ impl Writes {
         batch("links", async {
             let (store, cause) = write.begin(session).await?;
             let mut rows = rows("links", links, parse)?;
-            store.resolve_aliases(rows.iter_mut().flatten().map(|(barcode, _)| barcode).collect()).await?;
+            store.esls().resolve_aliases(rows.iter_mut().flatten().map(|(barcode, _)| barcode).collect()).await?;
             let esls = store
-                .esls_by_barcode(&Vec::from_iter(rows.iter().flatten().map(|(barcode, _)| barcode.clone())))
+                .esls()
+                .by_barcode(&Vec::from_iter(rows.iter().flatten().map(|(barcode, _)| barcode.clone())))
                 .await?;
             let by_scenario = esls.iter().filter(|esl| esl.label.scenario.is_some());
             let shown: HashMap<_, _> =
@@ -154,7 +138,8 @@ impl Writes {
                 LinkWrite::Designer(barcode.clone(), shown.get(&barcode).copied().cloned(), canvas)
             };
             Ok(store
-                .write_links(rows.into_iter().map(|each| each.map(row)).collect(), &session.caller.grant, Some(cause))
+                .links()
+                .write(rows.into_iter().map(|each| each.map(row)).collect(), &session.caller.grant, Some(cause))
                 .await?)
         })
         .await

@@ -2,15 +2,11 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Name;
-use async_graphql::Positioned;
-use async_graphql::Variables;
+use async_graphql::{Name, Positioned, Variables};
 use async_graphql_value::Value;
 
-use super::size::CONTAINER;
-use super::size::KEY;
-use super::size::PLACE;
-use super::size::{self};
+use super::size;
+use super::size::{CONTAINER, KEY, PLACE};
 
 /// Validation keeps a note of each use of a variable, or an error.
 const USE: usize = 256;

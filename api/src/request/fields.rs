@@ -2,20 +2,12 @@
 
 use std::sync::Arc;
 
-use async_graphql::QueryPathSegment;
-use async_graphql::ServerError;
-use async_graphql::ServerResult;
-use async_graphql::Value;
 use async_graphql::async_trait::async_trait;
-use async_graphql::extensions::Extension;
-use async_graphql::extensions::ExtensionContext;
-use async_graphql::extensions::ExtensionFactory;
-use async_graphql::extensions::NextResolve;
-use async_graphql::extensions::ResolveInfo;
+use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
+use async_graphql::{QueryPathSegment, ServerError, ServerResult, Value};
 
-use super::Meter;
 use super::arguments::Sizes;
-use super::size;
+use super::{Meter, size};
 
 /// The futures and contexts of a field that waits for its records.
 const RUNNING: usize = 1536;

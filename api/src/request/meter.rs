@@ -3,16 +3,11 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_storage::Allowance;
-use shelfgraph_storage::Caller;
+use shelfgraph_domain::refusal::{Code, Refusal};
+use shelfgraph_storage::{Allowance, Caller};
 
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::pool::FREE_BYTES;
-use crate::pool::Hold;
-use crate::pool::MEMORY;
+use crate::fault::{Fault, Result};
+use crate::pool::{FREE_BYTES, Hold, MEMORY};
 
 pub struct Meter(Mutex<State>);
 

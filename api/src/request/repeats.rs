@@ -1,18 +1,13 @@
 //! Makes a mutation that is named twice run once, as the specification asks. The executor would run it twice.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use async_graphql::Name;
-use async_graphql::parser::types::DocumentOperations;
-use async_graphql::parser::types::ExecutableDocument;
-use async_graphql::parser::types::Field;
-use async_graphql::parser::types::OperationType;
-use async_graphql::parser::types::Selection;
-use async_graphql::parser::types::SelectionSet;
+use async_graphql::parser::types::{
+    DocumentOperations, ExecutableDocument, Field, OperationType, Selection, SelectionSet,
+};
 
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// `document` must have been weighed, so that its fragments are known to end.
 pub fn merge(document: &mut ExecutableDocument) -> Result<()> {

@@ -1,15 +1,13 @@
 //! An answer as JSON. It is made of pieces, so that a long one is never copied in order to grow.
 
+use std::io;
 use std::io::Write;
-use std::io::{self};
 
 use serde::Serialize;
 
 use super::Meter;
-use crate::fault::Fault;
-use crate::fault::Result;
-use crate::pool::FREE_BYTES;
-use crate::pool::Hold;
+use crate::fault::{Fault, Result};
+use crate::pool::{FREE_BYTES, Hold};
 
 const FIRST_BYTES: usize = 512;
 

@@ -1,7 +1,6 @@
 //! Looks at a document before it is parsed, for what would exhaust the parser's stack or the memory.
 
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::{Checked, at_most};
 
 const BRACKETS: usize = 100;
 const NAME_BYTES: usize = 256;

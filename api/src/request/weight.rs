@@ -2,24 +2,15 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Name;
-use async_graphql::Positioned;
-use async_graphql::Value;
-use async_graphql::Variables;
-use async_graphql::parser::types::Directive;
-use async_graphql::parser::types::ExecutableDocument;
-use async_graphql::parser::types::Field;
-use async_graphql::parser::types::FragmentDefinition;
-use async_graphql::parser::types::Selection;
-use async_graphql::parser::types::SelectionSet;
+use async_graphql::parser::types::{Directive, ExecutableDocument, Field, FragmentDefinition, Selection, SelectionSet};
+use async_graphql::{Name, Positioned, Value, Variables};
 use async_graphql_value::Value as Argument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::at_most;
 
 use super::arguments::Sizes;
 use super::meter::check_fits;
-use crate::fault::Fault;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::graph::DEFAULT_PAGE;
 
 /// A light document cannot have a large answer, so its fields run without being metered.

@@ -7,16 +7,14 @@ use std::io::Cursor;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_pricefile::PriceFile;
 
-use crate::Client;
 use crate::import::FileOptions;
-use crate::import::{self};
+use crate::{Client, import};
 
 const STORE: &str = "demo";
 const SAMPLE: &[u8] = include_bytes!("sample.csv");

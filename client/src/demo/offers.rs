@@ -7,8 +7,7 @@ use serde_json::json;
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::money::Decimal;
 
-use super::Item;
-use super::STORE;
+use super::{Item, STORE};
 use crate::Client;
 
 const PROMOTED: usize = 9;

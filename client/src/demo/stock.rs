@@ -3,19 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
-use indicatif::ProgressStyle;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-use shelfgraph_domain::item::ItemFields;
-use shelfgraph_domain::pricer;
-use shelfgraph_pricefile::PriceFile;
-use shelfgraph_pricefile::Rules;
+use shelfgraph_domain::esls::pricer;
+use shelfgraph_domain::items::ItemFields;
+use shelfgraph_pricefile::{PriceFile, Rules};
 
-use super::Item;
-use super::STORE;
-use crate::Client;
-use crate::export;
-use crate::import;
+use super::{Item, STORE};
+use crate::{Client, export, import};
 
 const ROWS: usize = 1_000;
 

@@ -4,13 +4,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::fs::{self};
 use std::io::Write;
-use std::io::{self};
 use std::path::PathBuf;
+use std::{fs, io};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 /// By MAC address.
 pub type Marks = BTreeMap<String, String>;

@@ -1,22 +1,16 @@
 //! Works the tags off against the access point, one call at a time.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::Outage;
-use super::Timing;
-use super::access_point::AccessPoint;
-use super::access_point::Listing;
+use super::access_point::{AccessPoint, Listing};
 use super::record::Record;
-use super::tag::Step;
-use super::tag::Tag;
-use super::tag_type;
+use super::tag::{Step, Tag};
 use super::tags::Tags;
 use super::upload::Signature;
+use super::{Outage, Timing, tag_type};
 
 /// How often the whole list is read, in case a push was dropped.
 const SURVEYS: Duration = Duration::from_mins(5);

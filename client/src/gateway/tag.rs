@@ -8,9 +8,7 @@ use std::time::Instant;
 use super::Timing;
 use super::access_point::Pattern;
 use super::record::Record;
-use super::upload::Fate;
-use super::upload::Signature;
-use super::upload::Upload;
+use super::upload::{Fate, Signature, Upload};
 
 pub struct Frame {
     pub id: String,

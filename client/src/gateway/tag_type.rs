@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::ImageFormat;
 use image::codecs::jpeg::JpegEncoder;
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const COLORS: [&str; 7] = ["white", "black", "red", "yellow", "orange", "green", "blue"];
 /// The encoder keeps colour at full resolution, so at this quality each pixel stays nearest to its own colour.

@@ -1,21 +1,15 @@
 //! All the access point's tags: whose turn it is, and what the server has yet to be told.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Instant;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Timing;
 use super::memory::Marks;
 use super::record::Record;
-use super::tag::Flash;
-use super::tag::Frame;
-use super::tag::Tag;
+use super::tag::{Flash, Frame, Tag};
 use super::tag_type::TagType;
-use super::tag_type::{self};
+use super::{Timing, tag_type};
 
 /// The radio turns away any more, and the access point does not say so.
 const SLOTS: usize = 250;

@@ -1,25 +1,18 @@
 //! The gateway's side of the protocol: claims, renewals, receipts and reports.
 
-use std::collections::BTreeSet;
-use std::collections::HashMap;
-use std::time::Duration;
-use std::time::Instant;
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Outage;
-use super::Settings;
 use super::access_point::Pattern;
-use super::tag::Flash;
-use super::tag::Frame;
+use super::tag::{Flash, Frame};
 use super::tags::Tags;
+use super::{Outage, Settings};
 use crate::Client;
 
 /// SEND_AGAIN needs no asking for: the server hands the frames out again, and none is ever skipped here.

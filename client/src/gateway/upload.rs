@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use super::record::FULL_REFRESH;
-use super::record::Record;
+use super::record::{FULL_REFRESH, Record};
 
 /// Tells an upload from anyone else's. It goes as the `ttl`, which the access point repeats in the tag's record, and
 /// of which it uses only the low 16 bits.

@@ -2,24 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_pricefile::LinkEntry;
-use shelfgraph_pricefile::LinkFile;
-use shelfgraph_pricefile::Objection;
-use shelfgraph_pricefile::Remark;
-use shelfgraph_pricefile::Rules;
-use shelfgraph_pricefile::Spool;
-use shelfgraph_pricefile::Summary;
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_pricefile::{LinkEntry, LinkFile, Objection, Remark, Rules, Spool, Summary};
 
 use super::progress_bar;
-use super::remote::Payload;
-use super::remote::Remote;
+use super::remote::{Payload, Remote};
 use crate::Client;
 
 const POLL: Duration = Duration::from_millis(20);

@@ -5,26 +5,16 @@ mod options;
 mod remote;
 
 use std::fs::File;
-use std::io::BufWriter;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use indicatif::ProgressBar;
-use indicatif::ProgressFinish;
-use indicatif::ProgressStyle;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::tz::TimeZone;
-use shelfgraph_domain::item::Occasion;
+use shelfgraph_domain::items::Occasion;
 use shelfgraph_domain::time::Moment;
-pub use shelfgraph_pricefile::LinkFile;
-pub use shelfgraph_pricefile::PriceFile;
-use shelfgraph_pricefile::Progress;
-use shelfgraph_pricefile::Remark;
-use shelfgraph_pricefile::Remarks;
-pub use shelfgraph_pricefile::Rules;
-pub use shelfgraph_pricefile::Summary;
-use shelfgraph_pricefile::Unreadable;
+pub use shelfgraph_pricefile::{LinkFile, PriceFile, Rules, Summary};
+use shelfgraph_pricefile::{Progress, Remark, Remarks, Unreadable};
 
 pub use self::links::links;
 pub use self::options::FileOptions;

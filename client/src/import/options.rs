@@ -1,10 +1,7 @@
 //! The options that say how a file is to be read.
 
-use anyhow::Result;
-use anyhow::ensure;
-use shelfgraph_pricefile::LinkFile;
-use shelfgraph_pricefile::Options;
-use shelfgraph_pricefile::Role;
+use anyhow::{Result, ensure};
+use shelfgraph_pricefile::{LinkFile, Options, Role};
 
 /// How a file is to be read.
 #[derive(clap::Args)]

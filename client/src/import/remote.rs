@@ -1,15 +1,11 @@
 //! A store on a server, as the destination of an import.
 
-use anyhow::Result;
-use anyhow::bail;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::items::ItemPatch;
 use shelfgraph_domain::time::Moment;
-use shelfgraph_pricefile::Destination;
-use shelfgraph_pricefile::Objection;
-use shelfgraph_pricefile::Verdict;
+use shelfgraph_pricefile::{Destination, Objection, Verdict};
 
 use crate::Client;
 

@@ -1,42 +1,41 @@
 //! The transmitter's rules: for each page, what is wanted, what is known to be shown, and what is on its way.
 
+pub mod command;
+pub mod history;
 mod page;
+pub mod radio;
 #[cfg(test)]
 mod tests;
 mod unanswered;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use self::page::Glass;
-use self::page::PageDelivery;
-use crate::display::Content;
-use crate::display::Showing;
-use crate::display::Spell;
-use crate::esl::EslState;
-use crate::esl_type::Rotation;
+use self::history::{Content, DisplayInterval, Showing};
+use self::page::{Glass, PageDelivery};
+use crate::esls::EslState;
+use crate::esls::esl_type::Rotation;
 use crate::id::ItemId;
-use crate::label::Hash;
+use crate::labels::Hash;
+use crate::labels::pass::Lane;
 use crate::money::Decimal;
-use crate::pass::Lane;
 use crate::time::Moment;
 
 /// A retired ESL may be broken or gone, so its blank is tried only this often.
-const PARTING_ATTEMPTS: u32 = 3;
+const RETIRING_ATTEMPTS: u32 = 3;
 
 /// An image as it goes to the glass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
     /// `None` is a white page.
     pub image: Option<Hash>,
-    pub turn: Rotation,
+    pub rotation: Rotation,
 }
 
 impl Frame {
-    pub const BLANK: Self = Self { image: None, turn: Rotation::NONE };
+    pub const BLANK: Self = Self { image: None, rotation: Rotation::NONE };
 
-    pub fn of(image: Hash, turn: Rotation) -> Self {
-        Self { image: Some(image), turn }
+    pub fn of(image: Hash, rotation: Rotation) -> Self {
+        Self { image: Some(image), rotation }
     }
 }
 
@@ -61,13 +60,13 @@ impl Priority {
 
 /// A page's place in the line for airtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Turn {
+pub struct SendOrder {
     pub priority: Priority,
     /// The SLA timestamp: the oldest change that the glass does not show yet.
     pub since: Moment,
 }
 
-impl Turn {
+impl SendOrder {
     /// The better of each half.
     fn merged(self, other: Option<Self>) -> Self {
         let other = other.unwrap_or(self);
@@ -116,8 +115,8 @@ pub struct Delivery {
     /// The receipts came from the simulator, so they say nothing of real glass.
     pub simulated: bool,
     /// While the merger waits for an outside renderer: the place in line that its image will get.
-    held: Option<Turn>,
-    parting: bool,
+    held: Option<SendOrder>,
+    retiring: bool,
     /// After a restore, its frames wait until its prices have been sent again.
     pub withheld: bool,
 }
@@ -126,9 +125,9 @@ impl Delivery {
     /// For an ESL that has moved here. Its sequence goes on, and its glass may still have the other store's prices.
     #[must_use]
     pub fn moved(&self, now: Moment) -> Self {
-        let turn = Turn { priority: Priority::ChangedLook, since: now };
-        let pages = Vec::from_iter(self.pages.iter().map(|page| page.moved(turn)));
-        Self { sequence: self.sequence, held: pages.first().map(|_| turn), pages, ..Self::default() }
+        let send_order = SendOrder { priority: Priority::ChangedLook, since: now };
+        let pages = Vec::from_iter(self.pages.iter().map(|page| page.moved(send_order)));
+        Self { sequence: self.sequence, held: pages.first().map(|_| send_order), pages, ..Self::default() }
     }
 
     pub fn skip_to_sequence(&mut self, least: u32) {
@@ -140,32 +139,32 @@ impl Delivery {
         self.lose_images(now);
         self.held = None;
         self.withheld = false;
-        self.pages.iter_mut().for_each(|page| (page.turn, page.doubted) = (None, None));
+        self.pages.iter_mut().for_each(|page| (page.send_order, page.last_confirmed_prices) = (None, None));
     }
 
     /// A newer frame takes the place of one that has not gone yet. Returns the SLA timestamp of the change.
-    pub fn want(&mut self, frames: impl IntoIterator<Item = (Frame, Content)>, turn: Turn) -> Moment {
-        let turn = turn.merged(self.held.take());
+    pub fn want(&mut self, frames: impl IntoIterator<Item = (Frame, Content)>, send_order: SendOrder) -> Moment {
+        let send_order = send_order.merged(self.held.take());
         for (number, (frame, content)) in frames.into_iter().enumerate() {
-            let content = Content { changed_at: turn.since, ..content };
+            let content = Content { changed_at: send_order.since, ..content };
             match self.pages.get_mut(number) {
-                Some(page) => page.want(frame, content, turn),
-                None => self.pages.push(PageDelivery::new(frame, content, turn)),
+                Some(page) => page.want(frame, content, send_order),
+                None => self.pages.push(PageDelivery::new(frame, content, send_order)),
             }
         }
-        turn.since
+        send_order.since
     }
 
     /// Hands nothing out until the next [`Self::want`], since what is wanted now is outdated.
-    pub fn hold(&mut self, turn: Turn) -> Moment {
-        let turn = turn.merged(self.held);
-        self.held.insert(turn).since
+    pub fn hold(&mut self, send_order: SendOrder) -> Moment {
+        let send_order = send_order.merged(self.held);
+        self.held.insert(send_order).since
     }
 
     /// An ESL that returns is sent whatever was given up.
-    pub fn set_parting(&mut self, parting: bool, turn: Turn) {
-        if std::mem::replace(&mut self.parting, parting) && !parting {
-            self.pages.iter_mut().for_each(|page| page.requeue(turn));
+    pub fn set_retiring(&mut self, retiring: bool, send_order: SendOrder) {
+        if std::mem::replace(&mut self.retiring, retiring) && !retiring {
+            self.pages.iter_mut().for_each(|page| page.requeue(send_order));
         }
     }
 
@@ -209,8 +208,8 @@ impl Delivery {
                 self.acknowledged_at = Some(now);
                 self.simulated |= simulated;
                 page.land(frame, simulated, now);
-                if let Some(turn) = page.turn.take_if(|_| frame == page.wanted) {
-                    return Receipt::Delivered(turn.since);
+                if let Some(send_order) = page.send_order.take_if(|_| frame == page.wanted) {
+                    return Receipt::Delivered(send_order.since);
                 }
             }
             (Glass::Sent { sequence, .. }, Outcome::Failed) if sequence == answered => page.fail(now, detail),
@@ -232,10 +231,10 @@ impl Delivery {
     pub fn recover(&mut self, copied_at: Moment, pages: usize, retired: bool, now: Moment) {
         self.pages.iter_mut().for_each(|page| page.end_showing(copied_at));
         self.lose_images(now);
-        let turn = Turn { priority: Priority::ChangedPrice, since: now };
-        let blank = PageDelivery::new(Frame::BLANK, Content { changed_at: now, ..Content::default() }, turn);
+        let send_order = SendOrder { priority: Priority::ChangedPrice, since: now };
+        let blank = PageDelivery::new(Frame::BLANK, Content { changed_at: now, ..Content::default() }, send_order);
         self.pages.resize(pages.max(self.pages.len()), blank);
-        self.parting |= retired;
+        self.retiring |= retired;
         self.withheld = true;
     }
 
@@ -253,11 +252,11 @@ impl Delivery {
     }
 
     fn give_up(&mut self, now: Moment) {
-        for page in self.pages.iter_mut().filter(|_| self.parting) {
-            if page.failure.take_if(|failure| failure.count >= PARTING_ATTEMPTS).is_some() {
+        for page in self.pages.iter_mut().filter(|_| self.retiring) {
+            if page.failure.take_if(|failure| failure.count >= RETIRING_ATTEMPTS).is_some() {
                 page.end_showing(now);
-                page.turn = None;
-                page.doubted = None;
+                page.send_order = None;
+                page.last_confirmed_prices = None;
             }
         }
     }
@@ -273,10 +272,10 @@ impl Delivery {
         (0..).zip(&self.pages).filter_map(expired).collect()
     }
 
-    pub fn showings(&self) -> impl Iterator<Item = Spell> {
+    pub fn showings(&self) -> impl Iterator<Item = DisplayInterval> {
         (0..)
             .zip(&self.pages)
-            .filter_map(|(page, each)| Some(Spell { page, showing: each.showing.clone()?, until: None }))
+            .filter_map(|(page, each)| Some(DisplayInterval { page, showing: each.showing.clone()?, until: None }))
     }
 
     /// Each price of the last receipts, with when its page first got another price that it does not show yet.
@@ -286,7 +285,7 @@ impl Delivery {
 
     /// The oldest change that the glass does not show yet.
     pub fn behind_since(&self) -> Option<Moment> {
-        self.pages.iter().filter_map(|page| page.turn).chain(self.held).map(|turn| turn.since).min()
+        self.pages.iter().filter_map(|page| page.send_order).chain(self.held).map(|send_order| send_order.since).min()
     }
 
     /// The showings that have ended since it was read, each with its page and its end.
@@ -301,9 +300,9 @@ impl Delivery {
     }
 
     /// The best place in line among the pages that can be handed out now.
-    pub fn turn(&self) -> Option<Turn> {
-        let turn = self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())?;
-        Some(if self.withheld { Turn { priority: Priority::Withheld, ..turn } } else { turn })
+    pub fn send_order(&self) -> Option<SendOrder> {
+        let send_order = self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())?;
+        Some(if self.withheld { SendOrder { priority: Priority::Withheld, ..send_order } } else { send_order })
     }
 
     pub fn state(&self) -> EslState {
@@ -311,7 +310,7 @@ impl Delivery {
             EslState::Updating
         } else if self.pages.iter().any(|page| page.failure.is_some()) {
             EslState::Failed
-        } else if self.pages.iter().any(|page| page.turn.is_some()) {
+        } else if self.pages.iter().any(|page| page.send_order.is_some()) {
             EslState::Waiting
         } else {
             EslState::Ok

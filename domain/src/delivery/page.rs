@@ -2,14 +2,10 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Frame;
-use super::Priority;
-use super::Turn;
-use crate::display::Content;
-use crate::display::Showing;
+use super::history::{Content, Showing};
+use super::{Frame, Priority, SendOrder};
 use crate::id::ItemId;
 use crate::money::Decimal;
 use crate::time::Moment;
@@ -22,7 +18,7 @@ pub(super) struct PageDelivery {
     pub wanted: Frame,
     pub glass: Glass,
     /// `Some` exactly while the glass is not known to show what is wanted.
-    pub turn: Option<Turn>,
+    pub send_order: Option<SendOrder>,
     pub failure: Option<Failure>,
     /// The first and the last of the transmissions that no longer have room in `unanswered`.
     pub long_unanswered: Option<(u32, u32)>,
@@ -32,7 +28,7 @@ pub(super) struct PageDelivery {
     pub outdated: Option<Content>,
     pub showing: Option<Showing>,
     /// The prices of the last receipt, while `showing` is unknown. The glass may well still have them.
-    pub doubted: Option<Vec<(ItemId, Option<Decimal>)>>,
+    pub last_confirmed_prices: Option<Vec<(ItemId, Option<Decimal>)>>,
     /// Since when other prices are wanted than those of the last receipt.
     pub repriced_at: Option<Moment>,
     /// The transmissions that were superseded without having been reported as shown.
@@ -66,17 +62,17 @@ pub(super) struct Failure {
 }
 
 impl PageDelivery {
-    pub fn new(wanted: Frame, content: Content, turn: Turn) -> Self {
+    pub fn new(wanted: Frame, content: Content, send_order: SendOrder) -> Self {
         Self {
             wanted,
             glass: Glass::Unknown,
-            turn: Some(turn),
+            send_order: Some(send_order),
             failure: None,
             long_unanswered: None,
             news: Some(content),
             outdated: None,
             showing: None,
-            doubted: None,
+            last_confirmed_prices: None,
             repriced_at: None,
             unanswered: Vec::new(),
             real_prices: None,
@@ -84,13 +80,13 @@ impl PageDelivery {
         }
     }
 
-    pub fn moved(&self, turn: Turn) -> Self {
+    pub fn moved(&self, send_order: SendOrder) -> Self {
         let prices = self.real_prices.as_deref().unwrap_or(self.received_prices());
-        let content = Content { changed_at: turn.since, ..Content::default() };
-        Self { doubted: Some(prices.to_vec()), ..Self::new(Frame::BLANK, content, turn) }
+        let content = Content { changed_at: send_order.since, ..Content::default() };
+        Self { last_confirmed_prices: Some(prices.to_vec()), ..Self::new(Frame::BLANK, content, send_order) }
     }
 
-    pub fn want(&mut self, frame: Frame, content: Content, turn: Turn) {
+    pub fn want(&mut self, frame: Frame, content: Content, send_order: SendOrder) {
         let wanted_prices = self.news.as_ref().map_or(self.received_prices(), |news| &news.prices);
         if frame == self.wanted && wanted_prices == content.prices {
             return;
@@ -104,7 +100,7 @@ impl PageDelivery {
             }
             self.wanted = frame;
             self.failure.iter_mut().for_each(|failure| failure.retry_at = None);
-            self.requeue(turn);
+            self.requeue(send_order);
         }
         self.restate();
     }
@@ -118,7 +114,7 @@ impl PageDelivery {
     }
 
     pub fn received_prices(&self) -> &[(ItemId, Option<Decimal>)] {
-        self.doubted.as_deref().or(self.showing.as_ref().map(Showing::prices)).unwrap_or_default()
+        self.last_confirmed_prices.as_deref().or(self.showing.as_ref().map(Showing::prices)).unwrap_or_default()
     }
 
     /// The frame that is out has reached the glass.
@@ -141,7 +137,7 @@ impl PageDelivery {
             self.ended.push((ended, next.since));
         }
         if next.content.is_some() {
-            self.doubted = None;
+            self.last_confirmed_prices = None;
             self.repriced_at = None;
         }
         self.showing = Some(next);
@@ -158,12 +154,12 @@ impl PageDelivery {
         self.failure.as_ref()?.retry_at
     }
 
-    pub fn ready(&self) -> Option<Turn> {
-        self.turn.filter(|_| self.lease().is_none() && self.retry_at().is_none())
+    pub fn ready(&self) -> Option<SendOrder> {
+        self.send_order.filter(|_| self.lease().is_none() && self.retry_at().is_none())
     }
 
-    pub fn requeue(&mut self, new: Turn) {
-        self.turn = (self.glass != Glass::Shows(self.wanted)).then_some(new.merged(self.turn));
+    pub fn requeue(&mut self, new: SendOrder) {
+        self.send_order = (self.glass != Glass::Shows(self.wanted)).then_some(new.merged(self.send_order));
     }
 
     pub fn supersede(&mut self, next: Glass) {
@@ -176,7 +172,7 @@ impl PageDelivery {
     /// The history vouches for nothing from this moment to the next receipt.
     pub fn end_showing(&mut self, at: Moment) {
         if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
-            self.doubted = Some(self.real_prices.take().unwrap_or_else(|| content.prices.clone()));
+            self.last_confirmed_prices = Some(self.real_prices.take().unwrap_or_else(|| content.prices.clone()));
             self.news.get_or_insert(content);
             self.show(Showing { since: at, content: None, simulated: false });
         }
@@ -186,7 +182,7 @@ impl PageDelivery {
         self.supersede(Glass::Unknown);
         self.end_showing(now);
         self.failure = None;
-        self.requeue(Turn { priority: Priority::ChangedPrice, since: now });
+        self.requeue(SendOrder { priority: Priority::ChangedPrice, since: now });
     }
 
     pub fn fail(&mut self, at: Moment, detail: Option<&str>) {

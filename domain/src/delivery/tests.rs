@@ -3,9 +3,9 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::label::ImageSource;
+use crate::labels::ImageSource;
 
-const TURN: Turn = Turn { priority: Priority::ChangedLook, since: Moment(0) };
+const SEND_ORDER: SendOrder = SendOrder { priority: Priority::ChangedLook, since: Moment(0) };
 
 fn frame(number: u8) -> Frame {
     Frame::of(Hash(number.into()), Rotation::NONE)
@@ -20,7 +20,7 @@ fn second(number: u64) -> Moment {
 }
 
 fn send(delivery: &mut Delivery, number: u8) -> u32 {
-    delivery.want([wanted(number)], TURN);
+    delivery.want([wanted(number)], SEND_ORDER);
     delivery.hand_out(1, || second(60))[0].sequence
 }
 
@@ -92,7 +92,7 @@ fn a_repeated_receipt_changes_nothing_however_late() {
     let mut delivery = Delivery::default();
     for number in [1, 2] {
         let sequence = send(&mut delivery, number);
-        assert_eq!(shown(&mut delivery, sequence), Receipt::Delivered(TURN.since));
+        assert_eq!(shown(&mut delivery, sequence), Receipt::Delivered(SEND_ORDER.since));
     }
     let before = delivery.clone();
     assert_eq!(
@@ -109,7 +109,7 @@ fn a_receipt_counts_after_its_lease_if_nothing_went_since() {
     delivery.tick(second(90));
     assert_eq!(delivery.state(), EslState::Failed);
     shown(&mut delivery, sequence);
-    assert_eq!((delivery.state(), delivery.turn()), (EslState::Ok, None));
+    assert_eq!((delivery.state(), delivery.send_order()), (EslState::Ok, None));
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn retries_come_after_a_second_and_then_ever_more_slowly() {
         let sequence = send(&mut delivery, 1);
         delivery.receive(answer(sequence, Outcome::Failed), second(0));
         let retry = delivery.next_tick().unwrap();
-        assert_eq!(delivery.turn(), None);
+        assert_eq!(delivery.send_order(), None);
         delivery.tick(retry);
         retry.since(second(0)).as_secs()
     });
@@ -169,7 +169,7 @@ impl World {
         match event {
             Event::Want(number) => {
                 self.wanted = Some(frame(number));
-                self.delivery.want([wanted(number)], TURN);
+                self.delivery.want([wanted(number)], SEND_ORDER);
             }
             Event::Claim => {
                 let until = self.now + Duration::from_secs(10);
@@ -207,8 +207,9 @@ impl World {
         }
         let is_ok = self.delivery.state() == EslState::Ok;
         assert!(!is_ok || self.glass == self.wanted, "OK, but not shown");
-        assert_eq!(is_ok, self.delivery.turn().is_none() && self.delivery.next_tick().is_none(), "forgotten");
-        let recorded = self.delivery.showings().find_map(|spell| spell.showing.content?.image).map(|(_, hash)| hash);
+        assert_eq!(is_ok, self.delivery.send_order().is_none() && self.delivery.next_tick().is_none(), "forgotten");
+        let recorded =
+            self.delivery.showings().find_map(|interval| interval.showing.content?.image).map(|(_, hash)| hash);
         assert!(!is_ok || recorded == self.glass.and_then(|frame| frame.image), "the history has another image");
     }
 }

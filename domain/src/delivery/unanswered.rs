@@ -1,8 +1,7 @@
 //! Transmissions that were superseded without a receipt. One of them may still reach the glass, after the newer frame.
 
 use super::Frame;
-use super::page::Glass;
-use super::page::PageDelivery;
+use super::page::{Glass, PageDelivery};
 
 /// Only the newest are kept one by one, so that the record of an ESL that never answers does not grow.
 const KEPT_WITH_THEIR_FRAMES: usize = 4;

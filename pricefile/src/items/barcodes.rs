@@ -1,16 +1,13 @@
 //! Gathers an item's barcodes from its rows. A bad one never holds up its price.
 
 use csv::StringRecord;
-use shelfgraph_domain::gtin;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::ItemPatch;
+use shelfgraph_domain::items::{ItemPatch, gtin};
 use shelfgraph_domain::refusal::quoted;
 
 use super::columns::CODES;
-use crate::Remark;
-use crate::Role;
-use crate::cell;
 use crate::table::Shape;
+use crate::{Remark, Role, cell};
 
 /// The first GTIN is the one to print. The others, and a shop's own numbers, are codes that a scanner finds it by.
 pub fn merge(

@@ -1,7 +1,6 @@
 //! The columns of a price file, and their usual names.
 
-use crate::header::Role;
-use crate::header::Wanted;
+use crate::header::{Role, Wanted};
 
 pub const BRAND: Role = Role::Field("brand");
 pub const QUANTITY: Role = Role::Field("quantity");

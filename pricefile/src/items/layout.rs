@@ -4,31 +4,16 @@ use std::collections::BTreeMap;
 
 use shelfgraph_domain::refusal::quoted;
 
-use super::columns::GROSS_OR_NEW_WORDS;
-use super::columns::OFFER_FROM;
-use super::columns::OFFER_UNTIL;
-use super::columns::OFFERS;
-use super::columns::PERIOD_WORDS;
-use super::columns::PRICE_WORDS;
-use super::columns::PROMOTION_WORDS;
-use super::columns::PROPERTIES;
-use super::columns::QUANTITY;
-use super::columns::REDUCED_WORDS;
-use super::columns::UNIT;
-use super::profile::Profile;
-use super::profile::Survey;
+use super::columns::{
+    GROSS_OR_NEW_WORDS, OFFER_FROM, OFFER_UNTIL, OFFERS, PERIOD_WORDS, PRICE_WORDS, PROMOTION_WORDS, PROPERTIES,
+    QUANTITY, REDUCED_WORDS, UNIT,
+};
+use super::profile::{Profile, Survey};
 use super::properties::Property;
-use crate::Doubt;
-use crate::Heading;
-use crate::Options;
-use crate::Role;
-use crate::Unreadable;
-use crate::header::folded;
-use crate::header::without_currency;
-use crate::number::Mark;
-use crate::number::Numbers;
-use crate::number::may_be_one_currency;
+use crate::header::{folded, without_currency};
+use crate::number::{Mark, Numbers, may_be_one_currency};
 use crate::table::Shape;
+use crate::{Doubt, Heading, Options, Role, Unreadable};
 
 #[derive(Debug, Hash)]
 pub struct Layout {

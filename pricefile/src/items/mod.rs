@@ -7,36 +7,23 @@ mod profile;
 mod properties;
 mod row;
 
-use std::hash::Hash;
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::io;
 
 use csv::StringRecord;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::ItemPatch;
-use xxhash_rust::xxh3::Xxh3;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use shelfgraph_domain::items::ItemPatch;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 pub use self::columns::EXPORTED;
 use self::layout::Layout;
 use self::profile::Survey;
-pub use self::row::NO_PRICE;
-pub use self::row::OFFER;
-use crate::Heading;
-use crate::Options;
-use crate::Progress;
-use crate::Remark;
-use crate::Role;
-use crate::Source;
-use crate::Summary;
-use crate::Unreadable;
+pub use self::row::{NO_PRICE, OFFER};
 use crate::number::Mark;
-use crate::sorted::Group;
-use crate::sorted::Sorted;
-use crate::table::Shape;
-use crate::table::Table;
+use crate::sorted::{Group, Sorted};
+use crate::table::{Shape, Table};
+use crate::{Heading, Options, Progress, Remark, Role, Source, Summary, Unreadable};
 
 pub struct PriceFile {
     pub(crate) shape: Shape,

@@ -4,13 +4,10 @@ use csv::StringRecord;
 use shelfgraph_domain::time::StoreTime;
 
 use super::columns::QUANTITY;
-use crate::Role;
 use crate::cell::is_digits;
-use crate::cell::{self};
-use crate::number::Marks;
-use crate::number::Reading;
-use crate::number::{self};
+use crate::number::{Marks, Reading};
 use crate::table::Shape;
+use crate::{Role, cell, number};
 
 /// A whole number with more digits is a code.
 const COUNTING_DIGITS: usize = 11;
@@ -47,7 +44,7 @@ pub struct Survey {
     pub columns: Vec<Profile>,
     quantity: Option<usize>,
     /// The columns whose numbers matter.
-    studied: Vec<(usize, bool)>,
+    loaded: Vec<(usize, bool)>,
 }
 
 impl Survey {
@@ -55,16 +52,16 @@ impl Survey {
         let heading = &shape.heading;
         let amounts = [Role::Price, Role::OfferPrice, Role::PriorPrice, Role::UnitPrice].map(|role| heading.at(role));
         let plain = [Role::Id, Role::Name, Role::Gtin].map(|role| heading.at(role));
-        let studied = (0..heading.headers.len()).filter(|&at| !plain.contains(&Some(at)));
+        let loaded = (0..heading.headers.len()).filter(|&at| !plain.contains(&Some(at)));
         Self {
             columns: vec![Profile::default(); heading.headers.len()],
             quantity: heading.at(QUANTITY),
-            studied: studied.map(|at| (at, amounts.contains(&Some(at)))).collect(),
+            loaded: loaded.map(|at| (at, amounts.contains(&Some(at)))).collect(),
         }
     }
 
     pub fn add(&mut self, row: &StringRecord) {
-        for &(at, is_price) in &self.studied {
+        for &(at, is_price) in &self.loaded {
             let profile = &mut self.columns[at];
             let mut written = row.get(at).unwrap_or_default();
             if self.quantity == Some(at) {

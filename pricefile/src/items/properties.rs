@@ -2,17 +2,13 @@
 
 use csv::StringRecord;
 use serde_json::Value;
-use shelfgraph_domain::facts::ITEM_FIELDS;
-use shelfgraph_domain::search;
+use shelfgraph_domain::items::search;
+use shelfgraph_domain::scenarios::facts::ITEM_FIELDS;
 
 use super::columns::BRAND;
-use super::profile::Profile;
-use super::profile::Survey;
-use super::profile::boolean;
-use crate::Heading;
-use crate::cell;
-use crate::number::Mark;
-use crate::number::Numbers;
+use super::profile::{Profile, Survey, boolean};
+use crate::number::{Mark, Numbers};
+use crate::{Heading, cell};
 
 /// A column of digits whose header ends in one of these holds codes.
 const CODE_WORDS: [&str; 13] =

@@ -4,34 +4,19 @@ use std::fmt;
 
 use csv::StringRecord;
 use serde::de::DeserializeOwned;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::id::OfferId;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::item::Offer;
-use shelfgraph_domain::item::Properties;
-use shelfgraph_domain::item::exact_unit_price;
+use shelfgraph_domain::id::{ItemId, OfferId};
+use shelfgraph_domain::items::{ItemPatch, Offer, Properties, exact_unit_price};
 use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::time::Period;
-use shelfgraph_domain::time::StoreTime;
+use shelfgraph_domain::time::{Period, StoreTime};
 
-use super::columns::CURRENCY;
-use super::columns::OFFER_FROM;
-use super::columns::OFFER_UNTIL;
-use super::columns::OFFERS;
-use super::columns::PROPERTIES;
-use super::columns::QUANTITY;
-use super::columns::TOTAL_WORDS;
-use super::columns::UNIT;
+use super::columns::{CURRENCY, OFFER_FROM, OFFER_UNTIL, OFFERS, PROPERTIES, QUANTITY, TOTAL_WORDS, UNIT};
 use super::layout::Layout;
-use super::profile::amount_and_unit;
-use super::profile::may_be_split;
-use super::profile::start_of_day;
-use crate::Role;
-use crate::cell;
+use super::profile::{amount_and_unit, may_be_split, start_of_day};
 use crate::header::folded;
 use crate::number::may_be_one_currency;
 use crate::table::Shape;
+use crate::{Role, cell};
 
 /// The id of the offer that a file's promotion price becomes.
 pub const OFFER: &str = "import";

@@ -4,15 +4,13 @@ mod text;
 mod unpacked;
 mod workbook;
 
-use std::io::Read;
-use std::io::Seek;
+use std::io::{Read, Seek};
 
 use csv::StringRecord;
 
 use self::text::Text;
 use self::workbook::Workbook;
-use crate::Options;
-use crate::Unreadable;
+use crate::{Options, Unreadable};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const SEPARATORS: [u8; 4] = *b",;\t|";

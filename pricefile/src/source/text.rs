@@ -1,21 +1,14 @@
 //! Rows of text, in any encoding and with any line ends.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::{self};
+use std::io;
+use std::io::{BufRead, BufReader, Read};
 
-use chardetng::EncodingDetector;
-use chardetng::Iso2022JpDetection;
-use chardetng::Utf8Detection;
-use csv::ReaderBuilder;
-use csv::StringRecord;
-use csv::Terminator;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv::{ReaderBuilder, StringRecord, Terminator};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Source;
-use super::Visit;
+use super::{Source, Visit};
 use crate::Unreadable;
 
 const ROW_BYTES: u64 = 1 << 20;

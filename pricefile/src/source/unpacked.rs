@@ -1,7 +1,7 @@
 //! Refuses a small archive that unpacks to a huge one, before any of it is held in memory.
 
+use std::io;
 use std::io::Read;
-use std::io::{self};
 
 use zip::ZipArchive;
 

@@ -2,19 +2,12 @@
 
 use std::fmt::Display;
 
-use calamine::Data;
-use calamine::Reader;
-use calamine::SheetType;
-use calamine::SheetVisible;
-use calamine::Sheets;
-use calamine::Style;
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Style};
 use csv::StringRecord;
 
-use super::Source;
-use super::Visit;
+use super::{Source, Visit};
 use crate::Unreadable;
-use crate::cell::NUMBER;
-use crate::cell::ROUNDED;
+use crate::cell::{NUMBER, ROUNDED};
 
 /// One stray cell far to the right must not make every row that wide.
 const COLUMNS: u32 = 1_000;

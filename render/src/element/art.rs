@@ -7,11 +7,7 @@ use shelfgraph_domain::refusal::Checked;
 
 use crate::area::Area;
 use crate::canvas::Canvas;
-use crate::raster::Fit;
-use crate::raster::Sprite;
-use crate::raster::Tones;
-use crate::raster::dithered;
-use crate::raster::svg;
+use crate::raster::{Fit, Sprite, Tones, dithered, svg};
 
 /// What parsing costs, beside filling a pixel.
 const WORK_A_BYTE: usize = 20;

@@ -1,21 +1,17 @@
 //! The `barcode` element: black on white, in whole pixels, with its quiet zones inside its box.
 
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::problem::ProblemCode;
 use shelfgraph_domain::refusal::quoted;
 
 use super::Fault;
 use super::keys::Cel;
-use super::symbol::Symbol;
-use super::symbol::Symbology;
+use super::symbol::{Symbol, Symbology};
 use crate::area::Area;
-use crate::canvas::BLACK;
-use crate::canvas::Canvas;
-use crate::canvas::WHITE;
+use crate::canvas::{BLACK, Canvas, WHITE};
 use crate::kept::Kept;
 
 /// A barcode, black on white, with its quiet zones inside its box.

@@ -1,10 +1,8 @@
 //! Notices when a later element paints over a price, which could leave 1.212,99 reading as 2,99.
 
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::problem::ProblemCode;
 
-use super::Element;
-use super::Fault;
-use super::Painting;
+use super::{Element, Fault, Painting};
 use crate::area::Area;
 use crate::canvas::Canvas;
 use crate::ground::thin_line;

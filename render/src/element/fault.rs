@@ -1,8 +1,7 @@
 //! A problem with an element, and whether it costs the label a price.
 
-use shelfgraph_domain::expression::ExpressionError;
-use shelfgraph_domain::problem::Problem;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::problem::{Problem, ProblemCode};
+use shelfgraph_domain::scenarios::expression::ExpressionError;
 
 pub struct Fault {
     pub problem: Problem,

@@ -5,15 +5,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::refusal::{At, Checked};
+use shelfgraph_domain::scenarios::expression::Scope;
 
-use super::Element;
-use super::ElementKeys;
-use super::Fault;
 use super::keys::Cel;
+use super::{Element, ElementKeys, Fault};
 use crate::area::Area;
 use crate::document::mistake;
 

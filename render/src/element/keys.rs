@@ -3,22 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use schemars::JsonSchema;
-use schemars::Schema;
-use schemars::SchemaGenerator;
-use schemars::json_schema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::expression::Expression;
-use shelfgraph_domain::expression::ExpressionError;
+use shelfgraph_domain::esls::esl_type::{Color, Panel, Rotation};
 use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::scenarios::expression::{Expression, ExpressionError};
 
-use crate::canvas::BLACK;
-use crate::canvas::Canvas;
-use crate::canvas::Index;
+use crate::canvas::{BLACK, Canvas, Index};
 
 macro_rules! schema_of {
     ($type:ty, $name:literal, $schema:tt) => {
@@ -75,11 +67,11 @@ impl TryFrom<u16> for FontSize {
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "i32")]
-pub struct Turn(pub Rotation);
+pub struct Degrees(pub Rotation);
 
-schema_of!(Turn, "Rotation", { "description": "Degrees, clockwise.", "enum": [0, 90, 180, 270] });
+schema_of!(Degrees, "Rotation", { "description": "Degrees, clockwise.", "enum": [0, 90, 180, 270] });
 
-impl TryFrom<i32> for Turn {
+impl TryFrom<i32> for Degrees {
     type Error = Refusal;
 
     fn try_from(degrees: i32) -> Result<Self, Refusal> {

@@ -15,32 +15,24 @@ mod symbol;
 mod text;
 
 use std::borrow::Cow;
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::expression::ItemsRead;
-use shelfgraph_domain::expression::Scope;
-use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::id::PictureId;
+use shelfgraph_domain::designs::upload::Uploads;
+use shelfgraph_domain::esls::esl_type::{Panel, Rotation};
+use shelfgraph_domain::id::{FontId, PictureId};
 use shelfgraph_domain::money::MoneyFormat;
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::scenarios::expression::{ItemsRead, Scope};
 
 use self::art::Art;
 use self::barcode::Barcode;
 pub use self::cover::PaintedPrice;
 pub use self::fault::Fault;
-use self::group::Capacity;
-use self::group::Condition;
-pub use self::keys::Turn;
-use self::picture::Picture;
-use self::picture::PictureValue;
+use self::group::{Capacity, Condition};
+pub use self::keys::Degrees;
 pub use self::picture::Pictures;
-use self::price::Price;
-use self::price::PriceValue;
-pub use self::reader::ElementKeys;
-pub use self::reader::Reader;
+use self::picture::{Picture, PictureValue};
+use self::price::{Price, PriceValue};
+pub use self::reader::{ElementKeys, Reader};
 use self::shape::Shape;
 use self::text::Text;
 use crate::area::Area;
@@ -52,7 +44,7 @@ use crate::renderer::Subject;
 #[derive(Clone)]
 pub struct Element {
     pub area: Area,
-    turn: Rotation,
+    rotation: Rotation,
     /// Inside a repeat, the linked item that it is for.
     item: Option<usize>,
     /// Those of its groups, and then its own.
@@ -187,17 +179,18 @@ impl Element {
     }
 
     pub fn paint(&self, bound: &Bound, painting: &mut Painting) -> Result<(), Fault> {
-        if self.turn.is_none() {
+        if self.rotation.is_none() {
             return self.paint_upright(bound, self.area, painting);
         }
-        let upright = self.area.upright(self.turn);
+        let upright = self.area.upright(self.rotation);
         let colors = painting.canvas.panel().colors.clone();
         let mut sheet = Canvas::white(&Panel { width: upright.width as u16, height: upright.height as u16, colors });
-        let places = || upright.points().map(|(x, y)| (x, y, self.area.turned_in(Area::new(x, y, 1, 1), self.turn)));
+        let places =
+            || upright.points().map(|(x, y)| (x, y, self.area.turned_in(Area::new(x, y, 1, 1), self.rotation)));
         places().for_each(|(x, y, place)| sheet.set_pixel(x, y, painting.canvas.pixel(place.x, place.y)));
         let mut on_the_sheet = Painting { canvas: &mut sheet, glyphs: Vec::new(), ..*painting };
         let painted = self.paint_upright(bound, upright, &mut on_the_sheet);
-        painting.glyphs.extend(on_the_sheet.glyphs.iter().map(|&glyph| self.area.turned_in(glyph, self.turn)));
+        painting.glyphs.extend(on_the_sheet.glyphs.iter().map(|&glyph| self.area.turned_in(glyph, self.rotation)));
         places().for_each(|(x, y, place)| painting.canvas.set_pixel(place.x, place.y, sheet.pixel(x, y)));
         painted
     }

@@ -2,28 +2,20 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::designs::upload::{File, Uploads};
+use shelfgraph_domain::esls::esl_type::Color;
 use shelfgraph_domain::id::PictureId;
-use shelfgraph_domain::label::Hash;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::labels::Hash;
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::refusal::{Checked, Refusal, quoted};
+use shelfgraph_domain::scenarios::expression::Scope;
 
-use super::Fault;
-use super::Painting;
 use super::keys::Cel;
+use super::{Fault, Painting};
 use crate::area::Area;
 use crate::document::mistake;
 use crate::kept::Kept;
-use crate::raster::Fit;
-use crate::raster::Sprite;
-use crate::raster::Tones;
-use crate::raster::dithered;
-use crate::raster::fitted_picture;
+use crate::raster::{Fit, Sprite, Tones, dithered, fitted_picture};
 
 /// By the file's digest, so that a replaced picture is never taken for the old one.
 pub type Pictures = Kept<(Hash, Area, Fit, Tones, Vec<Color>), Sprite>;

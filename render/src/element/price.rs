@@ -3,29 +3,17 @@
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Deserializer;
-use shelfgraph_domain::expression::Amount;
-use shelfgraph_domain::expression::AmountError;
-use shelfgraph_domain::expression::Scope;
+use serde::{Deserialize, Deserializer};
 use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::money::Decimal;
-use shelfgraph_domain::money::SignPlace;
-use shelfgraph_domain::money::Spelling;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::money::{Decimal, SignPlace, Spelling};
 use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::scenarios::expression::{Amount, AmountError, Scope};
 
-use super::Fault;
-use super::Painting;
-use super::keys::Cel;
-use super::keys::FontSize;
-use super::keys::Ink;
+use super::keys::{Cel, FontSize, Ink};
+use super::{Fault, Painting};
 use crate::area::Area;
-use crate::text::Align;
-use crate::text::Font;
-use crate::text::Lettering;
-use crate::text::Shaped;
-use crate::text::VerticalAlign;
+use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
 
 const SMALLEST: u16 = 8;
 /// Of the prefix and the suffix, which share one line with the amount.

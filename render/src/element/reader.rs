@@ -1,33 +1,21 @@
 //! Reads a page's elements, and dissolves its groups and repeats.
 
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
-use serde_json::Map;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
+use shelfgraph_domain::refusal::{At, Checked, at_most, each};
 
-use super::Element;
-use super::Kind;
-use super::art::Art;
-use super::art::ArtKeys;
-use super::group::Condition;
-use super::group::Group;
-use super::group::Repeat;
-use super::keys::Cel;
-use super::keys::Turn;
+use super::art::{Art, ArtKeys};
+use super::group::{Condition, Group, Repeat};
+use super::keys::{Cel, Degrees};
 use super::picture::Picture;
 use super::shape::Shape;
+use super::{Element, Kind};
 use crate::area::Area;
-use crate::document::mistake;
-use crate::document::read;
+use crate::document::{mistake, read};
 
 const GROUP_DEPTH: usize = 16;
 /// Of all a design's shapes, art, pictures and turned elements, which are worked out pixel by pixel.
@@ -73,7 +61,7 @@ pub(super) struct Head {
     when: Option<Cel>,
     /// Turns what is in its box. Groups and repeats cannot be turned.
     #[serde(default)]
-    rotation: Turn,
+    rotation: Degrees,
     /// For people. It is not drawn.
     #[serde(rename = "note")]
     _note: Option<String>,
@@ -105,7 +93,7 @@ impl Reader {
 
     fn element(&mut self, keys: ElementKeys, room: Area, depth: usize, copies: usize) -> Checked<Vec<Element>> {
         let (head, own): (Map<_, _>, Map<_, _>) = keys.0.into_iter().partition(|(key, _)| HEAD_KEYS.contains(&&**key));
-        let Head { r#type, x, y, width, height, when, rotation: Turn(turn), .. } = read(head)?;
+        let Head { r#type, x, y, width, height, when, rotation: Degrees(rotation), .. } = read(head)?;
         let area = Area::new(x.into(), y.into(), width.into(), height.into());
         check_box(area, room, if depth == 0 { "design" } else { "group or cell" })?;
         self.elements = self.elements.saturating_add(copies);
@@ -114,10 +102,10 @@ impl Reader {
         let leaf = |kind| {
             let kind = Arc::new(kind);
             let sprite = OnceLock::new();
-            Element { area, turn, item: None, conditions: Vec::new(), kind, sprite }
+            Element { area, rotation, item: None, conditions: Vec::new(), kind, sprite }
         };
         let mut elements = match r#type {
-            KindName::Group | KindName::Repeat if !turn.is_none() => {
+            KindName::Group | KindName::Repeat if !rotation.is_none() => {
                 return Err(mistake("a group cannot be turned; turn its elements, or the design").at("rotation"));
             }
             KindName::Group => {
@@ -132,7 +120,7 @@ impl Reader {
                 let capacity = repeat.capacity().map(|capacity| leaf(Kind::Capacity(capacity)));
                 capacity.into_iter().chain(repeat.spread(&inner, cell)?).collect()
             }
-            name => vec![leaf(self.kind(name, own, area.upright(turn), !turn.is_none(), copies)?)],
+            name => vec![leaf(self.kind(name, own, area.upright(rotation), !rotation.is_none(), copies)?)],
         };
         if let Some(when) = when.map(Arc::new) {
             let condition = Condition { when, item: None };

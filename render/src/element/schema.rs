@@ -2,25 +2,16 @@
 
 use std::borrow::Cow;
 
-use schemars::JsonSchema;
-use schemars::Schema;
-use schemars::SchemaGenerator;
-use schemars::json_schema;
-use serde_json::Value;
-use serde_json::json;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Value, json};
 
 use super::art::ArtKeys;
 use super::barcode::Barcode;
-use super::group::Group;
-use super::group::Repeat;
+use super::group::{Group, Repeat};
 use super::picture::PictureKeys;
 use super::price::Price;
-use super::reader::ElementKeys;
-use super::reader::Head;
-use super::reader::KindName;
-use super::shape::Ellipse;
-use super::shape::Line;
-use super::shape::Rect;
+use super::reader::{ElementKeys, Head, KindName};
+use super::shape::{Ellipse, Line, Rect};
 use super::text::Text;
 
 impl JsonSchema for ElementKeys {

@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::keys::Ink;
 use crate::area::Area;
-use crate::canvas::BLACK;
-use crate::canvas::Canvas;
+use crate::canvas::{BLACK, Canvas};
 use crate::raster::Sprite;
 
 pub enum Shape {

@@ -1,16 +1,13 @@
 //! From a code to the dark and light modules of its symbol.
 
-use rxing::BarcodeFormat;
-use rxing::EncodeHints;
-use rxing::Writer;
 use rxing::datamatrix::DataMatrixWriter;
 use rxing::datamatrix::encoder::SymbolShapeHint;
-use rxing::oned::Code128Writer;
-use rxing::oned::OneDimensionalCodeWriter;
+use rxing::oned::{Code128Writer, OneDimensionalCodeWriter};
 use rxing::qrcode::QRCodeWriter;
+use rxing::{BarcodeFormat, EncodeHints, Writer};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shelfgraph_domain::gtin;
+use shelfgraph_domain::items::gtin;
 
 /// How rxing is told to write Code 128's FNC1, which makes it GS1-128.
 const FNC1: char = '\u{f1}';

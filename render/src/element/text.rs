@@ -5,20 +5,12 @@ use std::num::NonZeroU16;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::labels::problem::ProblemCode;
 
-use super::Fault;
-use super::Painting;
-use super::keys::Cel;
-use super::keys::FontSize;
-use super::keys::Ink;
+use super::keys::{Cel, FontSize, Ink};
+use super::{Fault, Painting};
 use crate::area::Area;
-use crate::text::Align;
-use crate::text::Font;
-use crate::text::Paragraph;
-use crate::text::Placement;
-use crate::text::Shaped;
-use crate::text::VerticalAlign;
+use crate::text::{Align, Font, Paragraph, Placement, Shaped, VerticalAlign};
 
 /// More than can be read on any panel. It bounds the work of shaping.
 const TEXT_BYTES: usize = 64 << 10;

@@ -3,15 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::quoted;
+use shelfgraph_domain::refusal::{Checked, at_most, quoted};
 
-use super::Template;
-use super::bounds;
-use super::escaped;
 use super::flow::Flow;
-use super::mappings;
+use super::{Template, bounds, escaped, mappings};
 use crate::area::Area;
 use crate::document::mistake;
 

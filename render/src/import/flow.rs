@@ -2,12 +2,10 @@
 
 use std::fmt::Write;
 
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::designs::upload::Uploads;
 
 use super::escaped;
-use crate::text::Font;
-use crate::text::Lettering;
-use crate::text::Shaped;
+use crate::text::{Font, Lettering, Shaped};
 
 const MEASURING_SIZE: u16 = 100;
 /// More than an SVG text may have, so that a longer one is refused and never cut.

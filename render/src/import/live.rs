@@ -1,29 +1,17 @@
 //! Makes a live element that stands where a template's object stood, and looks like it.
 
 use foldhash::HashMap;
-use resvg::usvg::Group;
-use resvg::usvg::Node;
-use resvg::usvg::Paint;
-use resvg::usvg::Text;
-use resvg::usvg::TextAnchor;
-use resvg::usvg::Tree;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::expression::Amount;
-use shelfgraph_domain::expression::Expression;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::quoted;
-use tiny_skia::Rect;
-use tiny_skia::Transform;
+use resvg::usvg::{Group, Node, Paint, Text, TextAnchor, Tree};
+use serde_json::{Value, json};
+use shelfgraph_domain::refusal::{At, Checked, Refusal, quoted};
+use shelfgraph_domain::scenarios::expression::{Amount, Expression};
+use tiny_skia::{Rect, Transform};
 
 use super::Mapping;
 use super::tidy::Object;
 use crate::area::Area;
 use crate::document::placed;
-use crate::raster::Fit;
-use crate::raster::svg;
+use crate::raster::{Fit, svg};
 
 /// The template, as it lies on the page.
 pub struct Stage<'a> {

@@ -1,7 +1,7 @@
 //! Reads the `propertyMappings` inside a fabric.js file.
 
 use serde_json::Value;
-use shelfgraph_domain::facts::VARIABLES;
+use shelfgraph_domain::scenarios::facts::VARIABLES;
 
 use super::Mapping;
 

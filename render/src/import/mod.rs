@@ -6,25 +6,14 @@ mod live;
 mod mappings;
 mod tidy;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::refusal::each;
-use shelfgraph_domain::refusal::quoted;
-use shelfgraph_domain::refusal::within;
+use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each, quoted, within};
 
 use self::live::Stage;
-use self::tidy::Object;
-use self::tidy::Tidy;
+use self::tidy::{Object, Tidy};
 use crate::area::Area;
-use crate::document::accept;
-use crate::document::mistake;
-use crate::document::one_page;
-use crate::document::placed;
+use crate::document::{accept, mistake, one_page, placed};
 use crate::raster::svg;
 
 /// Makes one of a template's objects show a value.

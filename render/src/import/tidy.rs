@@ -2,17 +2,12 @@
 
 use std::fmt::Write;
 
-use foldhash::HashMap;
-use foldhash::HashSet;
-use resvg::usvg::roxmltree::Document;
-use resvg::usvg::roxmltree::Node;
-use resvg::usvg::roxmltree::NodeId;
+use foldhash::{HashMap, HashSet};
+use resvg::usvg::roxmltree::{Document, Node, NodeId};
 
-use super::bounds;
-use super::escaped;
 use super::flow::Flow;
-use crate::raster::svg::href;
-use crate::raster::svg::unsupported;
+use super::{bounds, escaped};
+use crate::raster::svg::{href, unsupported};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 const GEOMETRY: [&str; 12] = ["x", "y", "width", "height", "d", "points", "cx", "cy", "r", "rx", "ry", "transform"];

@@ -1,9 +1,8 @@
 //! Reduces full colour to a palette by Floyd and Steinberg's method, in whole numbers so that all machines agree.
 
-use shelfgraph_domain::esl_type::Color;
+use shelfgraph_domain::esls::esl_type::Color;
 
-use crate::canvas::Index;
-use crate::canvas::WHITE;
+use crate::canvas::{Index, WHITE};
 use crate::indexed_png::rgb;
 
 type Rgb = [i32; 3];

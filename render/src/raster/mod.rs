@@ -10,10 +10,8 @@ mod svg_work;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::dither::Tones;
-pub use self::dither::dithered;
-pub use self::picture::accept_picture;
-pub use self::picture::fitted_picture;
+pub use self::dither::{Tones, dithered};
+pub use self::picture::{accept_picture, fitted_picture};
 pub use self::sprite::Sprite;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]

@@ -2,19 +2,10 @@
 
 use std::io::Cursor;
 
-use image::DynamicImage;
-use image::ImageDecoder;
-use image::ImageError;
-use image::ImageReader;
-use image::Limits;
-use image::RgbaImage;
 use image::imageops::FilterType;
-use image::imageops::{self};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits, RgbaImage, imageops};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 
 use super::Fit;
 

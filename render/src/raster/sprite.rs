@@ -1,10 +1,9 @@
 //! Pixels with holes, packed for one place on a canvas, so that painting them is a masked copy.
 
-use shelfgraph_domain::esl_type::Panel;
+use shelfgraph_domain::esls::esl_type::Panel;
 
 use crate::area::Area;
-use crate::canvas::Canvas;
-use crate::canvas::Index;
+use crate::canvas::{Canvas, Index};
 
 pub struct Sprite {
     area: Area,

@@ -2,30 +2,15 @@
 
 use std::sync::Arc;
 
-use base64::prelude::BASE64_STANDARD;
-use base64::prelude::Engine;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use image::ImageFormat;
-use resvg::usvg::FontData;
-use resvg::usvg::FontKey;
-use resvg::usvg::FontResolver;
-use resvg::usvg::ImageHrefResolver;
-use resvg::usvg::ImageKind;
-use resvg::usvg::Options;
-use resvg::usvg::Resolvers;
-use resvg::usvg::Tree;
-use resvg::usvg::roxmltree::Document;
-use resvg::usvg::roxmltree::Node;
-use resvg::usvg::roxmltree::ParsingOptions;
-use resvg::usvg::{self};
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::quoted;
-use tiny_skia::Pixmap;
-use tiny_skia::Transform;
+use resvg::usvg;
+use resvg::usvg::roxmltree::{Document, Node, ParsingOptions};
+use resvg::usvg::{FontData, FontKey, FontResolver, ImageHrefResolver, ImageKind, Options, Resolvers, Tree};
+use shelfgraph_domain::refusal::{Checked, quoted};
+use tiny_skia::{Pixmap, Transform};
 
-use super::Fit;
-use super::picture;
-use super::svg_size;
-use super::svg_work;
+use super::{Fit, picture, svg_size, svg_work};
 use crate::area::Area;
 use crate::document::mistake;
 use crate::text::built_in_file;

@@ -1,12 +1,8 @@
 //! Works out what parsing an SVG would cost, before it is parsed: a few hundred bytes can ask for hours or gigabytes.
 
 use foldhash::HashMap;
-use resvg::usvg::roxmltree::Document;
-use resvg::usvg::roxmltree::Node;
-use resvg::usvg::roxmltree::NodeId;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
+use resvg::usvg::roxmltree::{Document, Node, NodeId};
+use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
 
 use crate::document::mistake;
 

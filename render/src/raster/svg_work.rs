@@ -1,12 +1,9 @@
 //! Works out what drawing a parsed SVG would cost, in pixels, before it is drawn.
 
-use resvg::usvg::ClipPath;
-use resvg::usvg::Group;
-use resvg::usvg::Tree;
-use resvg::usvg::{self};
+use resvg::usvg;
+use resvg::usvg::{ClipPath, Group, Tree};
 use shelfgraph_domain::refusal::Checked;
-use tiny_skia::Rect;
-use tiny_skia::Transform;
+use tiny_skia::{Rect, Transform};
 
 use super::picture;
 use super::svg_size::limit;

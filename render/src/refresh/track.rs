@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
-use shelfgraph_domain::esl_type::Rotation;
-use shelfgraph_domain::label::Image;
-use shelfgraph_domain::label::ImageSource;
+use shelfgraph_domain::esls::esl_type::Rotation;
+use shelfgraph_domain::labels::outside_renderer::{Brief, Submission};
+use shelfgraph_domain::labels::{Image, ImageSource};
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::outside::Brief;
-use shelfgraph_domain::outside::Submission;
+use shelfgraph_domain::links::RenderSystem;
 use shelfgraph_domain::refusal::Checked;
 
 use crate::Renderer;
-use crate::prepared::Drawn;
-use crate::prepared::PreparedDesign;
+use crate::prepared::{Drawn, PreparedDesign};
 use crate::renderer::Subject;
 
 pub enum Track<'a, 'facts> {
@@ -36,8 +33,8 @@ impl Renderer {
     ) -> Checked<Track<'a, 'facts>> {
         Ok(match (briefs.iter().find(|brief| brief.track == system), document) {
             (Some(brief), _) => Track::Outside(brief, submissions),
-            (None, Some((document, turn))) => {
-                Track::Own(self.designed(document, source_of(system), subject)?, turn, subject)
+            (None, Some((document, rotation))) => {
+                Track::Own(self.designed(document, source_of(system), subject)?, rotation, subject)
             }
             (None, None) => Track::Absent,
         })

@@ -7,10 +7,9 @@ mod single_item;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::ScenarioId;
-use shelfgraph_domain::pack::ScenarioSource;
-use shelfgraph_domain::pricer;
+use shelfgraph_domain::esls::pricer;
+use shelfgraph_domain::id::{DesignId, ScenarioId};
+use shelfgraph_domain::scenarios::pack::ScenarioSource;
 use shelfgraph_domain::time::Period;
 
 use self::layout::Layout;

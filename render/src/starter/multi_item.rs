@@ -1,12 +1,9 @@
 //! The starter design for several items: a list, whose rows are as large as their number allows.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::layout::Layout;
-use super::layout::line;
-use super::single_item::main_price;
-use super::single_item::unit_price;
+use super::layout::{Layout, line};
+use super::single_item::{main_price, unit_price};
 use crate::area::Area;
 use crate::document::placed;
 

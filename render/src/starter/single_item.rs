@@ -1,7 +1,6 @@
 //! The starter designs for one item.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::layout::Layout;
 use crate::area::Area;

@@ -6,12 +6,11 @@ use std::process::Command;
 use proptest::prelude::*;
 use proptest::test_runner::Config;
 use serde_json::json;
-use shelfgraph_domain::gtin;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::items::gtin;
+use shelfgraph_domain::labels::problem::ProblemCode;
 
-use super::element;
-use super::seeded;
 use super::studio::Studio;
+use super::{element, seeded};
 use crate::ProofPage;
 
 /// On a black page, so that the quiet zones must be its own.

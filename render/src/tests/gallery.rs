@@ -1,17 +1,10 @@
 //! Golden images: each picture in the format's reference is drawn from the JSON above it.
 
 use serde_json::Value;
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::designs::upload::Uploads;
 
 use super::COLORS;
-use super::studio::Studio;
-use super::studio::assert_golden;
-use super::studio::design;
-use super::studio::font;
-use super::studio::in_repository;
-use super::studio::is_redrawing;
-use super::studio::orange;
-use super::studio::picture;
+use super::studio::{Studio, assert_golden, design, font, in_repository, is_redrawing, orange, picture};
 use crate::design_schema;
 
 #[test]

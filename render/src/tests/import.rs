@@ -1,18 +1,13 @@
 //! Templates from Inkscape and from fabric.js.
 
 use proptest::prelude::*;
-use proptest::sample::Index;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use proptest::test_runner::Config;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::seeded;
-use super::studio::Studio;
-use super::studio::WHITE;
-use crate::Imported;
-use crate::Mapping;
-use crate::import_design;
+use super::studio::{Studio, WHITE};
+use crate::{Imported, Mapping, import_design};
 
 const LABEL: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 148 64"
     xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape">

@@ -1,20 +1,12 @@
 //! Elements among others: each keeps to its box and its panel, and none takes a price away unnoticed.
 
 use proptest::prelude::*;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::upload::Uploads;
+use serde_json::{Value, json};
+use shelfgraph_domain::designs::upload::Uploads;
+use shelfgraph_domain::labels::problem::ProblemCode;
 
-use super::COLORS;
-use super::a_box;
-use super::element;
-use super::seeded;
-use super::studio::Studio;
-use super::studio::WHITE;
-use super::studio::design;
-use super::studio::orange;
-use super::studio::picture;
+use super::studio::{Studio, WHITE, design, orange, picture};
+use super::{COLORS, a_box, element, seeded};
 use crate::accept;
 use crate::indexed_png::rgb;
 

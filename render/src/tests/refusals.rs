@@ -1,13 +1,10 @@
 //! Mistakes in a design, and SVG that asks for too much.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::element;
-use super::studio::design;
-use super::studio::encoded;
-use crate::accept;
-use crate::import_design;
+use super::studio::{design, encoded};
+use crate::{accept, import_design};
 
 fn refusal(element: Value) -> String {
     accept(design(296, 128, &[element])).unwrap_err().message
@@ -84,8 +81,7 @@ fn an_svg_bomb_is_refused_as_art_and_as_a_template() {
 
 #[test]
 fn what_art_cannot_have_is_refused_there_and_listed_by_an_import() {
-    use base64::prelude::BASE64_STANDARD;
-    use base64::prelude::Engine;
+    use base64::prelude::{BASE64_STANDARD, Engine};
     let wide = BASE64_STANDARD.encode(encoded(image::GrayImage::new(20_000, 1), image::ImageFormat::Png));
     for (body, what) in [
         ("<filter id='f'><feMorphology radius='9999'/></filter><circle r='9' filter='url(#f)'/>", "a <filter>"),

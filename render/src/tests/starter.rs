@@ -1,20 +1,12 @@
 //! The starter set, on every panel that it is for.
 
-use image::ImageFormat;
-use image::RgbImage;
-use image::imageops;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::pack::Pack;
+use image::{ImageFormat, RgbImage, imageops};
+use serde_json::{Value, json};
+use shelfgraph_domain::esls::esl_type::Color;
+use shelfgraph_domain::scenarios::pack::Pack;
 
-use super::studio::Studio;
-use super::studio::assert_golden;
-use super::studio::encoded;
-use super::studio::groceries;
-use super::studio::store;
-use crate::starter_designs;
-use crate::starter_scenarios;
+use super::studio::{Studio, assert_golden, encoded, groceries, store};
+use crate::{starter_designs, starter_scenarios};
 
 fn starter(id: &str) -> Value {
     starter_designs().into_iter().find(|(known, _)| known == id).unwrap().1

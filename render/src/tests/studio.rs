@@ -1,33 +1,18 @@
 //! Draws designs for the tests, and compares pictures with those in the docs.
 
 use std::io::Cursor;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use image::ImageFormat;
-use image::Rgb;
-use image::RgbImage;
-use image::RgbaImage;
-use serde_json::Value;
-use serde_json::json;
-use shelfgraph_domain::esl_type::Color;
-use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::id::PictureId;
-use shelfgraph_domain::problem::ProblemCode;
-use shelfgraph_domain::store::Store;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Font;
-use shelfgraph_domain::upload::Picture;
-use shelfgraph_domain::upload::Uploads;
+use image::{ImageFormat, Rgb, RgbImage, RgbaImage};
+use serde_json::{Value, json};
+use shelfgraph_domain::designs::upload::{File, Font, Picture, Uploads};
+use shelfgraph_domain::esls::esl_type::Color;
+use shelfgraph_domain::id::{FontId, PictureId};
+use shelfgraph_domain::labels::problem::ProblemCode;
+use shelfgraph_domain::stores::Store;
 
 use super::COLORS;
-use crate::Proof;
-use crate::ProofPage;
-use crate::Renderer;
-use crate::SampleItem;
-use crate::accept;
-use crate::accept_font;
-use crate::accept_picture;
+use crate::{Proof, ProofPage, Renderer, SampleItem, accept, accept_font, accept_picture};
 
 pub const WHITE: Rgb<u8> = Rgb([255; 3]);
 

@@ -2,29 +2,18 @@
 
 use std::sync::Arc;
 
-use image::ImageFormat;
-use image::RgbImage;
-use image::RgbaImage;
+use image::{ImageFormat, RgbImage, RgbaImage};
 use proptest::prelude::*;
 use proptest::test_runner::Config;
 use serde_json::json;
-use shelfgraph_domain::esl_type::Panel;
-use shelfgraph_domain::problem::ProblemCode;
+use shelfgraph_domain::designs::upload::Uploads;
+use shelfgraph_domain::esls::esl_type::Panel;
+use shelfgraph_domain::labels::problem::ProblemCode;
 use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::upload::Uploads;
 
-use super::COLORS;
-use super::element;
-use super::seeded;
-use super::studio::Studio;
-use super::studio::WHITE;
-use super::studio::encoded;
-use super::studio::font;
-use super::studio::orange;
-use super::studio::picture;
-use crate::accept_font;
-use crate::accept_image;
-use crate::accept_picture;
+use super::studio::{Studio, WHITE, encoded, font, orange, picture};
+use super::{COLORS, element, seeded};
+use crate::{accept_font, accept_image, accept_picture};
 
 /// DejaVu Serif has it, and DejaVu Sans does not.
 const RARE: &str = "\u{1d434}";

@@ -1,23 +1,15 @@
 //! One font file: what it covers, how it shapes, and its strikes.
 
 use std::cell::RefCell;
-use std::sync::Arc;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use harfrust::Buffer;
-use harfrust::Direction;
-use harfrust::ShapeOptions;
-use harfrust::ShapePlan;
-use harfrust::ShaperFont;
+use harfrust::{Buffer, Direction, ShapeOptions, ShapePlan, ShaperFont};
 use parking_lot::RwLock;
-use skrifa::FontRef;
-use skrifa::MetadataProvider;
 use skrifa::charmap::MappingIndex;
-use skrifa::instance::LocationRef;
-use skrifa::instance::Size;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::{FontRef, MetadataProvider};
 use unicode_script::Script;
 
 use super::pairs::Pairs;

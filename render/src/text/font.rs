@@ -1,25 +1,18 @@
 //! The chain of faces that are asked for a character. The machine's own fonts are never read.
 
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
+use shelfgraph_domain::designs::upload::{File, Uploads};
 use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::labels::Hash;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Uploads;
-use skrifa::FontRef;
-use skrifa::MetadataProvider;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 use skrifa::string::StringId;
+use skrifa::{FontRef, MetadataProvider};
 
-use super::face::Face;
-use super::face::FontFile;
+use super::face::{Face, FontFile};
 
 static BUILT_IN: LazyLock<[Arc<Face>; 2]> = LazyLock::new(|| {
     [false, true].map(|bold| Arc::new(Face::new(FontFile::BuiltIn(built_in_file(bold))).expect("DejaVu is sound")))

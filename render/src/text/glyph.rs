@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::area::Area;
-use crate::canvas::Canvas;
-use crate::canvas::Index;
+use crate::canvas::{Canvas, Index};
 
 /// What a word holds of a row, wherever in its first byte that starts.
 const STRIP_BITS: usize = 56;

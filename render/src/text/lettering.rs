@@ -5,12 +5,10 @@ use std::sync::Arc;
 use unicode_bidi::BidiInfo;
 
 use super::glyph::Glyph;
-use super::shape::Shaped;
-use super::shape::ShapedGlyph;
+use super::shape::{Shaped, ShapedGlyph};
 use super::strike::Strike;
 use crate::area::Area;
-use crate::canvas::Canvas;
-use crate::canvas::Index;
+use crate::canvas::{Canvas, Index};
 
 pub struct Lettering {
     strikes: Vec<Arc<Strike>>,

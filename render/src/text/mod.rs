@@ -10,13 +10,7 @@ mod shape;
 mod stretch;
 mod strike;
 
-pub use self::font::Font;
-pub use self::font::accept_font;
-pub use self::font::built_in_file;
-pub use self::font::forget_unused_fonts;
+pub use self::font::{Font, accept_font, built_in_file, forget_unused_fonts};
 pub use self::lettering::Lettering;
-pub use self::paragraph::Align;
-pub use self::paragraph::Paragraph;
-pub use self::paragraph::Placement;
-pub use self::paragraph::VerticalAlign;
+pub use self::paragraph::{Align, Paragraph, Placement, VerticalAlign};
 pub use self::shape::Shaped;

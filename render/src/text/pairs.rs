@@ -1,14 +1,11 @@
 //! Shapes plain Latin text from a table of pairs. In the built-in font such a glyph depends on the next one alone.
 
-use std::sync::atomic::AtomicI16;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicI16, Ordering};
 
 use harfrust::Direction;
-use unicode_script::Script;
-use unicode_script::UnicodeScript;
+use unicode_script::{Script, UnicodeScript};
 
-use super::face::Cut;
-use super::face::Face;
+use super::face::{Cut, Face};
 
 /// Up to the end of Latin Extended-A.
 const SLOTS: usize = 0x180;

@@ -6,9 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lettering::Lettering;
-use super::shape::Boundary;
-use super::shape::Shaped;
-use super::shape::ShapedGlyph;
+use super::shape::{Boundary, Shaped, ShapedGlyph};
 use crate::area::Area;
 
 /// Below this, one-bit letters are hard to read.

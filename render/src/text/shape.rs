@@ -1,28 +1,19 @@
 //! From characters to glyphs, in reading order and in font units, so that it is done once for all sizes.
 
 use std::borrow::Cow;
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use harfrust::Direction;
-use icu_segmenter::LineSegmenter;
-use icu_segmenter::LineSegmenterBorrowed;
-use unicode_bidi::Level;
-use unicode_bidi::ParagraphBidiInfo;
-use unicode_linebreak::BreakClass;
-use unicode_linebreak::BreakOpportunity;
-use unicode_linebreak::break_property;
-use unicode_linebreak::linebreaks;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::is_nfc;
+use icu_segmenter::{LineSegmenter, LineSegmenterBorrowed};
+use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_linebreak::{BreakClass, BreakOpportunity, break_property, linebreaks};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use unicode_script::Script;
 
-use super::face::Cut;
-use super::face::Face;
+use super::face::{Cut, Face};
 use super::font::Font;
 use super::pairs::Pairs;
-use super::stretch::is_blank;
-use super::stretch::stretches;
+use super::stretch::{is_blank, stretches};
 
 /// Finds the words of Thai, Lao, Khmer and Burmese, which are written without spaces.
 static DICTIONARY: LazyLock<LineSegmenterBorrowed> =
@@ -162,7 +153,7 @@ fn composed(text: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use shelfgraph_domain::upload::Uploads;
+    use shelfgraph_domain::designs::upload::Uploads;
 
     use super::*;
 

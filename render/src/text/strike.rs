@@ -1,23 +1,12 @@
 //! One face at one size: its glyphs, hinted for one-bit pixels and drawn when first asked for.
 
-use std::sync::Arc;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use skrifa::GlyphId;
-use skrifa::MetadataProvider;
-use skrifa::instance::LocationRef;
-use skrifa::instance::Size;
-use skrifa::outline::DrawSettings;
-use skrifa::outline::HintingInstance;
-use skrifa::outline::OutlinePen;
-use skrifa::outline::Target;
-use tiny_skia::FillRule;
-use tiny_skia::Mask;
-use tiny_skia::Path;
-use tiny_skia::PathBuilder;
-use tiny_skia::Transform;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::outline::{DrawSettings, HintingInstance, OutlinePen, Target};
+use skrifa::{GlyphId, MetadataProvider};
+use tiny_skia::{FillRule, Mask, Path, PathBuilder, Transform};
 
 use super::face::FontFile;
 use super::glyph::Glyph;

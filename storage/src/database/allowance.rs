@@ -6,8 +6,7 @@ use rusqlite::types::ValueRef;
 use sqlx::Row as _;
 
 use super::values::Row;
-use crate::Error;
-use crate::Result;
+use crate::{Error, Result};
 
 /// Most records are structs, whose first few objects take no more memory than their text.
 const PLAIN_OBJECTS: usize = 8;

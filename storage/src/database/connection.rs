@@ -2,13 +2,12 @@
 
 use shelfgraph_migrations::Dialect;
 
-use super::dialect;
-use super::postgres;
-use super::sqlite;
-use super::values::Columns;
-use super::values::Param;
-use crate::Error;
-use crate::Result;
+use super::row::{self, FromRow, RawRow, columns_of};
+use super::spelling::Spelling;
+use super::statement::{Insertion, Statement};
+use super::values::{Columns, Param};
+use super::{dialect, postgres, sqlite};
+use crate::{Error, Result};
 
 /// A transaction that is dropped is rolled back.
 pub(crate) enum Connection {
@@ -22,6 +21,65 @@ impl Connection {
             Self::Sqlite(session) => session.commit(),
             Self::Postgres(session) => session.commit().await,
         }
+    }
+
+    pub async fn fetch_all<Row: FromRow>(&self, statement: Statement<Row>) -> Result<Vec<Row>> {
+        self.read_rows(statement, &columns_of::<Row>(), row::read).await
+    }
+
+    pub async fn fetch_first<Row: FromRow>(&self, statement: Statement<Row>) -> Result<Option<Row>> {
+        Ok(self.fetch_all(statement).await?.into_iter().next())
+    }
+
+    /// For a statement that always gives a row.
+    pub async fn fetch_one<Row: FromRow>(&self, statement: Statement<Row>) -> Result<Row> {
+        self.fetch_first(statement).await?.ok_or_else(|| Error::unreadable("a row is missing"))
+    }
+
+    /// Returns the number of rows written.
+    pub async fn execute(&self, statement: Statement<()>) -> Result<u64> {
+        let sql = statement.source.sql(self.spelling());
+        match self.counted() {
+            Self::Sqlite(session) => session.run(sql, vec![statement.params]).await,
+            Self::Postgres(session) => session.run(sql.to_owned(), statement.params).await,
+        }
+    }
+
+    /// No two of the rows may have the same key.
+    pub async fn insert_rows<Row: Insertion>(&self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
+        let rows = Vec::from_iter(rows.into_iter().map(Row::values));
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let sql = Row::text().spelled(self.spelling());
+        match self.counted() {
+            Self::Sqlite(session) => session.run(sql, rows).await,
+            Self::Postgres(session) => session.run_on_columns(sql.to_owned(), rows).await,
+        }
+        .map(drop)
+    }
+
+    pub(super) async fn read_rows<Row, T>(
+        &self,
+        statement: Statement<Row>,
+        columns: &[Option<&str>],
+        read: fn(RawRow, &[usize]) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let sql = statement.source.sql(self.spelling());
+        match self.counted() {
+            Self::Sqlite(session) => session.read_rows(sql, statement.params, columns, read).await,
+            Self::Postgres(session) => {
+                let rows = session.all(sql.to_owned(), statement.params).await?;
+                let Some(first) = rows.first() else { return Ok(Vec::new()) };
+                let given = Vec::from_iter(sqlx::Row::columns(first).iter().map(sqlx::Column::name));
+                let positions = row::positions(columns, &given)?;
+                rows.into_iter().map(|row| read(RawRow::Postgres(&row), &positions)).collect()
+            }
+        }
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        Spelling(self.dialect())
     }
 
     pub async fn all<T, C: FromIterator<T>>(

@@ -2,16 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use shelfgraph_domain::pass::Lane;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::Semaphore;
+use shelfgraph_domain::labels::permits::Lane;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::StoreKey;
-use crate::TenantKey;
+use crate::{StoreKey, TenantKey};
 
 /// Bulk work that has not asked to write for this long is over.
 const LULL: Duration = Duration::from_millis(200);
@@ -32,7 +29,7 @@ enum Line {
     Writers,
 }
 
-pub(super) type Pass = Vec<OwnedSemaphorePermit>;
+pub(super) type Permits = Vec<OwnedSemaphorePermit>;
 
 impl Gate {
     pub fn new(writers: usize) -> Self {
@@ -43,14 +40,14 @@ impl Gate {
         self.last_bulk.lock().is_some_and(|at| at.elapsed() < LULL)
     }
 
-    pub async fn enter(&self, store: StoreKey, lane: Lane) -> Pass {
+    pub async fn enter(&self, store: StoreKey, lane: Lane) -> Permits {
         let shares = [
             (Line::Store(store, lane), 6),
             (Line::Tenant(store.tenant(), lane), 3),
             (Line::Bulk, 2),
             (Line::Writers, 1),
         ];
-        let mut pass = Pass::new();
+        let mut permits = Permits::new();
         for (line, share) in shares.into_iter().filter(|&(line, _)| line != Line::Bulk || lane == Lane::Bulk) {
             let places = self
                 .lines
@@ -58,14 +55,14 @@ impl Gate {
                 .entry(line)
                 .or_insert_with(|| Arc::new(Semaphore::new(self.writers.div_ceil(share))))
                 .clone();
-            pass.extend(places.acquire_owned().await);
+            permits.extend(places.acquire_owned().await);
         }
         if lane == Lane::Bulk {
             *self.last_bulk.lock() = Some(Instant::now());
         }
         // Released in this order: the writer's place first, for whoever already waits at it.
-        pass.reverse();
-        pass
+        permits.reverse();
+        permits
     }
 }
 
@@ -82,7 +79,7 @@ mod tests {
             let gate = gate.clone();
             let order = order.clone();
             tokio::spawn(async move {
-                let _pass = gate.enter(*TenantKey(tenant).stores().end(), lane).await;
+                let _permits = gate.enter(*TenantKey(tenant).stores().end(), lane).await;
                 order.lock().push(tenant);
             })
         });

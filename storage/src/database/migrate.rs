@@ -3,11 +3,9 @@
 use std::collections::HashSet;
 
 use shelfgraph_domain::time::Moment;
-use shelfgraph_migrations::ALL;
-use shelfgraph_migrations::Dialect;
+use shelfgraph_migrations::{ALL, Dialect};
 
-use super::Connection;
-use super::params;
+use super::{Connection, params};
 use crate::OpenError;
 
 /// The table has the name and the columns that SeaORM's migrator gives it, as format 1 has them.

@@ -1,38 +1,47 @@
 //! Connections and transactions, on either database.
 
 mod allowance;
+pub(crate) mod clock;
 mod connection;
+#[cfg(test)]
+mod declared;
 mod dialect;
+mod entity;
 mod gate;
+pub(crate) mod lists;
 mod migrate;
+mod parameter;
 mod postgres;
+mod row;
+pub(crate) mod row_keys;
 mod share;
+mod spelling;
 mod sqlite;
+mod statement;
 #[cfg(test)]
 mod stored_forms;
+pub(crate) mod unreadable;
 mod values;
 
-use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::labels::permits::Lane;
 
-pub use self::allowance::Allowance;
-pub use self::allowance::with_allowance;
+pub use self::allowance::{Allowance, with_allowance};
 pub(crate) use self::connection::Connection;
+#[cfg(test)]
+pub(crate) use self::declared::Declared;
 use self::gate::Gate;
+#[cfg(test)]
+pub(crate) use self::parameter::Kind;
+pub(crate) use self::parameter::{List, Parameter};
 use self::postgres::Postgres;
-pub use self::share::Purpose;
-pub use self::share::Share;
+pub(crate) use self::row::{Cell, Cells, FromCell, FromRow, columns_of, rows};
 use self::share::Shares;
+pub use self::share::{Purpose, Share};
+pub(crate) use self::spelling::Spelling;
 use self::sqlite::Sqlite;
-pub(crate) use self::values::Bindings;
-pub(crate) use self::values::Columns;
-pub(crate) use self::values::Json;
-pub(crate) use self::values::Packed;
-pub(crate) use self::values::Param;
-pub(crate) use self::values::params;
-use crate::OpenError;
-use crate::Result;
-use crate::StoreKey;
-use crate::TenantKey;
+pub(crate) use self::statement::{Insertion, Statement, StatementBuilder, Text, insertion, placeholders, statements};
+pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
+use crate::{OpenError, Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {
     engine: Engine,
@@ -91,10 +100,10 @@ impl Database {
     }
 
     pub async fn write_store(&self, store: StoreKey, lane: Lane) -> Result<Connection> {
-        let pass = self.gate.enter(store, lane);
+        let permits = self.gate.enter(store, lane);
         match &self.engine {
-            Engine::Sqlite(sqlite) => sqlite.write(pass.await).await.map(Connection::Sqlite),
-            Engine::Postgres(postgres) => postgres.write(pass).await.map(Connection::Postgres),
+            Engine::Sqlite(sqlite) => sqlite.write(permits.await).await.map(Connection::Sqlite),
+            Engine::Postgres(postgres) => postgres.write(permits).await.map(Connection::Postgres),
         }
     }
 

@@ -7,13 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use crate::Error;
-use crate::Result;
-use crate::TenantKey;
+use crate::{Error, Result, TenantKey};
 
 tokio::task_local! {
     static SHARE: Option<Share>;

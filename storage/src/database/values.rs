@@ -2,28 +2,16 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::id::GatewayId;
-use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::id::TenantId;
-use shelfgraph_domain::job::JobState;
-use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::esls::EslState;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId, GatewayId, ItemId, StoreId, TenantId};
+use shelfgraph_domain::jobs::JobState;
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
 
-use crate::Error;
-use crate::EslKey;
-use crate::JobKey;
-use crate::LinkKey;
-use crate::Result;
-use crate::StoreKey;
-use crate::TenantKey;
+use crate::{Error, EslKey, JobKey, LinkKey, Result, StoreKey, TenantKey};
 
 macro_rules! params {
     ($($value:expr),* $(,)?) => { vec![$($crate::database::Param::from($value)),*] };
@@ -64,7 +52,7 @@ pub(super) fn json(value: &impl Serialize) -> String {
 }
 
 /// Format 1 has records that nest deeper than the parser's usual limit. The limits of a request have bounded them.
-fn from_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+pub(super) fn from_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     let record = T::deserialize(&mut parser)?;

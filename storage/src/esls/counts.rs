@@ -1,19 +1,14 @@
 //! Counts ESLs by state and problem. It costs as much as there is unfinished, however many are at rest.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-use shelfgraph_domain::esl::EslState;
+use shelfgraph_domain::esls::EslState;
 
-use super::read::UNDER_A_WIDE_CHANGE;
-use super::read::state;
-use crate::Result;
-use crate::Storage;
-use crate::StoreKey;
-use crate::StoreScope;
-use crate::TenantScope;
+use super::read::{UNDER_A_FAN_OUT, state};
 use crate::database::params;
+use crate::stores::subjects::StoreEsls;
+use crate::{Result, Storage, StoreKey, TenantScope};
 
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
@@ -42,7 +37,7 @@ impl Counts {
     }
 }
 
-/// The ESLs of the stores `$2` to `$3` that may not be `Ok` at `$1`, but for those under a wide change.
+/// The ESLs of the stores `$2` to `$3` that may not be `Ok` at `$1`, but for those under a fan-out.
 /// For a plain `UNION`, SQLite reads every row in key order and passes over the partial indexes.
 pub(crate) const UNSETTLED: &str = "SELECT DISTINCT store, esl FROM (
     SELECT store, esl FROM due WHERE store BETWEEN $2 AND $3
@@ -64,14 +59,14 @@ impl Storage {
             "SELECT state, COUNT(*) FROM (SELECT {} AS state FROM ({UNSETTLED}) AS few
              LEFT JOIN esl e ON (e.store = few.store AND e.esl = few.esl)
              LEFT JOIN esl_status s ON (s.store = few.store AND s.esl = few.esl)
-             WHERE (e.removed OR {UNDER_A_WIDE_CHANGE}) = FALSE) AS states WHERE state <> 0 GROUP BY state",
+             WHERE (e.removed OR {UNDER_A_FAN_OUT}) = FALSE) AS states WHERE state <> 0 GROUP BY state",
             state()
         );
         let unsettled = snapshot.all(&sql, params(), |row| Ok((row.get()?, row.get()?))).await?;
         let mut counts = Counts { total, unsettled, ..Counts::default() };
         if is_spreading {
             let sql = format!(
-                "SELECT COUNT(*) FROM esl e WHERE store BETWEEN $2 AND $3 AND removed = FALSE AND {UNDER_A_WIDE_CHANGE}"
+                "SELECT COUNT(*) FROM esl e WHERE store BETWEEN $2 AND $3 AND removed = FALSE AND {UNDER_A_FAN_OUT}"
             );
             *counts.unsettled.entry(EslState::Updating).or_default() +=
                 snapshot.one(&sql, params(), |row| row.get::<usize>()).await?;
@@ -93,7 +88,7 @@ impl TenantScope {
     }
 }
 
-impl StoreScope {
+impl StoreEsls<'_> {
     pub async fn counts(&self) -> Result<Counts> {
         self.storage.counts(self.key..=self.key).await
     }

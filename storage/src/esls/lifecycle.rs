@@ -1,27 +1,20 @@
 //! Replaces and retires ESLs.
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl::EslDetails;
-use shelfgraph_domain::esl::{self};
+use shelfgraph_domain::esls;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::{Esl, EslDetails};
 use shelfgraph_domain::id::EslTypeId;
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::links::history::{Cause, Reason};
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
 use super::registry::Registry;
-use crate::Applied;
-use crate::LinkKey;
-use crate::Result;
-use crate::StoreScope;
-use crate::rows::CHUNK;
-use crate::write::retrying;
+use crate::database::lists::CHUNK;
+use crate::stores::subjects::StoreEsls;
+use crate::stores::transaction::retrying;
+use crate::{Applied, LinkKey, Result};
 
 pub struct Replacement {
     pub old: Barcode,
@@ -30,8 +23,8 @@ pub struct Replacement {
     pub take_from_other_store: bool,
 }
 
-impl StoreScope {
-    pub async fn replace_esls(&self, rows: Vec<Checked<Replacement>>, by: &Grant) -> Result<Applied<Option<LinkKey>>> {
+impl StoreEsls<'_> {
+    pub async fn replace(&self, rows: Vec<Checked<Replacement>>, by: &Grant) -> Result<Applied<Option<LinkKey>>> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
         self.resolve_aliases(rows.iter_mut().flat_map(|(_, row)| [&mut row.old, &mut row.new]).collect()).await?;
@@ -53,7 +46,7 @@ impl StoreScope {
     }
 
     /// Each loses its link and its place, and is blanked if it can still be reached.
-    pub async fn retire_esls(&self, rows: Vec<Checked<Barcode>>, by: &Grant) -> Result<Applied<()>> {
+    pub async fn retire(&self, rows: Vec<Checked<Barcode>>, by: &Grant) -> Result<Applied<()>> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
         self.resolve_aliases(rows.iter_mut().map(|(_, barcode)| barcode).collect()).await?;
@@ -78,7 +71,7 @@ impl StoreScope {
 impl Registry {
     fn replace(&mut self, row: &Replacement, by: &Grant, library: &Library) -> Checked<Option<LinkKey>> {
         let old = self.here(&row.old).at("barcode")?.clone();
-        let link = old.link.ok_or_else(|| esl::unlinked(&row.old)).at("barcode")?;
+        let link = old.link.ok_or_else(|| esls::unlinked(&row.old)).at("barcode")?;
         let mut old = old.esl;
         let as_new = |mut refusal: Refusal| {
             refusal.path.iter_mut().filter(|step| *step == "barcode").for_each(|step| *step = "newBarcode".into());

@@ -2,27 +2,16 @@
 
 use std::sync::Arc;
 
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::id::AssetId;
-use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::scan;
+use shelfgraph_domain::esls::{Esl, EslState};
+use shelfgraph_domain::id::{AssetId, DesignId, EslTypeId};
+use shelfgraph_domain::items::scan;
 use shelfgraph_domain::time::Moment;
 
-use super::read::COLUMNS;
-use super::read::ESLS;
-use super::read::read_record;
-use super::read::state;
-use super::shown_items::item_matches;
-use crate::EslKey;
-use crate::EslRecord;
-use crate::Result;
-use crate::Slice;
-use crate::StoreKey;
-use crate::StoreScope;
-use crate::database::Bindings;
-use crate::database::params;
+use super::read::{COLUMNS, ESLS, read_record, state};
+use crate::database::{Bindings, params};
+use crate::items::search::item_matches;
+use crate::stores::subjects::StoreEsls;
+use crate::{EslKey, EslRecord, Result, Slice, StoreKey};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct EslFilter {
@@ -47,7 +36,7 @@ impl EslRecord {
 }
 
 /// One without a position comes after those that have one.
-pub(super) fn position_of(esl: &Esl) -> i64 {
+pub(crate) fn position_of(esl: &Esl) -> i64 {
     esl.details.position.map_or(i64::from(u32::MAX), i64::from)
 }
 
@@ -117,13 +106,13 @@ impl EslFilter {
 }
 
 /// PostgreSQL's text cannot hold NUL.
-pub(super) fn searchable(text: &str) -> String {
+pub(crate) fn searchable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }
 
-impl StoreScope {
+impl StoreEsls<'_> {
     /// In the order in which they were registered, and on an asset by their positions first.
-    pub async fn list_esls(
+    pub async fn list(
         &self,
         filter: &EslFilter,
         after: Option<EslPlace>,
@@ -141,7 +130,7 @@ impl StoreScope {
         Ok(Slice::cut(self.storage.database.read().all(&sql, bindings.0, read_record).await?, first))
     }
 
-    pub async fn count_esls(&self, filter: &EslFilter) -> Result<usize> {
+    pub async fn count(&self, filter: &EslFilter) -> Result<usize> {
         if *filter == (EslFilter { state: filter.state, ..EslFilter::default() }) {
             let counts = self.counts().await?;
             return Ok(filter.state.map_or(counts.total, |state| counts.of(state)));

@@ -3,22 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use shelfgraph_domain::barcode::Barcode;
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl::EslState;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::link::Link;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::{Esl, EslState};
+use shelfgraph_domain::labels::Label;
+use shelfgraph_domain::links::Link;
 use shelfgraph_domain::time::Moment;
 
-use crate::EslKey;
-use crate::LinkKey;
-use crate::Result;
-use crate::StoreScope;
-use crate::database::Columns;
-use crate::database::Connection;
-use crate::database::Param;
-use crate::database::params;
+use crate::database::{Columns, Connection, Param, params};
+use crate::stores::subjects::StoreEsls;
+use crate::{EslKey, LinkKey, Result};
 
 pub(crate) const ESLS: &str = "esl e LEFT JOIN esl_status s ON (s.store = e.store AND s.esl = e.esl)";
 
@@ -26,7 +20,7 @@ pub(crate) const ESLS: &str = "esl e LEFT JOIN esl_status s ON (s.store = e.stor
 pub(crate) const COLUMNS: &str = "e.esl, e.barcode, e.esl_type, e.record, e.link,
     (SELECT l.record FROM link l WHERE l.store = e.store AND l.link = e.link), s.label, s.delivery, e.removed";
 
-pub(super) const UNDER_A_WIDE_CHANGE: &str =
+pub(crate) const UNDER_A_FAN_OUT: &str =
     "EXISTS (SELECT 1 FROM wide_change w WHERE w.tenant = e.tenant AND w.esl_type IN ('', e.esl_type)
              AND e.store <= w.last_store AND (e.store, e.esl) > (w.at_store, w.at_esl))";
 
@@ -34,7 +28,7 @@ pub(super) const UNDER_A_WIDE_CHANGE: &str =
 pub(crate) fn state() -> String {
     format!(
         "CASE WHEN s.refresh_at <= $1 OR (SELECT d.esl FROM due d WHERE d.store = e.store AND d.esl = e.esl) IS NOT NULL
-         OR {UNDER_A_WIDE_CHANGE} THEN 3 ELSE s.state END"
+         OR {UNDER_A_FAN_OUT} THEN 3 ELSE s.state END"
     )
 }
 
@@ -84,21 +78,21 @@ pub(crate) fn read_record(row: &mut Columns) -> Result<Arc<EslRecord>> {
     }))
 }
 
-pub(super) fn read_esl(row: &mut Columns) -> Result<Esl> {
+pub(crate) fn read_esl(row: &mut Columns) -> Result<Esl> {
     Ok(Esl { barcode: row.get()?, esl_type: row.get()?, details: row.esl_details()? })
 }
 
-pub(super) fn read_link(row: &mut Columns) -> Result<Option<(LinkKey, Link)>> {
+pub(crate) fn read_link(row: &mut Columns) -> Result<Option<(LinkKey, Link)>> {
     Ok(row.optional()?.zip(row.optional_link()?))
 }
 
-pub(super) fn read_link_record(row: &mut Columns) -> Result<Arc<LinkRecord>> {
+pub(crate) fn read_link_record(row: &mut Columns) -> Result<Arc<LinkRecord>> {
     Ok(Arc::new(LinkRecord { key: row.get()?, esl: row.get()?, link: row.link()? }))
 }
 
-impl StoreScope {
+impl StoreEsls<'_> {
     /// Those that have left the store too.
-    pub async fn esls(&self, keys: &[EslKey]) -> Result<Vec<Arc<EslRecord>>> {
+    pub async fn get(&self, keys: &[EslKey]) -> Result<Vec<Arc<EslRecord>>> {
         let params = params![self.key, Param::from_iter(keys.iter().copied())];
         select_esls(
             &self.storage.database.read(),
@@ -110,15 +104,11 @@ impl StoreScope {
         .await
     }
 
-    pub async fn esls_by_barcode(&self, barcodes: &[Barcode]) -> Result<Vec<Arc<EslRecord>>> {
-        self.esls_by_barcode_in(&self.storage.database.read(), barcodes).await
+    pub async fn by_barcode(&self, barcodes: &[Barcode]) -> Result<Vec<Arc<EslRecord>>> {
+        self.by_barcode_in(&self.storage.database.read(), barcodes).await
     }
 
-    pub(crate) async fn esls_by_barcode_in(
-        &self,
-        sql: &Connection,
-        barcodes: &[Barcode],
-    ) -> Result<Vec<Arc<EslRecord>>> {
+    pub(crate) async fn by_barcode_in(&self, sql: &Connection, barcodes: &[Barcode]) -> Result<Vec<Arc<EslRecord>>> {
         let condition = "e.tenant = $2 AND e.barcode = EACH($3) AND NOT moved AND NOT removed AND e.store + 0 = $4";
         select_esls(
             sql,
@@ -128,16 +118,6 @@ impl StoreScope {
             params![self.key.tenant(), Param::from_iter(barcodes), self.key],
         )
         .await
-    }
-
-    /// Deleted ones too.
-    pub async fn links(&self, keys: &[LinkKey]) -> Result<Vec<Arc<LinkRecord>>> {
-        let sql = "SELECT link, esl, record FROM link WHERE store = $1 AND link = EACH($2)";
-        self.storage
-            .database
-            .read()
-            .all(sql, params![self.key, Param::from_iter(keys.iter().copied())], read_link_record)
-            .await
     }
 
     /// Puts the barcode of an ESL in the place of each alias that is no ESL's barcode.

@@ -1,28 +1,21 @@
 //! The one writer of ESLs and links. It is opened on some barcodes, changed in memory, and saved once.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl::{self};
+use shelfgraph_domain::esls;
+use shelfgraph_domain::esls::Esl;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::Setting;
+use shelfgraph_domain::links::Link;
+use shelfgraph_domain::links::history::{Cause, Setting};
 use shelfgraph_domain::refusal::Checked;
 
-use super::read::read_esl;
-use super::read::read_link;
-use crate::EslKey;
-use crate::LinkKey;
-use crate::Result;
-use crate::StoreKey;
-use crate::assets;
-use crate::database::Param;
-use crate::database::params;
-use crate::write::StoreWrite;
+use super::assets;
+use super::read::{read_esl, read_link};
+use crate::database::{Param, params};
+use crate::stores::transaction::StoreWrite;
+use crate::{EslKey, LinkKey, Result, StoreKey};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Entry {
@@ -37,12 +30,12 @@ pub(crate) struct Registry {
     /// Of the changes from now on.
     pub cause: Arc<Cause>,
     /// As they were found, in any store of the tenant. Retired ones too.
-    pub(super) found: HashMap<Barcode, Entry>,
-    pub(super) other_stores: HashMap<StoreKey, StoreId>,
+    pub(crate) found: HashMap<Barcode, Entry>,
+    pub(crate) other_stores: HashMap<StoreKey, StoreId>,
     /// As they are to be, in this store.
-    pub(super) changed: BTreeMap<Barcode, (Entry, Arc<Cause>)>,
+    pub(crate) changed: BTreeMap<Barcode, (Entry, Arc<Cause>)>,
     /// Due for a reason that their links do not show.
-    pub(super) due: Vec<EslKey>,
+    pub(crate) due: Vec<EslKey>,
     last_esl: i64,
     last_link: i64,
 }
@@ -107,7 +100,7 @@ impl Registry {
 
     pub fn here(&self, barcode: &Barcode) -> Checked<&Entry> {
         let is_here = |entry: &&Entry| entry.store == self.write.store && !entry.esl.details.retired;
-        self.get(barcode).filter(is_here).ok_or_else(|| esl::unknown(barcode))
+        self.get(barcode).filter(is_here).ok_or_else(|| esls::unknown(barcode))
     }
 
     /// By key, for those that were found.
@@ -153,7 +146,7 @@ impl Registry {
         self.put(esl, link.map(|(key, link)| (LinkKey(key), link)));
     }
 
-    pub(super) fn put(&mut self, mut esl: Esl, link: Option<(LinkKey, Link)>) -> (EslKey, Option<LinkKey>, bool) {
+    pub(crate) fn put(&mut self, mut esl: Esl, link: Option<(LinkKey, Link)>) -> (EslKey, Option<LinkKey>, bool) {
         let store = self.write.store;
         let present = self.get(&esl.barcode).filter(|present| present.store == store);
         if link.is_some() {

@@ -1,34 +1,24 @@
 //! What a gateway sees on the air.
 
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl_type::EslType;
-use shelfgraph_domain::esl_type::EslTypePatch;
-use shelfgraph_domain::health::EslReport;
+use shelfgraph_domain::esls::Esl;
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::esls::esl_type::{EslType, EslTypePatch};
+use shelfgraph_domain::esls::health::EslReport;
 use shelfgraph_domain::id::GatewayId;
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::At;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::links::history::{Cause, Reason};
+use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
 use super::registry::Registry;
-use crate::Applied;
-use crate::Deliveries;
-use crate::EslKey;
-use crate::Result;
-use crate::StoreScope;
-use crate::database::Param;
-use crate::database::params;
-use crate::rows::CHUNK;
-use crate::write::retrying;
+use crate::database::lists::CHUNK;
+use crate::database::{Param, params};
+use crate::stores::subjects::StoreEsls;
+use crate::stores::transaction::retrying;
+use crate::{Applied, Deliveries, EslKey, Result};
 
 /// One chunk of reports.
 struct Survey<'a> {
@@ -41,8 +31,8 @@ struct Survey<'a> {
     rebooted: Vec<EslKey>,
 }
 
-impl StoreScope {
-    pub async fn report_esls(
+impl StoreEsls<'_> {
+    pub async fn report(
         &self,
         mut rows: Vec<Checked<EslReport>>,
         by: &Grant,

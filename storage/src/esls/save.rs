@@ -1,36 +1,23 @@
 //! Writes what a registry has changed: only the rows that differ, the link changes, and the due marks.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::esl::Esl;
-use shelfgraph_domain::esl::EslDetails;
+use shelfgraph_domain::esls::{Esl, EslDetails};
 use shelfgraph_domain::id::GatewayId;
-use shelfgraph_domain::label::Label;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::LinkStatus;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::LinkChange;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::link_change::Setting;
-use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::labels::Label;
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::links::history::{Cause, LinkChange, Reason, Setting};
+use shelfgraph_domain::links::{Link, LinkStatus};
 
-use super::list::position_of;
-use super::list::searchable;
-use super::registry::Entry;
-use super::registry::Registry;
-use crate::EslKey;
-use crate::Result;
-use crate::StoreKey;
-use crate::database::Json;
-use crate::database::Param;
-use crate::database::params;
-use crate::status::LabelColumns;
-use crate::status::Status;
-use crate::unreadable::if_readable;
-use crate::write::StoreWrite;
+use super::list::{position_of, searchable};
+use super::registry::{Entry, Registry};
+use crate::database::unreadable::if_readable;
+use crate::database::{Json, Param, params};
+use crate::labels::status::{LabelColumns, Status};
+use crate::stores::transaction::StoreWrite;
+use crate::{EslKey, Result, StoreKey};
 
 struct Change {
     before: Option<Entry>,

@@ -1,22 +1,19 @@
 //! The one writer of items. It is opened on some ids, changed in memory, and saved once.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::Merged;
-use shelfgraph_domain::item::PriceChange;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::search;
+use shelfgraph_domain::items::{Item, Merged, PriceChange, search};
+use shelfgraph_domain::labels::pass::Lane;
 
-use crate::EslKey;
-use crate::Result;
-use crate::database::Json;
-use crate::database::Param;
-use crate::database::params;
-use crate::write::StoreWrite;
+use crate::database::{Json, List, Param, insertion, params};
+use crate::stores::transaction::StoreWrite;
+use crate::{EslKey, Result, StoreKey};
+
+insertion! {
+    struct NewCode<'a> { store: StoreKey, code: String, item_id: &'a ItemId } =
+        |rows| format!("INSERT INTO item_code {rows}");
+}
 
 pub(crate) struct Catalogue {
     pub write: StoreWrite,
@@ -30,7 +27,7 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    pub async fn open(write: StoreWrite, ids: Param) -> Result<Self> {
+    pub async fn open(write: StoreWrite, ids: List<ItemId>) -> Result<Self> {
         let found = super::load(&write.sql, write.store, ids).await?;
         Ok(Self {
             write,
@@ -109,7 +106,7 @@ impl Catalogue {
             }) {
                 recoded.push(id);
                 old_codes.extend(before.into_iter().flat_map(Item::scannable_codes));
-                new_codes.extend(item.scannable_codes().into_iter().map(|code| params![store, code, id]));
+                new_codes.extend(item.scannable_codes().into_iter().map(|code| NewCode { store, code, item_id: id }));
             }
         }
         if !old_codes.is_empty() {
@@ -117,6 +114,6 @@ impl Catalogue {
             let delete = "DELETE FROM item_code WHERE store = $1 AND code = EACH($2) AND item_id || '' = ANY($3)";
             sql.run(delete, params![store, Param::Texts(old_codes), Param::from_iter(recoded)]).await?;
         }
-        sql.insert("INSERT INTO item_code (store, code, item_id) {rows}", new_codes).await
+        sql.insert_rows(new_codes).await
     }
 }

@@ -2,29 +2,49 @@
 
 mod catalogue;
 mod read;
+pub(crate) mod search;
 mod write;
 
 use std::collections::HashMap;
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
+use shelfgraph_domain::items::Item;
 
 pub(crate) use self::catalogue::Catalogue;
-use crate::Result;
-use crate::StoreKey;
-use crate::database::Connection;
-use crate::database::Param;
-use crate::database::params;
-use crate::rows::grouped;
+use crate::database::lists::grouped;
+use crate::database::{Connection, List, rows, statements};
+use crate::{Result, StoreKey};
 
-/// Deleted ones too.
-pub(crate) async fn load<T: From<Item>>(sql: &Connection, store: StoreKey, ids: Param) -> Result<HashMap<ItemId, T>> {
-    let select = "SELECT item_id, record FROM item WHERE store = $1 AND item_id = EACH($2)";
-    sql.all(select, params![store, ids], |row| Ok((row.get()?, row.item()?.into()))).await
+rows! {
+    struct ItemRow { item_id: ItemId, record: Item }
+    struct CodeRow { code: String, item_id: ItemId }
+}
+
+statements! {
+    fn items_by_id(store: StoreKey, ids: List<ItemId>) -> ItemRow =
+        |db| db.for_each(&ids, |each| format!("SELECT item_id, record FROM item WHERE store = {store} AND item_id {each}"));
+
+    fn items_by_code(store: StoreKey, codes: List<str>) -> CodeRow = |db| db.for_each(&codes, |each| {
+        format!("SELECT code, item_id FROM item_code WHERE store = {store} AND code {each} ORDER BY code, item_id")
+    });
+}
+
+/// Deleted items are included.
+pub(crate) async fn load<T: From<Item>>(
+    sql: &Connection,
+    store: StoreKey,
+    ids: List<ItemId>,
+) -> Result<HashMap<ItemId, T>> {
+    let rows = sql.fetch_all(items_by_id(store, ids)).await?;
+    Ok(rows.into_iter().map(|row| (row.item_id, row.record.into())).collect())
 }
 
 /// The items that have each code.
-pub(crate) async fn by_codes(sql: &Connection, store: StoreKey, codes: Param) -> Result<HashMap<String, Vec<ItemId>>> {
-    let select = "SELECT code, item_id FROM item_code WHERE store = $1 AND code = EACH($2) ORDER BY code, item_id";
-    sql.all(select, params![store, codes], |row| Ok((row.get()?, row.get()?))).await.map(grouped)
+pub(crate) async fn by_codes(
+    sql: &Connection,
+    store: StoreKey,
+    codes: List<str>,
+) -> Result<HashMap<String, Vec<ItemId>>> {
+    let rows = sql.fetch_all(items_by_code(store, codes)).await?;
+    Ok(grouped(rows.into_iter().map(|row| (row.code, row.item_id)).collect()))
 }

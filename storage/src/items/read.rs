@@ -4,20 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::PriceChange;
+use shelfgraph_domain::items::{Item, PriceChange};
 use shelfgraph_domain::money::parse_decimal;
 use shelfgraph_domain::time::Moment;
 
-use crate::Error;
-use crate::Result;
-use crate::Slice;
-use crate::StoreScope;
-use crate::database::Param;
-use crate::database::params;
+use crate::database::{Param, params};
+use crate::stores::subjects::StoreItems;
+use crate::{Error, Result, Slice};
 
-impl StoreScope {
-    pub async fn items(&self, ids: &[ItemId]) -> Result<HashMap<ItemId, Arc<Item>>> {
+impl StoreItems<'_> {
+    pub async fn get(&self, ids: &[ItemId]) -> Result<HashMap<ItemId, Arc<Item>>> {
         let mut items: HashMap<_, Arc<Item>> =
             super::load(&self.storage.database.read(), self.key, ids.iter().collect()).await?;
         items.retain(|_, item| !item.is_deleted());
@@ -25,7 +21,7 @@ impl StoreScope {
     }
 
     /// Each item's id and tag, which is empty if it has none, in the order of the ids.
-    pub async fn item_tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
+    pub async fn tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
         // As one text, since the driver's cost for a row is several times that of finding it.
         let sql = "SELECT string_agg(item_id || $4 || tag, $5) FROM (SELECT item_id, tag FROM item
                    WHERE store = $1 AND item_id > $2 AND NOT deleted ORDER BY item_id LIMIT $3) AS page";
@@ -35,14 +31,14 @@ impl StoreScope {
         let mut tags = Vec::from_iter(pairs.map(|(id, tag)| (id.to_owned(), tag.to_owned())));
         tags.sort();
         // A job would replace a price that an import has passed over, although the import is the newer.
-        if self.has_unfinished_job().await? {
+        if self.jobs().has_unfinished().await? {
             tags.iter_mut().for_each(|(_, tag)| tag.clear());
         }
         Ok(tags)
     }
 
     /// `codes` are in the form in which codes are compared.
-    pub async fn items_with_codes(&self, codes: &[String]) -> Result<HashMap<String, Vec<ItemId>>> {
+    pub async fn with_codes(&self, codes: &[String]) -> Result<HashMap<String, Vec<ItemId>>> {
         super::by_codes(&self.storage.database.read(), self.key, codes.iter().map(String::as_str).collect()).await
     }
 

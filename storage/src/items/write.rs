@@ -1,32 +1,27 @@
 //! Sets and deletes items: load, let the domain decide, write, mark due.
 
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::item::Item;
-use shelfgraph_domain::item::ItemPatch;
-use shelfgraph_domain::item::Merged;
-use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::pass::Lane;
+use shelfgraph_domain::items::{Item, ItemPatch, Merged, Occasion};
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::time::Moment;
 
 use super::Catalogue;
-use crate::Applied;
-use crate::Result;
-use crate::StoreScope;
-use crate::rows::CHUNK;
+use crate::database::lists::CHUNK;
+use crate::stores::subjects::StoreItems;
+use crate::{Applied, Result};
 
 /// The id of each accepted row, and whether it created the item.
 type Changes = Applied<(ItemId, bool)>;
 
-impl StoreScope {
-    pub async fn set_items(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
+impl StoreItems<'_> {
+    pub async fn set(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
         let zone = &self.store.zone;
-        self.change_items(rows, |patch| &patch.item_id, |patch, present, now| patch.apply(present, occasion, now, zone))
-            .await
+        self.change(rows, |patch| &patch.item_id, |patch, present, now| patch.apply(present, occasion, now, zone)).await
     }
 
-    /// What [`Self::set_items`] would answer now. It writes nothing, and does not hold the store.
-    pub async fn try_items(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
+    /// What [`Self::set`] would answer now. It writes nothing, and does not hold the store.
+    pub async fn try_set(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
         let mut applied = Applied::default();
         let rows = applied.admit(rows);
         let ids = rows.iter().map(|(_, patch)| &patch.item_id).collect();
@@ -41,12 +36,11 @@ impl StoreScope {
         Ok(applied)
     }
 
-    pub async fn delete_items(&self, ids: Vec<Checked<ItemId>>, as_of: Option<Moment>) -> Result<Changes> {
-        self.change_items(ids, |id| id, |id, present, now| Item::delete(&id, present, as_of, now, &self.store.zone))
-            .await
+    pub async fn delete(&self, ids: Vec<Checked<ItemId>>, as_of: Option<Moment>) -> Result<Changes> {
+        self.change(ids, |id| id, |id, present, now| Item::delete(&id, present, as_of, now, &self.store.zone)).await
     }
 
-    async fn change_items<Row>(
+    async fn change<Row>(
         &self,
         rows: Vec<Checked<Row>>,
         id_of: impl Fn(&Row) -> &ItemId,

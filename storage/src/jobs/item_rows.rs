@@ -1,20 +1,15 @@
 //! A job's rows that change items, applied through the catalogue.
 
-use shelfgraph_domain::item::Occasion;
-use shelfgraph_domain::job::ItemRow;
-use shelfgraph_domain::job::JobPlan;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::job::RowOutcome;
-use shelfgraph_domain::job::SkipReason;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::items::Occasion;
+use shelfgraph_domain::jobs::{ItemRow, JobPlan, JobRow, RowOutcome, SkipReason};
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::refusal::{Checked, Code};
+use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
 
 use crate::Result;
 use crate::items::Catalogue;
-use crate::write::StoreWrite;
+use crate::stores::transaction::StoreWrite;
 
 pub(super) async fn apply(
     write: StoreWrite,

@@ -1,17 +1,11 @@
 //! Jobs that share a store run in the order in which they were started, so that the last one has the last word.
 //! Each store has a line of real jobs and a line of dry runs. A job that ends wakes the next, so waiting costs nothing.
 
-use shelfgraph_domain::job::JobPlan;
+use shelfgraph_domain::jobs::JobPlan;
 
-use crate::JobKey;
-use crate::Result;
-use crate::Storage;
-use crate::StoreScope;
-use crate::Task;
-use crate::TenantKey;
-use crate::database::Connection;
-use crate::database::Param;
-use crate::database::params;
+use crate::database::{Connection, Param, params};
+use crate::stores::subjects::StoreJobs;
+use crate::{JobKey, Result, Storage, Task, TenantKey};
 
 pub(super) async fn join(write: &Connection, tenant: TenantKey, job: JobKey, plan: &JobPlan) -> Result<()> {
     let rows = plan.stores.iter().map(|store| params![tenant, store, plan.dry_run, job]);
@@ -54,9 +48,9 @@ impl Storage {
     }
 }
 
-impl StoreScope {
+impl StoreJobs<'_> {
     /// Dry runs do not count.
-    pub(crate) async fn has_unfinished_job(&self) -> Result<bool> {
+    pub(crate) async fn has_unfinished(&self) -> Result<bool> {
         let sql =
             "SELECT job FROM job_line WHERE tenant = $1 AND store_id = $2 AND dry_run = FALSE ORDER BY job LIMIT 1";
         let params = params![self.key.tenant(), &self.store.settings.id];

@@ -2,37 +2,26 @@
 
 use std::collections::HashMap;
 
-use shelfgraph_domain::barcode::Barcode;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::job::LinkRow;
-use shelfgraph_domain::job::RowOutcome;
-use shelfgraph_domain::job::Skip;
-use shelfgraph_domain::job::SkipReason;
+use shelfgraph_domain::jobs::rollback::{Change, Restoration};
+use shelfgraph_domain::jobs::{JobRow, LinkRow, RowOutcome, Skip, SkipReason};
+use shelfgraph_domain::labels::pass::{EslSnapshot, Lane};
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::Link;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::link_change::Cause;
-use shelfgraph_domain::link_change::Reason;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::pass::Specimen;
+use shelfgraph_domain::links::history::{Cause, Reason};
+use shelfgraph_domain::links::{Link, RenderSystem};
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::restoration::Change;
-use shelfgraph_domain::restoration::Restoration;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::stores::Store;
 
 use super::JobRecord;
 use super::row_change::RowChange;
-use crate::EslKey;
-use crate::Result;
-use crate::database::Json;
-use crate::database::Param;
-use crate::database::params;
-use crate::esl_inputs;
+use crate::database::lists::grouped;
+use crate::database::{Json, Param, params};
 use crate::esls::Registry;
-use crate::esls::look_up;
-use crate::rows::grouped;
-use crate::write::StoreWrite;
+use crate::labels::inputs;
+use crate::links::write::look_up;
+use crate::stores::transaction::StoreWrite;
+use crate::{EslKey, Result};
 
 pub(super) async fn apply(
     write: StoreWrite,
@@ -147,22 +136,22 @@ async fn as_studio_links(
     registry: &Registry,
     barcodes: &[&Barcode],
     store: &Store,
-) -> Result<HashMap<Barcode, (EslKey, Specimen)>> {
-    let specimen = |&barcode: &&Barcode| {
+) -> Result<HashMap<Barcode, (EslKey, EslSnapshot)>> {
+    let esl_snapshot = |&barcode: &&Barcode| {
         let entry = registry.here(barcode).ok()?;
         let link =
             Link { system: RenderSystem::Studio, ..entry.link().filter(|link| link.system == RenderSystem::Ecc)? };
         Some((
             barcode.clone(),
-            (entry.key, Specimen::new(entry.esl.esl_type.clone(), entry.esl.details.clone(), Some(link))),
+            (entry.key, EslSnapshot::new(entry.esl.esl_type.clone(), entry.esl.details.clone(), Some(link))),
         ))
     };
-    let mut specimens: HashMap<_, _> = barcodes.iter().filter_map(specimen).collect();
-    if !specimens.is_empty() {
-        let each = specimens.values_mut().map(|(key, specimen)| (*key, specimen)).collect();
-        esl_inputs::complete(&registry.write.sql, registry.write.store, store, each).await?;
+    let mut esl_snapshots: HashMap<_, _> = barcodes.iter().filter_map(esl_snapshot).collect();
+    if !esl_snapshots.is_empty() {
+        let each = esl_snapshots.values_mut().map(|(key, esl_snapshot)| (*key, esl_snapshot)).collect();
+        inputs::complete(&registry.write.sql, registry.write.store, store, each).await?;
     }
-    Ok(specimens)
+    Ok(esl_snapshots)
 }
 
 /// Only new links read it, so no ESL is due for it.

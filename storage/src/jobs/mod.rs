@@ -9,26 +9,16 @@ mod step;
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::Failure;
-use shelfgraph_domain::job::JobPlan;
-use shelfgraph_domain::job::JobState;
-use shelfgraph_domain::job::Skip;
+use shelfgraph_domain::jobs::{Failure, JobPlan, JobState, Skip};
 use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
-use crate::JobKey;
-use crate::Result;
-use crate::Slice;
-use crate::TenantKey;
-use crate::TenantScope;
-use crate::database::Connection;
-use crate::database::Param;
-use crate::database::params;
-use crate::feed::Round;
+use crate::database::{Connection, Param, params};
+use crate::events::Round;
+use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
 
 #[derive(Clone, Debug)]
 pub struct JobRecord {

@@ -1,26 +1,20 @@
 //! Changes the registry for one of a job's rows, and notes how to take each change back.
 
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::evaluate::evaluate;
-use shelfgraph_domain::expression::Scope;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::job::Operation;
-use shelfgraph_domain::job::Skip;
-use shelfgraph_domain::job::SkipReason;
-use shelfgraph_domain::label::Label;
+use shelfgraph_domain::jobs::rollback::{Change, Restoration};
+use shelfgraph_domain::jobs::{Operation, Skip, SkipReason};
+use shelfgraph_domain::labels::Label;
+use shelfgraph_domain::labels::pass::EslSnapshot;
 use shelfgraph_domain::library::Library;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::pass::Specimen;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::restoration::Change;
-use shelfgraph_domain::restoration::Restoration;
-use shelfgraph_domain::store::Store;
+use shelfgraph_domain::links::RenderSystem;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::scenarios::evaluate::evaluate;
+use shelfgraph_domain::scenarios::expression::Scope;
+use shelfgraph_domain::stores::Store;
 
 use crate::EslKey;
-use crate::esls::Entry;
-use crate::esls::Registry;
+use crate::esls::{Entry, Registry};
 
 pub(super) struct RowChange<'a> {
     registry: &'a mut Registry,
@@ -81,23 +75,25 @@ impl<'a> RowChange<'a> {
     pub fn move_to_studio(
         &mut self,
         barcode: &Barcode,
-        moved: Option<&(EslKey, Specimen)>,
+        moved: Option<&(EslKey, EslSnapshot)>,
         store: &Store,
         library: &Library,
     ) -> Checked<bool> {
-        let Some((specimen, link)) = moved.and_then(|(_, specimen)| Some((specimen, specimen.link.as_ref()?))) else {
+        let Some((esl_snapshot, link)) =
+            moved.and_then(|(_, esl_snapshot)| Some((esl_snapshot, esl_snapshot.link.as_ref()?)))
+        else {
             self.skips.push(Skip { item: None, barcode: Some(barcode.clone()), reason: SkipReason::ChangedSince });
             return Ok(false);
         };
         let never_drawn = Label::default();
         let now = self.registry.write.now;
-        let facts = specimen.inputs(store, library, &never_drawn, now)?.facts(link);
+        let facts = esl_snapshot.inputs(store, library, &never_drawn, now)?.facts(link);
         let is_drawn_outside = store.settings.rendering.outside_renderers.contains(&RenderSystem::Studio);
         let fault = match evaluate(link, &Scope::new(&facts), library, now, &store.zone).design {
             _ if is_drawn_outside => None,
             None => Some(format!(
                 "no design would be chosen for {barcode}, of the type {}; add one to the pack",
-                specimen.esl_type
+                esl_snapshot.esl_type
             )),
             Some(design) if design.document.shows_one_item && link.items.len() > 1 => Some(format!(
                 "the design {} would show only the first item of {barcode}; add one with a repeat to the pack",

@@ -1,35 +1,19 @@
 //! Starts and cancels jobs.
 
 use shelfgraph_domain::access::Grant;
-use shelfgraph_domain::job::JobKind;
-use shelfgraph_domain::job::JobPlan;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::job::JobState;
-use shelfgraph_domain::job::LinkRow;
+use shelfgraph_domain::jobs::{JobKind, JobPlan, JobRow, JobState, LinkRow};
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::link::RenderSystem;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
+use shelfgraph_domain::links::RenderSystem;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 
-use super::JobCounts;
-use super::JobRecord;
-use super::JobSource;
-use super::line;
-use super::select;
-use crate::Error;
-use crate::JobKey;
-use crate::Result;
-use crate::StoreScope;
-use crate::Task;
-use crate::TenantScope;
-use crate::database::Json;
-use crate::database::params;
-use crate::rows::CHUNK;
+use super::{JobCounts, JobRecord, JobSource, line, select};
+use crate::database::lists::CHUNK;
+use crate::database::{Json, params};
+use crate::stores::subjects::StoreJobs;
+use crate::{Error, JobKey, Result, Task, TenantScope};
 
-impl StoreScope {
+impl StoreJobs<'_> {
     /// The rows of a job that moves this store to Studio: its setting first, so that no ECC link is made meanwhile.
     pub async fn rows_for_studio(&self) -> Result<Vec<JobRow>> {
         let sql = "SELECT e.barcode, l.record FROM esl e LEFT JOIN link l ON (l.store = e.store AND l.link = e.link)

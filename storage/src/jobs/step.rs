@@ -3,35 +3,17 @@
 use std::time::Duration;
 
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::job::Failure;
-use shelfgraph_domain::job::JobRow;
-use shelfgraph_domain::job::JobState;
-use shelfgraph_domain::job::RowOutcome;
+use shelfgraph_domain::jobs::{Failure, JobRow, JobState, RowOutcome};
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Code;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use shelfgraph_domain::time::Moment;
 
-use super::JobRecord;
-use super::JobSource;
-use super::item_rows;
-use super::line;
-use super::link_rows;
-use super::select;
-use crate::JobKey;
-use crate::Progress;
-use crate::Result;
-use crate::Storage;
-use crate::StoreKey;
-use crate::Task;
-use crate::TenantKey;
-use crate::database::Connection;
-use crate::database::Json;
-use crate::database::params;
+use super::{JobRecord, JobSource, item_rows, line, link_rows, select};
+use crate::database::{Connection, Json, params};
 use crate::stores::read_store;
-use crate::write::retrying;
+use crate::stores::transaction::retrying;
+use crate::{JobKey, Progress, Result, Storage, StoreKey, Task, TenantKey};
 
 /// A job outlives its retention by a day, so that a rollback which was started in time can finish.
 const KEPT: Duration = limits::JOB_RETENTION.saturating_add(Duration::from_hours(24));

@@ -9,17 +9,11 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use shelfgraph_compute::Work;
 use shelfgraph_domain::library::Library;
-use tokio::sync::Mutex;
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::stored::Compiled;
-use super::stored::StoredLibrary;
+use super::stored::{Compiled, StoredLibrary};
 use super::version;
-use crate::Error;
-use crate::Result;
-use crate::Storage;
-use crate::TenantKey;
-use crate::with_allowance;
+use crate::{Error, Result, Storage, TenantKey, with_allowance};
 
 #[derive(Default)]
 pub(crate) struct Libraries(RwLock<HashMap<TenantKey, Arc<Entry>>>);
@@ -44,7 +38,7 @@ impl Libraries {
     }
 
     /// This process's writers of one library take turns, or each would make the others load it again.
-    pub(super) async fn turn_to_write(&self, tenant: TenantKey) -> OwnedMutexGuard<()> {
+    pub(crate) async fn lock_for_writing(&self, tenant: TenantKey) -> OwnedMutexGuard<()> {
         self.entry(tenant).writing.clone().lock_owned().await
     }
 }

@@ -1,25 +1,18 @@
 //! A tenant's library: its types, designs, pack, files and settings.
 
-mod bridges;
 mod cache;
-mod designs;
-mod parts;
+pub(crate) mod parts;
 mod stored;
 mod types;
-mod write;
+pub(crate) mod write;
 
 use std::sync::Arc;
 
 use shelfgraph_domain::library::Library;
 
-pub use self::bridges::BridgeUse;
 pub(crate) use self::cache::Libraries;
-use crate::Error;
-use crate::Result;
-use crate::TenantKey;
-use crate::TenantScope;
-use crate::database::Connection;
-use crate::database::params;
+use crate::database::{Connection, params};
+use crate::{Error, Result, TenantKey, TenantScope};
 
 pub(crate) async fn version(sql: &Connection, tenant: TenantKey) -> Result<i64> {
     let select = "SELECT library_version FROM tenant WHERE tenant = $1";

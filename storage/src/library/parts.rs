@@ -3,16 +3,12 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Error;
-use crate::Result;
-use crate::TenantKey;
-use crate::database::Connection;
-use crate::database::Json;
-use crate::database::params;
-use crate::rows::grouped;
+use crate::database::lists::grouped;
+use crate::database::{Connection, Json, params};
+use crate::{Error, Result, TenantKey};
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Bridge,
     /// The last version of an ECC model that has been deleted.
     DeletedModel,
@@ -27,7 +23,7 @@ pub(super) enum Kind {
     WithdrawnType,
 }
 
-pub(super) struct Parts(std::collections::HashMap<String, Vec<String>>);
+pub(crate) struct Parts(std::collections::HashMap<String, Vec<String>>);
 
 impl Parts {
     pub async fn read(sql: &Connection, tenant: TenantKey) -> Result<Self> {
@@ -67,7 +63,7 @@ impl Kind {
     }
 }
 
-pub(super) async fn file(sql: &Connection, tenant: TenantKey, kind: Kind, id: &str) -> Result<Vec<u8>> {
+pub(crate) async fn file(sql: &Connection, tenant: TenantKey, kind: Kind, id: &str) -> Result<Vec<u8>> {
     let select = "SELECT file FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
     sql.one(select, params![tenant, kind.name(), id], |row| row.get()).await
 }

@@ -3,29 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use shelfgraph_domain::ecc::EccModel;
-use shelfgraph_domain::esl_type::EslType;
-use shelfgraph_domain::label::Hash;
+use shelfgraph_domain::designs::upload::{File, Font, Picture, Uploads};
+use shelfgraph_domain::esls::esl_type::EslType;
+use shelfgraph_domain::labels::Hash;
+use shelfgraph_domain::legacy::ecc::EccModel;
 use shelfgraph_domain::library::Library;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::pack::Pack;
-use shelfgraph_domain::pack::PackVersion;
-use shelfgraph_domain::unlink;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Font;
-use shelfgraph_domain::upload::Picture;
-use shelfgraph_domain::upload::Uploads;
+use shelfgraph_domain::links::auto_unlink;
+use shelfgraph_domain::scenarios::pack::{Pack, PackVersion};
 
-use super::parts::Kind;
-use super::parts::Parts;
-use super::parts::{self};
-use crate::Error;
-use crate::Result;
-use crate::TenantKey;
-use crate::database::Connection;
-use crate::database::params;
+use super::parts;
+use super::parts::{Kind, Parts};
+use crate::database::{Connection, params};
+use crate::{Error, Result, TenantKey};
 
-pub(super) struct StoredLibrary {
+pub(crate) struct StoredLibrary {
     version: i64,
     parts: Parts,
     designs: Vec<String>,
@@ -35,7 +27,7 @@ pub(super) struct StoredLibrary {
 }
 
 #[derive(Clone)]
-pub(super) struct Compiled {
+pub(crate) struct Compiled {
     pub library: Arc<Library>,
     /// The pack's version would not do, since a restore can give it to another pack.
     pack_digest: Option<Hash>,
@@ -73,7 +65,7 @@ impl StoredLibrary {
             withdrawn_types: withdrawn_types.into_iter().map(|it| (it.id.clone(), it)).collect(),
             ecc_models: ecc_models.into_iter().map(|it| (it.id.clone(), Arc::new(it))).collect(),
             settings: parts.all(Kind::Settings)?.pop().unwrap_or_default(),
-            unlink_rules: limits::lifted(|| unlink::compile(&rules)).map_err(Error::unreadable)?.into(),
+            unlink_rules: limits::lifted(|| auto_unlink::compile(&rules)).map_err(Error::unreadable)?.into(),
             bridges: parts.all(Kind::Bridge)?.into_iter().collect(),
             ..Library::new(version, parts.all(Kind::EslType)?, designs.collect::<Result<_>>()?, None)
         };

@@ -1,22 +1,15 @@
 //! ESL types, and the ECC models that are assigned to them.
 
-use shelfgraph_domain::ecc::EccModel;
-use shelfgraph_domain::esl_type::EslType;
-use shelfgraph_domain::esl_type::EslTypePatch;
-use shelfgraph_domain::id::EccModelId;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::pricer;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
+use shelfgraph_domain::esls::esl_type::{EslType, EslTypePatch};
+use shelfgraph_domain::esls::pricer;
+use shelfgraph_domain::id::{EccModelId, EslTypeId};
+use shelfgraph_domain::legacy::ecc::EccModel;
+use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use super::parts::Kind;
 use super::write::LibraryWrite;
-use crate::Result;
-use crate::Storage;
-use crate::TenantKey;
-use crate::TenantScope;
 use crate::database::params;
-use crate::refuse;
+use crate::{Result, Storage, TenantKey, TenantScope, refuse};
 
 impl LibraryWrite<'_> {
     async fn set_esl_type(mut self, patch: EslTypePatch) -> Result<Checked<EslType>> {

@@ -1,42 +1,27 @@
-//! The one writer of the library. Each change raises its version, and is a wide change over what it may alter.
+//! The one writer of the library. Each change raises its version, and is a fan-out over what it may alter.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Serialize;
-use shelfgraph_domain::barcode::Barcode;
-use shelfgraph_domain::id::EslTypeId;
-use shelfgraph_domain::id::FontId;
-use shelfgraph_domain::id::PictureId;
-use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::designs::upload::{File, Font, Picture};
+use shelfgraph_domain::esls::barcode::Barcode;
+use shelfgraph_domain::id::{EslTypeId, FontId, PictureId, StoreId};
+use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::library::Library;
+use shelfgraph_domain::library::settings::{Settings, SettingsPatch};
 use shelfgraph_domain::limits;
-use shelfgraph_domain::pass::Lane;
-use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::refusal::Refusal;
-use shelfgraph_domain::refusal::at_most;
-use shelfgraph_domain::settings::Settings;
-use shelfgraph_domain::settings::SettingsPatch;
-use shelfgraph_domain::unlink::RuleSource;
-use shelfgraph_domain::upload::File;
-use shelfgraph_domain::upload::Font;
-use shelfgraph_domain::upload::Picture;
+use shelfgraph_domain::links::auto_unlink::RuleSource;
+use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
 use tokio::sync::OwnedMutexGuard;
 
 use super::parts::Kind;
-use crate::Result;
-use crate::Storage;
-use crate::StoreKey;
-use crate::Task;
-use crate::TenantKey;
-use crate::TenantScope;
-use crate::database::Connection;
-use crate::database::params;
-use crate::refuse;
-use crate::wide::WideChange;
+use crate::database::{Connection, params};
+use crate::labels::fan_out::FanOut;
+use crate::{Result, Storage, StoreKey, Task, TenantKey, TenantScope, refuse};
 
 /// Dropping it leaves the library and its version as they were.
-pub(super) struct LibraryWrite<'a> {
+pub(crate) struct LibraryWrite<'a> {
     storage: &'a Storage,
     pub tenant: TenantKey,
     pub sql: Connection,
@@ -48,7 +33,7 @@ pub(super) struct LibraryWrite<'a> {
 
 impl<'a> LibraryWrite<'a> {
     pub async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
-        let turn = storage.libraries.turn_to_write(tenant).await;
+        let turn = storage.libraries.lock_for_writing(tenant).await;
         // The library is loaded before the transaction, which would hold up other writers meanwhile.
         // If another process changes it in between, it is loaded again.
         loop {
@@ -82,7 +67,7 @@ impl<'a> LibraryWrite<'a> {
         self.sql.run("UPDATE tenant SET library_version = $2 WHERE tenant = $1", params![self.tenant, version]).await?;
         let all = self.touched.contains(&None);
         for esl_type in self.touched.into_iter().filter(|esl_type| !all || esl_type.is_none()) {
-            WideChange::over_type(self.tenant, esl_type, self.storage.now()).mark(&self.sql).await?;
+            FanOut::over_type(self.tenant, esl_type, self.storage.now()).mark(&self.sql).await?;
         }
         self.sql.commit().await?;
         self.storage.queue.offer([Task::Spread(self.tenant)]);
@@ -117,12 +102,12 @@ impl<'a> LibraryWrite<'a> {
 }
 
 impl TenantScope {
-    pub(super) async fn write_library(&self) -> Result<LibraryWrite<'_>> {
+    pub(crate) async fn write_library(&self) -> Result<LibraryWrite<'_>> {
         LibraryWrite::begin(&self.storage, self.key).await
     }
 
     /// In words, an ESL that `select` finds for `id`. It asks a store at a time, and holds no lock meanwhile.
-    pub(super) async fn esl_that(&self, select: &str, id: &str) -> Result<Option<String>> {
+    pub(crate) async fn esl_that(&self, select: &str, id: &str) -> Result<Option<String>> {
         let read = self.storage.database.read();
         let sql = "SELECT store, id FROM store WHERE tenant = $1";
         let stores: Vec<(StoreKey, StoreId)> =

@@ -1,14 +1,12 @@
 //! The queue of a single process.
 
-use std::collections::HashMap;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::Stream;
-use super::Task;
+use super::{Stream, Task};
 use crate::TenantKey;
 
 #[derive(Default)]

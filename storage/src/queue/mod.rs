@@ -5,32 +5,27 @@
 
 mod local;
 mod redis;
+pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::Serialize;
-use shelfgraph_domain::pass::Lane;
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::labels::pass::Lane;
 
 use self::local::LocalQueue;
-use self::redis::RedisConsumer;
-use self::redis::RedisEntry;
-use self::redis::RedisQueue;
-use crate::JobKey;
-use crate::StoreKey;
-use crate::TenantKey;
-use crate::signals::Signal;
-use crate::signals::Signals;
+use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
+use crate::events::signals::{Signal, Signals};
+use crate::{JobKey, StoreKey, TenantKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
     /// Pass over the due ESLs in one block of keys.
     Label(StoreKey, Lane, i64),
     Transmit(StoreKey, Lane),
-    /// Spread the tenant's wide changes.
+    /// Spread the tenant's fan-outs.
     Spread(TenantKey),
     /// Turn elapsed timers into due marks.
     Timers,

@@ -1,7 +1,7 @@
 //! One suite for both queues: the local one, and Redis too if `SHELFGRAPH_TEST_REDIS` is set.
 
 use super::*;
-use crate::api_keys::new_secret;
+use crate::access::keys::new_secret;
 
 const STREAM: Stream = Stream { stage: Stage::Label, lane: Lane::Bulk };
 

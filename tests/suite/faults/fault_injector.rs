@@ -8,8 +8,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Dice;
-use crate::harness::Services;
-use crate::harness::Site;
+use crate::harness::{Services, Site};
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {

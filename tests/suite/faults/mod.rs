@@ -14,12 +14,8 @@ use serde_json::json;
 
 use self::fault_injector::FaultInjector;
 use self::simulator_switch::SimulatorSwitch;
-use self::workload::ESLS;
-use self::workload::Workload;
-use crate::harness::Place;
-use crate::harness::Services;
-use crate::harness::Site;
-use crate::harness::is_shared;
+use self::workload::{ESLS, Workload};
+use crate::harness::{Place, Services, Site, is_shared};
 
 /// SplitMix64.
 struct Dice(Cell<u64>);

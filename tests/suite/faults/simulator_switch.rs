@@ -6,14 +6,11 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::Dice;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{Shop, Site, until};
 
 const ESLS: usize = 120;
 

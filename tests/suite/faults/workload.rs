@@ -1,20 +1,14 @@
 //! The racing writers and the lossy gateway, and what they know to be true.
 
-use std::cell::Cell;
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::Dice;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::codes;
-use crate::harness::design;
+use crate::harness::{Shop, Site, codes, design};
 
 /// More than one block, so that several workers have a share.
 pub const ESLS: usize = 600;

@@ -10,20 +10,12 @@ mod socket;
 
 use std::time::Duration;
 
-pub use self::api::Api;
-pub use self::api::codes;
-pub use self::api::column;
-pub use self::process::Process;
-pub use self::process::shelfgraph;
+pub use self::api::{Api, codes, column};
+pub use self::process::{Process, shelfgraph};
 pub use self::proxy::Link;
 pub use self::services::Services;
-pub use self::shop::Shop;
-pub use self::shop::design;
-pub use self::shop::milk;
-pub use self::site::KEY;
-pub use self::site::Place;
-pub use self::site::Site;
-pub use self::site::is_shared;
+pub use self::shop::{Shop, design, milk};
+pub use self::site::{KEY, Place, Site, is_shared};
 pub use self::socket::Socket;
 
 /// Long enough that only something which will never happen runs into it.

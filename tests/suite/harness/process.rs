@@ -1,10 +1,7 @@
 //! A child process that can be killed, stalled and started again.
 
 use std::fs::File;
-use std::process::Child;
-use std::process::Command;
-use std::process::ExitStatus;
-use std::process::Stdio;
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use tempfile::NamedTempFile;
 

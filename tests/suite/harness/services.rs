@@ -4,21 +4,12 @@ use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use sqlx::AssertSqlSafe;
-use sqlx::Connection;
-use sqlx::PgConnection;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
-use super::Link;
-use super::PATIENCE;
-use super::Place;
-use super::Process;
-use super::Shop;
-use super::Site;
-use super::until;
+use super::{Link, PATIENCE, Place, Process, Shop, Site, until};
 
 pub struct Services {
     pub postgres: Process,

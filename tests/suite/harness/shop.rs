@@ -1,13 +1,9 @@
 //! A tenant with the store `s`, the type `t` and the design `plain`, and the calls that a shop's day is made of.
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Api;
-use super::Site;
-use super::Socket;
 use super::api::accepted;
-use super::until;
+use super::{Api, Site, Socket, until};
 
 const ESL: &str = "barcode state problems { code message } image { hash revision source width height url png }
     link { id status items { itemId facings } forcedDesign { id } studio { design { id } scenario { id } } }";
@@ -50,7 +46,7 @@ impl Shop {
         shop.set_type(json!({ "id": "t", "width": 200, "height": 96, "colors": ["WHITE", "BLACK", "RED"] })).await;
         shop.publish("plain", design(0)).await;
         shop.pack(json!([{ "id": "default", "designIds": ["plain"] }])).await;
-        // These are wide changes, which would lie over the first ESLs and keep them UPDATING for a while.
+        // These are fan-outs, which would lie over the first ESLs and keep them UPDATING for a while.
         if site.has_workers() {
             shop.rendered().await;
         }

@@ -3,16 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use shelfgraph_storage::Backend;
-use shelfgraph_storage::Storage;
-use sqlx::AssertSqlSafe;
-use sqlx::Connection;
-use sqlx::PgConnection;
+use shelfgraph_storage::{Backend, Storage};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
-use super::Api;
-use super::Process;
-use super::shelfgraph;
+use super::{Api, Process, shelfgraph};
 
 pub const KEY: &str = "the-operators-test-key";
 

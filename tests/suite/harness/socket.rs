@@ -1,17 +1,12 @@
 //! A `graphql-transport-ws` client.
 
-use futures_util::SinkExt;
-use futures_util::StreamExt;
-use serde_json::Value;
-use serde_json::json;
+use futures_util::{SinkExt, StreamExt};
+use serde_json::{Value, json};
 use tokio::net::TcpStream;
-use tokio_tungstenite::MaybeTlsStream;
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::ClientRequestBuilder;
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
-use super::Api;
-use super::PATIENCE;
+use super::{Api, PATIENCE};
 
 pub struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
 

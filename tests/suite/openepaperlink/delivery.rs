@@ -1,16 +1,12 @@
 //! Only what is on the glass is acknowledged.
 
-use image::RgbImage;
 use image::codecs::jpeg::JpegEncoder;
-use image::imageops;
+use image::{RgbImage, imageops};
 use serde_json::json;
 
 use super::floor::Floor;
-use super::mock::Mock;
-use super::mock::Tag;
-use super::mock::types::RED_AND_YELLOW;
-use super::mock::types::SEVEN_COLORS;
-use super::mock::types::SMALL;
+use super::mock::types::{RED_AND_YELLOW, SEVEN_COLORS, SMALL};
+use super::mock::{Mock, Tag};
 use crate::harness::until;
 
 /// As if from the access point's own web page, and with the tag quicker than any gateway.

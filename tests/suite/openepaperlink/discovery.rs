@@ -3,19 +3,10 @@
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::floor::Floor;
-use super::floor::start_gateway;
-use super::mock::Mock;
-use super::mock::Tag;
-use super::mock::types::NEW;
-use super::mock::types::ONE_BIT;
-use super::mock::types::OWN_SCREEN;
-use super::mock::types::RED;
-use super::mock::types::SEGMENTS;
-use super::mock::types::SMALL;
-use crate::harness::Process;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use super::floor::{Floor, start_gateway};
+use super::mock::types::{NEW, ONE_BIT, OWN_SCREEN, RED, SEGMENTS, SMALL};
+use super::mock::{Mock, Tag};
+use crate::harness::{Process, shelfgraph, until};
 
 #[tokio::test]
 async fn tags_are_reported_with_their_types_numbers_and_health() {

@@ -7,10 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use tempfile::TempDir;
 
 use super::floor::gateway_key;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::until;
+use crate::harness::{Process, Shop, Site, until};
 
 #[tokio::test]
 async fn the_example_keeps_a_folder_up_to_date() {

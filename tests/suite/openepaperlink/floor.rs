@@ -3,18 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::RgbImage;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::mock::Mock;
-use super::mock::Tag;
 use super::mock::types::SMALL;
-use crate::harness::Process;
-use crate::harness::Shop;
-use crate::harness::Site;
-use crate::harness::shelfgraph;
-use crate::harness::until;
+use super::mock::{Mock, Tag};
+use crate::harness::{Process, Shop, Site, shelfgraph, until};
 
 pub struct Floor {
     pub gateway: Process,

@@ -9,8 +9,7 @@ mod restarts;
 mod storm;
 
 use self::mock::Mock;
-use self::mock::types::RED;
-use self::mock::types::RED_AND_YELLOW;
+use self::mock::types::{RED, RED_AND_YELLOW};
 
 #[tokio::test]
 #[ignore = "serves until it is stopped"]

@@ -6,9 +6,8 @@ use serde_json::json;
 
 use super::delivery::show_something_else;
 use super::floor::Floor;
-use super::mock::Mock;
-use super::mock::Tag;
 use super::mock::types::SMALL;
+use super::mock::{Mock, Tag};
 use crate::harness::until;
 
 const TAGS: usize = 16;

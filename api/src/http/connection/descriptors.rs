@@ -22,10 +22,7 @@ pub static MOST_CONNECTIONS: LazyLock<usize> = LazyLock::new(|| {
 /// Many systems start a process with a limit of 1,024, and allow it to raise that.
 #[cfg(unix)]
 fn raise_limit(wanted: usize) -> usize {
-    use rustix::process::Resource;
-    use rustix::process::Rlimit;
-    use rustix::process::getrlimit;
-    use rustix::process::setrlimit;
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let current = current.unwrap_or(u64::MAX);
     let raised = maximum.unwrap_or(u64::MAX).min(wanted as u64);

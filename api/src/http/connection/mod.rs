@@ -12,13 +12,11 @@ use std::time::Duration;
 use axum::Router;
 use futures_util::FutureExt;
 use hyper::server::conn::http1;
-use hyper::service::Service;
-use hyper::service::service_fn;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use shelfgraph_domain::limits;
-use tokio::net::TcpListener;
-use tokio::net::TcpStream;
+use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 

@@ -1,11 +1,8 @@
 //! The open connections. When there are too many, an idle one makes room for a new one.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::Weak;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -17,9 +14,7 @@ use tokio::time::Instant;
 use super::client_time;
 use super::descriptors::MOST_CONNECTIONS;
 use crate::fault::Result;
-use crate::pool::Hold;
-use crate::pool::Pool;
-use crate::pool::Size;
+use crate::pool::{Hold, Pool, Size};
 
 /// Connections that have shown no key. Each can fill its buffer, so they are fewer than the rest.
 const MOST_STRANGERS: usize = 1_500;

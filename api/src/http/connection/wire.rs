@@ -1,22 +1,17 @@
 //! A TCP stream whose writes fail when the client takes nothing for too long.
 
+use std::io;
 use std::io::IoSlice;
-use std::io::{self};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::Context;
-use std::task::Poll;
-use std::task::ready;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::AsyncRead;
-use tokio::io::AsyncWrite;
-use tokio::io::ReadBuf;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::Sleep;
 
-use super::Peer;
-use super::client_time;
+use super::{Peer, client_time};
 
 pub struct Wire {
     stream: TcpStream,

@@ -1,28 +1,21 @@
 //! Admits each WebSocket frame by its header, because tungstenite reserves memory for a frame as soon as it sees that.
 
+use std::io;
 use std::io::Cursor;
-use std::io::{self};
 use std::pin::Pin;
-use std::task::Context;
-use std::task::Poll;
-use std::task::ready;
+use std::task::{Context, Poll, ready};
 
 use axum::body::Bytes;
 use shelfgraph_domain::limits;
 use shelfgraph_storage::TenantKey;
-use tokio::io::AsyncRead;
-use tokio::io::AsyncWrite;
-use tokio::io::ReadBuf;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::Sleep;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::OpCode;
 
 use super::Closing;
-use crate::http::connection::Wire;
-use crate::http::connection::client_time;
-use crate::pool::ARRIVING;
-use crate::pool::FREE_BYTES;
-use crate::pool::Hold;
+use crate::http::connection::{Wire, client_time};
+use crate::pool::{ARRIVING, FREE_BYTES, Hold};
 
 pub const READ_BYTES: usize = 4 << 10;
 /// RFC 6455 allows a ping or a close no more.

@@ -2,25 +2,17 @@
 
 use std::sync::Arc;
 
-use async_graphql::ServerError;
-use async_graphql::Value;
 use async_graphql::parser::types::OperationType;
-use futures_util::StreamExt;
-use futures_util::stream;
+use async_graphql::{ServerError, Value};
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use shelfgraph_storage::Caller;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::Semaphore;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::Server;
 use crate::fault::Result;
 use crate::pool::FREE_BYTES;
-use crate::request::Answer;
-use crate::request::Meter;
-use crate::request::Parameters;
-use crate::request::Text;
-use crate::request::cut_off;
+use crate::request::{Answer, Meter, Parameters, Text, cut_off};
 
 /// An operation waits when this many bytes of a socket's messages are unsent, so a slow client holds no more.
 const UNSENT_BYTES: usize = FREE_BYTES;

@@ -5,29 +5,18 @@ mod pool;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use sqlx::AssertSqlSafe;
-use sqlx::Row;
-use sqlx::Transaction;
-use sqlx::postgres::PgArguments;
-use sqlx::postgres::PgConnection;
-use sqlx::postgres::PgPool;
-use sqlx::postgres::PgRow;
+use sqlx::postgres::{PgArguments, PgConnection, PgPool, PgRow};
 use sqlx::query::Query;
+use sqlx::{AssertSqlSafe, Row, Transaction};
 use tokio::sync::Mutex;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use self::pool::LastReadOnly;
-use super::allowance;
-use super::gate::Pass;
+use super::gate::Permits;
 use super::share::Share;
-use super::share::{self};
-use super::values::Param;
-use super::values::sorted;
-use super::values::{self};
-use crate::Error;
-use crate::OpenError;
-use crate::Result;
+use super::values::{Param, sorted};
+use super::{allowance, share, values};
+use crate::{Error, OpenError, Result};
 
 pub(super) const WRITERS: usize = 12;
 /// With its own two places, one tenant's reads can then hold half of the connections.
@@ -52,7 +41,7 @@ pub(crate) struct Session {
     postgres: Postgres,
     /// Without one, each statement takes a connection from the pool.
     transaction: Option<Mutex<Transaction<'static, sqlx::Postgres>>>,
-    _pass: Pass,
+    _permits: Permits,
 }
 
 impl Postgres {
@@ -60,7 +49,7 @@ impl Postgres {
         let last_read_only = LastReadOnly::default();
         let pool = pool::open(url, &last_read_only).await?;
         let postgres = Self { pool, last_read_only };
-        super::migrate::migrate(super::Connection::Postgres(postgres.write(async { Pass::new() }).await?)).await?;
+        super::migrate::migrate(super::Connection::Postgres(postgres.write(async { Permits::new() }).await?)).await?;
         Ok(postgres)
     }
 
@@ -70,19 +59,23 @@ impl Postgres {
     }
 
     pub fn read(&self) -> Session {
-        Session { postgres: self.clone(), transaction: None, _pass: Pass::new() }
+        Session { postgres: self.clone(), transaction: None, _permits: Permits::new() }
     }
 
     pub async fn snapshot(&self) -> Result<Session> {
         let place = in_time(share::take_place()).await?;
         let transaction = in_time(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?;
-        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _pass: Pass::from_iter(place) })
+        Ok(Session {
+            postgres: self.clone(),
+            transaction: Some(transaction.into()),
+            _permits: Permits::from_iter(place),
+        })
     }
 
-    pub async fn write(&self, pass: impl Future<Output = Pass>) -> Result<Session> {
-        let pass = in_time(async { Result::<_>::Ok(pass.await) }).await?;
+    pub async fn write(&self, permits: impl Future<Output = Permits>) -> Result<Session> {
+        let permits = in_time(async { Result::<_>::Ok(permits.await) }).await?;
         let transaction = in_time(self.pool.begin()).await?;
-        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _pass: pass })
+        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _permits: permits })
     }
 
     pub async fn close(&self) -> Result<()> {

@@ -1,21 +1,14 @@
 //! Opens connections with the settings that Shelfgraph needs, and replaces those that have become useless.
 
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use sqlx::ConnectOptions;
-use sqlx::Executor;
-use sqlx::Row;
 use sqlx::pool::PoolConnectionMetadata;
-use sqlx::postgres::PgConnectOptions;
-use sqlx::postgres::PgConnection;
-use sqlx::postgres::PgPool;
-use sqlx::postgres::PgPoolOptions;
+use sqlx::postgres::{PgConnectOptions, PgConnection, PgPool, PgPoolOptions};
+use sqlx::{ConnectOptions, Executor, Row};
 
-use crate::Error;
-use crate::OpenError;
+use crate::{Error, OpenError};
 
 const CONNECTIONS: u32 = 16;
 const CACHED_STATEMENTS: usize = 256;

@@ -1,20 +1,15 @@
 //! The database's file: one process uses it, and it is whole from the moment that it has its name.
 
-use std::fs::File;
-use std::fs::OpenOptions;
-use std::fs::TryLockError;
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::OpenFlags;
 
 use super::Session;
-use crate::Error;
-use crate::OpenError;
-use crate::Result;
 use crate::database::Connection;
 use crate::database::migrate::migrate;
+use crate::{Error, OpenError, Result};
 
 const PAGE_BYTES: u32 = 8192;
 /// No SQLite database is shorter.

@@ -7,30 +7,20 @@ mod checkpoint;
 mod file;
 
 use std::fs::File;
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rusqlite::CachedStatement;
 use rusqlite::config::DbConfig;
 use rusqlite::types::Value;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::block_in_place;
 
-use self::checkpoint::Checkpointer;
-use self::checkpoint::FULL_LOG;
-use super::allowance;
-use super::gate::Pass;
-use super::share;
-use super::values::Columns;
-use super::values::Param;
-use super::values::Row;
-use super::values::json;
-use super::values::sorted;
-use crate::Error;
-use crate::OpenError;
-use crate::Result;
+use self::checkpoint::{Checkpointer, FULL_LOG};
+use super::gate::Permits;
+use super::values::{Columns, Param, Row, json, sorted};
+use super::{allowance, row, share};
+use crate::{Error, OpenError, Result};
 
 const READERS: usize = 6;
 /// With its own two places, one tenant can then hold all readers but one.
@@ -60,7 +50,7 @@ struct Loan {
     connection: Mutex<Option<rusqlite::Connection>>,
     pool: Arc<Pool>,
     _place: OwnedSemaphorePermit,
-    _pass: Pass,
+    _permits: Permits,
 }
 
 pub(crate) struct Session(Source);
@@ -134,8 +124,8 @@ impl Sqlite {
         loan.with(|connection| Ok(connection.execute_batch("BEGIN")?)).map(|()| Session(Source::Snapshot(loan)))
     }
 
-    pub async fn write(&self, pass: Pass) -> Result<Session> {
-        let loan = self.writer.lend(pass).await?;
+    pub async fn write(&self, permits: Permits) -> Result<Session> {
+        let loan = self.writer.lend(permits).await?;
         loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?))
             .map(|()| Session(Source::Write(loan, self.checkpointer.clone())))
     }
@@ -166,12 +156,12 @@ impl Pool {
     }
 
     async fn lend_within_share(self: &Arc<Self>) -> Result<Loan> {
-        self.lend(Pass::from_iter(share::take_place().await?)).await
+        self.lend(Permits::from_iter(share::take_place().await?)).await
     }
 
-    async fn lend(self: &Arc<Self>, pass: Pass) -> Result<Loan> {
+    async fn lend(self: &Arc<Self>, permits: Permits) -> Result<Loan> {
         let place = self.places.clone().acquire_owned().await.map_err(|_| Error::Timeout)?;
-        Ok(Loan { connection: self.idle.lock().pop().into(), pool: self.clone(), _place: place, _pass: pass })
+        Ok(Loan { connection: self.idle.lock().pop().into(), pool: self.clone(), _place: place, _permits: permits })
     }
 }
 
@@ -198,7 +188,7 @@ impl Drop for Loan {
 impl Session {
     /// A transaction on a connection that belongs to no pool.
     async fn alone(connection: rusqlite::Connection) -> Result<Self> {
-        let loan = Pool::of(vec![connection]).lend(Pass::new()).await?;
+        let loan = Pool::of(vec![connection]).lend(Permits::new()).await?;
         loan.with(|connection| Ok(connection.execute_batch("BEGIN IMMEDIATE")?)).map(|()| Self(Source::Snapshot(loan)))
     }
 
@@ -224,9 +214,29 @@ impl Session {
         mut read: impl FnMut(&mut Columns) -> Result<T>,
     ) -> Result<C> {
         self.prepared(sql, |statement| {
-            bind(statement, params)?;
+            let places = places(statement, params.len());
+            bind(statement, &places, params)?;
             let read = |row: &rusqlite::Row| {
                 allowance::check(Row::Sqlite(row)).and_then(|()| read(&mut Columns::of_sqlite(row)))
+            };
+            statement.raw_query().and_then(read).collect()
+        })
+        .await
+    }
+
+    pub async fn read_rows<T>(
+        &self,
+        sql: &str,
+        params: Vec<Param>,
+        columns: &[Option<&str>],
+        read: fn(Row, &[usize]) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.prepared(sql, |statement| {
+            let positions = row::positions(columns, &statement.column_names())?;
+            let places = places(statement, params.len());
+            bind(statement, &places, params)?;
+            let read = |row: &rusqlite::Row| {
+                allowance::check(Row::Sqlite(row)).and_then(|()| read(Row::Sqlite(row), &positions))
             };
             statement.raw_query().and_then(read).collect()
         })
@@ -236,7 +246,8 @@ impl Session {
     /// Once for each row of parameters.
     pub async fn run(&self, sql: &str, rows: Vec<Vec<Param>>) -> Result<u64> {
         self.prepared(sql, |statement| {
-            let run = |params| bind(statement, params).and_then(|()| Ok(statement.raw_execute()? as u64));
+            let places = places(statement, rows.first().map_or(0, Vec::len));
+            let run = |params| bind(statement, &places, params).and_then(|()| Ok(statement.raw_execute()? as u64));
             rows.into_iter().map(run).sum()
         })
         .await
@@ -255,9 +266,22 @@ impl Session {
     }
 }
 
-/// A statement need not use its last parameters. A list goes as JSON.
-fn bind(statement: &mut CachedStatement, params: Vec<Param>) -> Result<()> {
-    for (number, param) in (1..=statement.parameter_count()).zip(params) {
+/// Where each of `count` parameters goes, if the statement uses it. SQLite numbers `$2` by where it first appears.
+fn places(statement: &CachedStatement, count: usize) -> Vec<Option<usize>> {
+    let mut places = vec![None; count];
+    for place in 1..=statement.parameter_count() {
+        let number = statement.parameter_name(place).and_then(|name| name[1..].parse().ok()).unwrap_or(place);
+        if let Some(slot) = places.get_mut(number - 1) {
+            *slot = Some(place);
+        }
+    }
+    places
+}
+
+/// A list goes as JSON.
+fn bind(statement: &mut CachedStatement, places: &[Option<usize>], params: Vec<Param>) -> Result<()> {
+    for (place, param) in places.iter().zip(params) {
+        let Some(number) = *place else { continue };
         let value: Value = match param {
             Param::Integer(integer) => integer.into(),
             Param::Boolean(truth) => truth.into(),

@@ -5,15 +5,8 @@
 
 use std::sync::Arc;
 
-use redis::Client;
-use redis::Cmd;
-use redis::Pipeline;
-use redis::RedisFuture;
-use redis::RedisResult;
-use redis::Value;
-use redis::aio::ConnectionLike;
-use redis::aio::ConnectionManager;
-use redis::aio::ConnectionManagerConfig;
+use redis::aio::{ConnectionLike, ConnectionManager, ConnectionManagerConfig};
+use redis::{Client, Cmd, Pipeline, RedisFuture, RedisResult, Value};
 use tokio::sync::watch;
 
 use super::PATIENCE;

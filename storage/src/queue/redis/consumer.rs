@@ -3,21 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use redis::AsyncCommands;
-use redis::RedisResult;
 use redis::aio::ConnectionManager;
-use redis::streams::StreamAutoClaimOptions;
-use redis::streams::StreamAutoClaimReply;
-use redis::streams::StreamId;
-use redis::streams::StreamReadOptions;
-use redis::streams::StreamReadReply;
-use tokio::time::Instant;
-use tokio::time::sleep;
+use redis::streams::{StreamAutoClaimOptions, StreamAutoClaimReply, StreamId, StreamReadOptions, StreamReadReply};
+use redis::{AsyncCommands, RedisResult};
+use tokio::time::{Instant, sleep};
 
 use super::RedisQueue;
 use super::connection::connection;
-use crate::queue::Stream;
-use crate::queue::Task;
+use crate::queue::{Stream, Task};
 
 const GROUP: &str = "workers";
 /// Entries are reclaimed by their silence, not by their holder's name, so one name serves all and none is left behind.

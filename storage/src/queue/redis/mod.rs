@@ -4,24 +4,17 @@ mod connection;
 mod consumer;
 mod relay;
 
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use redis::AsyncConnectionConfig;
-use redis::Client;
-use redis::RedisResult;
-use redis::Script;
+use redis::{AsyncConnectionConfig, Client, RedisResult, Script};
 use tokio::sync::mpsc;
 
 use self::connection::SharedConnection;
-pub(super) use self::consumer::RedisConsumer;
-pub(super) use self::consumer::RedisEntry;
+pub(super) use self::consumer::{RedisConsumer, RedisEntry};
 use self::relay::Outgoing;
-use super::Stream;
-use super::Task;
-use crate::signals::Signal;
-use crate::signals::Signals;
+use super::{Stream, Task};
+use crate::events::signals::{Signal, Signals};
 
 pub(super) const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -1,7 +1,6 @@
 //! Carries tasks and signals to Redis and signals back, so that no request ever waits for Redis.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,16 +8,11 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use redis::RedisResult;
 use tokio::sync::mpsc;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
-use super::PATIENCE;
-use super::RedisQueue;
-use super::SWEEP_INTERVAL;
-use crate::queue::Stream;
-use crate::queue::Task;
-use crate::signals::Signal;
-use crate::signals::Signals;
+use super::{PATIENCE, RedisQueue, SWEEP_INTERVAL};
+use crate::events::signals::{Signal, Signals};
+use crate::queue::{Stream, Task};
 
 const TASKS_A_CALL: usize = 500;
 

@@ -4,29 +4,17 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::time::Duration;
 
-use axum::Json;
-use axum::Router;
-use axum::extract::Multipart;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::extract::ws::WebSocket;
-use axum::extract::ws::WebSocketUpgrade;
+use axum::extract::ws::{WebSocket, WebSocketUpgrade};
+use axum::extract::{Multipart, Path, Query, Request, State};
 use axum::http::StatusCode;
-use axum::middleware::Next;
-use axum::middleware::from_fn_with_state;
-use axum::response::IntoResponse;
-use axum::response::Response;
-use axum::routing::get;
-use axum::routing::post;
-use serde_json::Value;
-use serde_json::json;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde_json::{Value, json};
 
-use super::Mock;
-use super::Tag;
-use super::types::NEW;
-use super::types::Panel;
+use super::types::{NEW, Panel};
+use super::{Mock, Tag};
 
 type Fields = HashMap<String, String>;
 type Answer<T = &'static str> = Result<T, (StatusCode, &'static str)>;

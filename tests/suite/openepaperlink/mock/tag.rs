@@ -1,13 +1,10 @@
 //! One tag: the access point's record and queue for it, the radio's slot, and the glass itself.
 
 use std::collections::VecDeque;
-use std::hash::DefaultHasher;
-use std::hash::Hash;
-use std::hash::Hasher;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use image::RgbImage;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::types::Panel;
 

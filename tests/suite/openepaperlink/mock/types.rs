@@ -1,10 +1,7 @@
 //! The mock's tag types, and what a JPEG becomes on their glass.
 
-use image::Rgb;
-use image::RgbImage;
-use image::imageops;
-use serde_json::Value;
-use serde_json::json;
+use image::{Rgb, RgbImage, imageops};
+use serde_json::{Value, json};
 
 /// Its panel lies on its side, so the access point turns its buffer.
 pub const RED: u8 = 0x01;

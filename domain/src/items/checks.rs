@@ -1,0 +1,141 @@
+//! What a change to an item may say, and which prices are suspect.
+
+use std::collections::HashSet;
+
+use jiff::tz::TimeZone;
+
+use super::{ItemFields, ItemPatch, Offer, Properties};
+use crate::id::check_id;
+use crate::money::Decimal;
+use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
+use crate::scenarios::facts::ITEM_FIELDS;
+use crate::{limits, properties};
+
+const SUSPECT_FACTOR: u32 = 50;
+const LARGEST_AMOUNT: i64 = 10_i64.pow(15);
+
+/// An item's prices before a change.
+pub(super) struct Before {
+    pub price: Option<Decimal>,
+    pub paid: Option<Decimal>,
+    pub offers: Vec<Offer>,
+}
+
+impl ItemPatch {
+    pub(super) fn check(&self, zone: &TimeZone) -> Checked<()> {
+        let amounts = [
+            ("price", self.price),
+            ("unitPrice", self.unit_price),
+            ("priorPrice", self.prior_price),
+            ("quantity", self.quantity),
+        ];
+        for (field, amount) in amounts {
+            check_amount(amount.flatten()).at(field)?;
+        }
+        for (field, text) in [("name", &self.name), ("gtin", &self.gtin), ("unit", &self.unit)] {
+            text.iter().flatten().try_for_each(|text| short_text(text)).at(field)?;
+        }
+        if let Some(codes) = &self.codes {
+            at_most(codes.len(), limits::ITEM_CODES.get(), "codes").at("codes")?;
+            each(codes, |code| check_id(code.trim())).at("codes")?;
+        }
+        self.properties.iter().flatten().try_for_each(check_properties).at("properties")?;
+        self.tag.iter().try_for_each(|tag| check_id(tag)).at("tag")?;
+        self.offers.as_deref().map_or(Ok(()), |offers| check_offers(offers, zone)).at("offers")?;
+        check_offers(&self.offers_set, zone).at("offersSet")?;
+        at_most(self.offers_remove.len(), limits::ITEM_OFFERS.get(), "offers").at("offersRemove")?;
+        if self.offers.is_some() && self.offers_set.len() + self.offers_remove.len() > 0 {
+            let cause = "offers replaces them all, so leave out either that or offersSet and offersRemove";
+            return Err(Refusal::invalid(cause).at("offers"));
+        }
+        match self.offers_set.iter().find(|offer| self.offers_remove.contains(&offer.id)) {
+            Some(Offer { id, .. }) => {
+                Err(Refusal::invalid(format!("the offer {id} is both set and removed")).at("offersRemove"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Catches the slips that files and people make: a lost decimal point, or a zero for a blank.
+    pub(super) fn check_plausible(&self, fields: &ItemFields, before: &Before) -> Checked<()> {
+        if fields.price != before.price {
+            check_price(fields.price, before.price.or(before.paid)).at("price")?;
+        }
+        // One of zero announces no reduction, so it need not hold up a price.
+        let prior = self.prior_price.flatten().filter(|&prior| !prior.is_zero() && Some(prior) != fields.prior_price);
+        let offered = || fields.offers.iter().filter_map(|offer| offer.price).max();
+        check_price(prior, self.price.flatten().or(fields.price).or_else(offered)).at("priorPrice")?;
+        let check = |offer: &Offer| {
+            let is_in = |offers: &[Offer]| offers.iter().any(|held| held.id == offer.id && held.price == offer.price);
+            let is_news = is_in(&fields.offers) && !is_in(&before.offers);
+            if is_news { check_price(offer.price, fields.price.or(before.paid)).at("price") } else { Ok(()) }
+        };
+        each(self.offers.iter().flatten(), check).at("offers")?;
+        each(&self.offers_set, check).at("offersSet")?;
+        Ok(())
+    }
+}
+
+impl ItemFields {
+    /// An item that is over the limit already may stay as large, so that nothing holds up its next price.
+    pub(super) fn check_size(&self, before: Option<&Self>) -> Checked<()> {
+        // An item's own properties have a limit of their own, and most items have little else.
+        if self.codes.is_empty() && self.offers.iter().all(|offer| offer.properties.is_empty()) {
+            return Ok(());
+        }
+        let bytes = self.bulk();
+        let what = "bytes of properties, offers' properties and codes in one item";
+        match at_most(bytes, limits::ITEM_BYTES.get(), what) {
+            Err(refusal) if before.is_none_or(|before| before.bulk() < bytes) => Err(refusal),
+            _ => Ok(()),
+        }
+    }
+
+    /// The other parts of an item are short, and have a fixed number.
+    fn bulk(&self) -> usize {
+        let all = self.offers.iter().map(|offer| &offer.properties).chain([&self.properties]);
+        let properties = all.filter(|properties| !properties.is_empty()).map(properties::size);
+        properties.chain(self.codes.iter().map(String::len)).sum()
+    }
+}
+
+fn check_amount(amount: Option<Decimal>) -> Checked<()> {
+    match amount {
+        Some(amount) if amount < Decimal::ZERO => Err(Refusal::invalid(format!("{amount} is negative"))),
+        Some(amount) if amount >= LARGEST_AMOUNT.into() => Err(Refusal::invalid(format!("{amount} is too large"))),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_properties(properties: &Properties) -> Checked<()> {
+    if let Some(key) = properties.keys().find(|key| ITEM_FIELDS.contains(&key.as_str())) {
+        return Err(Refusal::invalid(format!("{} is a field of every item; choose another key", quoted(key))).at(key));
+    }
+    properties::check_size(properties)
+}
+
+fn check_offers(offers: &[Offer], zone: &TimeZone) -> Checked<()> {
+    at_most(offers.len(), limits::ITEM_OFFERS.get(), "offers")?;
+    let mut ids = HashSet::new();
+    each(offers, |offer| {
+        if !ids.insert(&offer.id) {
+            return Err(Refusal::invalid(format!("two offers have the id {}", offer.id)).at("id"));
+        }
+        check_amount(offer.price).at("price")?;
+        check_properties(&offer.properties).at("properties")?;
+        offer.period.check(zone).at("until")
+    })?;
+    Ok(())
+}
+
+fn check_price(price: Option<Decimal>, usual: Option<Decimal>) -> Checked<()> {
+    let factor = Decimal::from(SUSPECT_FACTOR);
+    let cause = match (price, usual.filter(|usual| !usual.is_zero())) {
+        (Some(price), _) if price.is_zero() => "the price is zero".to_owned(),
+        (Some(price), Some(usual)) if price >= usual * factor || usual >= price * factor => {
+            format!("the price {price} differs {SUSPECT_FACTOR}-fold or more from {usual}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Refusal::new(Code::PriceSuspect, format!("{cause}; force it if that is meant")))
+}

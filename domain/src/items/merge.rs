@@ -1,0 +1,159 @@
+//! Sets fields, properties and offers one by one, and keeps each that is newer than the change.
+
+use compact_str::CompactString;
+use jiff::tz::TimeZone;
+
+use super::checks::check_properties;
+use super::{ItemPatch, Offer, Properties, SetAt};
+use crate::id::OfferId;
+use crate::refusal::{At, Checked, Code, Refusal, at_most};
+use crate::scenarios::facts::ITEM_FIELDS;
+use crate::time::Moment;
+use crate::{Patch, limits};
+
+/// No property is likely to start with it, as it holds a control character.
+pub(super) const ONE_OFFER: &str = "offers\u{1f}";
+
+pub(super) struct Merge<'a> {
+    pub set_at: &'a mut SetAt,
+    pub forgotten_until: Option<Moment>,
+    pub is_new_item: bool,
+    pub as_of: Option<Moment>,
+    pub now: Moment,
+    pub changed: bool,
+    pub stale: Vec<Refusal>,
+}
+
+pub(super) fn offer_key(id: &OfferId) -> String {
+    format!("{ONE_OFFER}{id}")
+}
+
+pub(super) fn is_field(key: &str) -> bool {
+    ITEM_FIELDS.contains(&key)
+}
+
+pub(super) fn bears_on_price(key: &str) -> bool {
+    ["price", "offers"].contains(&key) || key.starts_with(ONE_OFFER)
+}
+
+impl Merge<'_> {
+    /// When `key` was set, if that is after the change.
+    fn later(&self, key: &str) -> Option<Moment> {
+        let as_of = self.as_of?;
+        let forgotten = || self.forgotten_until.filter(|_| !is_field(key));
+        self.set_at.get(key).copied().or_else(forgotten).filter(|&set_at| as_of < set_at)
+    }
+
+    fn keep(&mut self, what: &str, field: &str, set_at: Moment) {
+        let message = format!("{what} was set later, as of {set_at}, and is kept");
+        self.stale.push(Refusal::new(Code::Stale, message).at(field));
+    }
+
+    /// A value that is sent again is as new as one that differs, so an older job or message must not replace it.
+    fn stamp(&mut self, key: &str, differs: bool) {
+        match self.as_of.or(differs.then_some(self.now)) {
+            Some(moment) => _ = self.set_at.insert(key.into(), moment),
+            None if self.is_new_item => {}
+            None => {
+                let set_at = self.set_at.entry(key.into()).or_insert(self.now);
+                *set_at = self.now.max(*set_at);
+            }
+        }
+        self.changed |= differs;
+    }
+
+    pub fn is_late_for_a_price(&self) -> bool {
+        self.set_at.keys().any(|key| bears_on_price(key) && self.later(key).is_some())
+    }
+
+    /// An item with no field still has a time, for a late deletion to be compared with.
+    pub fn existence(&mut self) {
+        if self.set_at.is_empty() {
+            self.stamp("itemId", self.changed);
+        }
+    }
+
+    pub fn field<T: PartialEq>(&mut self, name: &str, field: &mut T, given: Option<T>) {
+        let Some(given) = given else { return };
+        let differs = *field != given;
+        match self.later(name) {
+            Some(set_at) if differs => self.keep(name, name, set_at),
+            Some(_) => {}
+            None => {
+                self.stamp(name, differs);
+                if differs {
+                    *field = given;
+                }
+            }
+        }
+    }
+
+    /// Properties share `set_at` with the fields, whose names they cannot have.
+    pub fn properties(&mut self, properties: &mut Properties, given: Patch<Properties>) -> Checked<()> {
+        let Some(given) = given else { return Ok(()) };
+        let all_null = || properties.keys().map(|key| (key.clone(), serde_json::Value::Null)).collect();
+        let first_stale = self.stale.len();
+        for (key, value) in given.unwrap_or_else(all_null) {
+            let mut held = properties.remove(&key);
+            self.field(&key, &mut held, Some(Some(value).filter(|value| !value.is_null())));
+            properties.extend(held.map(|held| (key, held)));
+        }
+        self.stale[first_stale..].iter_mut().for_each(|refusal| refusal.path.insert(0, "properties".into()));
+        check_properties(properties).at("properties")
+    }
+
+    pub fn offers(&mut self, offers: &mut Vec<Offer>, patch: &ItemPatch, zone: &TimeZone) -> Checked<()> {
+        if let Some(given) = &patch.offers {
+            self.all_offers(offers, given);
+        }
+        for id in &patch.offers_remove {
+            self.one_offer(offers, id, None, "offersRemove");
+        }
+        for offer in &patch.offers_set {
+            self.one_offer(offers, &offer.id, Some(offer), "offersSet");
+        }
+        if patch.offers_set.is_empty() {
+            return Ok(());
+        }
+        let now = self.now;
+        let most = limits::ITEM_OFFERS.get();
+        if offers.len() > most {
+            offers.retain(|offer| offer.period.until.is_none_or(|until| now < until.in_zone(zone)));
+        }
+
+        at_most(offers.len(), most, "offers").at("offersSet")
+    }
+
+    /// An offer that was set or removed by itself at a later time stays so.
+    fn all_offers(&mut self, offers: &mut Vec<Offer>, given: &[Offer]) {
+        let mut wanted = given.to_vec();
+        let newer =
+            |(key, _): (&CompactString, _)| Some((OfferId::known(key.strip_prefix(ONE_OFFER)?), self.later(key)?));
+        for (id, set_at) in Vec::from_iter(self.set_at.iter().filter_map(newer)) {
+            if put(&mut wanted, &id, offers.iter().find(|offer| offer.id == id)) {
+                self.keep(&format!("the offer {id}"), "offers", set_at);
+            }
+        }
+        self.field("offers", offers, Some(wanted));
+    }
+
+    fn one_offer(&mut self, offers: &mut Vec<Offer>, id: &OfferId, given: Option<&Offer>, field: &str) {
+        let key = offer_key(id);
+        match self.later(&key).max(self.later("offers")) {
+            Some(_) if offers.iter().find(|offer| offer.id == *id) == given => {}
+            Some(set_at) => self.keep(&format!("the offer {id}"), field, set_at),
+            None => self.stamp(&key, put(offers, id, given)),
+        }
+    }
+}
+
+/// Sets or removes one offer, and says whether that changed anything.
+fn put(offers: &mut Vec<Offer>, id: &OfferId, given: Option<&Offer>) -> bool {
+    match (offers.iter().position(|offer| offer.id == *id), given) {
+        (Some(at), Some(given)) if offers[at] != *given => offers[at] = given.clone(),
+        (Some(at), None) => drop(offers.remove(at)),
+        (None, Some(given)) => offers.push(given.clone()),
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,151 @@
+//! What a store sells, and at what price.
+
+mod checks;
+mod delete;
+pub mod gtin;
+mod merge;
+mod offer;
+mod patch;
+mod price_record;
+mod removals;
+pub mod scan;
+pub mod search;
+#[cfg(test)]
+mod tests;
+mod undo;
+mod unit;
+mod view;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use compact_str::CompactString;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+pub use self::offer::Offer;
+pub use self::patch::{ItemPatch, Merged, Occasion};
+pub use self::price_record::PriceChange;
+use self::price_record::PriceRecord;
+use self::scan;
+pub use self::unit::exact_unit_price;
+pub use self::view::ItemView;
+use crate::id::check_id;
+use crate::money::Decimal;
+use crate::time::Moment;
+
+pub type Properties = serde_json::Map<String, serde_json::Value>;
+/// When each field or property was last set, to tell a late message from a new one.
+pub type SetAt = BTreeMap<CompactString, Moment>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Item {
+    pub fields: ItemFields,
+    set_at: SetAt,
+    /// Properties and offers that were removed up to this moment may be missing from `set_at`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forgotten_until: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deleted_at: Option<Moment>,
+    /// `deleted_at` outlasts this, since what is older than a deletion is late also after the item has returned.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
+    prices: PriceRecord,
+    /// What the caller of the last change marked it with. While it stands, that row would change nothing again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    /// It stands in for a stored record that cannot be read. The next change replaces that.
+    #[serde(skip)]
+    pub is_unreadable: bool,
+}
+
+/// What callers have said of an item. In JSON it has the form of the API's `ItemInput`.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ItemFields {
+    pub name: Option<String>,
+    pub price: Option<Decimal>,
+    pub gtin: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<String>,
+    pub quantity: Option<Decimal>,
+    pub unit: Option<String>,
+    pub unit_price: Option<Decimal>,
+    pub prior_price: Option<Decimal>,
+    #[serde(skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<Offer>,
+}
+
+impl Item {
+    pub fn unreadable() -> Self {
+        Self { is_unreadable: true, ..Self::default() }
+    }
+
+    // blank
+    /// Every code that a scanner may read, as they are compared.
+    pub fn scannable_codes(&self) -> Vec<String> {
+        let mut codes: Vec<_> =
+            self.fields.gtin.iter().chain(&self.fields.codes).map(|code| scan::comparable(code)).collect();
+        // A GTIN is stored as it was sent, so that a bad one does not hold up a price.
+        codes.retain(|code| check_id(code).is_ok());
+        codes.sort();
+        codes.dedup();
+        codes
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.deleted
+    }
+
+    /// When the newest entry of the price history began.
+    pub fn last_price_change(&self) -> Option<Moment> {
+        self.prices.since()
+    }
+
+    /// Records the changes of price that offers have made by themselves since the item was last written.
+    pub fn catch_up(&mut self, now: Moment, zone: &TimeZone) -> Vec<PriceChange> {
+        let mut changes = Vec::new();
+        while let Some(moment) = self.fields.next_change(self.prices.checked_at(), zone).filter(|&next| next <= now) {
+            changes.extend(self.record_price(moment, None, zone));
+        }
+        changes
+    }
+
+    fn record_price(&mut self, now: Moment, as_of: Option<Moment>, zone: &TimeZone) -> Option<PriceChange> {
+        let change = self.prices.record(self.fields.price_at(now, zone), now)?;
+        // They were given for the price that has just ended, unless they are newer than all that makes up this one.
+        let prices = self.set_at.iter().filter(|(key, _)| merge::bears_on_price(key)).map(|(_, &at)| at);
+        let priced_at = as_of.map(|as_of| prices.fold(as_of, Moment::max));
+        self.drop_figures(|set_at| priced_at.is_none_or(|priced_at| set_at <= Some(priced_at)));
+        Some(change)
+    }
+
+    /// Clears the given unit price and prior price, each by when it was set.
+    pub fn drop_figures(&mut self, lapses: impl Fn(Option<Moment>) -> bool) {
+        for (key, figure) in [("unitPrice", &mut self.fields.unit_price), ("priorPrice", &mut self.fields.prior_price)]
+        {
+            figure.take_if(|_| lapses(self.set_at.get(key).copied()));
+        }
+    }
+}
+
+impl ItemFields {
+    /// In the order in which they lie over the item: the latest start is last, and of equal starts the lowest price.
+    fn open_offers(&self, now: Moment, zone: &TimeZone) -> Vec<&Offer> {
+        let mut open: Vec<_> = self.offers.iter().filter(|offer| offer.period.is_open(now, zone)).collect();
+        open.sort_by_key(|&offer| (offer.period.start(zone), Reverse(offer.price), &offer.id));
+        open
+    }
+
+    fn price_at(&self, now: Moment, zone: &TimeZone) -> Option<Decimal> {
+        self.open_offers(now, zone).iter().rev().find_map(|offer| offer.price).or(self.price)
+    }
+
+    fn next_change(&self, now: Moment, zone: &TimeZone) -> Option<Moment> {
+        self.offers.iter().filter_map(|offer| offer.period.next_change(now, zone)).min()
+    }
+}

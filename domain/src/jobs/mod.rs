@@ -1,0 +1,234 @@
+//! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
+
+pub mod rollback;
+
+use serde::{Deserialize, Serialize};
+
+use self::rollback::Restoration;
+use crate::access::{Action, Grant};
+use crate::esls::Esl;
+use crate::esls::barcode::Barcode;
+use crate::id::{DesignId, ItemId, StoreId};
+use crate::items::{ItemFields, ItemPatch, SetAt};
+use crate::labels::Hash;
+use crate::library::Library;
+use crate::links::{ItemReference, Link, LinkPatch, RenderSystem};
+use crate::refusal::{Checked, Code, Refusal};
+use crate::time::Moment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(i64)]
+pub enum JobState {
+    Pending = 0,
+    Running = 1,
+    Completed = 2,
+    Cancelled = 3,
+}
+
+impl JobState {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Cancelled)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum JobKind {
+    Link,
+    Release,
+    Unlink,
+    SetLinks,
+    SetItems,
+    MoveToStudio,
+    Retry,
+    Rollback,
+}
+
+/// All that is fixed when a job starts, besides its rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobPlan {
+    pub kind: JobKind,
+    pub stores: Vec<StoreId>,
+    /// What a key must be allowed, to start, cancel, retry or roll it back.
+    pub action: Action,
+    pub by: Grant,
+    pub dry_run: bool,
+    /// When the change was asked for. Item fields that have been set since are newer than the job, and than its retries.
+    pub as_of: Moment,
+    /// Of the request, to tell a repeat of it from another with the same request id.
+    pub digest: Hash,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum JobRow {
+    Links(LinkRow),
+    Item(ItemRow),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum LinkRow {
+    Showing(ItemId, Operation),
+    Set(Box<LinkPatch>),
+    Restore(Option<ItemId>, Vec<Restoration>),
+    /// Makes the ESL's link a Studio one, if a design would be chosen for it.
+    ToStudio(Barcode),
+    /// Sets the store's system, if it is still `from`.
+    System {
+        from: Option<RenderSystem>,
+        to: Option<RenderSystem>,
+    },
+}
+
+/// Done to every ESL that shows an item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Operation {
+    Force(DesignId),
+    Release,
+    Unlink,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ItemRow {
+    Set { patch: Box<ItemPatch>, force: bool },
+    Restore { item_id: ItemId, before: Box<ItemFields>, after: Box<ItemFields>, set_before: SetAt },
+}
+
+#[derive(Debug)]
+pub struct RowOutcome {
+    /// False if all of the row was skipped.
+    pub succeeded: bool,
+    /// The row that undoes it, if it changed anything.
+    pub undo: Option<JobRow>,
+    pub skips: Vec<Skip>,
+}
+
+/// A row, or a part of one, that a job has left alone.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Skip {
+    pub item: Option<ItemId>,
+    pub barcode: Option<Barcode>,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum SkipReason {
+    ChangedSince,
+    CurrencyChanged,
+    EslNotFound,
+    ItemNotFound,
+    NotLinked,
+    PartlyChangedSince,
+}
+
+impl RowOutcome {
+    pub fn succeeded(undo: Option<JobRow>) -> Self {
+        Self { succeeded: true, undo, skips: Vec::new() }
+    }
+
+    pub fn skipped(skip: Skip) -> Self {
+        Self { succeeded: false, undo: None, skips: vec![skip] }
+    }
+}
+
+impl SkipReason {
+    pub fn for_item(self, item: &ItemId) -> Skip {
+        Skip { item: Some(item.clone()), barcode: None, reason: self }
+    }
+
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::ChangedSince => "it has been changed since the job began, and that change is kept",
+            Self::CurrencyChanged => "the store has taken another currency since the job began",
+            Self::EslNotFound => "the ESL has left the store",
+            Self::ItemNotFound => "the store does not have the item",
+            Self::NotLinked => "no ESL of the store shows the item",
+            Self::PartlyChangedSince => "a part of it has been changed since the job began, and that part is kept",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub row: JobRow,
+    pub code: String,
+    pub message: String,
+}
+
+impl JobPlan {
+    /// `selection` is how the request chose its stores, since a group may have others when it is sent again.
+    pub fn digest_of(kind: JobKind, selection: &impl Serialize, rows: &[JobRow]) -> Hash {
+        // The rows of a move follow from the store, and are others once it has begun.
+        let asked = if kind == JobKind::MoveToStudio { &[] } else { rows };
+        Hash::of_value(&(kind, selection, asked))
+    }
+
+    /// For the retry or the rollback of the job with this plan and number.
+    #[must_use]
+    pub fn followed_by(&self, number: i64, kind: JobKind, by: Grant) -> Self {
+        Self { digest: Hash::of_value(&(kind, number)), kind, by, ..self.clone() }
+    }
+}
+
+impl Operation {
+    /// `None` deletes the link.
+    pub fn apply(&self, item: &ItemId, esl: &Esl, mut link: Link, library: &Library) -> Checked<Option<Link>> {
+        match self {
+            Self::Force(id) if !library.design(id)?.suits(library.esl_type(&esl.esl_type)?) => {
+                let message = format!(
+                    "the design {id} does not suit {}, of the type {}; publish it for that type",
+                    esl.barcode, esl.esl_type
+                );
+                return Err(Refusal::new(Code::DesignUnsuitable, message));
+            }
+            Self::Force(id)
+                if library.design(id)?.document.shows_one_item
+                    && link.items.first().is_some_and(|it| it.item_id != *item) =>
+            {
+                let message = format!(
+                    "the design {id} shows one item, and on {} that would not be {item}; use a design with a repeat",
+                    esl.barcode
+                );
+                return Err(Refusal::new(Code::DesignUnsuitable, message));
+            }
+            Self::Force(id) => link.force(Some(id), None),
+            Self::Release => link.force(None, None),
+            Self::Unlink => return Ok(link.without(Some(item), library)),
+        }
+        Ok(Some(link))
+    }
+}
+
+impl ItemRow {
+    pub fn item_id(&self) -> &ItemId {
+        match self {
+            Self::Set { patch, .. } => &patch.item_id,
+            Self::Restore { item_id, .. } => item_id,
+        }
+    }
+}
+
+impl JobRow {
+    pub fn item_id(&self) -> Option<&ItemId> {
+        match self {
+            Self::Item(row) => Some(row.item_id()),
+            Self::Links(LinkRow::Showing(item, _)) => Some(item),
+            Self::Links(LinkRow::ToStudio(_) | LinkRow::System { .. }) => None,
+            Self::Links(LinkRow::Restore(item, _)) => item.as_ref(),
+            Self::Links(LinkRow::Set(patch)) => {
+                patch.items.iter().flatten().find_map(|(reference, _)| match reference {
+                    ItemReference::Id(id) => Some(id),
+                    ItemReference::Code(_) => None,
+                })
+            }
+        }
+    }
+
+    pub fn barcode(&self) -> Option<&Barcode> {
+        match self {
+            Self::Links(LinkRow::Set(patch)) => Some(&patch.barcode),
+            Self::Links(LinkRow::ToStudio(barcode)) => Some(barcode),
+            _ => None,
+        }
+    }
+}

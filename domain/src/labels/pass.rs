@@ -1,0 +1,233 @@
+//! One pass over an ESL: what it reads, and whether its outcome may be committed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Label;
+use super::outside_renderer::Submission;
+use super::problem::{Problem, ProblemCode};
+use crate::esls::EslDetails;
+use crate::esls::esl_type::EslType;
+use crate::id::{AssetId, EslTypeId, ItemId};
+use crate::items::{Item, Properties};
+use crate::library::Library;
+use crate::links::{Link, LinkStatus};
+use crate::refusal::Checked;
+use crate::scenarios::facts::{Facts, ItemFacts};
+use crate::stores::Store;
+use crate::time::Moment;
+
+/// A change of up to this many ESLs is taken for a person who is waiting at the shelf.
+pub const URGENT_ESLS: usize = 100;
+
+/// How long an ESL whose inputs never rest may go without a new image.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::FromRepr,
+    strum::IntoStaticStr,
+    strum::Display,
+)]
+#[strum(serialize_all = "lowercase")]
+#[repr(i64)]
+pub enum Lane {
+    Urgent = 0,
+    Bulk = 1,
+}
+
+impl Lane {
+    pub const ALL: [Self; 2] = [Self::Urgent, Self::Bulk];
+
+    pub fn for_size(esls: usize) -> Self {
+        if esls <= URGENT_ESLS { Self::Urgent } else { Self::Bulk }
+    }
+}
+
+/// An ESL's own share of the inputs.
+#[derive(Debug)]
+pub struct EslSnapshot {
+    pub esl_type: EslTypeId,
+    pub details: EslDetails,
+    /// What rules know of its asset.
+    pub asset: Option<Properties>,
+    /// Its asset, or one above that, if the stored record cannot be read.
+    pub unreadable_asset: Option<AssetId>,
+    pub link: Option<Link>,
+    /// One for each of the link's items; `None` while it is deleted.
+    pub items: Vec<Option<Arc<Item>>>,
+    /// From outside renderers, for any revision.
+    pub submissions: Vec<Submission>,
+}
+
+impl EslSnapshot {
+    /// With nothing yet of its items and its asset.
+    pub fn new(esl_type: EslTypeId, details: EslDetails, link: Option<Link>) -> Self {
+        Self {
+            esl_type,
+            details,
+            asset: None,
+            unreadable_asset: None,
+            link,
+            items: Vec::new(),
+            submissions: Vec::new(),
+        }
+    }
+
+    pub fn item_ids(&self) -> impl Iterator<Item = &ItemId> {
+        self.link.iter().flat_map(Link::item_ids)
+    }
+
+    /// One problem for each of its stored records that cannot be read.
+    pub fn unreadable_records(&self) -> Vec<Problem> {
+        let mut causes = Vec::new();
+        let mut note = |record: String, cure: &str| {
+            causes.push(Problem::new(
+                ProblemCode::RecordUnreadable,
+                format!("the stored record of {record} is damaged; {cure}"),
+            ));
+        };
+        if self.details.is_unreadable {
+            note("the ESL".into(), "give it its place again with linksSet");
+        }
+        if self.link.as_ref().is_some_and(|link| link.is_unreadable) {
+            note("its link".into(), "link it again");
+        }
+        if let Some(asset) = &self.unreadable_asset {
+            note(format!("the asset {asset}"), "send all of the asset again");
+        }
+        for (id, item) in self.item_ids().zip(&self.items) {
+            if item.as_ref().is_some_and(|item| item.is_unreadable) {
+                note(format!("the item {id}"), "send all of the item again");
+            }
+        }
+        causes
+    }
+
+    pub fn take_items_from(&mut self, items: &HashMap<ItemId, Arc<Item>>) {
+        self.items = self.item_ids().map(|id| items.get(id).filter(|item| !item.is_deleted()).cloned()).collect();
+    }
+
+    pub fn inputs<'a>(
+        &'a self,
+        store: &'a Store,
+        library: &'a Library,
+        previous: &'a Label,
+        now: Moment,
+    ) -> Checked<EslInputs<'a>> {
+        Ok(EslInputs {
+            store,
+            esl_type: library.esl_type(&self.esl_type)?,
+            details: &self.details,
+            asset: self.asset.as_ref(),
+            link: self.link.as_ref(),
+            items: &self.items,
+            submissions: &self.submissions,
+            previous,
+            now,
+        })
+    }
+}
+
+/// Everything that one ESL's images depend on, besides the library.
+#[derive(Clone, Copy, Debug)]
+pub struct EslInputs<'a> {
+    pub store: &'a Store,
+    pub esl_type: &'a EslType,
+    pub details: &'a EslDetails,
+    pub asset: Option<&'a Properties>,
+    pub link: Option<&'a Link>,
+    /// One for each of the link's items; `None` while it is deleted.
+    pub items: &'a [Option<Arc<Item>>],
+    pub submissions: &'a [Submission],
+    pub previous: &'a Label,
+    pub now: Moment,
+}
+
+impl<'a> EslInputs<'a> {
+    pub fn active_link(&self) -> Option<&'a Link> {
+        self.link.filter(|link| link.status == LinkStatus::Active)
+    }
+
+    pub fn facts(&self, link: &'a Link) -> Facts<'a> {
+        let items = link.items.iter().zip(self.items).map(|(linked, item)| ItemFacts {
+            id: &linked.item_id,
+            facings: linked.facings,
+            view: item.as_ref().map(|item| item.view(self.now, self.store)),
+        });
+        Facts {
+            items: items.collect(),
+            location: link.location.as_deref(),
+            department: self.details.department.as_deref(),
+            asset: self.asset,
+            device: self.esl_type,
+            hints: &link.hints,
+            params: &link.parameters,
+            unseen_days: self.details.unseen_days(self.now),
+            store: &self.store.settings,
+        }
+    }
+}
+
+/// The two numbers that a pass reads with its inputs, and reads again when it commits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fence {
+    /// Rises with each change to the inputs.
+    pub generation: i64,
+    /// Rises with each commit.
+    pub pass: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    Commit,
+    CommitAndStayDue,
+    Drop,
+}
+
+impl Fence {
+    /// `waited` is how long the ESL has been due without a commit.
+    pub fn judge(self, present: Self, waited: Duration) -> Verdict {
+        if self.pass != present.pass {
+            Verdict::Drop
+        } else if self.generation == present.generation {
+            Verdict::Commit
+        } else if waited >= PATIENCE {
+            Verdict::CommitAndStayDue
+        } else {
+            Verdict::Drop
+        }
+    }
+}
+
+/// How to treat an ESL, by how many passes over it were begun and never ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caution {
+    None,
+    /// It shared a batch with whatever killed those processes.
+    RunAlone,
+    /// It killed processes all by itself.
+    BuiltInLayoutOnly,
+}
+
+impl Caution {
+    pub fn after(attempts: i64) -> Self {
+        match attempts {
+            ..2 => Self::None,
+            2..4 => Self::RunAlone,
+            4.. => Self::BuiltInLayoutOnly,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! ECC models, and the projector that turns a link into an ECC link.
+
+use serde::{Deserialize, Serialize};
+
+use crate::esls::esl_type::{EslType, Rotation};
+use crate::id::{EccModelId, EslTypeId};
+use crate::items::Properties;
+use crate::library::{DesignDocument, Library};
+use crate::links::Link;
+use crate::refusal::{At, Checked, Code, Refusal, each};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EccModel {
+    pub id: EccModelId,
+    pub version: i64,
+    pub document: DesignDocument,
+    pub esl_types: Vec<EslTypeId>,
+    pub parameters: Properties,
+    pub rotation: Rotation,
+}
+
+/// What the projector makes of a link. It is never stored, so none can outlive its link or its model.
+#[derive(Debug)]
+pub struct Projection<'a> {
+    pub model: &'a EccModel,
+    /// The link's over the model's.
+    pub parameters: Properties,
+    /// The link's hint, else the model's. One with which the image would not fill the panel is passed over.
+    pub rotation: Rotation,
+}
+
+pub fn project<'a>(link: &Link, esl_type: &EslType, library: &'a Library) -> Option<Projection<'a>> {
+    let model = library.ecc_models.values().find(|model| model.esl_types.contains(&esl_type.id))?;
+    let hinted = rotation_hint(&link.hints).ok().flatten();
+    let rotation = hinted.into_iter().chain(model.rotations()).find(|&rotation| model.fits(esl_type, rotation))?;
+    let parameters = model.parameters.clone().into_iter().chain(link.parameters.clone()).collect();
+    Some(Projection { model, parameters, rotation })
+}
+
+pub fn rotation_hint(hints: &Properties) -> Checked<Option<Rotation>> {
+    let degrees = |hint: &serde_json::Value| hint.as_i64().and_then(|degrees| degrees.try_into().ok());
+    let not_a_number = || Refusal::invalid("the hint rotation must be 0, 90, 180 or 270");
+    let hint = hints.get("rotation").map(|hint| Rotation::from_degrees(degrees(hint).ok_or_else(not_a_number)?));
+    hint.transpose().at("rotation")
+}
+
+impl EccModel {
+    fn rotations(&self) -> impl Iterator<Item = Rotation> {
+        [self.rotation].into_iter().filter(|rotation| !rotation.is_none()).chain([self.document.rotation])
+    }
+
+    fn fits(&self, esl_type: &EslType, rotation: Rotation) -> bool {
+        esl_type.panel.takes(self.document.width, self.document.height, rotation)
+    }
+
+    pub fn check(&self, library: &Library) -> Checked<()> {
+        library.check_uploads_exist(&self.document).at("document")?;
+        let check = |id: &EslTypeId| {
+            let esl_type = library.offered_type(id)?;
+            let is_rival = |other: &&std::sync::Arc<Self>| other.id != self.id && other.esl_types.contains(id);
+            if let Some(other) = library.ecc_models.values().find(is_rival) {
+                let message = format!("the type {id} has the ECC model {}; take it off that one first", other.id);
+                return Err(Refusal::new(Code::InUse, message));
+            }
+            if self.rotations().any(|rotation| self.fits(esl_type, rotation)) {
+                Ok(())
+            } else {
+                self.document.check_size(esl_type)
+            }
+        };
+        each(&self.esl_types, check).at("eslTypeIds").map(drop)
+    }
+}

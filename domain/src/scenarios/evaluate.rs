@@ -1,0 +1,128 @@
+//! The evaluator: chooses the design that an ESL shows.
+
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+
+use super::expression::Scope;
+use super::pack::{Pack, Scenario};
+use crate::labels::problem::{Problem, ProblemCode};
+use crate::library::{Design, Library};
+use crate::links::{Link, RenderSystem};
+use crate::time::{Moment, earliest};
+
+#[derive(Debug, Default)]
+pub struct Evaluation<'a> {
+    pub design: Option<&'a Arc<Design>>,
+    /// `None` for a forced design.
+    pub scenario: Option<&'a Scenario>,
+    pub problems: Vec<Problem>,
+    /// When a scenario that was looked at next opens or closes.
+    pub next_change: Option<Moment>,
+    /// Only if it was asked to explain: each scenario that was looked at, by its index, and what came of it.
+    pub steps: Option<Vec<(usize, Step)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    NotValid,
+    False,
+    Failed(String),
+    /// It matched, and a child of it was chosen.
+    Entered,
+    NoDesign,
+    Chosen,
+}
+
+pub fn evaluate<'a>(link: &Link, scope: &Scope, library: &'a Library, now: Moment, zone: &TimeZone) -> Evaluation<'a> {
+    Evaluation::default().of(link, scope, library, now, zone)
+}
+
+pub fn explain<'a>(link: &Link, scope: &Scope, library: &'a Library, now: Moment, zone: &TimeZone) -> Evaluation<'a> {
+    Evaluation { steps: Some(Vec::new()), ..Evaluation::default() }.of(link, scope, library, now, zone)
+}
+
+impl<'a> Evaluation<'a> {
+    fn of(self, link: &Link, scope: &Scope, library: &'a Library, now: Moment, zone: &TimeZone) -> Self {
+        let esl_type = scope.facts().device;
+        let mut evaluation = self;
+        let cause = match (link.system, &link.forced_design, &library.pack) {
+            (RenderSystem::Ecc, ..) => {
+                format!(
+                    "it has no ECC image; mend its other problems, set an ECC model that fits {}, or link with STUDIO",
+                    esl_type.id
+                )
+            }
+            (_, Some(forced), _) => {
+                evaluation.design = library.designs.get(forced).filter(|design| design.suits(esl_type));
+                format!(
+                    "the forced design {forced} does not suit the ESL type {}; publish it for that type, or clear it",
+                    esl_type.id
+                )
+            }
+            (_, None, Some(pack)) => {
+                Walk { pack, scope, library, now, zone }.first_match(&pack.roots, &mut evaluation);
+                if evaluation.design.is_some() {
+                    return evaluation;
+                }
+                format!("no matching scenario has a design for the ESL type {}; add one to the pack", esl_type.id)
+            }
+            (_, None, None) => return evaluation,
+        };
+        if evaluation.design.is_none() {
+            evaluation.problems.push(Problem::new(ProblemCode::NoDesign, cause));
+        }
+        evaluation
+    }
+}
+
+struct Walk<'a, 'b, 'facts> {
+    pack: &'a Pack,
+    library: &'a Library,
+    scope: &'b Scope<'facts>,
+    now: Moment,
+    zone: &'b TimeZone,
+}
+
+impl<'a> Walk<'a, '_, '_> {
+    /// Depth first, children before their parent. A match with no design for the type lets the search go on.
+    fn first_match(&self, siblings: &[usize], found: &mut Evaluation<'a>) -> bool {
+        siblings.iter().any(|&index| {
+            let scenario = &self.pack.scenarios[index];
+            let step = match self.mismatch(scenario, found) {
+                Some(step) => step,
+                None if self.first_match(&scenario.children, found) => Step::Entered,
+                None if self.choose(scenario, found) => Step::Chosen,
+                None => Step::NoDesign,
+            };
+            let is_found = matches!(step, Step::Entered | Step::Chosen);
+            if let Some(steps) = &mut found.steps {
+                steps.push((index, step));
+            }
+            is_found
+        })
+    }
+
+    fn mismatch(&self, scenario: &Scenario, found: &mut Evaluation) -> Option<Step> {
+        found.next_change = earliest(found.next_change, scenario.period.next_change(self.now, self.zone));
+        if !scenario.period.is_open(self.now, self.zone) {
+            return Some(Step::NotValid);
+        }
+        match scenario.condition.as_ref()?.holds(self.scope) {
+            Ok(holds) => (!holds).then_some(Step::False),
+            Err(error) => {
+                let message =
+                    format!("the condition of the scenario {} failed: {error}; mend the rule or the item", scenario.id);
+                found.problems.push(Problem::new(ProblemCode::RuleFailed, message));
+                Some(Step::Failed(error.to_string()))
+            }
+        }
+    }
+
+    fn choose(&self, scenario: &'a Scenario, found: &mut Evaluation<'a>) -> bool {
+        let mut designs = scenario.designs.iter().filter_map(|id| self.library.designs.get(id));
+        found.design = designs.find(|design| design.suits(self.scope.facts().device));
+        found.scenario = found.design.map(|_| scenario);
+        found.design.is_some()
+    }
+}

@@ -1,0 +1,135 @@
+//! CEL expressions over an ESL's facts. Nothing outside this module knows the `cel` crate.
+
+mod amount;
+mod budget;
+mod condition;
+mod items_read;
+mod local;
+mod path;
+mod scope;
+mod shortcut;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use cel::common::ast::{CallExpr, Expr};
+use cel::{Env, IdedExpr, RuntimeOptions, Value, extensions};
+
+pub use self::amount::{Amount, AmountError};
+use self::condition::Condition;
+pub use self::items_read::ItemsRead;
+pub use self::scope::Scope;
+use self::shortcut::Shortcut;
+use self::survey::Survey;
+use crate::limits;
+
+static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut env = Env::stdlib();
+    env.add_extension(extensions::strings).expect("the string functions are declared once");
+    budget::declare(&mut env).and_then(|()| local::declare(&mut env)).expect("our functions have names of their own");
+    env.set_options(RuntimeOptions::default().with_max_iterations(limits::EXPRESSION_STEPS.setting() as u64));
+    Arc::new(env)
+});
+
+/// Why an expression was refused or failed, in words for its author.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ExpressionError(String);
+
+type Outcome<T> = Result<T, ExpressionError>;
+
+#[derive(Debug)]
+pub struct Expression {
+    tree: IdedExpr,
+    survey: Survey,
+    shortcut: Option<Shortcut>,
+    condition: Option<Condition>,
+}
+
+impl Expression {
+    pub fn compile(source: &str) -> Outcome<Self> {
+        Self::of_tree(parse(source)?)
+    }
+
+    fn of_tree(mut tree: IdedExpr) -> Outcome<Self> {
+        let shortcut = Shortcut::of(&tree);
+        let condition = Condition::of(&tree);
+        let survey = Survey::of(&mut tree)?;
+        budget::meter(&mut tree);
+        Ok(Self { tree, survey, shortcut, condition })
+    }
+
+    /// Whether it gives the same value for every ESL.
+    pub fn is_constant(&self) -> bool {
+        self.survey.variables.is_empty()
+    }
+
+    pub fn note_items_read(&self, items: &mut ItemsRead) {
+        self.survey.read.iter().for_each(|path| items.note(path));
+    }
+
+    pub fn reads_a_price(&self) -> bool {
+        self.survey.reads_a_price
+    }
+
+    /// False if it names a missing property.
+    pub fn holds(&self, scope: &Scope) -> Outcome<bool> {
+        if let Some(truth) = self.condition.as_ref().and_then(|condition| condition.truth(scope)) {
+            return Ok(truth && !self.survey.names_something_missing(scope));
+        }
+        match self.run(scope)? {
+            None => Ok(false),
+            Some(Value::Bool(truth)) => Ok(truth),
+            Some(other) => {
+                Err(ExpressionError(format!("it gives a value of the type {}, not true or false", other.type_of())))
+            }
+        }
+    }
+
+    /// `None` if it names a missing property.
+    pub fn text<'a>(&self, scope: &Scope<'a>) -> Outcome<Option<Cow<'a, str>>> {
+        if let Some(text) = self.shortcut.as_ref().and_then(|shortcut| shortcut.text(scope)) {
+            return Ok(text);
+        }
+        let text = self.run(scope)?.map(|value| match value {
+            Value::String(text) => Ok(Arc::unwrap_or_clone(text)),
+            Value::Int(number) => Ok(number.to_string()),
+            Value::UInt(number) => Ok(number.to_string()),
+            Value::Float(number) => Ok(number.to_string()),
+            Value::Bool(truth) => Ok(truth.to_string()),
+            other => Err(ExpressionError(format!("it gives a value of the type {}, not text", other.type_of()))),
+        });
+        Ok(text.transpose()?.map(Cow::Owned))
+    }
+
+    fn run(&self, scope: &Scope) -> Outcome<Option<Value>> {
+        if self.survey.names_something_missing(scope) {
+            return Ok(None);
+        }
+        scope.run(&self.tree, &self.survey.variables)
+    }
+}
+
+fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
+    IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: function.into(), target: None, args }) }
+}
+
+/// As in `strings.quote(…)`, where what looks like an operand is part of the function's name.
+fn is_namespaced(call: &CallExpr) -> bool {
+    matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
+        if ENV.function(&format!("{space}.{}", call.func_name)).is_some())
+}
+
+fn parse(source: &str) -> Outcome<IdedExpr> {
+    if source.len() > limits::EXPRESSION_BYTES.get() {
+        let limit = limits::EXPRESSION_BYTES.get();
+        return Err(ExpressionError(format!("it has {} bytes, over the limit of {limit}", source.len())));
+    }
+    ENV.parser().max_recursion_depth(limits::EXPRESSION_DEPTH).parse(source).map_err(|failure| {
+        let cause = failure.errors.first().map(|error| format!(" at column {}: {}", error.pos.1, error.msg));
+        ExpressionError(format!("it does not parse{}", cause.unwrap_or_default()))
+    })
+}

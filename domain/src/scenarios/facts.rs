@@ -1,0 +1,208 @@
+//! What rules and designs can know of one ESL: `item`, `items`, `link`, `device`, `store` and `params`.
+
+use serde_json::Value;
+
+use crate::esls::esl_type::{Color, EslType};
+use crate::id::ItemId;
+use crate::items::{ItemView, Properties};
+use crate::money::{Decimal, decimal_of_number, parse_decimal};
+use crate::stores::StoreSettings;
+
+pub const VARIABLES: [&str; 6] = ["item", "items", "link", "device", "store", "params"];
+
+/// No property may have one of these names.
+pub const ITEM_FIELDS: [&str; 19] = [
+    "deleted",
+    "reduction",
+    "reductionPercent",
+    "itemId",
+    "name",
+    "price",
+    "regularPrice",
+    "priorPrice",
+    "unitPrice",
+    "baseUnit",
+    "gtin",
+    "codes",
+    "quantity",
+    "unit",
+    "facings",
+    "properties",
+    "offers",
+    "links",
+    "id",
+];
+
+pub const PRICE_FIELDS: [&str; 6] =
+    ["price", "regularPrice", "priorPrice", "unitPrice", "reduction", "reductionPercent"];
+
+#[derive(Clone, Debug)]
+pub struct Facts<'a> {
+    pub items: Vec<ItemFacts<'a>>,
+    pub location: Option<&'a str>,
+    pub department: Option<&'a str>,
+    pub asset: Option<&'a Properties>,
+    pub hints: &'a Properties,
+    pub device: &'a EslType,
+    /// Whole days since a gateway last saw the ESL, if one ever has.
+    pub unseen_days: Option<i64>,
+    /// The link's parameters, over those of the ECC model that is being drawn.
+    pub params: &'a Properties,
+    pub store: &'a StoreSettings,
+}
+
+#[derive(Clone, Debug)]
+pub struct ItemFacts<'a> {
+    pub id: &'a ItemId,
+    pub facings: u16,
+    /// `None` while the item is deleted.
+    pub view: Option<ItemView<'a>>,
+}
+
+impl ItemFacts<'_> {
+    pub fn price(&self) -> Option<Decimal> {
+        self.view.as_ref()?.price
+    }
+}
+
+/// A borrowed value somewhere among the facts. There is no null: what is null is missing.
+#[derive(Clone, Copy, Debug)]
+pub enum Fact<'a> {
+    Bool(bool),
+    Int(i64),
+    Number(&'a serde_json::Number),
+    Decimal(Decimal),
+    Text(&'a str),
+    List(List<'a>),
+    Record(Record<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum List<'a> {
+    Items(&'a [ItemFacts<'a>]),
+    Colors(&'a [Color]),
+    Texts(&'a [String]),
+    Json(&'a [Value]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Record<'a> {
+    Variables(&'a Facts<'a>),
+    Item(&'a ItemFacts<'a>),
+    Link(&'a Facts<'a>),
+    Device(&'a Facts<'a>),
+    Store(&'a StoreSettings),
+    Json(&'a Properties),
+}
+
+impl<'a> Fact<'a> {
+    fn of_json(value: &'a Value) -> Option<Self> {
+        Some(match value {
+            Value::Null => return None,
+            Value::Bool(truth) => Self::Bool(*truth),
+            Value::Number(number) => number.as_i64().map_or(Self::Number(number), Self::Int),
+            Value::String(text) => Self::Text(text),
+            Value::Array(list) => Self::List(List::Json(list)),
+            Value::Object(record) => Self::Record(Record::Json(record)),
+        })
+    }
+
+    pub fn as_decimal(self) -> Option<Decimal> {
+        match self {
+            Self::Decimal(amount) => Some(amount),
+            Self::Int(whole) => Some(whole.into()),
+            Self::Number(number) => decimal_of_number(number).ok(),
+            Self::Text(text) => parse_decimal(text).ok(),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> List<'a> {
+    pub fn get(self, index: usize) -> Option<Fact<'a>> {
+        match self {
+            Self::Items(items) => items.get(index).map(|item| Fact::Record(Record::Item(item))),
+            Self::Colors(colors) => colors.get(index).map(|color| Fact::Text(color.into())),
+            Self::Texts(texts) => texts.get(index).map(|text| Fact::Text(text)),
+            Self::Json(values) => values.get(index).and_then(Fact::of_json),
+        }
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = Option<Fact<'a>>> {
+        let length = match self {
+            Self::Items(items) => items.len(),
+            Self::Colors(colors) => colors.len(),
+            Self::Texts(texts) => texts.len(),
+            Self::Json(values) => values.len(),
+        };
+        (0..length).map(move |index| self.get(index))
+    }
+}
+
+impl<'a> Record<'a> {
+    pub fn get(self, key: &str) -> Option<Fact<'a>> {
+        match (self, key) {
+            (Self::Variables(facts), "item") => List::Items(&facts.items).get(0),
+            (Self::Variables(facts), "items") => Some(Fact::List(List::Items(&facts.items))),
+            (Self::Variables(facts), "link") => Some(Fact::Record(Self::Link(facts))),
+            (Self::Variables(facts), "device") => Some(Fact::Record(Self::Device(facts))),
+            (Self::Variables(facts), "store") => Some(Fact::Record(Self::Store(facts.store))),
+            (Self::Variables(facts), "params") => Some(Fact::Record(Self::Json(facts.params))),
+            (Self::Item(item), "deleted") => Some(Fact::Bool(item.view.is_none())),
+            (Self::Item(item), "itemId") => Some(Fact::Text(item.id.as_str())),
+            (Self::Item(item), "facings") => Some(Fact::Int(item.facings.into())),
+            (Self::Item(item), _) => item_field(item.view.as_ref()?, key),
+            (Self::Link(facts), "location") => facts.location.map(Fact::Text),
+            (Self::Link(facts), "department") => facts.department.map(Fact::Text),
+            (Self::Link(facts), "asset") => facts.asset.map(|asset| Fact::Record(Self::Json(asset))),
+            (Self::Link(facts), "hints") => Some(Fact::Record(Self::Json(facts.hints))),
+            (Self::Device(facts), "unseenDays") => facts.unseen_days.map(Fact::Int),
+            (Self::Link(facts), "facings") => Self::Item(facts.items.first()?).get(key),
+            (Self::Device(facts), "type") => Some(Fact::Text(facts.device.id.as_str())),
+            (Self::Device(facts), "width") => Some(Fact::Int(facts.device.panel.width.into())),
+            (Self::Device(facts), "height") => Some(Fact::Int(facts.device.panel.height.into())),
+            (Self::Device(facts), "colors") => Some(Fact::List(List::Colors(&facts.device.panel.colors))),
+            (Self::Store(store), "id") => Some(Fact::Text(store.id.as_str())),
+            (Self::Store(store), "name") => Some(Fact::Text(&store.name)),
+            (Self::Store(store), "groups") => Some(Fact::List(List::Texts(&store.groups))),
+            (Self::Store(store), "locale") => Some(Fact::Text(&store.locale)),
+            (Self::Store(store), "currency") => Some(Fact::Text(&store.currency)),
+            (Self::Store(store), "timeZone") => Some(Fact::Text(&store.time_zone)),
+            (Self::Json(properties), _) => Fact::of_json(properties.get(key)?),
+            _ => None,
+        }
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = (&'a str, Fact<'a>)> {
+        let (fields, properties): (&[&str], _) = match self {
+            Self::Variables(_) => (&VARIABLES, None),
+            Self::Item(item) => (&ITEM_FIELDS, item.view.as_ref().map(|view| &*view.properties)),
+            Self::Link(_) => (&["location", "department", "facings", "asset", "hints"], None),
+            Self::Device(_) => (&["type", "width", "height", "colors", "unseenDays"], None),
+            Self::Store(_) => (&["id", "name", "groups", "locale", "currency", "timeZone"], None),
+            Self::Json(properties) => (&[], Some(properties)),
+        };
+        let keys = fields.iter().copied().chain(properties.into_iter().flat_map(|map| map.keys().map(String::as_str)));
+        keys.filter_map(move |key| Some((key, self.get(key)?)))
+    }
+}
+
+fn item_field<'a>(view: &'a ItemView<'a>, key: &str) -> Option<Fact<'a>> {
+    let fields = view.fields;
+    match key {
+        "name" => fields.name.as_deref().map(Fact::Text),
+        "price" => view.price.map(Fact::Decimal),
+        "regularPrice" => fields.price.map(Fact::Decimal),
+        "priorPrice" => view.prior_price.map(Fact::Decimal),
+        "unitPrice" => view.unit_price.map(Fact::Decimal),
+        "reduction" => view.reduction().map(Fact::Decimal),
+        "reductionPercent" => view.reduction_percent().map(Fact::Int),
+        "baseUnit" => view.base_unit.map(Fact::Text),
+        "gtin" => fields.gtin.as_deref().map(Fact::Text),
+        "codes" => Some(Fact::List(List::Texts(&fields.codes))),
+        "quantity" => fields.quantity.map(Fact::Decimal),
+        "unit" => fields.unit.as_deref().map(Fact::Text),
+        "properties" => Some(Fact::Record(Record::Json(&view.properties))),
+        _ => Record::Json(&view.properties).get(key),
+    }
+}

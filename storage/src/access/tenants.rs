@@ -1,0 +1,88 @@
+//! Tenants, as the operator makes, lists and deletes them.
+
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::id::{StoreId, TenantId};
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::library::settings::Settings;
+use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+
+use super::entities::tenant;
+use super::keys::{add_key, new_key};
+use crate::database::params;
+use crate::{ApiKey, Result, Slice, Storage, TenantKey, TenantScope};
+
+pub(crate) const FIRST_TENANT: &str = "default";
+const TABLES: [&str; 12] = [
+    "job_line",
+    "glass_time",
+    "api_key",
+    "library_part",
+    "bridge_use",
+    "design",
+    "pack",
+    "wide_change",
+    "job",
+    "job_chunk",
+    "job_step",
+    "tenant",
+];
+
+impl Storage {
+    /// On the first start, creates the tenant `default` and returns the operator's key.
+    pub async fn bootstrap(&self, chosen: Option<&str>) -> Result<Option<String>> {
+        let secret = chosen.map_or_else(new_key, |chosen| Ok(chosen.to_owned()))?;
+        Ok(self.add_tenant(&TenantId::known(FIRST_TENANT), &secret, Grant::operator()).await?.ok().map(|_| secret))
+    }
+
+    /// Returns the tenant's first admin key.
+    pub async fn create_tenant(&self, id: &TenantId) -> Result<Checked<(String, ApiKey)>> {
+        let secret = new_key()?;
+        Ok(self.add_tenant(id, &secret, Grant::admin("admin")).await?.map(|key| (secret, key)))
+    }
+
+    async fn add_tenant(&self, id: &TenantId, secret: &str, grant: Grant) -> Result<Checked<ApiKey>> {
+        let write = self.database.write(TenantKey(0), Lane::Urgent).await?;
+        let number = "UPDATE deployment SET last_tenant = last_tenant + 1 RETURNING last_tenant";
+        let tenant: TenantKey = write.one(number, params![], |row| row.get()).await?;
+        let sql = "INSERT INTO tenant (tenant, id, history_days) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        if write.run(sql, params![tenant, id, i64::from(Settings::default().history_days)]).await? == 0 {
+            return Ok(Err(Refusal::new(Code::AlreadyExists, format!("there is already a tenant {id}"))));
+        }
+        add_key(write, tenant, secret, grant, self.now(), None).await.map(Ok)
+    }
+
+    /// For the operator, and for a token that names it.
+    pub async fn tenant(&self, id: &TenantId) -> Result<Option<TenantScope>> {
+        let select = tenant::Entity::find().filter(tenant::Column::Id.eq(id.as_str()));
+        let found = self.database.read().model(select).await?;
+        Ok(found.map(|found| TenantScope { storage: self.clone(), key: TenantKey(found.tenant), id: id.clone() }))
+    }
+
+    pub async fn list_tenants(&self, after: &str, first: usize) -> Result<Slice<TenantId>> {
+        let select = tenant::Entity::find().filter(tenant::Column::Id.gt(after)).order_by_asc(tenant::Column::Id);
+        let found = self.database.read().models(select.limit(first as u64 + 1)).await?;
+        Ok(Slice::cut(found.into_iter().map(|tenant| TenantId::known(tenant.id)).collect(), first))
+    }
+}
+
+impl TenantScope {
+    /// With its library, keys and jobs. Its stores must have been deleted.
+    pub async fn delete(&self) -> Result<Checked<()>> {
+        if self.id.as_str() == FIRST_TENANT {
+            return Ok(Err(Refusal::in_use(&self.id, "it holds the operator's key")));
+        }
+        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        crate::library::lock(&write, self.key).await?;
+        let sql = "SELECT id FROM store WHERE tenant = $1 ORDER BY id LIMIT 1";
+        if let Some(store) = write.first(sql, params![self.key], |row| row.get::<StoreId>()).await? {
+            return Ok(Err(Refusal::in_use(&self.id, format!("it has the store {store}"))));
+        }
+        for table in TABLES {
+            write.run(&format!("DELETE FROM {table} WHERE tenant = $1"), params![self.key]).await?;
+        }
+        write.commit().await?;
+        self.announce_revocation();
+        Ok(Ok(()))
+    }
+}

@@ -1,0 +1,89 @@
+//! The one source of time. Processes that share a PostgreSQL follow its clock, so that all agree on when an offer opens.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+use shelfgraph_domain::time::Moment;
+
+use super::params;
+use crate::storage::Parts;
+use crate::{Result, Storage};
+
+const BETWEEN_READINGS: Duration = Duration::from_secs(5);
+/// The first reading waits for a new connection, so it says little.
+const FIRST_READINGS: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Clock {
+    /// The time at one instant of the monotonic clock. Without it, the machine's own time counts.
+    anchor: RwLock<Option<(Instant, Moment)>>,
+}
+
+impl Clock {
+    pub fn now(&self) -> Moment {
+        self.anchor.read().map_or_else(Moment::now, |(instant, moment)| moment + instant.elapsed())
+    }
+
+    /// The database has read its clock at some point of the round trip, so the time is known only that closely.
+    fn correct(&self, reading: Moment, round_trip: Duration) {
+        let corrected = self.now().clamp(reading, reading + round_trip);
+        *self.anchor.write() = Some((Instant::now(), corrected));
+    }
+}
+
+impl Storage {
+    pub fn now(&self) -> Moment {
+        self.clock.now()
+    }
+
+    pub(crate) async fn follow_postgres_clock(&self) -> Result<()> {
+        for _ in 0..FIRST_READINGS {
+            read_postgres_clock(self).await?;
+        }
+        tokio::spawn(keep_following(Arc::downgrade(&self.0)));
+        Ok(())
+    }
+}
+
+async fn keep_following(parts: Weak<Parts>) {
+    loop {
+        tokio::time::sleep(BETWEEN_READINGS).await;
+        let Some(parts) = parts.upgrade() else { return };
+        if let Err(error) = read_postgres_clock(&parts).await {
+            tracing::debug!(%error, "cannot read the database's clock");
+        }
+    }
+}
+
+async fn read_postgres_clock(parts: &Parts) -> Result<()> {
+    let sql = "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)";
+    let asked = Instant::now();
+    let reading = parts.database.read().one(sql, params![], |row| row.get()).await?;
+    parts.clock.correct(reading, asked.elapsed());
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MINUTE: Duration = Duration::from_mins(1);
+
+    #[test]
+    fn a_clock_that_is_fast_or_slow_takes_the_databases_time() {
+        for reading in [Moment::now() - 180 * MINUTE, Moment::now() + 180 * MINUTE] {
+            let clock = Clock::default();
+            clock.correct(reading, Duration::from_millis(1));
+            assert!((reading..reading + 60 * MINUTE).contains(&clock.now()));
+        }
+    }
+
+    #[test]
+    fn a_slow_answer_does_not_set_a_right_clock_back() {
+        let clock = Clock::default();
+        let before = clock.now();
+        clock.correct(before - MINUTE, 2 * MINUTE);
+        assert!(clock.now() >= before);
+    }
+}

@@ -1,0 +1,89 @@
+//! One stored record that cannot be read must not stop its neighbours, so something stands in for it.
+
+use shelfgraph_domain::delivery::Delivery;
+use shelfgraph_domain::esls::EslDetails;
+use shelfgraph_domain::esls::asset::Asset;
+use shelfgraph_domain::items::Item;
+use shelfgraph_domain::labels::Label;
+use shelfgraph_domain::links::Link;
+
+use super::Columns;
+use crate::database::{Cell, FromCell, Json, Packed};
+use crate::{Error, Result};
+
+/// `None` if the record is damaged.
+pub(crate) fn if_readable<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(Error::Unreadable(cause)) => {
+            tracing::warn!(cause, kind = std::any::type_name::<T>(), "a stored record cannot be read");
+            Ok(None)
+        }
+        read => read.map(Some),
+    }
+}
+
+macro_rules! with_stand_ins {
+    ($($record:ty: $stored_as:ident, $stand_in:expr;)*) => {$(
+        impl FromCell for $record {
+            fn from_cell(cell: Cell) -> Result<Option<Self>> {
+                Ok(match if_readable($stored_as::<Self>::from_cell(cell))? {
+                    Some(read) => read.map(|record| record.0),
+                    None => Some($stand_in),
+                })
+            }
+        }
+    )*};
+}
+
+with_stand_ins! {
+    Item: Json, Self::unreadable();
+    EslDetails: Json, Self { is_unreadable: true, ..Self::default() };
+    Link: Json, Self::unreadable();
+    Asset: Json, Self { is_unreadable: true, ..Self::default() };
+    Label: Packed, Self::unknown();
+    // That will do only for readers. A writer reads `IfReadable`, since it must also have the images sent again.
+    Delivery: Packed, Self::default();
+}
+
+/// `None` if the record is damaged.
+pub(crate) struct IfReadable<T>(pub Option<T>);
+
+impl<T: FromCell> FromCell for IfReadable<T> {
+    fn from_cell(cell: Cell) -> Result<Option<Self>> {
+        Ok(match if_readable(T::from_cell(cell))? {
+            Some(read) => read.map(|record| Self(Some(record))),
+            None => Some(Self(None)),
+        })
+    }
+}
+
+impl Columns<'_> {
+    pub fn item(&mut self) -> Result<Item> {
+        Ok(if_readable(self.json())?.unwrap_or_else(Item::unreadable))
+    }
+
+    pub fn esl_details(&mut self) -> Result<EslDetails> {
+        Ok(if_readable(self.json())?.unwrap_or_else(|| EslDetails { is_unreadable: true, ..EslDetails::default() }))
+    }
+
+    pub fn optional_link(&mut self) -> Result<Option<Link>> {
+        Ok(if_readable(self.optional_json())?.unwrap_or_else(|| Some(Link::unreadable())))
+    }
+
+    pub fn link(&mut self) -> Result<Link> {
+        Ok(self.optional_link()?.unwrap_or_else(Link::unreadable))
+    }
+
+    pub fn asset(&mut self) -> Result<Asset> {
+        Ok(if_readable(self.json())?.unwrap_or_else(|| Asset { is_unreadable: true, ..Asset::default() }))
+    }
+
+    pub fn label(&mut self) -> Result<Label> {
+        Ok(if_readable(self.packed())?.unwrap_or_else(Label::unknown))
+    }
+
+    /// For readers only. A writer must also have the ESL's images sent again.
+    pub fn delivery(&mut self) -> Result<Delivery> {
+        Ok(if_readable(self.packed())?.unwrap_or_default())
+    }
+}

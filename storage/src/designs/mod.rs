@@ -1,0 +1,3 @@
+//! Designs, their versions and their drafts.
+
+pub(crate) mod versions;

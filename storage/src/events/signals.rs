@@ -1,0 +1,81 @@
+//! Wakes whoever in this process waits on a store or on the clock. A signal carries no data, so losing one only delays.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use shelfgraph_domain::time::Moment;
+use tokio::sync::watch;
+
+use super::Round;
+use crate::StoreKey;
+use crate::database::clock::Clock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Signal {
+    Changed(StoreKey),
+    Alarm(Moment),
+}
+
+#[derive(Default)]
+pub(crate) struct Signals {
+    /// By store, and for a whole tenant by the first key of its range.
+    listeners: Mutex<HashMap<StoreKey, watch::Sender<Arc<Round>>>>,
+    alarm: watch::Sender<Option<Moment>>,
+}
+
+impl Signals {
+    pub fn listen(&self, key: StoreKey) -> watch::Receiver<Arc<Round>> {
+        self.listeners.lock().entry(key).or_default().subscribe()
+    }
+
+    pub fn receive(&self, signal: Signal) {
+        match signal {
+            Signal::Alarm(moment) => self.set_alarm(moment),
+            Signal::Changed(store) => {
+                let mut listeners = self.listeners.lock();
+                for key in [store, *store.tenant().stores().start()] {
+                    if listeners.get(&key).is_some_and(|sender| !wake(sender)) {
+                        listeners.remove(&key);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For when signals may have been lost.
+    pub fn wake_everyone(&self) {
+        self.listeners.lock().retain(|_, sender| wake(sender));
+    }
+
+    pub fn set_alarm(&self, moment: Moment) {
+        self.alarm.send_if_modified(|alarm| {
+            let is_sooner = alarm.is_none_or(|alarm| moment < alarm);
+            if is_sooner {
+                *alarm = Some(moment);
+            }
+            is_sooner
+        });
+    }
+
+    pub fn clear_alarm(&self) {
+        self.alarm.send_replace(None);
+    }
+
+    pub async fn alarm(&self, clock: &Clock) {
+        let mut alarm = self.alarm.subscribe();
+        loop {
+            let set_for = *alarm.borrow_and_update();
+            let wait = set_for.unwrap_or(Moment(i64::MAX)).since(clock.now());
+            if tokio::time::timeout(wait, alarm.changed()).await.is_err() {
+                return;
+            }
+        }
+    }
+}
+
+/// False if nobody listens any more.
+fn wake(sender: &watch::Sender<Arc<Round>>) -> bool {
+    sender.send(Arc::default()).is_ok()
+}

@@ -1,0 +1,109 @@
+//! Items by whether and where they are linked, and by what they are called.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use shelfgraph_domain::id::{ItemId, StoreId};
+use shelfgraph_domain::items::{Item, scan, search};
+
+use crate::database::lists::grouped;
+use crate::database::{Bindings, Param, params};
+use crate::esls::read::read_link_record;
+use crate::stores::subjects::StoreItems;
+use crate::{EslKey, LinkRecord, Result, Slice, StoreKey, StoreScope, TenantScope};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ItemFilter {
+    pub linked: Option<bool>,
+    pub search: Option<String>,
+}
+
+/// A condition that the item `i` has all the words in its name, or has this id or code.
+pub(crate) fn item_matches(query: &str, store: StoreKey, bindings: &mut Bindings) -> String {
+    let words = Vec::from_iter(search::words(query).iter().map(|word| bindings.holds("i.search", word)));
+    let named = if words.is_empty() { "TRUE".to_owned() } else { words.join(" AND ") };
+    let [id, code] =
+        [scan::bare(query).replace(char::is_control, ""), scan::comparable(query)].map(|text| bindings.bind(text));
+    let store = bindings.bind(store);
+    format!(
+        "({named} OR i.item_id || '' = {id} OR i.item_id || '' IN (SELECT item_id FROM item_code WHERE store = {store} AND code = {code}))"
+    )
+}
+
+impl ItemFilter {
+    fn condition(&self, store: StoreKey, bindings: &mut Bindings) -> String {
+        let linked = self.linked.map(|linked| {
+            let test = if linked { "NOT NULL" } else { "NULL" };
+            format!("(SELECT esl FROM link_item k WHERE k.store = i.store AND k.item_id = i.item_id ORDER BY esl LIMIT 1) IS {test}")
+        });
+        let found = self.search.as_ref().map(|query| item_matches(query, store, bindings));
+        let always = format!("i.store = {} AND NOT i.deleted", bindings.bind(store));
+        Vec::from_iter([always].into_iter().chain(found).chain(linked)).join(" AND ")
+    }
+}
+
+impl TenantScope {
+    /// By store and ESL, and only in the stores `among` if that is given.
+    pub async fn links_in_chain(
+        &self,
+        item: &ItemId,
+        among: Option<&[StoreId]>,
+        after: Option<(StoreKey, EslKey)>,
+        first: usize,
+    ) -> Result<Slice<(StoreScope, Arc<LinkRecord>)>> {
+        let sql =
+            "SELECT k.store, k.link, k.esl, (SELECT l.record FROM link l WHERE l.store = k.store AND l.link = k.link)
+                   FROM link_item k WHERE item_id = $1 AND link > 0 AND (store, esl) > ($2, $3) AND store <= $4
+                   AND ($5 OR (SELECT id FROM store t WHERE t.store = k.store) = ANY($6))
+                   ORDER BY store, esl LIMIT $7";
+        let (start, end) = self.key.stores().into_inner();
+        let (store, esl) = after.unwrap_or((start, EslKey(0))).max((start, EslKey(0)));
+        let params =
+            params![item, store, esl, end, among.is_none(), Param::from_iter(among.unwrap_or_default()), first + 1];
+        let rows: Vec<(StoreKey, _)> =
+            self.storage.database.read().all(sql, params, |row| Ok((row.get()?, read_link_record(row)?))).await?;
+        let stores = self.stores_by_key(rows.iter().map(|&(store, _)| store).collect()).await?;
+        let stores: HashMap<_, _> = stores.into_iter().map(|store| (store.key, store)).collect();
+        Ok(Slice::cut(
+            rows.into_iter().filter_map(|(key, link)| Some((stores.get(&key)?.clone(), link))).collect(),
+            first,
+        ))
+    }
+}
+
+impl StoreItems<'_> {
+    /// In the order of their ids.
+    pub async fn list(&self, filter: &ItemFilter, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
+        let mut bindings = Bindings(params![after, first + 1]);
+        let condition = filter.condition(self.key, &mut bindings);
+        let sql = format!(
+            "SELECT item_id, record FROM item i WHERE {condition} AND i.item_id > $1 ORDER BY i.item_id LIMIT $2"
+        );
+        let rows =
+            self.storage.database.read().all(&sql, bindings.0, |row| Ok((row.get()?, Arc::new(row.item()?)))).await?;
+        Ok(Slice::cut(rows, first))
+    }
+
+    pub async fn count(&self, filter: &ItemFilter) -> Result<usize> {
+        let mut bindings = Bindings::default();
+        let sql = format!("SELECT COUNT(*) FROM item i WHERE {}", filter.condition(self.key, &mut bindings));
+        self.storage.database.read().one(&sql, bindings.0, |row| row.get()).await
+    }
+
+    /// One page for each item that has any.
+    pub async fn links(
+        &self,
+        ids: &[ItemId],
+        after: Option<EslKey>,
+        first: usize,
+    ) -> Result<HashMap<ItemId, Slice<Arc<LinkRecord>>>> {
+        let sql = "SELECT item_id, link, esl, (SELECT l.record FROM link l WHERE l.store = $1 AND l.link = shown.link)
+                   FROM (SELECT item_id, link, esl, ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY esl) AS place
+                         FROM link_item WHERE store = $1 AND item_id = EACH($2) AND esl > $3) AS shown
+                   WHERE place <= $4 ORDER BY esl";
+        let params = params![self.key, Param::from_iter(ids), after.unwrap_or(EslKey(0)), first + 1];
+        let rows: Vec<(ItemId, _)> =
+            self.storage.database.read().all(sql, params, |row| Ok((row.get()?, read_link_record(row)?))).await?;
+        Ok(grouped(rows).into_iter().map(|(id, links)| (id, Slice::cut(links, first))).collect())
+    }
+}

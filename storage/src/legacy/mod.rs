@@ -1,0 +1,3 @@
+//! What serves a chain that is moving from the older system.
+
+pub(crate) mod bridges;

@@ -1,0 +1,138 @@
+//! A transaction that holds a store: one writer at a time, each with a new tick of the store's clock.
+
+use std::collections::BTreeMap;
+
+use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::stores::StoreSettings;
+use shelfgraph_domain::time::{Moment, earliest};
+
+use crate::database::{Connection, params};
+use crate::events::signals::Signal;
+use crate::{Error, Result, Storage, StoreKey, Task, TenantKey};
+
+pub(crate) struct StoreWrite {
+    pub storage: Storage,
+    pub sql: Connection,
+    pub store: StoreKey,
+    pub simulated: bool,
+    /// Since when the store's frames are held back, after a restore.
+    pub held_since: Option<Moment>,
+    /// Read with the lock held, so that a store's moments follow the order of its commits.
+    pub now: Moment,
+    clocks: BTreeMap<StoreKey, i64>,
+    /// What others are told once it has committed.
+    tasks: Vec<Task>,
+    stamped: bool,
+    /// How many link changes it has logged.
+    pub logged: usize,
+    alarm: Option<Moment>,
+}
+
+impl Storage {
+    pub(crate) fn announce(&self, signal: Signal) {
+        self.signals.receive(signal);
+        self.queue.broadcast(signal);
+    }
+
+    /// For a change that belongs to no one store.
+    pub(crate) fn announce_tenant(&self, tenant: TenantKey) {
+        self.announce(Signal::Changed(*tenant.stores().start()));
+    }
+
+    pub(crate) async fn write(&self, store: StoreKey, lane: Lane) -> Result<StoreWrite> {
+        self.write_with(store, &[], lane).await
+    }
+
+    /// Also holds `others`. All are taken in key order, so that no two writers wait for each other.
+    pub(crate) async fn write_with(&self, store: StoreKey, others: &[StoreKey], lane: Lane) -> Result<StoreWrite> {
+        self.lock_stores(self.database.write_store(store, lane).await?, store, others).await
+    }
+
+    pub(crate) async fn lock_stores(
+        &self,
+        sql: Connection,
+        store: StoreKey,
+        others: &[StoreKey],
+    ) -> Result<StoreWrite> {
+        let mut clocks: BTreeMap<_, _> = others.iter().chain([&store]).map(|&key| (key, 0)).collect();
+        let mut simulated = false;
+        let mut held_since = None;
+        for (&key, clock) in &mut clocks {
+            let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated, held_since";
+            let raised = sql.first(raise, params![key], |row| {
+                *clock = row.get()?;
+                if key == store {
+                    simulated = row.get()?;
+                    held_since = row.optional()?;
+                }
+                Ok(())
+            });
+            raised.await?.ok_or(Error::Gone)?;
+        }
+        let storage = self.clone();
+        Ok(StoreWrite {
+            storage,
+            sql,
+            store,
+            simulated,
+            held_since,
+            now: self.now(),
+            clocks,
+            tasks: Vec::new(),
+            stamped: false,
+            logged: 0,
+            alarm: None,
+        })
+    }
+}
+
+impl StoreWrite {
+    pub async fn settings(&self) -> Result<StoreSettings> {
+        self.sql.one("SELECT record FROM store WHERE store = $1", params![self.store], |row| row.json()).await
+    }
+
+    pub fn clock(&self) -> i64 {
+        self.clocks[&self.store]
+    }
+
+    /// A conflict if that store is not held.
+    pub fn clock_of(&self, store: StoreKey) -> Result<i64> {
+        self.clocks.get(&store).copied().ok_or(Error::Conflict)
+    }
+
+    pub fn then_offer(&mut self, task: Task) {
+        if !self.tasks.contains(&task) {
+            self.tasks.push(task);
+        }
+    }
+
+    pub fn then_wake_listeners(&mut self) {
+        self.stamped = true;
+    }
+
+    pub fn then_set_alarm(&mut self, moment: Option<Moment>) {
+        self.alarm = earliest(self.alarm, moment);
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.sql.commit().await?;
+        self.storage.queue.offer(self.tasks);
+        let changed = self.clocks.into_keys().filter(|_| self.stamped).map(Signal::Changed);
+        for signal in changed.chain(self.alarm.map(Signal::Alarm)) {
+            self.storage.announce(signal);
+        }
+        Ok(())
+    }
+}
+
+/// Runs a transaction again when it lost a race that no lock of its own could prevent.
+pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
+    let mut transaction = || Box::pin(transaction());
+    for _ in 0..4 {
+        match transaction().await {
+            Err(Error::Conflict) => {}
+            outcome => return outcome,
+        }
+    }
+    transaction().await
+}
