@@ -59,8 +59,8 @@ edges! {
         |store, _| [((), store.items().list(&filter, &after, first).await?)];
     ItemCount { filter: ItemFilter }: () => usize = |store, _| [((), store.items().count(&filter).await?)];
     EslsOfStore { filter: EslFilter, after: Option<EslPlace>, first: usize }: () => Slice<Arc<EslRecord>> =
-        |store, _| [((), store.esls().get().list(&filter, after, first).await?)];
-    EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.esls().get().count(&filter).await?)];
+        |store, _| [((), store.esls().list(&filter, after, first).await?)];
+    EslCount { filter: EslFilter }: () => usize = |store, _| [((), store.esls().count(&filter).await?)];
     CountsOfStore {}: () => Counts = |store, _| [((), store.esls().counts().await?)];
     GatewaysOfStore {}: () => Vec<Gateway> = |store, _| [((), store.delivery().gateways().await?)];
     SnapshotOfEsl {}: Barcode => EslWithSnapshot =

@@ -53,7 +53,6 @@ impl EslMutations {
         LinksPayload::of(session, &store_id, "replacements", async |store| {
             Ok(store
                 .esls()
-                .get()
                 .replace(rows("replacements", replacements, ReplacementInput::parse)?, &session.caller.grant)
                 .await?)
         })
@@ -67,7 +66,6 @@ impl EslMutations {
             let store = session.store(Action::Link, &store_id).await?;
             Ok(store
                 .esls()
-                .get()
                 .retire(rows("barcodes", barcodes, |barcode| Barcode::parse(&barcode))?, &session.caller.grant)
                 .await?)
         };

@@ -97,7 +97,11 @@ pub async fn follow(
     let mut barcode = barcode.as_deref().map(Barcode::parse).transpose()?;
     let mut store = None;
     if let Some(id) = store_id {
-        store.insert(session.store(Action::Read, &id).await?).resolve_aliases(barcode.iter_mut().collect()).await?;
+        store
+            .insert(session.store(Action::Read, &id).await?)
+            .esls()
+            .resolve_aliases(barcode.iter_mut().collect())
+            .await?;
     }
     let after = after.map(|cursor| Cursor::parse(&cursor).ok_or(Fault::CursorExpired)).transpose()?;
     let feed = tenant.feed(&session.caller.grant, FeedFilter { topic, store, barcode }, after).await?;

@@ -9,7 +9,6 @@ pub mod pricer;
 use serde::{Deserialize, Serialize};
 
 use self::barcode::Barcode;
-use self::pricer;
 use crate::id::{AssetId, EslTypeId, GatewayId};
 use crate::library::Library;
 use crate::refusal::{At, Checked, Code, Refusal};

@@ -27,7 +27,6 @@ pub use self::offer::Offer;
 pub use self::patch::{ItemPatch, Merged, Occasion};
 pub use self::price_record::PriceChange;
 use self::price_record::PriceRecord;
-use self::scan;
 pub use self::unit::exact_unit_price;
 pub use self::view::ItemView;
 use crate::id::check_id;
@@ -85,7 +84,6 @@ impl Item {
         Self { is_unreadable: true, ..Self::default() }
     }
 
-    // blank
     /// Every code that a scanner may read, as they are compared.
     pub fn scannable_codes(&self) -> Vec<String> {
         let mut codes: Vec<_> =

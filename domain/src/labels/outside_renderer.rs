@@ -82,10 +82,10 @@ pub fn briefs(link: &Link, facts: &Facts, design: Option<&Design>, ecc: Option<&
         let mut rotation = Rotation::NONE;
         let mut inputs =
             json_of(Fact::Record(Record::Variables(&Facts { params: parameters, unseen_days: None, ..facts.clone() })));
-        if let Some((id, version, document, rotation)) = drawing {
+        if let Some((id, version, document, as_designed)) = drawing {
             panel.width = document.width;
             panel.height = document.height;
-            rotation = rotation;
+            rotation = as_designed;
             inputs["design"] = json!({ "id": id, "version": version, "rotation": rotation.degrees() });
         }
         inputs.sort_all_objects();

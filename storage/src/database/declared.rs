@@ -35,7 +35,7 @@ async fn every_statement_is_valid_on_sqlite() {
         let prepared = connection.prepare(declared.text.spelled(Spelling(Dialect::Sqlite)));
         let prepared = prepared.unwrap_or_else(|error| panic!("{}: {error}", declared.name));
         assert_eq!(prepared.parameter_count(), declared.parameters.len(), "{}", declared.name);
-        declared.check_columns(&prepared.column_names());
+        declared.check_columns(&Vec::from_iter(prepared.column_names()));
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use shelfgraph_domain::labels::permits::Lane;
+use shelfgraph_domain::labels::pass::Lane;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{StoreKey, TenantKey};

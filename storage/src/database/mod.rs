@@ -23,7 +23,7 @@ mod stored_forms;
 pub(crate) mod unreadable;
 mod values;
 
-use shelfgraph_domain::labels::permits::Lane;
+use shelfgraph_domain::labels::pass::Lane;
 
 pub use self::allowance::{Allowance, with_allowance};
 pub(crate) use self::connection::Connection;

@@ -35,7 +35,8 @@ impl StoreEsls<'_> {
                 chunk.iter().flat_map(|(_, it)| [(&it.old, false), (&it.new, it.take_from_other_store)]),
             );
             let outcomes = retrying(|| async {
-                let mut registry = self.open_registry(&named, lane, Cause::new(&by.name, Reason::Replacement)).await?;
+                let mut registry =
+                    self.links().open_registry(&named, lane, Cause::new(&by.name, Reason::Replacement)).await?;
                 let outcomes =
                     Vec::from_iter(chunk.iter().map(|(index, row)| (*index, registry.replace(row, by, &library))));
                 registry.save(lane).await?.commit().await.map(|()| outcomes)

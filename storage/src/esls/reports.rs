@@ -58,7 +58,7 @@ impl StoreEsls<'_> {
             let names = chunk.iter().map(|(_, report)| &report.barcode).chain(claimed());
             let named = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(|name| (name, false)));
             let outcomes = retrying(|| async {
-                let registry = self.open_registry(&named, lane, Cause::new(&by.name, Reason::Request)).await?;
+                let registry = self.links().open_registry(&named, lane, Cause::new(&by.name, Reason::Request)).await?;
                 let sql = "SELECT alias, barcode FROM esl_alias WHERE store = $1 AND alias = EACH($2)";
                 let claimed = Param::from_iter(claimed());
                 let aliases =

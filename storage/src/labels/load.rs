@@ -1,7 +1,5 @@
 //! The start of a pass: reads due ESLs and their inputs in one snapshot.
 
-mod commit;
-
 use std::sync::Arc;
 
 use shelfgraph_domain::labels::Label;
@@ -25,22 +23,22 @@ pub struct Batch {
     pub library: Arc<Library>,
     pub now: Moment,
     /// The store's, in the snapshot.
-    clock: i64,
+    pub(super) clock: i64,
 }
 
 pub struct DueEsl {
     pub key: EslKey,
-    fence: Fence,
+    pub(super) fence: Fence,
     /// The oldest change that it is due for.
     pub since: Moment,
     /// Passes that were begun over it and never ended.
     pub attempts: i64,
-    esl_snapshot: EslSnapshot,
-    previous: Label,
+    pub(super) esl_snapshot: EslSnapshot,
+    pub(super) previous: Label,
     /// As it is set. One that has run out is cleared.
-    timer: Option<Moment>,
+    pub(super) timer: Option<Moment>,
     /// Its store is held after a restore, and its prices have not been sent again.
-    withheld: bool,
+    pub(super) withheld: bool,
 }
 
 impl DueEsl {
@@ -95,7 +93,7 @@ impl Storage {
                     esl_snapshot.item_ids().next().is_none() || esl_snapshot.item_ids().any(|id| held.contains(id));
             }
         }
-        esl_inputs::complete(
+        inputs::complete(
             &snapshot,
             store,
             &settings,

@@ -232,7 +232,7 @@ impl Session {
         read: fn(Row, &[usize]) -> Result<T>,
     ) -> Result<Vec<T>> {
         self.prepared(sql, |statement| {
-            let positions = row::positions(columns, &statement.column_names())?;
+            let positions = row::positions(columns, &Vec::from_iter(statement.column_names()))?;
             let places = places(statement, params.len());
             bind(statement, &places, params)?;
             let read = |row: &rusqlite::Row| {
