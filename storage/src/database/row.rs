@@ -31,6 +31,7 @@ macro_rules! rows {
     )*};
 }
 pub(crate) use rows;
+use shelfgraph_domain::stores::Store;
 
 /// A whole row, or one field of a row.
 pub(crate) trait FromRow: Sized {
@@ -124,6 +125,12 @@ impl<T: DeserializeOwned> FromCell for Packed<T> {
             RawRow::Postgres(row) => row.try_get(position).map_err(Error::unreadable)?,
         };
         bytes.map(|bytes| rmp_serde::from_slice(bytes).map(Packed).map_err(Error::unreadable)).transpose()
+    }
+}
+
+impl FromCell for Store {
+    fn from_cell(cell: Cell) -> Result<Option<Self>> {
+        Json::from_cell(cell)?.map(|Json(settings)| Self::new(settings).map_err(Error::unreadable)).transpose()
     }
 }
 
