@@ -33,23 +33,26 @@ impl<W: Write> Export<W> {
         Ok(Self(writer))
     }
 
-    pub fn item(&mut self, id: &str, mut fields: ItemFields) -> io::Result<()> {
-        let offer_price = take_plain_offer(&mut fields.offers);
+    pub fn item(&mut self, id: &str, fields: ItemFields) -> io::Result<()> {
+        // Every field is named here, so that a new one cannot be left out of the export.
+        let ItemFields { name, price, gtin, codes, quantity, unit, unit_price, prior_price, properties, mut offers } =
+            fields;
+        let offer_price = take_plain_offer(&mut offers);
         let text = |text: &Option<String>| text.as_deref().map(guarded).unwrap_or_default().into_owned();
         let amount = |amount: Option<Decimal>| amount.as_ref().map(Decimal::to_string).unwrap_or_default();
         Ok(self.0.write_record([
             guarded(id).into_owned(),
-            text(&fields.name),
-            fields.price.map_or(NO_PRICE.into(), |price| price.to_string()),
+            text(&name),
+            price.map_or(NO_PRICE.into(), |price| price.to_string()),
             amount(offer_price),
-            amount(fields.prior_price),
-            amount(fields.unit_price),
-            text(&fields.gtin),
-            json(&fields.codes)?,
-            amount(fields.quantity),
-            text(&fields.unit),
-            json(&fields.offers)?,
-            json(&fields.properties)?,
+            amount(prior_price),
+            amount(unit_price),
+            text(&gtin),
+            json(&codes)?,
+            amount(quantity),
+            text(&unit),
+            json(&offers)?,
+            json(&properties)?,
         ])?)
     }
 

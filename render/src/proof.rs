@@ -4,11 +4,11 @@ use serde::Deserialize;
 use shelfgraph_domain::designs::upload::Uploads;
 use shelfgraph_domain::esls::esl_type::{Color, EslType, Panel, Rotation};
 use shelfgraph_domain::id::{EslTypeId, ItemId};
-use shelfgraph_domain::items::{Item, ItemFields, Properties};
+use shelfgraph_domain::items::Field;
+use shelfgraph_domain::items::{Item, Properties};
 use shelfgraph_domain::labels::ImageSource;
 use shelfgraph_domain::labels::problem::Problem;
 use shelfgraph_domain::library::DesignDocument;
-use shelfgraph_domain::money::Decimal;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::scenarios::expression::Scope;
 use shelfgraph_domain::scenarios::facts::{Facts, ItemFacts};
@@ -35,33 +35,29 @@ pub struct ProofPage {
 
 /// Read from JSON with the names of `ItemInput`, without offers.
 #[derive(Deserialize)]
-#[serde(from = "SampleFields")]
+#[serde(try_from = "SampleFields")]
 pub struct SampleItem(ItemId, Item);
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct SampleFields {
+    #[serde(default)]
     item_id: String,
-    name: Option<String>,
-    price: Option<Decimal>,
-    prior_price: Option<Decimal>,
-    unit_price: Option<Decimal>,
-    quantity: Option<Decimal>,
-    unit: Option<String>,
-    gtin: Option<String>,
-    codes: Vec<String>,
-    properties: Properties,
+    #[serde(flatten)]
+    fields: Properties,
 }
 
-impl From<SampleFields> for SampleItem {
-    fn from(sample: SampleFields) -> Self {
-        let SampleFields { item_id, name, price, prior_price, unit_price, quantity, unit, gtin, codes, properties } =
-            sample;
+impl TryFrom<SampleFields> for SampleItem {
+    type Error = String;
+
+    fn try_from(SampleFields { item_id, fields }: SampleFields) -> Result<Self, String> {
+        if let Some(unknown) = fields.keys().find(|&key| key != "properties" && Field::named(key).is_none()) {
+            let known = Vec::from_iter(Field::ALL.iter().map(|field| field.name())).join(", ");
+            return Err(format!("unknown field `{unknown}`, expected one of itemId, {known}, properties"));
+        }
         let mut item = Item::default();
-        let offers = Vec::new();
-        item.fields =
-            ItemFields { name, price, gtin, codes, quantity, unit, unit_price, prior_price, properties, offers };
-        Self(ItemId::known(item_id), item)
+        item.fields = serde_json::from_value(fields.into()).map_err(|error| error.to_string())?;
+        Ok(Self(ItemId::known(item_id), item))
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use jiff::tz::TimeZone;
 
-use super::{ItemFields, ItemPatch, Offer, Properties};
+use super::{Field, ItemFields, ItemPatch, Offer, Properties};
 use crate::id::check_id;
 use crate::money::Decimal;
 use crate::refusal::{At, Checked, Code, Refusal, at_most, each, quoted, short_text};
-use crate::scenarios::facts::ITEM_FIELDS;
+use crate::scenarios::facts::{Fact, List, is_item_field};
 use crate::{limits, properties};
 
 const SUSPECT_FACTOR: u32 = 50;
@@ -21,23 +21,64 @@ pub(super) struct Before {
     pub offers: Vec<Offer>,
 }
 
+/// A type that a field of an item can have.
+pub(super) trait FieldValue {
+    fn is_unset(&self) -> bool;
+
+    fn check(&self) -> Checked<()>;
+
+    /// How rules and designs see the value.
+    fn fact(&self) -> Option<Fact<'_>>;
+}
+
+impl FieldValue for Option<String> {
+    fn is_unset(&self) -> bool {
+        self.is_none()
+    }
+
+    fn check(&self) -> Checked<()> {
+        self.iter().try_for_each(|text| short_text(text))
+    }
+
+    fn fact(&self) -> Option<Fact<'_>> {
+        self.as_deref().map(Fact::Text)
+    }
+}
+
+impl FieldValue for Option<Decimal> {
+    fn is_unset(&self) -> bool {
+        self.is_none()
+    }
+
+    fn check(&self) -> Checked<()> {
+        check_amount(*self)
+    }
+
+    fn fact(&self) -> Option<Fact<'_>> {
+        self.map(Fact::Decimal)
+    }
+}
+
+/// A list of codes.
+impl FieldValue for Vec<String> {
+    fn is_unset(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn check(&self) -> Checked<()> {
+        at_most(self.len(), limits::ITEM_CODES.get(), "codes")?;
+        each(self, |code| check_id(code.trim())).map(drop)
+    }
+
+    fn fact(&self) -> Option<Fact<'_>> {
+        Some(Fact::List(List::Texts(self)))
+    }
+}
+
 impl ItemPatch {
     pub(super) fn check(&self, zone: &TimeZone) -> Checked<()> {
-        let amounts = [
-            ("price", self.price),
-            ("unitPrice", self.unit_price),
-            ("priorPrice", self.prior_price),
-            ("quantity", self.quantity),
-        ];
-        for (field, amount) in amounts {
-            check_amount(amount.flatten()).at(field)?;
-        }
-        for (field, text) in [("name", &self.name), ("gtin", &self.gtin), ("unit", &self.unit)] {
-            text.iter().flatten().try_for_each(|text| short_text(text)).at(field)?;
-        }
-        if let Some(codes) = &self.codes {
-            at_most(codes.len(), limits::ITEM_CODES.get(), "codes").at("codes")?;
-            each(codes, |code| check_id(code.trim())).at("codes")?;
+        for &field in Field::ALL {
+            self.check_field(field).at(field.name())?;
         }
         self.properties.iter().flatten().try_for_each(check_properties).at("properties")?;
         self.tag.iter().try_for_each(|tag| check_id(tag)).at("tag")?;
@@ -108,7 +149,7 @@ fn check_amount(amount: Option<Decimal>) -> Checked<()> {
 }
 
 pub(super) fn check_properties(properties: &Properties) -> Checked<()> {
-    if let Some(key) = properties.keys().find(|key| ITEM_FIELDS.contains(&key.as_str())) {
+    if let Some(key) = properties.keys().find(|key| is_item_field(key)) {
         return Err(Refusal::invalid(format!("{} is a field of every item; choose another key", quoted(key))).at(key));
     }
     properties::check_size(properties)

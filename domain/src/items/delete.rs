@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::merge::offer_key;
-use super::{Item, ItemFields, Merged};
+use super::{Field, Item, ItemFields, Merged};
 use crate::id::ItemId;
 use crate::refusal::{Checked, Code, Refusal, quoted};
 use crate::time::Moment;
@@ -41,23 +41,17 @@ impl Item {
         price_changes.extend(item.record_price(now, as_of, zone));
         let kept = |set_at| format!("the item was set later, as of {set_at}; what is newer than the deletion is kept");
         let stale = Vec::from_iter(item.set_at.values().max().map(|set_at| Refusal::new(Code::Stale, kept(set_at))));
-        Ok(Merged { states_the_price: item.deleted, item: Some(item), changed, price_changes, stale })
+        let states_the_price = item.deleted;
+        Ok(Merged { item: Some(item), changed, price_changes, stale, states_the_price, rest_of_price_set_at: None })
     }
 }
 
 impl ItemFields {
     fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
-        let Self { name, price, gtin, codes, quantity, unit, unit_price, prior_price, properties, offers } = self;
-        for (key, text) in [("name", name), ("gtin", gtin), ("unit", unit)] {
-            text.take_if(|_| !is_kept(key));
+        for &field in Field::ALL.iter().filter(|field| !is_kept(field.name())) {
+            self.clear(field);
         }
-        let amounts =
-            [("price", price), ("quantity", quantity), ("unitPrice", unit_price), ("priorPrice", prior_price)];
-        for (key, amount) in amounts {
-            amount.take_if(|_| !is_kept(key));
-        }
-        codes.retain(|_| is_kept("codes"));
-        properties.retain(|key, _| is_kept(key));
-        offers.retain(|offer| is_kept("offers") || is_kept(&offer_key(&offer.id)));
+        self.properties.retain(|key, _| is_kept(key));
+        self.offers.retain(|offer| is_kept("offers") || is_kept(&offer_key(&offer.id)));
     }
 }

@@ -7,7 +7,7 @@ use super::checks::check_properties;
 use super::{ItemPatch, Offer, Properties, SetAt};
 use crate::id::OfferId;
 use crate::refusal::{At, Checked, Code, Refusal, at_most};
-use crate::scenarios::facts::ITEM_FIELDS;
+use crate::scenarios::facts::is_item_field;
 use crate::time::Moment;
 use crate::{Patch, limits};
 
@@ -28,10 +28,6 @@ pub(super) fn offer_key(id: &OfferId) -> String {
     format!("{ONE_OFFER}{id}")
 }
 
-pub(super) fn is_field(key: &str) -> bool {
-    ITEM_FIELDS.contains(&key)
-}
-
 pub(super) fn bears_on_price(key: &str) -> bool {
     ["price", "offers"].contains(&key) || key.starts_with(ONE_OFFER)
 }
@@ -40,7 +36,7 @@ impl Merge<'_> {
     /// When `key` was set, if that is after the change.
     fn later(&self, key: &str) -> Option<Moment> {
         let as_of = self.as_of?;
-        let forgotten = || self.forgotten_until.filter(|_| !is_field(key));
+        let forgotten = || self.forgotten_until.filter(|_| !is_item_field(key));
         self.set_at.get(key).copied().or_else(forgotten).filter(|&set_at| as_of < set_at)
     }
 
@@ -73,19 +69,21 @@ impl Merge<'_> {
         }
     }
 
-    pub fn field<T: PartialEq>(&mut self, name: &str, field: &mut T, given: Option<T>) {
-        let Some(given) = given else { return };
+    /// Returns whether the field has changed.
+    pub fn field<T: PartialEq>(&mut self, name: &str, field: &mut T, given: Option<T>) -> bool {
+        let Some(given) = given else { return false };
         let differs = *field != given;
-        match self.later(name) {
-            Some(set_at) if differs => self.keep(name, name, set_at),
-            Some(_) => {}
-            None => {
-                self.stamp(name, differs);
-                if differs {
-                    *field = given;
-                }
+        if let Some(set_at) = self.later(name) {
+            if differs {
+                self.keep(name, name, set_at);
             }
+            return false;
         }
+        self.stamp(name, differs);
+        if differs {
+            *field = given;
+        }
+        differs
     }
 
     /// Properties share `set_at` with the fields, whose names they cannot have.

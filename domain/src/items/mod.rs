@@ -2,6 +2,7 @@
 
 mod checks;
 mod delete;
+mod fields;
 pub mod gtin;
 mod merge;
 mod offer;
@@ -23,8 +24,10 @@ use compact_str::CompactString;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use self::fields::Role;
+pub use self::fields::{Field, ItemFields, ItemPatch};
 pub use self::offer::Offer;
-pub use self::patch::{ItemPatch, Merged, Occasion};
+pub use self::patch::{Merged, Occasion};
 pub use self::price_record::PriceChange;
 use self::price_record::PriceRecord;
 pub use self::unit::exact_unit_price;
@@ -57,26 +60,6 @@ pub struct Item {
     /// It stands in for a stored record that cannot be read. The next change replaces that.
     #[serde(skip)]
     pub is_unreadable: bool,
-}
-
-/// What callers have said of an item. In JSON it has the form of the API's `ItemInput`.
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ItemFields {
-    pub name: Option<String>,
-    pub price: Option<Decimal>,
-    pub gtin: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub codes: Vec<String>,
-    pub quantity: Option<Decimal>,
-    pub unit: Option<String>,
-    pub unit_price: Option<Decimal>,
-    pub prior_price: Option<Decimal>,
-    #[serde(skip_serializing_if = "Properties::is_empty")]
-    pub properties: Properties,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub offers: Vec<Offer>,
 }
 
 impl Item {
@@ -124,9 +107,10 @@ impl Item {
 
     /// Clears the given unit price and prior price, each by when it was set.
     pub fn drop_figures(&mut self, lapses: impl Fn(Option<Moment>) -> bool) {
-        for (key, figure) in [("unitPrice", &mut self.fields.unit_price), ("priorPrice", &mut self.fields.prior_price)]
-        {
-            figure.take_if(|_| lapses(self.set_at.get(key).copied()));
+        for field in Field::with_role(Role::goes_with_the_price) {
+            if lapses(self.set_at.get(field.name()).copied()) {
+                self.fields.clear(field);
+            }
         }
     }
 }

@@ -3,44 +3,17 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
 
 use super::checks::Before;
-use super::merge::Merge;
-use super::{Item, Offer, PriceChange, Properties};
-use crate::Patch;
-use crate::id::{ItemId, OfferId};
+use super::fields::Role;
+use super::merge::{Merge, offer_key};
+use super::{Field, Item, ItemPatch, Offer, PriceChange};
 use crate::money::Decimal;
 use crate::refusal::{At, Checked, Code, Refusal};
+use crate::stores::StoreSettings;
 use crate::time::Moment;
 
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
-
-/// In JSON it has the form of the API's `ItemInput`.
-#[serde_with::apply(
-    Patch => #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")],
-    Option => #[serde(default, skip_serializing_if = "Option::is_none")],
-    Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")]
-)]
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ItemPatch {
-    pub item_id: ItemId,
-    pub name: Patch<String>,
-    pub price: Patch<Decimal>,
-    pub gtin: Patch<String>,
-    pub codes: Option<Vec<String>>,
-    pub quantity: Patch<Decimal>,
-    pub unit: Patch<String>,
-    pub unit_price: Patch<Decimal>,
-    pub prior_price: Patch<Decimal>,
-    pub properties: Patch<Properties>,
-    pub offers: Option<Vec<Offer>>,
-    /// These two leave the item's other offers as they are.
-    pub offers_set: Vec<Offer>,
-    pub offers_remove: Vec<OfferId>,
-    pub tag: Option<String>,
-}
 
 /// What holds for every row of one change.
 #[derive(Clone, Copy, Debug)]
@@ -69,28 +42,31 @@ pub struct Merged {
     pub price_changes: Vec<PriceChange>,
     /// The fields that were kept because they are newer than the change.
     pub stale: Vec<Refusal>,
-    /// The change has said what the item costs, or that it is gone. That ends the item's hold after a restore.
+    /// The change has spoken of the item's price or offers, or has said that the item is gone.
     pub states_the_price: bool,
+    /// When the oldest part of the price was set that the change has left out. The parts are the regular price, and the
+    /// offers with a price that have not ended.
+    pub rest_of_price_set_at: Option<Moment>,
+}
+
+impl Merged {
+    /// Whether nothing that decides the item's price is older than a restore any more.
+    pub fn ends_hold(&self, held_since: Moment) -> bool {
+        self.states_the_price && self.rest_of_price_set_at.is_none_or(|set_at| held_since <= set_at)
+    }
 }
 
 impl ItemPatch {
-    /// It changes nothing.
-    pub fn new(item_id: ItemId) -> Self {
-        Self {
-            item_id,
-            name: None,
-            price: None,
-            gtin: None,
-            codes: None,
-            quantity: None,
-            unit: None,
-            unit_price: None,
-            prior_price: None,
-            properties: None,
-            offers: None,
-            offers_set: Vec::new(),
-            offers_remove: Vec::new(),
-            tag: None,
+    /// Refuses amounts from before the store's last change of currency, since they are in the earlier one.
+    pub fn check_currency(self, occasion: Occasion, store: &StoreSettings) -> Checked<Self> {
+        match occasion.as_of.zip(store.currency_since) {
+            Some((as_of, since)) if as_of < since && self.has_amounts() => {
+                let currency = &store.currency;
+                let cause =
+                    format!("the store changed to {currency} later, at {since}; send the amounts in {currency}");
+                Err(Refusal::new(Code::Stale, cause))
+            }
+            _ => Ok(self),
         }
     }
 
@@ -125,27 +101,23 @@ impl ItemPatch {
             stale: Vec::new(),
         };
         let before = Before { price: fields.price, paid: fields.price_at(now, zone), offers: fields.offers.clone() };
-        let content_before = (fields.quantity, fields.unit.clone());
         let figures_are_late = merge.is_late_for_a_price();
-        merge.field("price", &mut fields.price, self.price);
+        fields.merge(Field::Price, &self, &mut merge);
         merge.offers(&mut fields.offers, &self, zone)?;
-        let gives_offers = self.offers.is_some() || !self.offers_set.is_empty();
-        let states_the_price =
-            merge.stale.is_empty() && (self.price.is_some() || (gives_offers && fields.price.is_none()));
-        merge.field("name", &mut fields.name, self.name.take());
-        merge.field("gtin", &mut fields.gtin, self.gtin.take());
-        merge.field("codes", &mut fields.codes, self.codes.take());
-        merge.field("quantity", &mut fields.quantity, self.quantity);
-        merge.field("unit", &mut fields.unit, self.unit.take());
+        let speaks_of_offers = self.offers.is_some() || !self.offers_set.is_empty() || !self.offers_remove.is_empty();
+        let states_the_price = merge.stale.is_empty() && (self.price.is_some() || speaks_of_offers);
+        for field in Field::with_role(|role| !role.is_money()) {
+            if fields.merge(field, &self, &mut merge) && field.role() == Role::Content {
+                fields.clear(Field::UnitPrice);
+            }
+        }
         merge.properties(&mut fields.properties, self.properties.take())?;
         merge.existence();
         fields.check_size(present.map(|present| &present.fields))?;
         if !occasion.force {
             self.check_plausible(fields, &before)?;
         }
-        if content_before != (fields.quantity, fields.unit.clone()) {
-            fields.unit_price = None;
-        }
+
         let figures_hold = !figures_are_late && self.speaks_of(fields.price_at(now, zone));
         let Merge { changed, stale, .. } = merge;
 
@@ -160,15 +132,15 @@ impl ItemPatch {
             changed,
             stale,
         };
-        if figures_hold {
-            merge.field("unitPrice", &mut item.fields.unit_price, self.unit_price);
-            merge.field("priorPrice", &mut item.fields.prior_price, self.prior_price);
+        for field in Field::with_role(Role::goes_with_the_price).filter(|_| figures_hold) {
+            item.fields.merge(field, &self, &mut merge);
         }
         let Merge { changed, stale, .. } = merge;
         item.forget_old_removals(now);
+        let rest_of_price_set_at = self.rest_of_price_set_at(&item, now, zone);
         if changed || self.tag.is_some() {
             // Figures lapse when an offer opens or closes, and then the same row has something to say again.
-            let has_figures = self.unit_price.flatten().or(self.prior_price.flatten()).is_some();
+            let has_figures = Field::with_role(Role::goes_with_the_price).any(|field| self.gives(field));
             let lasts = !has_figures || (figures_hold && item.fields.next_change(now, zone).is_none());
             item.tag = self.tag.filter(|_| stale.is_empty() && lasts);
         }
@@ -176,14 +148,27 @@ impl ItemPatch {
             present.set_at == item.set_at && present.forgotten_until == item.forgotten_until && present.tag == item.tag
         };
         if !changed && present.is_some_and(is_as_stored) {
-            return Ok(Merged { stale, states_the_price, ..Merged::default() });
+            return Ok(Merged { stale, states_the_price, rest_of_price_set_at, ..Merged::default() });
         }
-        Ok(Merged { item: Some(item), changed, price_changes, stale, states_the_price })
+        Ok(Merged { item: Some(item), changed, price_changes, stale, states_the_price, rest_of_price_set_at })
+    }
+
+    fn rest_of_price_set_at(&self, item: &Item, now: Moment, zone: &TimeZone) -> Option<Moment> {
+        let set_at = |key: &str| item.set_at.get(key).copied().unwrap_or(Moment(0));
+        let is_left_out = |offer: &&Offer| {
+            self.offers.is_none()
+                && self.offers_set.iter().all(|given| given.id != offer.id)
+                && offer.price.is_some()
+                && offer.period.until.is_none_or(|until| now < until.in_zone(zone))
+        };
+        let offers = item.fields.offers.iter().filter(is_left_out);
+        let regular = (self.price.is_none() && item.fields.price.is_some()).then(|| set_at("price"));
+        offers.map(|offer| set_at(&offer_key(&offer.id)).max(set_at("offers"))).chain(regular).min()
     }
 
     /// Whether it gives an amount of money, which means something in one currency only.
     pub fn has_amounts(&self) -> bool {
-        [self.price, self.unit_price, self.prior_price].iter().any(|amount| amount.flatten().is_some())
+        Field::with_role(Role::is_money).any(|field| self.gives(field))
             || self.offers.iter().flatten().chain(&self.offers_set).any(|offer| offer.price.is_some())
     }
 

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::Item;
-use super::merge::{ONE_OFFER, is_field};
+use super::merge::ONE_OFFER;
+use crate::scenarios::facts::is_item_field;
 use crate::time::Moment;
 
 const REMEMBERED_FOR: Duration = Duration::from_hours(90 * 24);
@@ -17,7 +18,7 @@ impl Item {
     pub(super) fn forget_old_removals(&mut self, now: Moment) {
         let is_removed = |key: &str| match key.strip_prefix(ONE_OFFER) {
             Some(id) => self.fields.offers.iter().all(|offer| offer.id.as_str() != id),
-            None => !is_field(key) && !self.fields.properties.contains_key(key),
+            None => !is_item_field(key) && !self.fields.properties.contains_key(key),
         };
         let mut removals = Vec::from_iter(self.set_at.iter().filter(|(key, _)| is_removed(key)));
         removals.sort_by_key(|&(_, &at)| Reverse(at));

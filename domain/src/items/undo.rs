@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Item, ItemFields, ItemPatch, Properties, SetAt};
+use super::fields::Role;
+use super::{Field, Item, ItemFields, ItemPatch, Properties, SetAt};
 use crate::id::ItemId;
 use crate::jobs::rollback::back;
 use crate::time::Moment;
@@ -30,11 +31,12 @@ impl ItemFields {
         let all = [self, before, after];
         let mut keys = before.properties.keys().chain(after.properties.keys());
         let mut offers = before.offers.iter().chain(&after.offers);
-        is_kept(all.map(|fields| &fields.name))
-            || is_kept(all.map(|fields| fields.price))
-            || is_kept(all.map(|fields| &fields.gtin))
-            || is_kept(all.map(|fields| &fields.codes))
-            || is_kept(all.map(|fields| (fields.quantity, &fields.unit)))
+        let is_field_kept = |&field: &Field| match field.role() {
+            Role::Independent | Role::Price => before.differs(after, field) && self.differs(before, field),
+            Role::Content => before.differs_in(after, Role::Content) && self.differs_in(before, Role::Content),
+            Role::UnitPrice | Role::PriorPrice => false,
+        };
+        Field::ALL.iter().any(is_field_kept)
             || keys.any(|key| is_kept(all.map(|fields| fields.properties.get(key))))
             || offers.any(|offer| is_kept(all.map(|fields| fields.offers.iter().find(|it| it.id == offer.id))))
     }
@@ -47,12 +49,7 @@ impl ItemFields {
         };
         let properties: Properties =
             before.properties.keys().chain(after.properties.keys()).filter_map(property).collect();
-        let prices = all.map(|it| it.price);
-        let contents = all.map(|it| (it.quantity, it.unit.clone()));
-        // Or the unit price would be that of one pack's price and another's content.
-        let is_new_pack = prices[1] != prices[2] && contents[1] != contents[2];
-        let may_go_back = !is_new_pack || (prices[0] == prices[2] && contents[0] == contents[2]);
-        let (quantity, unit) = back(contents).filter(|_| may_go_back).unzip();
+
         let mut offers_set = Vec::new();
         let mut offers_remove = Vec::new();
         for id in BTreeSet::from_iter(before.offers.iter().chain(&after.offers).map(|offer| &offer.id)) {
@@ -62,25 +59,38 @@ impl ItemFields {
                 None => {}
             }
         }
-        ItemPatch {
-            name: back(all.map(|fields| fields.name.clone())),
-            price: back(prices).filter(|_| may_go_back),
-            gtin: back(all.map(|fields| fields.gtin.clone())),
-            codes: back(all.map(|fields| fields.codes.clone())),
-            quantity,
-            unit,
-            offers_set,
-            offers_remove,
-            properties: Some(Some(properties)),
-            // A unit price holds again with its price and content. A prior price does not, for there has been
-            // another price since.
-            unit_price: back(
-                all.map(|fields| (fields.price, &fields.offers, fields.quantity, &fields.unit, fields.unit_price)),
-            )
-            .map(|(.., unit_price)| unit_price),
-            prior_price: back(all.map(|fields| fields.prior_price))
-                .filter(|_| (before.price, &before.offers) == (after.price, &after.offers)),
-            ..ItemPatch::new(item_id)
+        let mut patch =
+            ItemPatch { offers_set, offers_remove, properties: Some(Some(properties)), ..ItemPatch::new(item_id) };
+        for &field in Field::ALL.iter().filter(|&&field| self.may_go_back(field, before, after)) {
+            patch.set_as_in(before, field);
         }
+        patch
+    }
+
+    fn may_go_back(&self, field: Field, before: &Self, after: &Self) -> bool {
+        let is_last_change = |differs: &dyn Fn(&Self, &Self) -> bool| differs(before, after) && !differs(self, after);
+        let pack = [Role::Price, Role::Content];
+        let packs_differ = |a: &Self, b: &Self| pack.iter().any(|&role| a.differs_in(b, role));
+        match field.role() {
+            Role::Independent => is_last_change(&|a, b| a.differs(b, field)),
+            // A new pack goes back whole, or the unit price would come from one pack's price and another's content.
+            _ if pack.contains(&field.role()) && pack.iter().all(|&role| before.differs_in(after, role)) => {
+                is_last_change(&packs_differ)
+            }
+            role @ (Role::Price | Role::Content) => is_last_change(&|a, b| a.differs_in(b, role)),
+            // A unit price holds again with its price and content.
+            Role::UnitPrice => {
+                is_last_change(&|a, b| a.differs(b, field) || packs_differ(a, b) || a.offers != b.offers)
+            }
+            // A prior price does not hold again, because there has been another price since.
+            Role::PriorPrice => {
+                is_last_change(&|a, b| a.differs(b, field))
+                    && (before.price, &before.offers) == (after.price, &after.offers)
+            }
+        }
+    }
+
+    fn differs_in(&self, other: &Self, role: Role) -> bool {
+        Field::with_role(|its_role| its_role == role).any(|field| self.differs(other, field))
     }
 }

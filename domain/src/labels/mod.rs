@@ -151,7 +151,6 @@ impl Label {
         Self { pages: vec![Page::default()], ..Self::default() }
     }
 
-    // blank
     pub fn image(&self, page: usize) -> Option<&Image> {
         self.pages.get(page)?.image.as_ref()
     }

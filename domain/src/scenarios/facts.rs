@@ -4,34 +4,31 @@ use serde_json::Value;
 
 use crate::esls::esl_type::{Color, EslType};
 use crate::id::ItemId;
-use crate::items::{ItemView, Properties};
+use crate::items::{Field, ItemView, Properties};
 use crate::money::{Decimal, decimal_of_number, parse_decimal};
 use crate::stores::StoreSettings;
 
 pub const VARIABLES: [&str; 6] = ["item", "items", "link", "device", "store", "params"];
 
-/// No property may have one of these names.
-pub const ITEM_FIELDS: [&str; 19] = [
+/// The names that an item has besides those of its plain fields.
+const OTHER_ITEM_FIELDS: [&str; 11] = [
     "deleted",
     "reduction",
     "reductionPercent",
     "itemId",
-    "name",
-    "price",
     "regularPrice",
-    "priorPrice",
-    "unitPrice",
     "baseUnit",
-    "gtin",
-    "codes",
-    "quantity",
-    "unit",
     "facings",
     "properties",
     "offers",
     "links",
     "id",
 ];
+
+/// No property may have such a name.
+pub fn is_item_field(name: &str) -> bool {
+    Field::named(name).is_some() || OTHER_ITEM_FIELDS.contains(&name)
+}
 
 pub const PRICE_FIELDS: [&str; 6] =
     ["price", "regularPrice", "priorPrice", "unitPrice", "reduction", "reductionPercent"];
@@ -176,33 +173,33 @@ impl<'a> Record<'a> {
     pub fn entries(self) -> impl Iterator<Item = (&'a str, Fact<'a>)> {
         let (fields, properties): (&[&str], _) = match self {
             Self::Variables(_) => (&VARIABLES, None),
-            Self::Item(item) => (&ITEM_FIELDS, item.view.as_ref().map(|view| &*view.properties)),
+            Self::Item(item) => (&OTHER_ITEM_FIELDS, item.view.as_ref().map(|view| &*view.properties)),
             Self::Link(_) => (&["location", "department", "facings", "asset", "hints"], None),
             Self::Device(_) => (&["type", "width", "height", "colors", "unseenDays"], None),
             Self::Store(_) => (&["id", "name", "groups", "locale", "currency", "timeZone"], None),
             Self::Json(properties) => (&[], Some(properties)),
         };
-        let keys = fields.iter().copied().chain(properties.into_iter().flat_map(|map| map.keys().map(String::as_str)));
+        let plain_fields = if matches!(self, Self::Item(_)) { Field::ALL } else { &[] };
+        let fields = fields.iter().copied().chain(plain_fields.iter().map(|field| field.name()));
+        let keys = fields.chain(properties.into_iter().flat_map(|map| map.keys().map(String::as_str)));
         keys.filter_map(move |key| Some((key, self.get(key)?)))
     }
 }
 
 fn item_field<'a>(view: &'a ItemView<'a>, key: &str) -> Option<Fact<'a>> {
-    let fields = view.fields;
     match key {
-        "name" => fields.name.as_deref().map(Fact::Text),
         "price" => view.price.map(Fact::Decimal),
-        "regularPrice" => fields.price.map(Fact::Decimal),
+        "regularPrice" => view.fields.fact(Field::Price),
         "priorPrice" => view.prior_price.map(Fact::Decimal),
         "unitPrice" => view.unit_price.map(Fact::Decimal),
         "reduction" => view.reduction().map(Fact::Decimal),
         "reductionPercent" => view.reduction_percent().map(Fact::Int),
         "baseUnit" => view.base_unit.map(Fact::Text),
-        "gtin" => fields.gtin.as_deref().map(Fact::Text),
-        "codes" => Some(Fact::List(List::Texts(&fields.codes))),
-        "quantity" => fields.quantity.map(Fact::Decimal),
-        "unit" => fields.unit.as_deref().map(Fact::Text),
+
         "properties" => Some(Fact::Record(Record::Json(&view.properties))),
-        _ => Record::Json(&view.properties).get(key),
+        _ => match Field::named(key) {
+            Some(field) => view.fields.fact(field),
+            None => Record::Json(&view.properties).get(key),
+        },
     }
 }

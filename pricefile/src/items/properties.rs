@@ -3,7 +3,7 @@
 use csv::StringRecord;
 use serde_json::Value;
 use shelfgraph_domain::items::search;
-use shelfgraph_domain::scenarios::facts::ITEM_FIELDS;
+use shelfgraph_domain::scenarios::facts::is_item_field;
 
 use super::columns::BRAND;
 use super::profile::{Profile, Survey, boolean};
@@ -83,7 +83,7 @@ fn key(header: &str) -> String {
         key.push(if key.is_empty() { first.to_ascii_lowercase() } else { first.to_ascii_uppercase() });
         key.extend(letters);
     }
-    if ITEM_FIELDS.contains(&key.as_str()) {
+    if is_item_field(&key) {
         key + "Column"
     } else if key.chars().next().is_none_or(|first| first.is_ascii_digit()) {
         format!("column{key}")

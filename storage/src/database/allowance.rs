@@ -1,6 +1,7 @@
 //! Lets a request bound the memory of the records that are read for it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rusqlite::types::ValueRef;
 use sqlx::Row as _;
@@ -15,6 +16,9 @@ const OBJECT_BYTES: usize = 640;
 const LIST_BYTES: usize = 128;
 const VALUE_BYTES: usize = 48;
 
+/// The memory for the records of one transaction or one pass. Ordinary records never come near it.
+const BATCH_BYTES: usize = 16 << 20;
+
 tokio::task_local! {
     static ALLOWANCE: Option<Arc<dyn Allowance>>;
 }
@@ -27,6 +31,33 @@ pub trait Allowance: Send + Sync {
 /// A statement in `work` fails at the first row that is not allowed. `None` is for reads that the request does not keep.
 pub fn with_allowance<F: Future>(allowance: Option<Arc<dyn Allowance>>, work: F) -> impl Future<Output = F::Output> {
     ALLOWANCE.scope(allowance, work)
+}
+
+/// Calls `load` with `count`, and then with smaller counts until its records fit in memory. It returns the count too.
+pub(crate) async fn as_many_as_fit<T, F>(mut count: usize, load: impl Fn(usize) -> F) -> Result<(T, usize)>
+where
+    F: Future<Output = Result<T>>,
+{
+    loop {
+        let batch = Arc::new(Batch::default());
+        // One alone is always loaded, or it could never be changed.
+        let allowance = (count > 1).then(|| batch.clone() as Arc<dyn Allowance>);
+        match with_allowance(allowance, load(count)).await {
+            Err(Error::Abandoned) if !batch.allows(0) => count = count.div_ceil(4),
+            loaded => return Ok((loaded?, count)),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Batch {
+    bytes: AtomicUsize,
+}
+
+impl Allowance for Batch {
+    fn allows(&self, bytes: usize) -> bool {
+        self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= BATCH_BYTES
+    }
 }
 
 pub(super) fn check(row: Row) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Connections and transactions, on either database.
 
-mod allowance;
+pub(crate) mod allowance;
 pub(crate) mod clock;
 mod connection;
 #[cfg(test)]

@@ -5,10 +5,52 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::items::{Item, Merged, PriceChange, search};
 use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::time::Moment;
 
-use crate::database::{Json, List, Param, insertion, params};
+use crate::database::allowance::as_many_as_fit;
+use crate::database::{Json, List, insertion, statements};
 use crate::stores::transaction::StoreWrite;
 use crate::{EslKey, Result, StoreKey};
+
+statements! {
+    fn esls_showing(store: StoreKey, ids: List<ItemId>) -> EslKey =
+        |db| db.for_each(&ids, |each| format!("SELECT esl FROM link_item WHERE store = {store} AND item_id {each}"));
+
+    fn delete_all_codes(store: StoreKey, id: &ItemId) =
+        format!("DELETE FROM item_code WHERE store = {store} AND item_id = {id}");
+
+    /// The concatenation keeps the second list out of the index look-up, which would otherwise try every pair.
+    fn delete_codes(store: StoreKey, codes: List<str>, ids: List<ItemId>) = |db| {
+        let condition = |each: &str| format!("store = {store} AND code {each} AND item_id || '' {}", db.is_in(&ids));
+        format!("DELETE FROM item_code {}", db.where_each("item_code", &codes, condition))
+    };
+}
+
+insertion! {
+    struct SavedItem<'a> {
+        store: StoreKey,
+        item_id: &'a ItemId,
+        deleted: bool,
+        last_price_change: Option<Moment>,
+        tag: &'a str,
+        search: String,
+        record: Json<&'a Item>,
+    } = |rows| format!(
+        "INSERT INTO item {rows} ON CONFLICT (store, item_id) DO UPDATE
+         SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
+             tag = excluded.tag, search = excluded.search, record = excluded.record"
+    );
+}
+
+insertion! {
+    struct NewPrice<'a> {
+        store: StoreKey,
+        since: Moment,
+        item_id: &'a ItemId,
+        price: Option<String>,
+        previous: Option<Moment>,
+    } = |rows| format!("INSERT INTO price_history {rows}");
+}
 
 insertion! {
     struct NewCode<'a> { store: StoreKey, code: String, item_id: &'a ItemId } =
@@ -19,24 +61,27 @@ pub(crate) struct Catalogue {
     pub write: StoreWrite,
     found: HashMap<ItemId, Item>,
     edited: BTreeMap<ItemId, Item>,
-    /// Those of them in which more than the bookkeeping has moved.
+    /// The edited items in which a value has changed, and not only the time at which it was set.
     changed: BTreeSet<ItemId>,
-    /// Those whose prices have been given, while the store is held after a restore.
+    /// The items whose prices have been sent again, while the store is held after a restore.
     priced: Vec<ItemId>,
-    history: Vec<Vec<Param>>,
+    history: Vec<(ItemId, PriceChange)>,
 }
 
 impl Catalogue {
-    pub async fn open(write: StoreWrite, ids: List<ItemId>) -> Result<Self> {
-        let found = super::load(&write.sql, write.store, ids).await?;
-        Ok(Self {
+    /// Opens as many of the first `ids` as fit in memory, and says how many those are.
+    pub async fn open(write: StoreWrite, ids: &[&ItemId]) -> Result<(Self, usize)> {
+        let load = |count| super::load(&write.sql, write.store, ids[..count].iter().copied().collect());
+        let (found, count) = as_many_as_fit(ids.len(), load).await?;
+        let catalogue = Self {
             write,
             found,
             edited: BTreeMap::new(),
             changed: BTreeSet::new(),
             priced: Vec::new(),
             history: Vec::new(),
-        })
+        };
+        Ok((catalogue, count))
     }
 
     pub fn get(&self, id: &ItemId) -> Option<&Item> {
@@ -44,47 +89,40 @@ impl Catalogue {
     }
 
     pub fn set(&mut self, id: &ItemId, merged: Merged) {
-        for PriceChange { since, price, previous } in merged.price_changes {
-            self.history.push(params![self.write.store, since, id, price.map(|price| price.to_string()), previous]);
-        }
+        self.priced.extend(self.write.held_since.filter(|&since| merged.ends_hold(since)).map(|_| id.clone()));
+        self.history.extend(merged.price_changes.into_iter().map(|change| (id.clone(), change)));
         self.edited.extend(merged.item.map(|item| (id.clone(), item)));
-        self.priced.extend((merged.states_the_price && self.write.held_since.is_some()).then(|| id.clone()));
         self.changed.extend(merged.changed.then(|| id.clone()));
     }
 
     /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
     pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
         if !self.priced.is_empty() {
-            self.changed.extend(self.write.release_items(Param::from_iter(&self.priced)).await?);
+            self.changed.extend(self.write.release_items(self.priced.iter().collect()).await?);
         }
         let sql = &self.write.sql;
         let store = self.write.store;
-        let upsert = "INSERT INTO item (store, item_id, deleted, last_price_change, tag, search, record) {rows}
-                      ON CONFLICT (store, item_id) DO UPDATE
-                      SET deleted = excluded.deleted, last_price_change = excluded.last_price_change,
-                      tag = excluded.tag, search = excluded.search, record = excluded.record";
-        let row = |(id, item): (&ItemId, &Item)| {
-            params![
-                store,
-                id,
-                item.is_deleted(),
-                item.last_price_change(),
-                item.tag.as_deref().unwrap_or_default(),
-                search::folded(item.fields.name.as_deref().unwrap_or_default()),
-                Json(item)
-            ]
-        };
-        sql.insert(upsert, self.edited.iter().map(row)).await?;
-        sql.insert(
-            "INSERT INTO price_history (store, since, item_id, price, previous) {rows}",
-            std::mem::take(&mut self.history),
-        )
+        sql.insert_rows(self.edited.iter().map(|(item_id, item)| SavedItem {
+            store,
+            item_id,
+            deleted: item.is_deleted(),
+            last_price_change: item.last_price_change(),
+            tag: item.tag.as_deref().unwrap_or_default(),
+            search: search::folded(item.fields.name.as_deref().unwrap_or_default()),
+            record: Json(item),
+        }))
+        .await?;
+        sql.insert_rows(self.history.iter().map(|(item_id, change)| NewPrice {
+            store,
+            since: change.since,
+            item_id,
+            price: change.price.map(|price| price.to_string()),
+            previous: change.previous,
+        }))
         .await?;
         self.save_codes().await?;
 
-        let showing = "SELECT esl FROM link_item WHERE store = $1 AND item_id = EACH($2)";
-        let esls: Vec<EslKey> =
-            sql.all(showing, params![store, Param::from_iter(&self.changed)], |row| row.get()).await?;
+        let esls = sql.fetch_all(esls_showing(store, self.changed.iter().collect())).await?;
         let lane = lane(esls.len());
         self.write.mark_due(esls, lane, self.write.now).await?;
         Ok(self.write)
@@ -99,7 +137,7 @@ impl Catalogue {
         for (id, item) in &self.edited {
             let before = self.found.get(id);
             if before.is_some_and(|before| before.is_unreadable) {
-                sql.run("DELETE FROM item_code WHERE store = $1 AND item_id = $2", params![store, id]).await?;
+                sql.execute(delete_all_codes(store, id)).await?;
             }
             if before.is_none_or(|before| {
                 (&before.fields.gtin, &before.fields.codes) != (&item.fields.gtin, &item.fields.codes)
@@ -110,9 +148,8 @@ impl Catalogue {
             }
         }
         if !old_codes.is_empty() {
-            // The concatenation keeps the second list out of the index look-up, which would try every pair.
-            let delete = "DELETE FROM item_code WHERE store = $1 AND code = EACH($2) AND item_id || '' = ANY($3)";
-            sql.run(delete, params![store, Param::Texts(old_codes), Param::from_iter(recoded)]).await?;
+            let codes = old_codes.iter().map(String::as_str).collect();
+            sql.execute(delete_codes(store, codes, recoded.into_iter().collect())).await?;
         }
         sql.insert_rows(new_codes).await
     }

@@ -8,9 +8,43 @@ use shelfgraph_domain::items::{Item, PriceChange};
 use shelfgraph_domain::money::parse_decimal;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
+use crate::database::{List, rows, statements};
 use crate::stores::subjects::StoreItems;
-use crate::{Error, Result, Slice};
+use crate::{Error, Result, Slice, StoreKey};
+
+rows! {
+    struct PriceRow { item_id: ItemId, since: Moment, price: Option<String>, previous: Option<Moment> }
+}
+
+statements! {
+    /// It gives one text with a line for each item, since the driver's cost for a row is several times that of finding it.
+    fn tag_lines(store: StoreKey, after: &str, first: usize) -> Option<String> = format!(
+        "SELECT string_agg(item_id || '\t' || tag, '\n') FROM (
+             SELECT item_id, tag FROM item WHERE store = {store} AND item_id > {after} AND NOT deleted
+             ORDER BY item_id LIMIT {first}
+         ) AS page"
+    );
+
+    /// Each entry names the one before it, so the history needs no index by item.
+    fn price_entries(store: StoreKey, ids: List<ItemId>, from: Moment, depth: usize) -> PriceRow = |db| {
+        let entry = |key: &str| db.look_up("price_history", "h", &format!("h.store = {store} AND {key}"));
+        let newest = entry(&format!(
+            "h.item_id = i.item_id
+             AND h.since = CASE WHEN {from} < i.last_price_change THEN {from} ELSE i.last_price_change END"
+        ));
+        let earlier = entry("h.item_id = e.item_id AND h.since = e.previous");
+        db.for_each(&ids, |each| format!(
+            "WITH RECURSIVE entry (item_id, since, price, previous, depth) AS (
+                 SELECT i.item_id, h.since, h.price, h.previous, 0 FROM item i {newest}
+                 WHERE i.store = {store} AND i.item_id {each}
+                 UNION ALL
+                 SELECT e.item_id, h.since, h.price, h.previous, e.depth + 1 FROM entry e {earlier}
+                 WHERE e.previous IS NOT NULL AND e.depth < {depth}
+             )
+             SELECT item_id, since, price, previous FROM entry WHERE since IS NOT NULL ORDER BY depth"
+        ))
+    };
+}
 
 impl StoreItems<'_> {
     pub async fn get(&self, ids: &[ItemId]) -> Result<HashMap<ItemId, Arc<Item>>> {
@@ -22,11 +56,7 @@ impl StoreItems<'_> {
 
     /// Each item's id and tag, which is empty if it has none, in the order of the ids.
     pub async fn tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
-        // As one text, since the driver's cost for a row is several times that of finding it.
-        let sql = "SELECT string_agg(item_id || $4 || tag, $5) FROM (SELECT item_id, tag FROM item
-                   WHERE store = $1 AND item_id > $2 AND NOT deleted ORDER BY item_id LIMIT $3) AS page";
-        let params = params![self.key, after, first, "\t", "\n"];
-        let page: Option<String> = self.storage.database.read().one(sql, params, |row| row.optional()).await?;
+        let page = self.storage.database.read().fetch_one(tag_lines(self.key, after, first)).await?;
         let pairs = page.iter().flat_map(|page| page.split('\n')).filter_map(|line| line.split_once('\t'));
         let mut tags = Vec::from_iter(pairs.map(|(id, tag)| (id.to_owned(), tag.to_owned())));
         tags.sort();
@@ -51,25 +81,7 @@ impl StoreItems<'_> {
     ) -> Result<HashMap<ItemId, Slice<PriceChange>>> {
         let snapshot = self.storage.database.snapshot().await?;
         let items: HashMap<_, Item> = super::load(&snapshot, self.key, ids.iter().collect()).await?;
-        let sql = "WITH RECURSIVE entry (item_id, since, price, previous, depth) AS (
-                       SELECT i.item_id, h.since, h.price, h.previous, 0 FROM item i
-                       LEFT JOIN price_history h ON (h.store = $1 AND h.item_id = i.item_id
-                           AND h.since = CASE WHEN $3 < i.last_price_change THEN $3 ELSE i.last_price_change END)
-                       WHERE i.store = $1 AND i.item_id = EACH($2)
-                       UNION ALL
-                       SELECT e.item_id, h.since, h.price, h.previous, e.depth + 1 FROM entry e
-                       LEFT JOIN price_history h ON (h.store = $1 AND h.item_id = e.item_id AND h.since = e.previous)
-                       WHERE e.previous IS NOT NULL AND e.depth < $4)
-                   SELECT item_id, since, price, previous FROM entry WHERE since IS NOT NULL ORDER BY depth";
-        let stored: Vec<(ItemId, PriceChange)> = snapshot
-            .all(sql, params![self.key, Param::from_iter(ids), from, first], |row| {
-                let id = row.get()?;
-                let since = row.get()?;
-                let price = row.optional::<String>()?;
-                let price = price.as_deref().map(parse_decimal).transpose().map_err(Error::unreadable)?;
-                Ok((id, PriceChange { since, price, previous: row.optional()? }))
-            })
-            .await?;
+        let stored = snapshot.fetch_all(price_entries(self.key, ids.iter().collect(), from, first)).await?;
         snapshot.commit().await?;
 
         // What offers have done since an item's last write follows from the item, and is stored with its next one.
@@ -78,8 +90,9 @@ impl StoreItems<'_> {
         };
         let mut histories: HashMap<_, Vec<_>> =
             items.into_iter().map(|(id, item)| (id, by_offers(item).collect())).collect();
-        for (id, change) in stored {
-            histories.entry(id).or_default().push(change);
+        for PriceRow { item_id, since, price, previous } in stored {
+            let price = price.as_deref().map(parse_decimal).transpose().map_err(Error::unreadable)?;
+            histories.entry(item_id).or_default().push(PriceChange { since, price, previous });
         }
         Ok(histories.into_iter().map(|(id, changes)| (id, Slice::cut(changes, first))).collect())
     }

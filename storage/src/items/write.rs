@@ -1,5 +1,7 @@
 //! Sets and deletes items: load, let the domain decide, write, mark due.
 
+use std::collections::VecDeque;
+
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::items::{Item, ItemPatch, Merged, Occasion};
 use shelfgraph_domain::labels::pass::Lane;
@@ -7,6 +9,7 @@ use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::time::Moment;
 
 use super::Catalogue;
+use crate::database::allowance::as_many_as_fit;
 use crate::database::lists::CHUNK;
 use crate::stores::subjects::StoreItems;
 use crate::{Applied, Result};
@@ -16,24 +19,36 @@ type Changes = Applied<(ItemId, bool)>;
 
 impl StoreItems<'_> {
     pub async fn set(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
-        let zone = &self.store.zone;
-        self.change(rows, |patch| &patch.item_id, |patch, present, now| patch.apply(present, occasion, now, zone)).await
+        self.change(rows, |patch| &patch.item_id, |patch, present, now| self.merge(patch, present, occasion, now)).await
     }
 
     /// What [`Self::set`] would answer now. It writes nothing, and does not hold the store.
     pub async fn try_set(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
         let mut applied = Applied::default();
-        let rows = applied.admit(rows);
-        let ids = rows.iter().map(|(_, patch)| &patch.item_id).collect();
-        let mut items = super::load::<Item>(&self.storage.database.read(), self.key, ids).await?;
+        let mut rows = applied.admit(rows);
+        rows.sort_by(|(_, a), (_, b)| a.item_id.cmp(&b.item_id));
+        let read = self.storage.database.read();
         let now = self.storage.now();
-        for (index, patch) in rows {
-            let id = patch.item_id.clone();
-            let present = items.get(&patch.item_id);
-            let merged = applied.judge(index, &id, present, patch.apply(present, occasion, now, &self.store.zone));
-            items.extend(merged.item.map(|item| (id, item)));
+        let mut rows = VecDeque::from(rows);
+        let mut last_outcome = None;
+        while !rows.is_empty() {
+            let load = |count| super::load(&read, self.key, rows.range(..count).map(|(_, row)| &row.item_id).collect());
+            let (mut items, count) = as_many_as_fit(CHUNK.min(rows.len()), load).await?;
+            // The rows for one item may go on from the last chunk.
+            items.extend(last_outcome.take());
+            for (index, patch) in rows.drain(..count) {
+                let id = patch.item_id.clone();
+                let present = items.get(&id);
+                let merged = applied.judge(index, &id, present, self.merge(patch, present, occasion, now));
+                items.extend(merged.item.map(|item| (id, item)));
+            }
+            last_outcome = rows.front().and_then(|(_, next)| items.remove_entry(&next.item_id));
         }
         Ok(applied)
+    }
+
+    fn merge(&self, patch: ItemPatch, present: Option<&Item>, occasion: Occasion, now: Moment) -> Checked<Merged> {
+        patch.check_currency(occasion, &self.store.settings)?.apply(present, occasion, now, &self.store.zone)
     }
 
     pub async fn delete(&self, ids: Vec<Checked<ItemId>>, as_of: Option<Moment>) -> Result<Changes> {
@@ -51,13 +66,13 @@ impl StoreItems<'_> {
         // In key order, which keeps the order of the rows for one item.
         rows.sort_by(|(_, a), (_, b)| id_of(a).cmp(id_of(b)));
         let lane = Lane::for_size(rows.len());
-        let mut rows = rows.into_iter();
+        let mut rows = VecDeque::from(rows);
         let mut touched = 0;
-        while rows.len() > 0 {
-            let chunk: Vec<_> = rows.by_ref().take(CHUNK).collect();
+        while !rows.is_empty() {
             let write = self.storage.write(self.key, lane).await?;
-            let mut catalogue = Catalogue::open(write, chunk.iter().map(|(_, row)| id_of(row)).collect()).await?;
-            for (index, row) in chunk {
+            let ids = Vec::from_iter(rows.iter().take(CHUNK).map(|(_, row)| id_of(row)));
+            let (mut catalogue, count) = Catalogue::open(write, &ids).await?;
+            for (index, row) in rows.drain(..count) {
                 let id = id_of(&row).clone();
                 let present = catalogue.get(&id);
                 let merged = applied.judge(index, &id, present, decide(row, present, catalogue.write.now));

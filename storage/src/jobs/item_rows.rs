@@ -12,14 +12,20 @@ use crate::items::Catalogue;
 use crate::stores::transaction::StoreWrite;
 
 pub(super) async fn apply(
-    write: StoreWrite,
+    mut write: StoreWrite,
     rows: &[&ItemRow],
     plan: &JobPlan,
     store: &Store,
 ) -> Result<(StoreWrite, Vec<Checked<RowOutcome>>)> {
-    let mut catalogue = Catalogue::open(write, rows.iter().map(|row| row.item_id()).collect()).await?;
-    let outcomes = rows.iter().map(|row| apply_row(&mut catalogue, row, plan.as_of, store)).collect();
-    Ok((if plan.dry_run { catalogue.write } else { catalogue.save(|_| Lane::Bulk).await? }, outcomes))
+    let mut outcomes = Vec::new();
+    while outcomes.len() < rows.len() {
+        let rest = &rows[outcomes.len()..];
+        let (mut catalogue, count) =
+            Catalogue::open(write, &Vec::from_iter(rest.iter().map(|row| row.item_id()))).await?;
+        outcomes.extend(rest[..count].iter().map(|row| apply_row(&mut catalogue, row, plan.as_of, store)));
+        write = if plan.dry_run { catalogue.write } else { catalogue.save(|_| Lane::Bulk).await? };
+    }
+    Ok((write, outcomes))
 }
 
 /// A store that does not range the item is not given it.

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 
 use shelfgraph_domain::id::ItemId;
 use shelfgraph_domain::labels::pass::Lane;
+use shelfgraph_domain::stores::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
 use super::transaction::StoreWrite;
-use crate::database::{Connection, Json, Param, params};
+use crate::database::{Connection, Json, List, rows, statements};
 use crate::{Result, StoreKey, StoreScope};
 
 const EXAMPLES: usize = 100;
@@ -21,39 +22,66 @@ pub struct Hold {
     pub examples: Vec<ItemId>,
 }
 
+rows! {
+    struct HoldRow { held_since: Moment, items: usize }
+}
+
+statements! {
+    fn hold_of(store: StoreKey) -> HoldRow = format!(
+        "SELECT held_since, (SELECT COUNT(*) FROM held_item WHERE store = {store}) AS items FROM store
+         WHERE store = {store} AND held_since IS NOT NULL"
+    );
+
+    fn held_among(store: StoreKey, ids: List<ItemId>) -> ItemId =
+        |db| db.for_each(&ids, |each| format!("SELECT item_id FROM held_item WHERE store = {store} AND item_id {each}"));
+
+    fn first_held(store: StoreKey, count: usize) -> ItemId =
+        format!("SELECT item_id FROM held_item WHERE store = {store} ORDER BY item_id LIMIT {count}");
+
+    fn hold_priced_items(store: StoreKey) = format!(
+        "INSERT INTO held_item (store, item_id) SELECT store, item_id FROM item
+         WHERE store = {store} AND NOT deleted AND last_price_change IS NOT NULL AND (SELECT restored FROM deployment)
+         ON CONFLICT DO NOTHING"
+    );
+
+    fn clear_tags(store: StoreKey) = format!("UPDATE item SET tag = '' WHERE store = {store} AND tag <> ''");
+
+    fn release(store: StoreKey, ids: List<ItemId>) = |db| {
+        let condition = db.where_each("held_item", &ids, |each| format!("store = {store} AND item_id {each}"));
+        format!("DELETE FROM held_item {condition}")
+    };
+
+    fn release_all(store: StoreKey) = format!("DELETE FROM held_item WHERE store = {store}");
+
+    fn save_hold(store: StoreKey, since: Option<Moment>, settings: Json<StoreSettings>) =
+        format!("UPDATE store SET held_since = {since}, record = {settings} WHERE store = {store}");
+}
+
 /// Those of `ids` that still have the backup's price.
-pub(crate) async fn held_items(sql: &Connection, store: StoreKey, ids: Param) -> Result<HashSet<ItemId>> {
-    let select = "SELECT item_id FROM held_item WHERE store = $1 AND item_id = EACH($2)";
-    sql.all(select, params![store, ids], |row| row.get()).await
+pub(crate) async fn held_items(sql: &Connection, store: StoreKey, ids: List<ItemId>) -> Result<HashSet<ItemId>> {
+    sql.fetch_all(held_among(store, ids)).await.map(HashSet::from_iter)
 }
 
 impl StoreWrite {
     pub(crate) async fn begin_hold(&self) -> Result<()> {
-        let restored = "(SELECT restored FROM deployment)";
-        let items = format!(
-            "INSERT INTO held_item (store, item_id) SELECT store, item_id FROM item
-             WHERE store = $1 AND NOT deleted AND last_price_change IS NOT NULL AND {restored} ON CONFLICT DO NOTHING"
-        );
-        self.sql.run(&items, params![self.store]).await?;
-        // An import passes over an item whose tag it knows.
-        self.sql.run("UPDATE item SET tag = '' WHERE store = $1 AND tag <> ''", params![self.store]).await?;
+        self.sql.execute(hold_priced_items(self.store)).await?;
+        // Otherwise an import would pass over each item whose tag it knows.
+        self.sql.execute(clear_tags(self.store)).await?;
         self.set_hold(Some(self.now)).await
     }
 
     /// Returns those of `ids` that were held. Their ESLs must be marked due.
-    pub async fn release_items(&mut self, ids: Param) -> Result<HashSet<ItemId>> {
+    pub async fn release_items(&mut self, ids: List<ItemId>) -> Result<HashSet<ItemId>> {
         let released = held_items(&self.sql, self.store, ids).await?;
-        let delete = "DELETE FROM held_item WHERE store = $1 AND item_id = EACH($2)";
-        self.sql.run(delete, params![self.store, Param::from_iter(&released)]).await?;
-        let next = "SELECT item_id FROM held_item WHERE store = $1 ORDER BY item_id LIMIT 1";
-        if self.sql.first(next, params![self.store], |_| Ok(())).await?.is_none() {
+        self.sql.execute(release(self.store, released.iter().collect())).await?;
+        if self.sql.fetch_first(first_held(self.store, 1)).await?.is_none() {
             self.end_hold().await?;
         }
         Ok(released)
     }
 
     async fn end_hold(&mut self) -> Result<()> {
-        self.sql.run("DELETE FROM held_item WHERE store = $1", params![self.store]).await?;
+        self.sql.execute(release_all(self.store)).await?;
         self.set_hold(None).await?;
         self.mark_all_due().await?;
         self.mark_retired_due().await
@@ -62,21 +90,16 @@ impl StoreWrite {
     async fn set_hold(&self, since: Option<Moment>) -> Result<()> {
         let mut settings = self.settings().await?;
         settings.delivery_epoch = settings.delivery_epoch.wrapping_add(1);
-        let sql = "UPDATE store SET held_since = $2, record = $3 WHERE store = $1";
-        self.sql.run(sql, params![self.store, since, Json(settings)]).await.map(drop)
+        self.sql.execute(save_hold(self.store, since, Json(settings))).await.map(drop)
     }
 }
 
 impl StoreScope {
     pub async fn hold(&self) -> Result<Option<Hold>> {
         let read = self.storage.database.read();
-        let sql = "SELECT held_since, (SELECT COUNT(*) FROM held_item WHERE store = $1) FROM store
-                   WHERE store = $1 AND held_since IS NOT NULL";
-        let found = read.first(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
-        let Some((since, items)) = found else { return Ok(None) };
-        let sql = "SELECT item_id FROM held_item WHERE store = $1 ORDER BY item_id LIMIT $2";
-        let examples = read.all(sql, params![self.key, EXAMPLES], |row| row.get()).await?;
-        Ok(Some(Hold { since, items, examples }))
+        let Some(HoldRow { held_since, items }) = read.fetch_first(hold_of(self.key)).await? else { return Ok(None) };
+        let examples = read.fetch_all(first_held(self.key, EXAMPLES)).await?;
+        Ok(Some(Hold { since: held_since, items, examples }))
     }
 
     /// False if it was not held.
