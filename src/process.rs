@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use axum::Router;
 use shelfgraph_api::{Access, Server};
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Backend, Stage, Storage};
+use shelfgraph_storage::{Backend, Clock, Stage, Storage};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -37,8 +37,10 @@ impl Process {
     pub async fn start(backend: &Backend, telemetry: &telemetry::Options, access: Access) -> Result<Self> {
         let telemetry = telemetry.start()?;
         let stop = stop_on_signal()?;
-        let storage =
-            stop.run_until_cancelled(Storage::open(backend)).await.context("stopped while it was starting")??;
+        let storage = stop
+            .run_until_cancelled(Storage::open(backend, Clock::default()))
+            .await
+            .context("stopped while it was starting")??;
         let renderer = Arc::<Renderer>::default();
         let server = Server::new(storage.clone(), renderer.clone(), telemetry.metrics.clone(), access, stop.clone());
         Ok(Self { storage, renderer, server, telemetry, stop, parts: TaskTracker::new() })

@@ -54,7 +54,7 @@ pub fn without_zero_fraction(code: &str) -> Option<&str> {
     (matches!(fraction, "0" | "00") && !whole.is_empty()).then_some(whole)
 }
 
-/// An id such as 10.5. Beside it, 10.0 is an id too and not a spreadsheet's way to write 10.
+/// Whether it is an id such as 10.5.
 pub fn has_fraction(id: &str) -> bool {
     id.contains('.') && without_zero_fraction(id).is_none() && !is_exponential(id)
 }

@@ -78,7 +78,9 @@ impl PriceFile {
             let cure = "save that column as text, or pass --force for new items";
             summary.stopped = Some(format!("the file has the store's id {id} with thousands points; {cure}"));
         }
-        if let Some(id) = comparison.held_with_fraction.filter(|_| self.shape.ids_lose_fractions && !rules.force) {
+        if let Some(id) =
+            comparison.held_with_fraction.filter(|_| self.shape.id_fractions.are_dropped(&self.shape) && !rules.force)
+        {
             summary.stopped = Some(fraction_doubt(&id));
         }
         if rules.check_only || summary.stopped.is_some() {

@@ -10,7 +10,7 @@ use shelfgraph_domain::refusal::quoted;
 use crate::header::Wanted;
 use crate::import::{Destination, fraction_doubt};
 use crate::sorted::{Group, Sorted};
-use crate::table::{Shape, Table};
+use crate::table::{Fractions, Shape, Table};
 use crate::{Doubt, Options, Progress, Remark, Role, Source, Summary, Unreadable, cell};
 
 const ITEM: Role = Role::Field("itemId");
@@ -49,9 +49,7 @@ const WANTED: &[Wanted] = &[
 pub struct LinkFile {
     shape: Shape,
     sorted: Sorted,
-    items_have_fractions: bool,
-    /// Some item id such as 10.0 is read as 10.
-    items_lose_fractions: bool,
+    item_fractions: Fractions,
 }
 
 /// One ESL of a file.
@@ -75,16 +73,12 @@ impl LinkFile {
             return Err(Unreadable::Columns { doubts: vec![doubt], heading: table.shape.heading.into() });
         }
         let at = table.shape.heading.at(ITEM);
-        let mut items_have_fractions = false;
-        let mut zero_fractions = false;
+        let mut item_fractions = Fractions::default();
         table.survey(progress, |row| {
-            let id = cell::trimmed(at.and_then(|at| row.get(at)).unwrap_or_default());
-            items_have_fractions |= cell::has_fraction(id);
-            zero_fractions |= cell::without_zero_fraction(id).is_some();
+            item_fractions.note(cell::trimmed(at.and_then(|at| row.get(at)).unwrap_or_default()))
         })?;
-        let items_lose_fractions = zero_fractions && !items_have_fractions && !table.shape.is_export;
         let (shape, sorted) = table.sort(progress)?;
-        Ok(Self { shape, sorted, items_have_fractions, items_lose_fractions })
+        Ok(Self { shape, sorted, item_fractions })
     }
 
     pub fn rows(&self) -> usize {
@@ -93,7 +87,7 @@ impl LinkFile {
 
     /// Why the file's item ids may mean other items of this store than they are read as.
     pub async fn doubt<D: Destination>(&self, store: &D) -> Result<Option<String>, D::Error> {
-        let mut after = self.items_lose_fractions.then(String::new);
+        let mut after = self.item_fractions.are_dropped(&self.shape).then(String::new);
         while let Some(last) = after {
             let mut page = store.tags(&last).await?;
             if let Some((id, _)) = page.iter().find(|(id, _)| cell::without_zero_fraction(id).is_some()) {
@@ -175,7 +169,7 @@ impl LinkFile {
     fn item(&self, row: &StringRecord) -> Result<Option<Value>, String> {
         let facings = self.shape.text(row, FACINGS).map_or(Ok(1), |text| whole("facings", &text))?;
         let named = [("itemId", ITEM), ("code", Role::Gtin)].map(|(key, role)| {
-            (key, role, self.shape.identifier(row, role, role == ITEM && self.items_have_fractions))
+            (key, role, self.shape.identifier(row, role, role == ITEM && self.item_fractions.are_meant))
         });
         let Some((key, role, name)) = named.into_iter().find(|(.., name)| !name.is_empty()) else { return Ok(None) };
         self.shape.damage(row, role, &name).map_or_else(|| Ok(Some(json!({ key: name, "facings": facings }))), Err)

@@ -38,9 +38,27 @@ pub struct Shape {
     named_width: usize,
     /// What the header has or most rows have, with the empty cells at their end.
     full_width: usize,
-    ids_have_fractions: bool,
-    /// Some id such as 10.0 is read as 10.
-    pub ids_lose_fractions: bool,
+    pub id_fractions: Fractions,
+}
+
+/// What the ids in one column have after a point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fractions {
+    /// Some id is like 10.5. Beside it, 10.0 is an id too, and not a spreadsheet's way to write 10.
+    pub are_meant: bool,
+    some_are_zero: bool,
+}
+
+impl Fractions {
+    pub fn note(&mut self, id: &str) {
+        self.are_meant |= cell::has_fraction(id);
+        self.some_are_zero |= cell::without_zero_fraction(id).is_some();
+    }
+
+    /// Whether some id such as 10.0 is read as 10.
+    pub fn are_dropped(self, shape: &Shape) -> bool {
+        self.some_are_zero && !self.are_meant && !shape.is_export
+    }
 }
 
 impl<S: Source> Table<S> {
@@ -101,26 +119,20 @@ impl<S: Source> Table<S> {
         })
     }
 
-    /// The first reading. `with_snapshots` sees the rows that lie under the header and have an id.
-    pub fn survey(
-        &mut self,
-        progress: Progress,
-        mut with_snapshots: impl FnMut(&StringRecord),
-    ) -> Result<(), Unreadable> {
+    /// The first reading. `inspect` sees the rows that lie under the header and have an id.
+    pub fn survey(&mut self, progress: Progress, mut inspect: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
         let mut widths = BTreeMap::<_, usize>::new();
         let mut rows = 0;
         let mut last_row = 0;
-        let mut fractions = false;
-        let mut zero_fractions = false;
+        let mut fractions = Fractions::default();
         self.rows(|shape, number, row| {
             *widths.entry(row.len()).or_default() += 1;
-            rows = rows + 1;
+            rows += 1;
             last_row = number;
             let id = cell::trimmed(shape.cell(row, Role::Id));
             if !id.is_empty() && shape.fault(row).is_none() {
-                fractions |= cell::has_fraction(id);
-                zero_fractions |= cell::without_zero_fraction(id).is_some();
-                with_snapshots(row);
+                fractions.note(id);
+                inspect(row);
             }
             report(progress, "reading", rows, None);
             Ok(())
@@ -131,8 +143,7 @@ impl<S: Source> Table<S> {
         let width = self.header.1.len();
         shape.rows = rows;
         shape.last_row = last_row;
-        shape.ids_have_fractions = fractions;
-        shape.ids_lose_fractions = zero_fractions && !fractions && !shape.is_export;
+        shape.id_fractions = fractions;
         shape.is_ragged = widths.keys().any(|&each| each != width);
         shape.full_width = usual_width.max(width);
         Ok(())
@@ -177,7 +188,7 @@ impl Shape {
     }
 
     pub fn id<'a>(&self, row: &'a StringRecord) -> Cow<'a, str> {
-        self.identifier(row, Role::Id, self.ids_have_fractions)
+        self.identifier(row, Role::Id, self.id_fractions.are_meant)
     }
 
     /// As it was before a spreadsheet took it for a number.

@@ -21,6 +21,7 @@ mod stores;
 pub use self::access::held_keys::HeldKey;
 pub use self::access::keys::{ApiKey, Caller, Recognition};
 pub use self::backup::{back_up, copy_to_postgres, mark_restored};
+pub use self::database::clock::Clock;
 pub use self::database::lists::{Applied, Slice};
 pub use self::database::row_keys::{EslKey, JobKey, LinkKey, StoreKey, TenantKey};
 pub use self::database::{Allowance, Purpose, Share, with_allowance};

@@ -60,13 +60,13 @@ impl std::ops::Deref for Storage {
 
 impl Storage {
     /// Migrates the database, and makes it first if it is a file that is absent.
-    pub async fn open(backend: &Backend) -> Result<Self, OpenError> {
+    pub async fn open(backend: &Backend, clock: Clock) -> Result<Self, OpenError> {
         let database = match backend {
             Backend::OneProcess { path } => Database::open_sqlite(path, false).await?,
             Backend::Shared { postgres, .. } => Database::open_postgres(postgres).await?,
         };
         let redis = if let Backend::Shared { redis, .. } = backend { Some(redis.as_str()) } else { None };
-        let storage = Self::on(database, redis).await?;
+        let storage = Self::on(database, redis, clock).await?;
         if redis.is_some() {
             storage.follow_postgres_clock().await?;
         }
@@ -74,7 +74,7 @@ impl Storage {
         Ok(storage)
     }
 
-    pub(crate) async fn on(database: Database, redis: Option<&str>) -> Result<Self, OpenError> {
+    pub(crate) async fn on(database: Database, redis: Option<&str>, clock: Clock) -> Result<Self, OpenError> {
         let (name, secret) = deployment(&database).await?;
         let signals = Arc::new(Signals::default());
         let queue = match redis {
@@ -83,7 +83,7 @@ impl Storage {
         };
         Ok(Self(Arc::new(Parts {
             database,
-            clock: Clock::default(),
+            clock,
             floors: OnceLock::new(),
             queue,
             signals,

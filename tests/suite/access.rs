@@ -1,8 +1,9 @@
 //! Keys, roles, store scopes and tenants.
 
 use serde_json::{Value, json};
+use shelfgraph_domain::time::DAY;
 
-use crate::harness::{Api, Shop, Site, Socket, codes, column, in_seconds, until};
+use crate::harness::{Api, ManualTime, Shop, Site, Socket, codes, column, in_seconds, until};
 
 /// Every root field, after the roles that may use it. `*` marks one that reaches a store or changes what all share.
 const RULES: &str = r#"
@@ -223,13 +224,16 @@ async fn a_revoked_key_opens_nothing_and_its_subscriptions_and_claims_end() {
     assert!(keys["nodes"][0]["revokedAt"].is_null() && keys["nodes"][1]["revokedAt"].is_string());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_key_expires_also_on_an_open_socket() {
-    let (_site, shop) = Shop::with_milk().await;
-    let input = json!({ "name": "brief", "role": "VIEWER", "expiresAt": in_seconds(5) });
+    let (time, shop) = ManualTime::with_milk("SIMULATOR").await;
+    shop.delivered().await;
+    let input = json!({ "name": "brief", "role": "VIEWER", "expiresAt": time.after(DAY) });
     let key = shop.api.mutate("apiKeyCreate", json!({ "input: ApiKeyInput!": input }), "secret").await;
     let brief = Shop { api: shop.api.with_key(key["secret"].as_str().unwrap()), ..shop };
-    assert_eq!(brief.watch(json!("s"), json!(null)).await.receive().await, Err(4403));
+    let mut socket = brief.watch(json!("s"), json!(null)).await;
+    time.skip(DAY);
+    assert_eq!(socket.receive().await, Err(4403));
     assert_eq!(brief.api.error("{ __typename }").await.as_deref(), Some("UNAUTHENTICATED"));
 }
 

@@ -1,8 +1,9 @@
 //! Auto-unlink.
 
 use serde_json::{Value, json};
+use shelfgraph_domain::time::DAY;
 
-use crate::harness::{Shop, column, in_seconds, until};
+use crate::harness::{ManualTime, Shop, column, in_seconds, until};
 
 async fn set_rule(shop: &Shop, condition: &str, grace: u32) {
     shop.call(&format!(
@@ -16,9 +17,9 @@ async fn items_on(shop: &Shop, barcode: &str) -> Value {
     if link.is_null() { link } else { column(&link["items"], "/itemId") }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_deleted_item_is_unlinked_after_the_grace_with_a_record_and_can_be_brought_back() {
-    let (_site, shop) = Shop::with_milk().await;
+    let (time, shop) = ManualTime::with_milk("SIMULATOR").await;
     shop.stock(1).await;
     shop.links(json!([{ "barcode": "s-0", "items": [{ "itemId": "i0" }, { "itemId": "milk" }] }])).await;
     shop.delete_item("milk").await;
@@ -29,7 +30,9 @@ async fn a_deleted_item_is_unlinked_after_the_grace_with_a_record_and_can_be_bro
     );
     assert_eq!(items_on(&shop, "e1").await, json!(["milk"]), "it is off at first");
 
-    set_rule(&shop, "item.deleted", 1).await;
+    set_rule(&shop, "item.deleted", 86_400).await;
+    assert_eq!(items_on(&shop, "e1").await, json!(["milk"]), "the grace has only begun");
+    time.skip(DAY);
     until("the unlinking", async || items_on(&shop, "e1").await.is_null().then_some(())).await;
     until("the other", async || (items_on(&shop, "s-0").await == json!(["i0"])).then_some(())).await;
     let changes =

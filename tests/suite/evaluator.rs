@@ -1,8 +1,9 @@
 //! Which design an ESL gets.
 
 use serde_json::{Value, json};
+use shelfgraph_domain::time::DAY;
 
-use crate::harness::{Shop, codes, design, in_seconds, milk, until};
+use crate::harness::{ManualTime, Shop, codes, design, in_seconds, milk, until};
 
 async fn chosen(shop: &Shop) -> Value {
     shop.esl("e1").await["link"]["studio"]["design"]["id"].take()
@@ -82,17 +83,18 @@ async fn a_rule_that_fails_is_a_problem_for_as_long_as_its_cause_lasts() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_scenario_opens_and_closes_by_the_clock() {
-    let (_site, shop) = Shop::with_milk().await;
+    let (time, shop) = ManualTime::with_milk("SIMULATOR").await;
     shop.publish("flash", design(5)).await;
-    let flash =
-        json!({ "id": "flash", "validFrom": in_seconds(2), "validUntil": in_seconds(3600), "designIds": ["flash"] });
+    let ends = time.after(2 * DAY);
+    let flash = json!({ "id": "flash", "validFrom": time.after(DAY), "validUntil": ends, "designIds": ["flash"] });
     shop.pack(json!([flash, { "id": "rest", "designIds": ["plain"] }])).await;
+    assert_eq!(chosen(&shop).await, "rest");
+    time.skip(DAY);
     until("the scenario to open", async || (chosen(&shop).await == "flash").then_some(())).await;
-    let afterwards = shop.preview(json!({ "barcode": "e1", "at": in_seconds(3600) })).await;
-    assert_eq!(
-        afterwards["hash"],
-        shop.preview(json!({ "eslTypeId": "t", "items": [milk()], "document": design(0) })).await["hash"]
-    );
+    let afterwards = shop.preview(json!({ "barcode": "e1", "at": ends })).await;
+    time.skip(DAY);
+    until("the scenario to close", async || (chosen(&shop).await == "rest").then_some(())).await;
+    assert_eq!(afterwards["hash"], shop.esl("e1").await["image"]["hash"]);
 }

@@ -9,7 +9,7 @@ use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::stores::{GatewayKind, StorePatch};
 use shelfgraph_render::{DesignChoice, Renderer};
-use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope, TenantScope};
+use shelfgraph_storage::{Batch, Clock, DueEsl, Storage, StoreScope, TenantScope};
 
 use crate::harness::{Shop, Site, codes, column, design, until};
 
@@ -23,7 +23,7 @@ impl Worker {
     /// Stops the site's own processes.
     async fn instead_of(site: &mut Site, shop: &Shop) -> Self {
         site.stop("TERM").await;
-        let storage = site.place.storage().await;
+        let storage = site.place.storage(Clock::default()).await;
         let tenant = storage.tenant(&TenantId::known("chain")).await.unwrap().unwrap();
         Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), tenant, storage }
     }

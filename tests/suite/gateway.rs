@@ -1,9 +1,11 @@
 //! The transmitter, as a store's gateway meets it.
 
+use std::time::Duration;
+
 use base64::Engine;
 use serde_json::{Value, json};
 
-use crate::harness::{Shop, Site, codes, design, until};
+use crate::harness::{ManualTime, Shop, Site, codes, design, until};
 
 /// With `e1` showing milk.
 pub async fn remote() -> (Site, Shop) {
@@ -44,11 +46,15 @@ async fn a_then_b_then_a_ends_on_a_and_costs_no_airtime_if_b_never_left() {
     assert_eq!(shop.next_frame().await["png"], shop.milk_at("1.29").await["png"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_frame_whose_lease_runs_out_is_sent_again_and_its_late_receipt_is_not_trusted() {
-    let (_site, shop) = remote().await;
+    let (time, shop) = ManualTime::with_milk("REMOTE").await;
+    shop.show_next().await;
     shop.reprice("milk", "2.22").await;
-    let lost = shop.claim(1, 60, 1).await;
+    let lost = shop.claim(1, 60, 60).await;
+    time.skip(Duration::from_secs(59));
+    assert_eq!(shop.state("e1").await, "WAITING");
+    time.skip(Duration::from_secs(1));
     until("the lease to end", async || (shop.state("e1").await == "FAILED").then_some(())).await;
     assert_eq!(
         codes(&shop.attempt("transmissionsRenew", json!({ "ids: [ID!]!": [lost[0]["id"]] })).await),
@@ -57,6 +63,7 @@ async fn a_frame_whose_lease_runs_out_is_sent_again_and_its_late_receipt_is_not_
 
     shop.reprice("milk", "3.33").await;
     shop.rendered().await;
+    time.skip(Duration::from_mins(1));
     let fresh = shop.next_frame().await;
     assert_eq!(shop.attempt("transmissionsRenew", json!({ "ids: [ID!]!": [fresh["id"]] })).await["changed"], 1);
     shop.acknowledge(&[fresh.clone(), lost[0].clone()], "SHOWN").await;

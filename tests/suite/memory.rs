@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use reqwest::multipart::Form;
 use serde_json::{Value, json};
 
-use crate::harness::{Place, Shop, Site, Socket, codes};
+use crate::harness::{Place, Process, Shop, Site, Socket, codes};
 
 const OVER: &str =
     "this request needs more than the limit of 167772160 bytes of memory; send or ask for fewer rows or fields";
@@ -141,4 +141,22 @@ async fn an_item_is_bounded_as_a_whole_and_a_larger_one_can_still_be_repriced_an
     let item = shop.item("old", "price regularPrice offers { offerId }").await;
     assert_eq!([&item["price"], &item["regularPrice"]], ["9.99", "10.50"]);
     assert_eq!(item["offers"].as_array().unwrap().len(), 10);
+}
+
+#[tokio::test]
+async fn new_prices_for_items_that_swell_when_they_are_parsed_take_little_memory() {
+    let (site, shop) = Shop::with_milk().await;
+    shop.stock(60).await;
+    for n in 0..60 {
+        shop.items(json!([{ "itemId": format!("i{n}"), "properties": { "p": vec![json!({ "a": 0 }); 7_500] } }])).await;
+    }
+    let prices = Value::from_iter((0..60).map(|n| json!({ "itemId": format!("i{n}"), "price": "2.50" })));
+    for dry_run in [true, false] {
+        let payload =
+            shop.attempt("itemsSet", json!({ "items: [ItemInput!]!": prices, "dryRun: Boolean!": dry_run })).await;
+        assert_eq!(payload["changed"], 60);
+    }
+    shop.delivered().await;
+    assert_stayed_small(&site);
+    assert!(site.processes.iter().filter_map(Process::peak_mib).all(|peak| peak <= 256));
 }

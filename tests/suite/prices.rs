@@ -1,8 +1,9 @@
 //! Items and their prices.
 
 use serde_json::{Value, json};
+use shelfgraph_domain::time::DAY;
 
-use crate::harness::{Shop, codes, in_seconds, until};
+use crate::harness::{ManualTime, Shop, codes, in_seconds, until};
 
 async fn history(shop: &Shop) -> Vec<Value> {
     let mut prices = Vec::new();
@@ -116,21 +117,36 @@ async fn single_offers_leave_the_others_and_a_dry_run_leaves_everything() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn every_change_of_what_the_shopper_pays_is_recorded() {
-    let (_site, shop) = Shop::with_milk().await;
+    let (time, shop) = ManualTime::with_milk("SIMULATOR").await;
     shop.items(json!([{ "itemId": "milk", "price": "1.39" }, { "itemId": "milk", "name": "Milk" },
         { "itemId": "milk", "price": "1.49" }]))
         .await;
     shop.delete_item("milk").await;
     shop.items(json!([{ "itemId": "milk", "price": "1.59", "offers": [{ "id": "brief", "price": "0.99",
-        "until": in_seconds(4) }] }]))
+        "until": time.after(DAY) }] }]))
         .await;
-    until("the offer to end", async || (shop.item("milk", "price").await["price"] == "1.59").then_some(())).await;
+    time.skip(DAY);
+    assert_eq!(shop.item("milk", "price").await["price"], "1.59");
     let expected = json!(["1.59", "0.99", null, "1.49", "1.39", "1.29"]);
     assert_eq!(json!(history(&shop).await), expected);
     shop.items(json!([{ "itemId": "milk", "offers": [] }])).await;
     assert_eq!(json!(history(&shop).await), expected);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_offer_is_shown_from_its_first_moment_to_its_last() {
+    let (time, shop) = ManualTime::with_milk("SIMULATOR").await;
+    let offer = json!({ "id": "week", "price": "0.99", "from": time.after(DAY), "until": time.after(8 * DAY) });
+    shop.items(json!([{ "itemId": "milk", "offers": [offer] }])).await;
+    let instant = std::time::Duration::from_micros(1);
+    for (wait, price) in [(DAY - instant, "1.29"), (instant, "0.99"), (7 * DAY - instant, "0.99"), (instant, "1.29")] {
+        time.skip(wait);
+        let expected = shop.milk_at(price).await;
+        until(price, async || (shop.esl("e1").await["image"]["hash"] == expected["hash"]).then_some(())).await;
+    }
+    assert_eq!(shop.esl("e1").await["image"]["revision"], 3);
 }
 
 #[tokio::test]

@@ -100,6 +100,23 @@ async fn no_price_of_a_backup_goes_out_until_it_is_sent_again() {
 }
 
 #[tokio::test]
+async fn an_offer_of_a_backup_holds_its_item_until_it_is_sent_again_or_removed() {
+    let (site, shop) = remote().await;
+    let offer = |id: &str| json!({ "id": id, "price": "0.99" });
+    let ended = json!({ "id": "ended", "price": "0.89", "until": in_seconds(-60) });
+    shop.items(json!([{ "itemId": "milk", "offers": [offer("mistake"), offer("meant"), ended] }])).await;
+    let (_site, shop) = Backup::of(&site).start_instead_of(site, shop).await;
+    for change in
+        [json!({ "itemId": "milk", "price": "1.29" }), json!({ "itemId": "milk", "offersSet": [offer("meant")] })]
+    {
+        shop.items(json!([change])).await;
+        assert_eq!(shop.read("hold { itemIds }").await, json!({ "itemIds": ["milk"] }));
+    }
+    shop.items(json!([{ "itemId": "milk", "offersRemove": ["mistake"] }])).await;
+    assert_eq!(shop.read("hold { items }").await, json!(null));
+}
+
+#[tokio::test]
 async fn an_admin_releases_a_store_and_the_history_vouches_for_nothing_since_the_backup() {
     let (site, shop) = remote().await;
     let backup = Backup::of(&site);

@@ -72,7 +72,10 @@ async fn amounts_of_one_currency_never_stand_for_another() {
     counts(&shop, &job).await;
 
     shop.delete_item("milk").await;
+    let in_euros = in_seconds(0);
     shop.call(to_kronor).await;
+    let late = json!({ "items: [ItemInput!]!": [{ "itemId": "tea", "price": "3.00" }], "asOf: DateTime": in_euros });
+    assert_eq!(codes(&shop.attempt("itemsSet", late).await), ["STALE"]);
     shop.reprice("milk", "12.90").await;
     assert_eq!(skips(&shop, &follow(&shop, "jobRollback", &job).await).await, ["milk null CURRENCY_CHANGED"]);
     assert!(shop.read("currencySince").await.is_string());

@@ -132,7 +132,7 @@ impl<'a> Tidy<'a> {
         } else if is_dropped {
             // An image that is left out keeps its place, since it may be mapped.
             tag = "rect";
-            attributes = attributes + " visibility=\"hidden\"";
+            attributes += " visibility=\"hidden\"";
         } else if node == self.root {
             _ = write!(attributes, " xmlns=\"{SVG}\"");
         }

@@ -93,7 +93,7 @@ impl<'a, 'input> Expansion<'a, 'input> {
         let times = if node.tag_name().name() == "textPath" { 100 } else { 1 };
         for part in node.children().chain(self.referred_to(node)?) {
             let (more, below) = self.of(part, depth + 1)?;
-            bytes = bytes + times * more;
+            bytes += times * more;
             levels = levels.max(below + 1);
             limit(bytes, EXPANDED_BYTES, "bytes of drawing, with each reference expanded,")?;
         }

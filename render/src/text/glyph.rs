@@ -41,7 +41,7 @@ impl Glyph {
         while let Some((strip, rest)) = strips.split_at_checked(ink.height as usize) {
             canvas.stamp(left, y + ink.y, strip, color);
             strips = rest;
-            left = left + (STRIP_BITS >> (depth / 2)) as i32;
+            left += (STRIP_BITS >> (depth / 2)) as i32;
         }
     }
 

@@ -104,7 +104,7 @@ impl Caller {
         let mut revocations = self.tenant.storage.signals.listen(self.tenant.revocations());
         let expiry = async {
             match self.expires_at {
-                Some(end) => tokio::time::sleep(end.since(self.tenant.storage.now())).await,
+                Some(end) => self.tenant.storage.clock.sleep_until(end).await,
                 None => std::future::pending().await,
             }
         };

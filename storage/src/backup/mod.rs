@@ -8,7 +8,7 @@ use shelfgraph_domain::time::Moment;
 pub use self::copy::copy_to_postgres;
 pub(crate) use self::recovery::Floors;
 use crate::database::{Database, params};
-use crate::{OpenError, Storage};
+use crate::{Clock, OpenError, Storage};
 
 async fn open_beside(url: &str) -> Result<Database, OpenError> {
     match url.split_once("://") {
@@ -50,7 +50,7 @@ impl Storage {
             Err(OpenError::InUse(_)) => open_beside(url).await?,
             opened => opened?,
         };
-        let storage = Self::on(database, None).await?;
+        let storage = Self::on(database, None, Clock::default()).await?;
         storage.hold_restored_keys().await?;
         Ok(storage)
     }

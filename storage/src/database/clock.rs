@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use shelfgraph_domain::time::Moment;
+use tokio::sync::watch;
 
 use super::params;
 use crate::storage::Parts;
@@ -15,14 +16,31 @@ const BETWEEN_READINGS: Duration = Duration::from_secs(5);
 const FIRST_READINGS: usize = 3;
 
 #[derive(Default)]
-pub(crate) struct Clock {
+pub struct Clock {
     /// The time at one instant of the monotonic clock. Without it, the machine's own time counts.
     anchor: RwLock<Option<(Instant, Moment)>>,
+    manual: Option<watch::Sender<Moment>>,
 }
 
 impl Clock {
-    pub fn now(&self) -> Moment {
-        self.anchor.read().map_or_else(Moment::now, |(instant, moment)| moment + instant.elapsed())
+    /// A clock for tests of time, and the handle that sets it. It does not run by itself.
+    pub fn manual(start: Moment) -> (Self, watch::Sender<Moment>) {
+        let time = watch::Sender::new(start);
+        (Self { manual: Some(time.clone()), ..Self::default() }, time)
+    }
+
+    pub(crate) fn now(&self) -> Moment {
+        match &self.manual {
+            Some(time) => *time.borrow(),
+            None => self.anchor.read().map_or_else(Moment::now, |(instant, moment)| moment + instant.elapsed()),
+        }
+    }
+
+    pub(crate) async fn sleep_until(&self, moment: Moment) {
+        match &self.manual {
+            Some(time) => _ = time.subscribe().wait_for(|&now| moment <= now).await,
+            None => tokio::time::sleep(moment.since(self.now())).await,
+        }
     }
 
     /// The database has read its clock at some point of the round trip, so the time is known only that closely.

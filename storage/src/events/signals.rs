@@ -67,9 +67,10 @@ impl Signals {
         let mut alarm = self.alarm.subscribe();
         loop {
             let set_for = *alarm.borrow_and_update();
-            let wait = set_for.unwrap_or(Moment(i64::MAX)).since(clock.now());
-            if tokio::time::timeout(wait, alarm.changed()).await.is_err() {
-                return;
+            tokio::select! {
+                biased;
+                _ = alarm.changed() => {}
+                () = clock.sleep_until(set_for.unwrap_or(Moment(i64::MAX))) => return,
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Starts the program, and speaks to it as a shop would.
 
 mod api;
+mod manual_time;
 mod process;
 mod proxy;
 mod services;
@@ -11,6 +12,7 @@ mod socket;
 use std::time::Duration;
 
 pub use self::api::{Api, codes, column};
+pub use self::manual_time::ManualTime;
 pub use self::process::{Process, shelfgraph};
 pub use self::proxy::Link;
 pub use self::services::Services;

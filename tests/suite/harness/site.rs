@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use shelfgraph_storage::{Backend, Storage};
+use shelfgraph_storage::{Backend, Clock, Storage};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
@@ -93,8 +93,8 @@ impl Place {
     }
 
     /// For what no request can bring about.
-    pub async fn storage(&self) -> Storage {
-        Storage::open(&Backend::of(&self.database, self.redis.as_deref()).unwrap()).await.unwrap()
+    pub async fn storage(&self, clock: Clock) -> Storage {
+        Storage::open(&Backend::of(&self.database, self.redis.as_deref()).unwrap(), clock).await.unwrap()
     }
 }
 
