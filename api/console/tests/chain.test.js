@@ -124,27 +124,21 @@ test("a campaign is tried, started, shows its failure, and is rolled back", asyn
   });
 });
 
-test("an offer starts on the store's clock", async () => {
-  await shop.visit("/campaigns/new", async (page) => {
-    await box(page, "The offer's name").fill("week-1");
-    await box(page, "From").fill("2020-01-01T08:00");
-    await box(page, "Items").fill("odd 7.49");
-    await press(page, "Try it");
-    await press(page, "Start the campaign");
-    await sees(page.locator(".heading"), "Completed");
-  });
-  assert.equal(await shop.price("main", "odd"), "7.49");
-});
-
-test("an offer without a start begins now, and so wins over an older one", async () => {
-  await shop.visit("/campaigns/new", async (page) => {
-    await box(page, "The offer's name").fill("week-2");
-    await box(page, "Items").fill("odd 6.99");
-    await press(page, "Try it");
-    await press(page, "Start the campaign");
-    await sees(page.locator(".heading"), "Completed");
-  });
-  assert.equal(await shop.price("main", "odd"), "6.99");
+test("an offer starts on the store's clock, and one without a start begins now and wins over it", async () => {
+  for (const [name, from, price] of [
+    ["week-1", "2020-01-01T08:00", "7.49"],
+    ["week-2", "", "6.99"],
+  ]) {
+    await shop.visit("/campaigns/new", async (page) => {
+      await box(page, "The offer's name").fill(name);
+      await box(page, "From").fill(from);
+      await box(page, "Items").fill(`odd ${price}`);
+      await press(page, "Try it");
+      await press(page, "Start the campaign");
+      await sees(page.locator(".heading"), "Completed");
+    });
+    assert.equal(await shop.price("main", "odd"), price);
+  }
 });
 
 test("the demo's link signs in, and leaves no key in the address", async () => {

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use axum::Router;
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -34,31 +35,34 @@ pub fn client_time() -> Duration {
 }
 
 /// Serves until `stop`, and then lets the requests that have begun finish.
-pub async fn serve(listener: TcpListener, routes: Router, stop: CancellationToken) {
-    let connections = TaskTracker::new();
-    let table = Table::new();
-    let routes = routes.with_state(());
-    let accept = async {
-        loop {
-            match listener.accept().await {
-                Ok((stream, _)) => {
-                    while !table.make_room() {
+pub fn serve(listener: TcpListener, routes: Router, stop: CancellationToken) -> BoxFuture<'static, ()> {
+    Box::pin(async move {
+        let connections = TaskTracker::new();
+        let table = Table::new();
+        let routes = routes.with_state(());
+        let accept = async {
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => {
+                        while !table.make_room() {
+                            tokio::time::sleep(PAUSE).await;
+                        }
+                        connections.spawn(converse(stream, table.enter(), routes.clone(), stop.child_token()));
+                    }
+                    Err(error) if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {
+                    }
+                    Err(error) => {
+                        table.warn(format_args!("cannot accept a connection: {error}"));
                         tokio::time::sleep(PAUSE).await;
                     }
-                    connections.spawn(converse(stream, table.enter(), routes.clone(), stop.child_token()));
-                }
-                Err(error) if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
-                Err(error) => {
-                    table.warn(format_args!("cannot accept a connection: {error}"));
-                    tokio::time::sleep(PAUSE).await;
                 }
             }
-        }
-    };
-    stop.run_until_cancelled(accept).await;
-    drop(listener);
-    connections.close();
-    connections.wait().await;
+        };
+        stop.run_until_cancelled(accept).await;
+        drop(listener);
+        connections.close();
+        connections.wait().await;
+    })
 }
 
 async fn converse(stream: TcpStream, peer: Arc<Peer>, routes: Router, stop: CancellationToken) {

@@ -1,10 +1,14 @@
 //! PostgreSQL, with no wait that does not end.
+//!
+//! The driver's futures are large, so they are boxed here. Otherwise each would be part of every caller's future, on
+//! either database, and would be compiled again for each caller.
 
 mod pool;
 
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use futures_util::future::BoxFuture;
 use sqlx::postgres::{PgArguments, PgConnection, PgPool, PgRow};
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Row, Transaction};
@@ -53,29 +57,39 @@ impl Postgres {
         Ok(postgres)
     }
 
-    pub async fn check(&self) -> Result<()> {
-        let row = in_time(statement(format!("{IS_READ_ONLY} FROM deployment")).fetch_one(&self.pool)).await?;
-        self.noting_read_only(if row.try_get(0)? { Err(Error::ReadOnly) } else { Ok(()) })
+    pub fn check(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            let row = in_time(statement(format!("{IS_READ_ONLY} FROM deployment")).fetch_one(&self.pool)).await?;
+            self.noting_read_only(if row.try_get(0)? { Err(Error::ReadOnly) } else { Ok(()) })
+        })
     }
 
     pub fn read(&self) -> Session {
         Session { postgres: self.clone(), transaction: None, _permits: Permits::new() }
     }
 
-    pub async fn snapshot(&self) -> Result<Session> {
-        let place = in_time(share::take_place()).await?;
-        let transaction = in_time(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?;
-        Ok(Session {
-            postgres: self.clone(),
-            transaction: Some(transaction.into()),
-            _permits: Permits::from_iter(place),
+    pub fn snapshot(&self) -> BoxFuture<'_, Result<Session>> {
+        Box::pin(async move {
+            let place = in_time(share::take_place()).await?;
+            let transaction = in_time(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")).await?;
+            Ok(Session {
+                postgres: self.clone(),
+                transaction: Some(transaction.into()),
+                _permits: Permits::from_iter(place),
+            })
         })
     }
 
     pub async fn write(&self, permits: impl Future<Output = Permits>) -> Result<Session> {
         let permits = in_time(async { Result::<_>::Ok(permits.await) }).await?;
-        let transaction = in_time(self.pool.begin()).await?;
-        Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _permits: permits })
+        self.begin(permits).await
+    }
+
+    fn begin(&self, permits: Permits) -> BoxFuture<'_, Result<Session>> {
+        Box::pin(async move {
+            let transaction = in_time(self.pool.begin()).await?;
+            Ok(Session { postgres: self.clone(), transaction: Some(transaction.into()), _permits: permits })
+        })
     }
 
     pub async fn close(&self) -> Result<()> {
@@ -118,19 +132,19 @@ async fn fetch_allowed(statement: Statement, connection: &mut PgConnection) -> R
     Ok(rows)
 }
 
-/// The driver's futures are large, and unboxed they would be part of every caller's, on either database.
-fn in_time<T, E: Into<Error>>(call: impl Future<Output = Result<T, E>>) -> impl Future<Output = Result<T>> {
-    let call = Box::pin(timeout(PATIENCE, call));
-    async { call.await.map_err(|_| Error::Timeout)?.map_err(Into::into) }
+async fn in_time<T, E: Into<Error>>(call: impl Future<Output = Result<T, E>>) -> Result<T> {
+    timeout(PATIENCE, call).await.map_err(|_| Error::Timeout)?.map_err(Into::into)
 }
 
 impl Session {
-    pub async fn all(&self, sql: String, params: Vec<Param>) -> Result<Vec<PgRow>> {
-        let statement = params.into_iter().fold(statement(sql), bind);
-        self.postgres.noting_read_only(match &self.transaction {
-            None => in_time(self.postgres.fetch_within_share(statement)).await,
-            Some(_) if share::is_abandoned() => Err(Error::Abandoned),
-            Some(transaction) => in_time(fetch_allowed(statement, &mut **transaction.lock().await)).await,
+    pub fn all(&self, sql: String, params: Vec<Param>) -> BoxFuture<'_, Result<Vec<PgRow>>> {
+        Box::pin(async move {
+            let statement = params.into_iter().fold(statement(sql), bind);
+            self.postgres.noting_read_only(match &self.transaction {
+                None => in_time(self.postgres.fetch_within_share(statement)).await,
+                Some(_) if share::is_abandoned() => Err(Error::Abandoned),
+                Some(transaction) => in_time(fetch_allowed(statement, &mut **transaction.lock().await)).await,
+            })
         })
     }
 
@@ -161,28 +175,34 @@ impl Session {
         }
     }
 
-    pub async fn run_script(&self, sql: &str) -> Result<()> {
-        let script = sqlx::raw_sql(AssertSqlSafe(sql));
-        match &self.transaction {
-            None => script.execute(&self.postgres.pool).await?,
-            Some(transaction) => script.execute(&mut **transaction.lock().await).await?,
-        };
-        Ok(())
+    pub fn run_script<'a>(&'a self, sql: &'a str) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let script = sqlx::raw_sql(AssertSqlSafe(sql));
+            match &self.transaction {
+                None => script.execute(&self.postgres.pool).await?,
+                Some(transaction) => script.execute(&mut **transaction.lock().await).await?,
+            };
+            Ok(())
+        })
     }
 
-    async fn execute(&self, statement: Statement) -> Result<u64> {
-        let outcome = match &self.transaction {
-            None => in_time(statement.execute(&self.postgres.pool)).await,
-            Some(transaction) => in_time(statement.execute(&mut **transaction.lock().await)).await,
-        };
-        Ok(self.postgres.noting_read_only(outcome)?.rows_affected())
+    fn execute(&self, statement: Statement) -> BoxFuture<'_, Result<u64>> {
+        Box::pin(async move {
+            let outcome = match &self.transaction {
+                None => in_time(statement.execute(&self.postgres.pool)).await,
+                Some(transaction) => in_time(statement.execute(&mut **transaction.lock().await)).await,
+            };
+            Ok(self.postgres.noting_read_only(outcome)?.rows_affected())
+        })
     }
 
-    pub async fn commit(self) -> Result<()> {
-        match self.transaction {
-            None => Ok(()),
-            Some(transaction) => in_time(transaction.into_inner().commit()).await,
-        }
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            match self.transaction {
+                None => Ok(()),
+                Some(transaction) => in_time(transaction.into_inner().commit()).await,
+            }
+        })
     }
 }
 
