@@ -18,7 +18,7 @@ pub enum Error {
     Conflict,
     #[error("the database is damaged ({0}); restore a backup")]
     Damaged(Cause),
-    /// It would fail in the same way again.
+    /// The same call would fail in the same way again.
     #[error("the database failed: {0}")]
     Failed(Cause),
     #[error("the client that asked has gone")]
@@ -56,7 +56,8 @@ impl From<sqlx::Error> for Error {
             (_, "23505" | "40001" | "40P01") => Self::Conflict,
             (_, "25006") => Self::ReadOnly,
             (_, "XX001" | "XX002") => Self::Damaged(error.into()),
-            // The connection, the login, a missing database, resources, locks, the operator or a time-out, and the disk.
+            // In this order, the classes are: the connection, the login, a missing database, a lack of resources, a
+            // lock, a stop by the operator or by a time-out, and the disk.
             ("08" | "28" | "3D" | "53" | "55" | "57" | "58", _) => Self::Unavailable(error.into()),
             // A transaction has been idle or open for too long.
             (_, "25P03" | "25P04") => Self::Unavailable(error.into()),
@@ -120,7 +121,7 @@ pub enum OpenError {
     Database(#[from] Error),
 }
 
-/// `?` for a refusal, in a function that returns `Result<Checked<_>>`.
+/// Does for a refusal what `?` does for an error, in a function that returns `Result<Checked<_>>`.
 macro_rules! refuse {
     ($checked:expr) => {
         match $checked {

@@ -2,18 +2,23 @@
 
 use std::sync::{Arc, OnceLock};
 
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{EntityTrait, Set};
 use shelfgraph_domain::id::TenantId;
 use shelfgraph_domain::labels::pass::Lane;
 
 use crate::access::keys::new_secret;
 use crate::backup::Floors;
 use crate::database::clock::Clock;
-use crate::database::{Database, Purpose, Share, params};
+use crate::database::entities::deployment;
+use crate::database::{Connection, Database, Purpose, Share};
 use crate::events::Pace;
 use crate::events::signals::Signals;
 use crate::library::Libraries;
 use crate::queue::{Consumer, Queue, Stream};
-use crate::{OpenError, Result, TenantKey};
+use crate::{Error, OpenError, Result, TenantKey};
+
+const DEPLOYMENT_NAME_LENGTH: usize = 12;
 
 /// Where the data and the queue are.
 #[derive(Clone)]
@@ -75,7 +80,7 @@ impl Storage {
     }
 
     pub(crate) async fn on(database: Database, redis: Option<&str>) -> Result<Self, OpenError> {
-        let (name, secret) = deployment(&database).await?;
+        let deployment::Model { name, secret, .. } = find_or_create_deployment(&database).await?;
         let signals = Arc::new(Signals::default());
         let queue = match redis {
             None => Queue::local(),
@@ -107,7 +112,7 @@ impl Storage {
         self.queue.check().await
     }
 
-    /// The same in every process of one deployment, and known to no client.
+    /// This secret is the same in every process of one deployment, and no client knows it.
     pub fn signing_secret(&self) -> &str {
         &self.secret
     }
@@ -117,17 +122,25 @@ impl Storage {
     }
 }
 
-/// The name keeps deployments apart that share a Redis.
-async fn deployment(database: &Database) -> Result<(String, String)> {
-    let write = database.write(TenantKey(0), Lane::Urgent).await?;
-    let insert = "INSERT INTO deployment (one, name, secret) VALUES (1, $1, $2) ON CONFLICT DO NOTHING";
-    write.run(insert, params![&new_secret()?[..12], new_secret()?]).await?;
-    let found = write.one("SELECT name, secret FROM deployment", params![], |row| Ok((row.get()?, row.get()?))).await?;
+async fn find_or_create_deployment(database: &Database) -> Result<deployment::Model> {
+    let write = database.write_deployment(Lane::Urgent).await?;
+    let new = deployment::ActiveModel {
+        one: Set(1),
+        name: Set(new_secret()?[..DEPLOYMENT_NAME_LENGTH].to_owned()),
+        secret: Set(new_secret()?),
+        ..Default::default()
+    };
+    write.change(deployment::Entity::insert(new).on_conflict(OnConflict::new().do_nothing().to_owned())).await?;
+    let found = read_deployment(&write).await?;
     write.commit().await?;
     Ok(found)
 }
 
-/// Had only by presenting one of the tenant's keys.
+pub(crate) async fn read_deployment(sql: &Connection) -> Result<deployment::Model> {
+    sql.model(deployment::Entity::find()).await?.ok_or_else(|| Error::unreadable("the deployment's row is missing"))
+}
+
+/// The way to one tenant's data. A request gets it only by presenting one of the tenant's keys.
 #[derive(Clone)]
 pub struct TenantScope {
     pub(crate) storage: Storage,

@@ -20,3 +20,24 @@ pub(crate) mod tenant {
 
     impl ActiveModelBehavior for ActiveModel {}
 }
+
+pub(crate) mod api_key {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+    #[sea_orm(table_name = "api_key")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub hash: String,
+        pub tenant: i64,
+        pub id: String,
+        pub record: String,
+        pub revoked_at: Option<i64>,
+        pub held: bool,
+    }
+
+    #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+    pub enum Relation {}
+
+    impl ActiveModelBehavior for ActiveModel {}
+}

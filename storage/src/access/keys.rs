@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Set};
 use serde::{Deserialize, Serialize};
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::id::TenantId;
@@ -11,13 +12,29 @@ use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::time::Moment;
 
+use super::entities::api_key;
 use super::tenants::FIRST_TENANT;
-use crate::database::{Columns, Connection, Json, params};
+use crate::database::{Connection, Json, rows, statements, to_json};
 use crate::events::signals::Signal;
-use crate::{Error, Result, Slice, Storage, StoreKey, TenantKey, TenantScope};
+use crate::{Error, Result, Slice, Storage, TenantKey, TenantScope};
 
-/// For a revocation from the command line, or one whose signal was lost.
+/// A key is checked again this often, because the command line sends no signal, and a signal can be lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(60);
+const LOOK_AGAIN_AFTER_ERROR: Duration = Duration::from_secs(1);
+
+pub(super) const SELECT_KEY_WITH_TENANT: &str =
+    "SELECT tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant) AS tenant_id, record, revoked_at, held
+     FROM api_key k";
+
+rows! {
+    pub(super) struct StoredKey { record: Json<ApiKey>, revoked_at: Option<Moment>, held: bool }
+
+    pub(super) struct KeyWithTenant { tenant: TenantKey, tenant_id: TenantId, key: StoredKey }
+}
+
+statements! {
+    fn key_by_hash(hash: String) -> KeyWithTenant = format!("{SELECT_KEY_WITH_TENANT} WHERE hash = {hash}");
+}
 
 #[derive(Clone)]
 pub struct Caller {
@@ -48,11 +65,18 @@ pub enum Recognition {
     Unknown,
 }
 
-pub(crate) const KEY_COLUMNS: &str = "record, revoked_at, held";
+impl From<StoredKey> for ApiKey {
+    fn from(stored: StoredKey) -> Self {
+        Self { revoked_at: stored.revoked_at, is_held: stored.held, ..stored.record.0 }
+    }
+}
 
-pub(crate) fn read_key(row: &mut Columns) -> Result<ApiKey> {
-    let key = row.json()?;
-    Ok(ApiKey { revoked_at: row.optional()?, is_held: row.get()?, ..key })
+fn keys_of(tenant: TenantKey) -> Select<api_key::Entity> {
+    api_key::Entity::find().filter(api_key::Column::Tenant.eq(tenant.0))
+}
+
+async fn read_keys(sql: &Connection, select: Select<api_key::Entity>) -> Result<Vec<ApiKey>> {
+    Ok(sql.selected::<StoredKey>(select).await?.into_iter().map(ApiKey::from).collect())
 }
 
 impl ApiKey {
@@ -63,12 +87,10 @@ impl ApiKey {
 
 impl Storage {
     pub async fn authenticate(&self, secret: &str) -> Result<Recognition> {
-        let sql = "SELECT k.tenant, (SELECT id FROM tenant t WHERE t.tenant = k.tenant), record, revoked_at, held
-                   FROM api_key k WHERE hash = $1";
-        let read = |row: &mut Columns| {
-            Ok((TenantScope { storage: self.clone(), key: row.get()?, id: row.get()? }, read_key(row)?))
-        };
-        let found = self.database.read().first(sql, params![hash(secret)], read).await?;
+        let found = self.database.read().fetch_first(key_by_hash(hash(secret))).await?.map(|row| {
+            let tenant = TenantScope { storage: self.clone(), key: row.tenant, id: row.tenant_id };
+            (tenant, ApiKey::from(row.key))
+        });
         Ok(match found.filter(|(_, key)| key.is_valid(self.now())) {
             None => Recognition::Unknown,
             Some((_, key)) if key.is_held => Recognition::Held,
@@ -85,10 +107,8 @@ impl Storage {
     pub async fn replace_operator_key(&self) -> Result<String> {
         let secret = new_key()?;
         let tenant = self.tenant(&TenantId::known(FIRST_TENANT)).await?.ok_or(Error::Gone)?;
-        let write = self.database.write(tenant.key, Lane::Urgent).await?;
-        let keys: Vec<_> = write
-            .all("SELECT record, revoked_at, held FROM api_key WHERE tenant = $1", params![tenant.key], read_key)
-            .await?;
+        let write = self.database.write_tenant(tenant.key, Lane::Urgent).await?;
+        let keys = read_keys(&write, keys_of(tenant.key)).await?;
         for key in keys.iter().filter(|key| key.grant.operator) {
             revoke(&write, tenant.key, &key.id, self.now()).await?;
         }
@@ -99,9 +119,9 @@ impl Storage {
 }
 
 impl Caller {
-    /// Ready once its key is revoked or has expired. While the database is away, it is taken to hold.
+    /// Waits until the caller's key is revoked or has expired. While the database is away, the key counts as valid.
     pub async fn lapsed(&self) {
-        let mut revocations = self.tenant.storage.signals.listen(self.tenant.revocations());
+        let mut revocations = self.tenant.storage.signals.listen(self.tenant.key.revocation_signal());
         let expiry = async {
             match self.expires_at {
                 Some(end) => tokio::time::sleep(end.since(self.tenant.storage.now())).await,
@@ -114,7 +134,7 @@ impl Caller {
                 let pause = match self.tenant.api_key(id).await {
                     Ok(Some(key)) if key.is_valid(self.tenant.storage.now()) => LOOK_AGAIN,
                     Ok(_) => return,
-                    Err(_) => Duration::from_secs(1),
+                    Err(_) => LOOK_AGAIN_AFTER_ERROR,
                 };
                 _ = tokio::time::timeout(pause, revocations.changed()).await;
             }
@@ -126,23 +146,23 @@ impl Caller {
 impl TenantScope {
     pub async fn create_key(&self, grant: Grant, expires_at: Option<Moment>) -> Result<(String, ApiKey)> {
         let secret = new_key()?;
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         crate::library::lock(&write, self.key).await?;
         let key = add_key(write, self.key, &secret, grant, self.storage.now(), expires_at).await?;
         Ok((secret, key))
     }
 
     pub async fn api_key(&self, id: &str) -> Result<Option<ApiKey>> {
-        let sql = "SELECT record, revoked_at, held FROM api_key WHERE tenant = $1 AND id = $2";
-        self.storage.database.read().first(sql, params![self.key, id], read_key).await
+        let select = keys_of(self.key).filter(api_key::Column::Id.eq(id));
+        Ok(read_keys(&self.storage.database.read(), select).await?.pop())
     }
 
     pub async fn list_keys(&self, after: &str, first: usize) -> Result<Slice<ApiKey>> {
-        let sql = "SELECT record, revoked_at, held FROM api_key WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3";
-        Ok(Slice::cut(
-            self.storage.database.read().all(sql, params![self.key, after, first + 1], read_key).await?,
-            first,
-        ))
+        let select = keys_of(self.key)
+            .filter(api_key::Column::Id.gt(after))
+            .order_by_asc(api_key::Column::Id)
+            .limit(first as u64 + 1);
+        Ok(Slice::cut(read_keys(&self.storage.database.read(), select).await?, first))
     }
 
     pub async fn revoke_key(&self, id: &str) -> Result<Checked<ApiKey>> {
@@ -153,7 +173,7 @@ impl TenantScope {
             Some(key) => key,
             None => return Ok(Err(Refusal::not_found("key", id))),
         };
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         revoke(&write, self.key, id, self.storage.now()).await?;
         write.commit().await?;
         self.announce_revocation();
@@ -161,18 +181,17 @@ impl TenantScope {
     }
 
     pub(crate) fn announce_revocation(&self) {
-        self.storage.announce(Signal::Changed(self.revocations()));
-    }
-
-    /// No store is ever given this key.
-    fn revocations(&self) -> StoreKey {
-        *self.key.stores().end()
+        self.storage.announce(Signal::Changed(self.key.revocation_signal()));
     }
 }
 
 async fn revoke(write: &Connection, tenant: TenantKey, id: &str, now: Moment) -> Result<()> {
-    let sql = "UPDATE api_key SET revoked_at = $3, held = FALSE WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL";
-    write.run(sql, params![tenant, id, now]).await.map(drop)
+    let update = api_key::Entity::update_many()
+        .set(api_key::ActiveModel { revoked_at: Set(Some(now.0)), held: Set(false), ..Default::default() })
+        .filter(api_key::Column::Tenant.eq(tenant.0))
+        .filter(api_key::Column::Id.eq(id))
+        .filter(api_key::Column::RevokedAt.is_null());
+    write.change(update).await.map(drop)
 }
 
 pub(crate) async fn add_key(
@@ -183,12 +202,17 @@ pub(crate) async fn add_key(
     created_at: Moment,
     expires_at: Option<Moment>,
 ) -> Result<ApiKey> {
-    // It starts with the time, so that keys are listed in the order in which they were made.
-
+    // The id starts with the time, so that keys are listed in the order in which they were made.
     let id = format!("{:x}{}", created_at.0, &new_secret()?[..4]);
     let key = ApiKey { id, grant, created_at, expires_at, revoked_at: None, is_held: false };
-    let sql = "INSERT INTO api_key (hash, tenant, id, record) VALUES ($1, $2, $3, $4)";
-    write.run(sql, params![hash(secret), tenant, key.id.as_str(), Json(&key)]).await?;
+    let row = api_key::ActiveModel {
+        hash: Set(hash(secret)),
+        tenant: Set(tenant.0),
+        id: Set(key.id.clone()),
+        record: Set(to_json(&key)),
+        ..Default::default()
+    };
+    write.change(api_key::Entity::insert(row)).await?;
     write.commit().await.map(|()| key)
 }
 

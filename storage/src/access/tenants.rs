@@ -1,6 +1,7 @@
 //! Tenants, as the operator makes, lists and deletes them.
 
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Set};
 use shelfgraph_domain::access::Grant;
 use shelfgraph_domain::id::{StoreId, TenantId};
 use shelfgraph_domain::labels::pass::Lane;
@@ -9,10 +10,13 @@ use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 
 use super::entities::tenant;
 use super::keys::{add_key, new_key};
-use crate::database::params;
+use crate::database::{StatementBuilder, statements};
+use crate::stores::entities::store;
+use crate::stores::stores_of;
 use crate::{ApiKey, Result, Slice, Storage, TenantKey, TenantScope};
 
 pub(crate) const FIRST_TENANT: &str = "default";
+/// The tables whose rows are deleted with their tenant.
 const TABLES: [&str; 12] = [
     "job_line",
     "glass_time",
@@ -28,6 +32,10 @@ const TABLES: [&str; 12] = [
     "tenant",
 ];
 
+statements! {
+    fn take_tenant_key() -> TenantKey = "UPDATE deployment SET last_tenant = last_tenant + 1 RETURNING last_tenant";
+}
+
 impl Storage {
     /// On the first start, creates the tenant `default` and returns the operator's key.
     pub async fn bootstrap(&self, chosen: Option<&str>) -> Result<Option<String>> {
@@ -42,17 +50,22 @@ impl Storage {
     }
 
     async fn add_tenant(&self, id: &TenantId, secret: &str, grant: Grant) -> Result<Checked<ApiKey>> {
-        let write = self.database.write(TenantKey(0), Lane::Urgent).await?;
-        let number = "UPDATE deployment SET last_tenant = last_tenant + 1 RETURNING last_tenant";
-        let tenant: TenantKey = write.one(number, params![], |row| row.get()).await?;
-        let sql = "INSERT INTO tenant (tenant, id, history_days) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        if write.run(sql, params![tenant, id, i64::from(Settings::default().history_days)]).await? == 0 {
+        let write = self.database.write_deployment(Lane::Urgent).await?;
+        let tenant = write.fetch_one(take_tenant_key()).await?;
+        let row = tenant::ActiveModel {
+            tenant: Set(tenant.0),
+            id: Set(id.to_string()),
+            history_days: Set(Settings::default().history_days.into()),
+            ..Default::default()
+        };
+        let insert = tenant::Entity::insert(row).on_conflict(OnConflict::new().do_nothing().to_owned());
+        if write.change(insert).await? == 0 {
             return Ok(Err(Refusal::new(Code::AlreadyExists, format!("there is already a tenant {id}"))));
         }
         add_key(write, tenant, secret, grant, self.now(), None).await.map(Ok)
     }
 
-    /// For the operator, and for a token that names it.
+    /// Opens a tenant without one of its keys. That is only for the operator, and for a token that names the tenant.
     pub async fn tenant(&self, id: &TenantId) -> Result<Option<TenantScope>> {
         let select = tenant::Entity::find().filter(tenant::Column::Id.eq(id.as_str()));
         let found = self.database.read().model(select).await?;
@@ -67,19 +80,21 @@ impl Storage {
 }
 
 impl TenantScope {
-    /// With its library, keys and jobs. Its stores must have been deleted.
+    /// Deletes the tenant with its library, keys and jobs. Its stores must have been deleted.
     pub async fn delete(&self) -> Result<Checked<()>> {
         if self.id.as_str() == FIRST_TENANT {
             return Ok(Err(Refusal::in_use(&self.id, "it holds the operator's key")));
         }
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         crate::library::lock(&write, self.key).await?;
-        let sql = "SELECT id FROM store WHERE tenant = $1 ORDER BY id LIMIT 1";
-        if let Some(store) = write.first(sql, params![self.key], |row| row.get::<StoreId>()).await? {
+        let first_store = stores_of(self.key).column(store::Column::Id).order_by_asc(store::Column::Id).limit(1);
+        if let Some(store) = write.selected::<StoreId>(first_store).await?.pop() {
             return Ok(Err(Refusal::in_use(&self.id, format!("it has the store {store}"))));
         }
         for table in TABLES {
-            write.run(&format!("DELETE FROM {table} WHERE tenant = $1"), params![self.key]).await?;
+            let mut builder = StatementBuilder::default();
+            let sql = format!("DELETE FROM {table} WHERE tenant = {}", builder.bind(self.key));
+            write.execute(builder.finish(sql)).await?;
         }
         write.commit().await?;
         self.announce_revocation();

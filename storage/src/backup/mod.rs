@@ -3,11 +3,13 @@
 mod copy;
 mod recovery;
 
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Set};
 use shelfgraph_domain::time::Moment;
 
 pub use self::copy::copy_to_postgres;
 pub(crate) use self::recovery::Floors;
-use crate::database::{Database, params};
+use crate::database::entities::deployment;
+use crate::database::{Database, StatementBuilder};
 use crate::{OpenError, Storage};
 
 async fn open_beside(url: &str) -> Result<Database, OpenError> {
@@ -18,14 +20,16 @@ async fn open_beside(url: &str) -> Result<Database, OpenError> {
     }
 }
 
-/// `file` must be empty. The copy knows that it is one, however it is brought back. `as_of` is the time that
-/// the data are from, if the caller knows it.
+/// `file` must be empty. The copy is marked as restored, so a server knows that however the file is brought back.
+/// `as_of` is the time that the data are from, if the caller knows it.
 pub async fn back_up(url: &str, file: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     if !url.starts_with("sqlite://") {
         return Err(OpenError::Unsuitable("backup is for SQLite; use pg_dump for PostgreSQL, and restore afterwards"));
     }
     let database = open_beside(url).await?;
-    database.writer().run("VACUUM INTO $1", params![file]).await?;
+    let mut builder = StatementBuilder::default();
+    let sql = format!("VACUUM INTO {}", builder.bind(file));
+    database.writer().execute(builder.finish(sql)).await?;
     database.close().await?;
     mark_restored(&format!("sqlite://{file}"), as_of).await
 }
@@ -33,13 +37,18 @@ pub async fn back_up(url: &str, file: &str, as_of: Option<Moment>) -> Result<(),
 /// The next start then holds every store's frames. A copy of a copy keeps the time of the first.
 pub async fn mark_restored(url: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     let database = open_beside(url).await?;
-    let sql = "UPDATE deployment SET restored = TRUE, copied_at = $1 WHERE NOT restored";
-    database.writer().run(sql, params![as_of]).await?;
+    let restored = deployment::ActiveModel {
+        restored: Set(true),
+        copied_at: Set(as_of.map(|moment| moment.0)),
+        ..Default::default()
+    };
+    let update = deployment::Entity::update_many().set(restored).filter(deployment::Column::Restored.eq(false));
+    database.writer().change(update).await?;
     Ok(database.close().await?)
 }
 
 impl Storage {
-    /// For a command that may run beside a server.
+    /// Opens the database for a command that may run beside a server.
     pub async fn open_beside(url: &str) -> Result<Self, OpenError> {
         // Without a server nothing has migrated the database, and it may be an old backup.
         let alone = match url.strip_prefix("sqlite://").filter(|path| std::fs::metadata(path).is_ok()) {

@@ -1,14 +1,31 @@
-//! The first start after a restore. Frames have gone out since the backup, so no glass is known and no price is sure.
+//! The first start after a restore. Frames have gone out since the backup, so the database does not know what any ESL
+//! shows, and any price in it may be out of date.
 
 use std::collections::BTreeMap;
 
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, Set};
 use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
+use crate::database::entities::deployment;
 use crate::database::lists::CHUNK;
-use crate::database::params;
-use crate::{Deliveries, EslKey, Result, Storage, StoreKey, TenantKey};
+use crate::database::{rows, statements};
+use crate::storage::read_deployment;
+use crate::stores::entities::store;
+use crate::{Deliveries, EslKey, Result, Storage, StoreKey};
+
+rows! {
+    struct RestoredEsl { esl: EslKey, esl_type: EslTypeId, removed: bool }
+}
+
+statements! {
+    fn last_display_change(store: StoreKey) -> Moment =
+        format!("SELECT until FROM showing WHERE store = {store} ORDER BY until DESC LIMIT 1");
+
+    fn esls_to_recover(store: StoreKey) -> RestoredEsl =
+        format!("SELECT esl, esl_type, removed FROM esl WHERE store = {store} AND moved = FALSE");
+}
 
 /// The start of 2026. No store's clock and no ESL's sequence has counted faster than [`Floors`] has since.
 const EPOCH: Moment = Moment(1_767_225_600_000_000);
@@ -35,24 +52,29 @@ impl Storage {
 
     pub(crate) async fn recover_from_restore(&self) -> Result<()> {
         let read = self.database.read();
-        let sql = "SELECT restored, copied_at FROM deployment";
-        let (restored, copied_at) = read.one(sql, params![], |row| Ok((row.get()?, row.optional()?))).await?;
-        if restored {
+        let deployment = read_deployment(&read).await?;
+        if deployment.restored {
             tracing::warn!(
                 "this database is a restored one, so its keys and frames are held; run shelfgraph review-keys, and \
                  then shelfgraph status"
             );
             self.hold_restored_keys().await?;
-            let stores: Vec<StoreKey> = read.all("SELECT store FROM store", params![], |row| row.get()).await?;
-            for store in stores {
-                self.recover_store(store, copied_at).await?;
+            let stores = store::Entity::find().select_only().column(store::Column::Store);
+            for store in read.selected(stores).await? {
+                self.recover_store(store, deployment.copied_at.map(Moment)).await?;
             }
-            let write = self.database.write(TenantKey(0), Lane::Urgent).await?;
-            let sql = "UPDATE deployment SET restored = FALSE, keys_held = FALSE, copied_at = NULL, restored_at = $1";
-            write.run(sql, params![self.now()]).await?;
+            let write = self.database.write_deployment(Lane::Urgent).await?;
+            let recovered = deployment::ActiveModel {
+                restored: Set(false),
+                keys_held: Set(false),
+                copied_at: Set(None),
+                restored_at: Set(Some(self.now().0)),
+                ..Default::default()
+            };
+            write.change(deployment::Entity::update_many().set(recovered)).await?;
             write.commit().await?;
         }
-        let restored_at = read.one("SELECT restored_at FROM deployment", params![], |row| row.optional()).await?;
+        let restored_at = read_deployment(&read).await?.restored_at.map(Moment);
         self.floors.get_or_init(|| restored_at.map(Floors::at).unwrap_or_default());
         Ok(())
     }
@@ -60,31 +82,32 @@ impl Storage {
     async fn recover_store(&self, store: StoreKey, copied_at: Option<Moment>) -> Result<()> {
         let write = self.write(store, Lane::Bulk).await?;
         let floors = Floors::at(write.now);
-        let sql = "UPDATE store SET clock = $2 WHERE store = $1 AND clock < $2";
-        write.sql.run(sql, params![store, floors.store_clock]).await?;
+        let raise_clock = store::Entity::update_many()
+            .set(store::ActiveModel { clock: Set(floors.store_clock), ..Default::default() })
+            .filter(store::Column::Store.eq(store.0))
+            .filter(store::Column::Clock.lt(floors.store_clock));
+        write.sql.change(raise_clock).await?;
         write.begin_hold().await?;
         write.commit().await?;
 
         let read = self.database.read();
         // A dump has no time of its own, but is no older than the last thing in it.
-        let sql = "SELECT until FROM showing WHERE store = $1 ORDER BY until DESC LIMIT 1";
-        let last_change = read.first(sql, params![store], |row| row.get()).await?;
+        let last_change = read.fetch_first(last_display_change(store)).await?;
         let copied_at = copied_at.or(last_change).unwrap_or(Moment(0));
         let library = self.library(store.tenant()).await?;
-        let sql = "SELECT esl, esl_type, removed FROM esl WHERE store = $1 AND moved = FALSE";
-        let found: BTreeMap<EslKey, (EslTypeId, bool)> =
-            read.all(sql, params![store], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
+        let found = read.fetch_all(esls_to_recover(store)).await?;
+        let found = BTreeMap::from_iter(found.into_iter().map(|row| (row.esl, row)));
         for esls in Vec::from_iter(found.keys().copied()).chunks(CHUNK) {
             let mut write = self.write(store, Lane::Bulk).await?;
             // Another process may have finished first, and have released some of these ESLs by now.
-            if !write.sql.one("SELECT restored FROM deployment", params![], |row| row.get()).await? {
+            if !read_deployment(&write.sql).await?.restored {
                 return Ok(());
             }
             write.stamp(esls).await?;
             let now = write.now;
             let mut deliveries = Deliveries::within(write);
             for (esl, delivery) in deliveries.each(esls).await? {
-                let (esl_type, retired) = &found[&esl];
+                let RestoredEsl { esl_type, removed: retired, .. } = &found[&esl];
                 let pages = library.esl_type(esl_type).map_or(0, |it| it.pages.into());
                 delivery.recover(copied_at, pages, *retired, now);
                 delivery.skip_to_sequence(floors.sequence);

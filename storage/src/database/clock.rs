@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use parking_lot::RwLock;
 use shelfgraph_domain::time::Moment;
 
-use super::params;
+use super::StatementBuilder;
 use crate::storage::Parts;
 use crate::{Result, Storage};
 
 const BETWEEN_READINGS: Duration = Duration::from_secs(5);
-/// The first reading waits for a new connection, so it says little.
+/// The first reading waits for a new connection, so it is not exact.
 const FIRST_READINGS: usize = 3;
 
 #[derive(Default)]
@@ -58,8 +58,10 @@ async fn keep_following(parts: Weak<Parts>) {
 
 async fn read_postgres_clock(parts: &Parts) -> Result<()> {
     let sql = "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)";
+    // The statement is not declared, because a declared statement must be valid on SQLite too.
+    let statement = StatementBuilder::default().finish(sql.to_owned());
     let asked = Instant::now();
-    let reading = parts.database.read().one(sql, params![], |row| row.get()).await?;
+    let reading = parts.database.read().fetch_one(statement).await?;
     parts.clock.correct(reading, asked.elapsed());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Who writes next: urgent before bulk, and tenants in turn.
+//! Decides who writes next: urgent work goes before bulk work, and tenants alternate.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,8 +13,10 @@ use crate::{StoreKey, TenantKey};
 /// Bulk work that has not asked to write for this long is over.
 const LULL: Duration = Duration::from_millis(200);
 
-/// Lines for a store, a tenant, the bulk lane and the writers, each first come, first served. Each lets only a few on to
-/// the next, so whoever joins one has few ahead, and a store that is held up takes few places from the others.
+/// A transaction waits in up to four lines: its owner's, its tenant's, the bulk lane's and the one for all writers.
+///
+/// Each line is first come, first served, and lets only a few transactions on to the next line. So a transaction has
+/// few others ahead of it, and a store that is held up takes few places from the other stores.
 pub(super) struct Gate {
     writers: usize,
     lines: Mutex<HashMap<Line, Arc<Semaphore>>>,
@@ -23,10 +25,28 @@ pub(super) struct Gate {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Line {
-    Store(StoreKey, Lane),
+    Owner(Owner, Lane),
     Tenant(TenantKey, Lane),
     Bulk,
     Writers,
+}
+
+/// Whose data a transaction writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    Deployment,
+    Tenant(TenantKey),
+    Store(StoreKey),
+}
+
+impl Owner {
+    fn tenant(self) -> TenantKey {
+        match self {
+            Self::Deployment => TenantKey::DEPLOYMENT,
+            Self::Tenant(tenant) => tenant,
+            Self::Store(store) => store.tenant(),
+        }
+    }
 }
 
 pub(super) type Permits = Vec<OwnedSemaphorePermit>;
@@ -40,10 +60,11 @@ impl Gate {
         self.last_bulk.lock().is_some_and(|at| at.elapsed() < LULL)
     }
 
-    pub async fn enter(&self, store: StoreKey, lane: Lane) -> Permits {
+    pub async fn enter(&self, owner: Owner, lane: Lane) -> Permits {
+        // A line with the share 6 may use a sixth of the writers.
         let shares = [
-            (Line::Store(store, lane), 6),
-            (Line::Tenant(store.tenant(), lane), 3),
+            (Line::Owner(owner, lane), 6),
+            (Line::Tenant(owner.tenant(), lane), 3),
             (Line::Bulk, 2),
             (Line::Writers, 1),
         ];
@@ -60,7 +81,7 @@ impl Gate {
         if lane == Lane::Bulk {
             *self.last_bulk.lock() = Some(Instant::now());
         }
-        // Released in this order: the writer's place first, for whoever already waits at it.
+        // The writer's place must be released first, so that it goes to a transaction that already waits for it.
         permits.reverse();
         permits
     }
@@ -74,12 +95,12 @@ mod tests {
     async fn urgent_goes_first_and_tenants_take_turns() {
         let gate = Arc::new(Gate::new(1));
         let order = Arc::new(Mutex::new(Vec::new()));
-        let first = gate.enter(*TenantKey(1).stores().end(), Lane::Bulk).await;
+        let first = gate.enter(Owner::Tenant(TenantKey(1)), Lane::Bulk).await;
         let waiting = [(1, Lane::Bulk), (1, Lane::Bulk), (2, Lane::Bulk), (3, Lane::Urgent)].map(|(tenant, lane)| {
             let gate = gate.clone();
             let order = order.clone();
             tokio::spawn(async move {
-                let _permits = gate.enter(*TenantKey(tenant).stores().end(), lane).await;
+                let _permits = gate.enter(Owner::Tenant(TenantKey(tenant)), lane).await;
                 order.lock().push(tenant);
             })
         });

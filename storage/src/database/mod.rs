@@ -6,12 +6,14 @@ mod connection;
 #[cfg(test)]
 mod declared;
 mod dialect;
+pub(crate) mod entities;
 mod entity;
 mod gate;
 pub(crate) mod lists;
 mod migrate;
 mod parameter;
 mod postgres;
+pub(crate) mod raw_rows;
 mod row;
 pub(crate) mod row_keys;
 mod share;
@@ -29,7 +31,7 @@ pub use self::allowance::{Allowance, with_allowance};
 pub(crate) use self::connection::Connection;
 #[cfg(test)]
 pub(crate) use self::declared::Declared;
-use self::gate::Gate;
+use self::gate::{Gate, Owner};
 #[cfg(test)]
 pub(crate) use self::parameter::Kind;
 pub(crate) use self::parameter::{List, Parameter};
@@ -40,6 +42,7 @@ pub use self::share::{Purpose, Share};
 pub(crate) use self::spelling::Spelling;
 use self::sqlite::Sqlite;
 pub(crate) use self::statement::{Insertion, Statement, StatementBuilder, Text, insertion, placeholders, statements};
+pub(crate) use self::values::json as to_json;
 pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
 use crate::{OpenError, Result, StoreKey, TenantKey};
 
@@ -55,7 +58,7 @@ enum Engine {
 }
 
 impl Database {
-    /// One that is opened `beside` a server must exist, and is neither locked nor migrated.
+    /// A database that is opened `beside` a server must exist, and is neither locked nor migrated.
     pub async fn open_sqlite(path: &str, beside: bool) -> Result<Self, OpenError> {
         let engine = Engine::Sqlite(Sqlite::open(path, beside).await?);
         Ok(Self { engine, gate: Gate::new(1), shares: Shares::new(sqlite::SPARE_READERS) })
@@ -94,25 +97,38 @@ impl Database {
         }
     }
 
-    /// For what belongs to no one store.
+    /// Begins a transaction for data that belongs to no tenant.
+    pub async fn write_deployment(&self, lane: Lane) -> Result<Connection> {
+        self.begin(Owner::Deployment, lane).await
+    }
+
+    /// Begins a transaction for data that belongs to a tenant, and not to one of its stores.
+    pub async fn write_tenant(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
+        self.begin(Owner::Tenant(tenant), lane).await
+    }
+
     pub async fn write(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
-        self.write_store(*tenant.stores().start(), lane).await
+        self.write_tenant(tenant, lane).await
     }
 
     pub async fn write_store(&self, store: StoreKey, lane: Lane) -> Result<Connection> {
-        let permits = self.gate.enter(store, lane);
+        self.begin(Owner::Store(store), lane).await
+    }
+
+    async fn begin(&self, owner: Owner, lane: Lane) -> Result<Connection> {
+        let permits = self.gate.enter(owner, lane);
         match &self.engine {
             Engine::Sqlite(sqlite) => sqlite.write(permits.await).await.map(Connection::Sqlite),
             Engine::Postgres(postgres) => postgres.write(permits).await.map(Connection::Postgres),
         }
     }
 
-    /// In this process.
+    /// Whether this process is doing bulk work.
     pub fn has_bulk_work(&self) -> bool {
         self.gate.has_bulk_work()
     }
 
-    /// Outside any transaction, as `VACUUM` must be.
+    /// A connection that writes outside any transaction, which `VACUUM` needs.
     pub fn writer(&self) -> Connection {
         match &self.engine {
             Engine::Sqlite(sqlite) => Connection::Sqlite(sqlite.writer()),

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 const STORE_BITS: u32 = 24;
+const LAST_NUMBER: i64 = (1 << STORE_BITS) - 1;
 
 macro_rules! keys {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -42,9 +43,31 @@ keys! {
 }
 
 impl TenantKey {
-    /// No store has the first of these.
+    /// Stands for work that belongs to no tenant. The keys of real tenants count from 1.
+    pub(crate) const DEPLOYMENT: Self = Self(0);
+
+    /// The range that holds the keys of all the tenant's stores. No store has the key at either end.
     pub(crate) fn stores(self) -> RangeInclusive<StoreKey> {
-        StoreKey(self.0 << STORE_BITS)..=StoreKey(((self.0 + 1) << STORE_BITS) - 1)
+        self.store(0)..=self.store(LAST_NUMBER)
+    }
+
+    /// The key of a new store, or `None` if the tenant has used all its numbers.
+    pub(crate) fn new_store(self, number: i64) -> Option<StoreKey> {
+        (number < LAST_NUMBER).then(|| self.store(number))
+    }
+
+    /// Signals name a store. Those under this key are about the tenant itself, or about any of its stores.
+    pub(crate) fn tenant_signal(self) -> StoreKey {
+        self.store(0)
+    }
+
+    /// Signals under this key say that one of the tenant's API keys has been revoked.
+    pub(crate) fn revocation_signal(self) -> StoreKey {
+        self.store(LAST_NUMBER)
+    }
+
+    fn store(self, number: i64) -> StoreKey {
+        StoreKey((self.0 << STORE_BITS) + number)
     }
 }
 

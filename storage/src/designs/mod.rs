@@ -1,3 +1,5 @@
 //! Designs, their versions and their drafts.
 
+mod drafts;
+pub(crate) mod entities;
 pub(crate) mod versions;

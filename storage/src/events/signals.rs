@@ -35,7 +35,7 @@ impl Signals {
             Signal::Alarm(moment) => self.set_alarm(moment),
             Signal::Changed(store) => {
                 let mut listeners = self.listeners.lock();
-                for key in [store, *store.tenant().stores().start()] {
+                for key in [store, store.tenant().tenant_signal()] {
                     if listeners.get(&key).is_some_and(|sender| !wake(sender)) {
                         listeners.remove(&key);
                     }

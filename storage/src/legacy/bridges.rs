@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Set};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::legacy::bridge::Bridge;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::params;
+use super::entities::bridge_use;
 use crate::library::parts::Kind;
 use crate::{Result, TenantScope};
 
-/// So that a read seldom costs a write.
+/// A use is recorded at most this often, so that a read seldom costs a write.
 const RESOLUTION: Duration = Duration::from_mins(1);
 
 pub struct BridgeUse {
@@ -20,7 +22,7 @@ pub struct BridgeUse {
 }
 
 impl TenantScope {
-    /// False if it was so already.
+    /// Returns false if the bridge was in that state already.
     pub async fn set_bridge(&self, bridge: Bridge, enabled: bool) -> Result<bool> {
         let write = self.write_library().await?;
         let id = bridge.to_string();
@@ -33,12 +35,14 @@ impl TenantScope {
     }
 
     pub async fn bridge_uses(&self, bridge: Bridge) -> Result<Vec<BridgeUse>> {
-        let sql = "SELECT is_write, used_at, used_by FROM bridge_use WHERE tenant = $1 AND bridge = $2";
-        let read = self.storage.database.read();
-        read.all(sql, params![self.key, bridge.to_string()], |row| {
-            Ok(BridgeUse { is_write: row.get()?, at: row.get()?, by: row.get()? })
-        })
-        .await
+        let select = bridge_use::Entity::find()
+            .filter(bridge_use::Column::Tenant.eq(self.key.0))
+            .filter(bridge_use::Column::Bridge.eq(bridge.to_string()));
+        let rows = self.storage.database.read().models(select).await?;
+        Ok(rows
+            .into_iter()
+            .map(|row| BridgeUse { is_write: row.is_write, at: Moment(row.used_at), by: row.used_by })
+            .collect())
     }
 
     pub async fn note_bridge_use(&self, bridge: Bridge, is_write: bool, by: &str) -> Result<()> {
@@ -51,10 +55,19 @@ impl TenantScope {
         {
             return Ok(());
         }
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
-        let sql = "INSERT INTO bridge_use (tenant, bridge, is_write, used_at, used_by) VALUES ($1, $2, $3, $4, $5)
-                   ON CONFLICT (tenant, bridge, is_write) DO UPDATE SET used_at = $4, used_by = $5";
-        write.run(sql, params![self.key, bridge.to_string(), is_write, now, by]).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
+        let row = bridge_use::ActiveModel {
+            tenant: Set(self.key.0),
+            bridge: Set(bridge.to_string()),
+            is_write: Set(is_write),
+            used_at: Set(now.0),
+            used_by: Set(by.to_owned()),
+        };
+        let replace =
+            OnConflict::columns([bridge_use::Column::Tenant, bridge_use::Column::Bridge, bridge_use::Column::IsWrite])
+                .update_columns([bridge_use::Column::UsedAt, bridge_use::Column::UsedBy])
+                .to_owned();
+        write.change(bridge_use::Entity::insert(row).on_conflict(replace)).await?;
         write.commit().await
     }
 }

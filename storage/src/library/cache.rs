@@ -37,7 +37,7 @@ impl Libraries {
         known.unwrap_or_else(|| self.0.write().entry(tenant).or_default().clone())
     }
 
-    /// This process's writers of one library take turns, or each would make the others load it again.
+    /// This process writes to a library one change at a time. Otherwise, each writer would make the others load it again.
     pub(crate) async fn lock_for_writing(&self, tenant: TenantKey) -> OwnedMutexGuard<()> {
         self.entry(tenant).writing.clone().lock_owned().await
     }
@@ -62,7 +62,7 @@ impl Storage {
             return snapshot.commit().await.map(|()| library);
         }
         let earlier = entry.latest.read().clone();
-        // The process keeps it for every request, so it counts towards none.
+        // The process keeps the library for all requests, so it counts towards no request's memory.
         let stored = with_allowance(None, StoredLibrary::read(&snapshot, tenant, present, earlier)).await?;
         snapshot.commit().await?;
         // The thread keeps the result itself, so that the work is not lost if this caller has gone by then.

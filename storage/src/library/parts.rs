@@ -1,18 +1,28 @@
-//! The rows of the things that a tenant has one version of.
+//! The parts of a library: the things of which a tenant has only one version.
 
+use std::collections::HashMap;
+
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, Select, Set};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::entities::library_part::{ActiveModel, Column, Entity};
 use crate::database::lists::grouped;
-use crate::database::{Connection, Json, params};
+use crate::database::{Connection, Json, rows, to_json};
 use crate::{Error, Result, TenantKey};
 
+rows! {
+    struct Part { kind: String, record: String }
+}
+
+/// The names are stored.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub(crate) enum Kind {
     Bridge,
     /// The last version of an ECC model that has been deleted.
     DeletedModel,
-    /// No part of the library as passes see it.
+    /// Drafts are stored here, but the compiled library does not have them.
     Draft,
     EccModel,
     EslType,
@@ -23,13 +33,18 @@ pub(crate) enum Kind {
     WithdrawnType,
 }
 
-pub(crate) struct Parts(std::collections::HashMap<String, Vec<String>>);
+/// The records of a tenant's parts, by the name of their kind.
+pub(crate) struct Parts(HashMap<String, Vec<String>>);
 
 impl Parts {
     pub async fn read(sql: &Connection, tenant: TenantKey) -> Result<Self> {
-        let select = "SELECT kind, record FROM library_part WHERE tenant = $1 AND kind <> $2";
-        let rows = sql.all(select, params![tenant, Kind::Draft.name()], |row| Ok((row.get()?, row.get()?))).await?;
-        Ok(Self(grouped(rows)))
+        let select = Entity::find()
+            .select_only()
+            .columns([Column::Kind, Column::Record])
+            .filter(Column::Tenant.eq(tenant.0))
+            .filter(Column::Kind.ne(Kind::Draft.name()));
+        let parts: Vec<Part> = sql.selected(select).await?;
+        Ok(Self(grouped(parts.into_iter().map(|part| (part.kind, part.record)).collect())))
     }
 
     pub fn all<T: DeserializeOwned>(&self, kind: Kind) -> Result<Vec<T>> {
@@ -43,6 +58,22 @@ impl Kind {
         self.into()
     }
 
+    /// Selects the records of all the tenant's parts of this kind.
+    pub fn records(self, tenant: TenantKey) -> Select<Entity> {
+        Entity::find().select_only().column(Column::Record).filter(self.of(tenant))
+    }
+
+    pub async fn find<T: DeserializeOwned>(self, sql: &Connection, tenant: TenantKey, id: &str) -> Result<Option<T>> {
+        let select = self.records(tenant).filter(Column::Id.eq(id));
+        Ok(sql.selected::<Json<T>>(select).await?.pop().map(|record| record.0))
+    }
+
+    pub async fn file(self, sql: &Connection, tenant: TenantKey, id: &str) -> Result<Vec<u8>> {
+        let select =
+            Entity::find().select_only().column(Column::File).filter(self.of(tenant)).filter(Column::Id.eq(id));
+        sql.selected(select).await?.pop().ok_or_else(|| Error::unreadable(format!("the file {id} is missing")))
+    }
+
     pub async fn put(
         self,
         sql: &Connection,
@@ -51,19 +82,25 @@ impl Kind {
         record: impl Serialize,
         file: Option<Vec<u8>>,
     ) -> Result<()> {
-        let upsert = "INSERT INTO library_part (tenant, kind, id, record, file) VALUES ($1, $2, $3, $4, $5)
-                      ON CONFLICT (tenant, kind, id) DO UPDATE SET record = excluded.record, file = excluded.file";
-        sql.run(upsert, params![tenant, self.name(), id, Json(record), file]).await.map(drop)
+        let row = ActiveModel {
+            tenant: Set(tenant.0),
+            kind: Set(self.name().to_owned()),
+            id: Set(id.to_owned()),
+            record: Set(to_json(&record)),
+            file: Set(file),
+        };
+        let replace = OnConflict::columns([Column::Tenant, Column::Kind, Column::Id])
+            .update_columns([Column::Record, Column::File])
+            .to_owned();
+        sql.change(Entity::insert(row).on_conflict(replace)).await.map(drop)
     }
 
-    /// False if there was none.
+    /// Returns false if there was no such part.
     pub async fn delete(self, sql: &Connection, tenant: TenantKey, id: &str) -> Result<bool> {
-        let delete = "DELETE FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
-        Ok(sql.run(delete, params![tenant, self.name(), id]).await? == 1)
+        Ok(sql.change(Entity::delete_many().filter(self.of(tenant)).filter(Column::Id.eq(id))).await? == 1)
     }
-}
 
-pub(crate) async fn file(sql: &Connection, tenant: TenantKey, kind: Kind, id: &str) -> Result<Vec<u8>> {
-    let select = "SELECT file FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
-    sql.one(select, params![tenant, kind.name(), id], |row| row.get()).await
+    fn of(self, tenant: TenantKey) -> Condition {
+        Condition::all().add(Column::Tenant.eq(tenant.0)).add(Column::Kind.eq(self.name()))
+    }
 }

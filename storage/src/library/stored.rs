@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use sea_orm::{QueryOrder, QuerySelect};
 use shelfgraph_domain::designs::upload::{File, Font, Picture, Uploads};
 use shelfgraph_domain::esls::esl_type::EslType;
 use shelfgraph_domain::labels::Hash;
@@ -12,10 +13,18 @@ use shelfgraph_domain::limits;
 use shelfgraph_domain::links::auto_unlink;
 use shelfgraph_domain::scenarios::pack::{Pack, PackVersion};
 
-use super::parts;
 use super::parts::{Kind, Parts};
-use crate::database::{Connection, params};
+use crate::database::{Connection, statements};
+use crate::designs::entities::pack;
+use crate::designs::versions::packs_of;
 use crate::{Error, Result, TenantKey};
+
+statements! {
+    fn present_designs(tenant: TenantKey) -> String = format!(
+        "SELECT record FROM design d WHERE tenant = {tenant} AND record IS NOT NULL
+         AND version = (SELECT MAX(version) FROM design WHERE tenant = {tenant} AND id = d.id)"
+    );
+}
 
 pub(crate) struct StoredLibrary {
     version: i64,
@@ -29,7 +38,7 @@ pub(crate) struct StoredLibrary {
 #[derive(Clone)]
 pub(crate) struct Compiled {
     pub library: Arc<Library>,
-    /// The pack's version would not do, since a restore can give it to another pack.
+    /// The digest identifies the pack. Its version cannot, because after a restore another pack can get that number.
     pack_digest: Option<Hash>,
 }
 
@@ -37,17 +46,14 @@ impl StoredLibrary {
     /// `sql` must see the library as it is at `version`.
     pub async fn read(sql: &Connection, tenant: TenantKey, version: i64, earlier: Option<Compiled>) -> Result<Self> {
         let parts = Parts::read(sql, tenant).await?;
-        let select = "SELECT record FROM design d WHERE tenant = $1 AND record IS NOT NULL
-              AND version = (SELECT MAX(version) FROM design WHERE tenant = $1 AND id = d.id)";
-        let designs = sql.all(select, params![tenant], |row| row.get()).await?;
-        let select = "SELECT record FROM pack WHERE tenant = $1 ORDER BY version DESC LIMIT 1";
-        let pack = sql.first(select, params![tenant], |row| row.get()).await?;
+        let designs = sql.fetch_all(present_designs(tenant)).await?;
+        let pack = sql.selected(packs_of(tenant).order_by_desc(pack::Column::Version).limit(1)).await?.pop();
         let known = earlier.as_ref().map(|it| it.library.uploads.clone()).unwrap_or_default();
         let uploads = read_uploads(sql, tenant, &parts, &known).await?;
         Ok(Self { version, parts, designs, pack, uploads, earlier })
     }
 
-    /// It keeps a core busy.
+    /// This keeps a core busy, so it must not run on the async runtime.
     pub fn compile(self) -> Result<Compiled> {
         let Self { version, parts, designs, pack, uploads, earlier } = self;
         let pack_digest = pack.as_ref().map(|record| Hash::of(record.as_bytes()));
@@ -89,7 +95,7 @@ async fn read_uploads(sql: &Connection, tenant: TenantKey, parts: &Parts, known:
     for (kind, id, file) in files {
         file.bytes = match known.get(&file.digest) {
             Some(&bytes) => bytes.clone(),
-            None => parts::file(sql, tenant, kind, id).await?.into(),
+            None => kind.file(sql, tenant, id).await?.into(),
         };
     }
     Ok(Uploads { tenant: tenant.into(), ..Uploads::new(fonts, pictures) })

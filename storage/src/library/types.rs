@@ -1,15 +1,24 @@
 //! ESL types, and the ECC models that are assigned to them.
 
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::esls::esl_type::{EslType, EslTypePatch};
 use shelfgraph_domain::esls::pricer;
 use shelfgraph_domain::id::{EccModelId, EslTypeId};
 use shelfgraph_domain::legacy::ecc::EccModel;
 use shelfgraph_domain::refusal::{Checked, Refusal};
 
+use super::numbering::Versioned;
 use super::parts::Kind;
 use super::write::LibraryWrite;
-use crate::database::params;
-use crate::{Result, Storage, TenantKey, TenantScope, refuse};
+use crate::database::statements;
+use crate::{Result, Storage, StoreKey, TenantKey, TenantScope, refuse};
+
+statements! {
+    fn first_esl_of_type(store: StoreKey, esl_type: &EslTypeId) -> Barcode = format!(
+        "SELECT barcode FROM esl WHERE store = {store} AND esl_type = {esl_type} AND removed = FALSE
+         ORDER BY esl LIMIT 1"
+    );
+}
 
 impl LibraryWrite<'_> {
     async fn set_esl_type(mut self, patch: EslTypePatch) -> Result<Checked<EslType>> {
@@ -42,12 +51,10 @@ impl TenantScope {
         self.write_library().await?.set_esl_type(patch).await
     }
 
-    /// One that overrides a built-in type gives way to that.
+    /// If the type overrides a built-in type, the built-in one applies again.
     pub async fn delete_esl_type(&self, id: &EslTypeId) -> Result<Checked<()>> {
         let is_built_in = pricer::built_in_types().any(|esl_type| esl_type.id == *id);
-        let select =
-            "SELECT barcode FROM esl WHERE store = $1 AND esl_type = $2 AND removed = FALSE ORDER BY esl LIMIT 1";
-        let esl = if is_built_in { None } else { self.esl_that(select, id.as_str()).await? };
+        let esl = if is_built_in { None } else { self.describe_esl(|store| first_esl_of_type(store, id)).await? };
         let mut write = self.write_library().await?;
         let esl_type = refuse!(write.before.offered_type(id)).clone();
         let drawing = write.before.drawing_that(|_, esl_types| esl_types.contains(id)).filter(|_| !is_built_in);
@@ -71,10 +78,7 @@ impl TenantScope {
     ) -> Result<Checked<()>> {
         let mut write = self.write_library().await?;
         let present = write.before.ecc_models.get(id).cloned();
-        // The display history and outside renderers know a model by its id and version, so none is given twice.
-        let sql = "SELECT record FROM library_part WHERE tenant = $1 AND kind = $2 AND id = $3";
-        let deleted = write.sql.first(sql, params![self.key, Kind::DeletedModel.name(), id.as_str()], |row| row.json());
-        let version = present.as_ref().map(|present| present.version).or(deleted.await?).unwrap_or(0);
+        let version = write.last_version(Versioned::EccModel(id)).await?;
         let model = EccModel { version, ..refuse!(change(present.as_deref())) };
         refuse!(model.check(&write.before));
         if present.as_deref() != Some(&model) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, Set};
 use serde::Serialize;
 use shelfgraph_domain::designs::upload::{File, Font, Picture};
 use shelfgraph_domain::esls::barcode::Barcode;
@@ -16,31 +17,41 @@ use shelfgraph_domain::refusal::{Checked, Refusal, at_most};
 use tokio::sync::OwnedMutexGuard;
 
 use super::parts::Kind;
-use crate::database::{Connection, params};
+use crate::access::entities::tenant;
+use crate::database::{Connection, Statement, rows};
 use crate::labels::fan_out::FanOut;
+use crate::stores::entities::store;
+use crate::stores::stores_of;
 use crate::{Result, Storage, StoreKey, Task, TenantKey, TenantScope, refuse};
 
-/// Dropping it leaves the library and its version as they were.
+/// The id of a part of which a tenant has only one.
+const ONLY_ONE: &str = "";
+
+rows! {
+    struct StoreName { store: StoreKey, id: StoreId }
+}
+
+/// One change of a library. Dropping it leaves the library and its version as they were.
 pub(crate) struct LibraryWrite<'a> {
     storage: &'a Storage,
     pub tenant: TenantKey,
     pub sql: Connection,
     pub before: Arc<Library>,
-    /// `None` is every type.
+    /// The types whose ESLs must be drawn again. `None` stands for every type.
     touched: BTreeSet<Option<EslTypeId>>,
-    _turn: OwnedMutexGuard<()>,
+    _only_writer: OwnedMutexGuard<()>,
 }
 
 impl<'a> LibraryWrite<'a> {
     pub async fn begin(storage: &'a Storage, tenant: TenantKey) -> Result<Self> {
-        let turn = storage.libraries.lock_for_writing(tenant).await;
+        let only_writer = storage.libraries.lock_for_writing(tenant).await;
         // The library is loaded before the transaction, which would hold up other writers meanwhile.
         // If another process changes it in between, it is loaded again.
         loop {
             let before = storage.library(tenant).await?;
-            let sql = storage.database.write(tenant, Lane::Urgent).await?;
+            let sql = storage.database.write_tenant(tenant, Lane::Urgent).await?;
             if super::lock(&sql, tenant).await? == before.version {
-                return Ok(Self { storage, tenant, sql, before, touched: BTreeSet::new(), _turn: turn });
+                return Ok(Self { storage, tenant, sql, before, touched: BTreeSet::new(), _only_writer: only_writer });
             }
         }
     }
@@ -62,9 +73,9 @@ impl<'a> LibraryWrite<'a> {
     }
 
     pub async fn commit(self) -> Result<()> {
-        // From the time, so that a version which processes have cached is not given again after a restore.
+        // The version comes from the time, so that a version which processes have cached is not given again after a restore.
         let version = self.storage.now().0.max(self.before.version + 1);
-        self.sql.run("UPDATE tenant SET library_version = $2 WHERE tenant = $1", params![self.tenant, version]).await?;
+        self.update_tenant(tenant::ActiveModel { library_version: Set(version), ..Default::default() }).await?;
         let all = self.touched.contains(&None);
         for esl_type in self.touched.into_iter().filter(|esl_type| !all || esl_type.is_none()) {
             FanOut::over_type(self.tenant, esl_type, self.storage.now()).mark(&self.sql).await?;
@@ -75,17 +86,23 @@ impl<'a> LibraryWrite<'a> {
         Ok(())
     }
 
+    async fn update_tenant(&self, changes: tenant::ActiveModel) -> Result<()> {
+        let update = tenant::Entity::update_many().set(changes).filter(tenant::Column::Tenant.eq(self.tenant.0));
+        self.sql.change(update).await.map(drop)
+    }
+
     async fn put_file(
         mut self,
         kind: Kind,
         id: &str,
         record: impl Serialize,
-        files: [Option<&File>; 2],
+        old: Option<File>,
+        new: &File,
     ) -> Result<Checked<()>> {
-        let [old, new] = files.map(|file| file.map_or(0, |file| file.bytes.len()));
-        let others = self.before.uploads.files().map(|file| file.bytes.len()).sum::<usize>() - old;
-        refuse!(at_most(others + new, limits::LIBRARY_BYTES.get(), "bytes of fonts and pictures"));
-        kind.put(&self.sql, self.tenant, id, record, files[1].map(|file| file.bytes.to_vec())).await?;
+        let all_bytes: usize = self.before.uploads.files().map(|file| file.bytes.len()).sum();
+        let other_bytes = all_bytes - old.map_or(0, |old| old.bytes.len());
+        refuse!(at_most(other_bytes + new.bytes.len(), limits::LIBRARY_BYTES.get(), "bytes of fonts and pictures"));
+        kind.put(&self.sql, self.tenant, id, record, Some(new.bytes.to_vec())).await?;
         self.touch_all();
         self.commit().await.map(Ok)
     }
@@ -106,15 +123,13 @@ impl TenantScope {
         LibraryWrite::begin(&self.storage, self.key).await
     }
 
-    /// In words, an ESL that `select` finds for `id`. It asks a store at a time, and holds no lock meanwhile.
-    pub(crate) async fn esl_that(&self, select: &str, id: &str) -> Result<Option<String>> {
+    /// Describes the first ESL that `find` gives, for a message. It asks one store at a time, and holds no lock.
+    pub(crate) async fn describe_esl(&self, find: impl Fn(StoreKey) -> Statement<Barcode>) -> Result<Option<String>> {
         let read = self.storage.database.read();
-        let sql = "SELECT store, id FROM store WHERE tenant = $1";
-        let stores: Vec<(StoreKey, StoreId)> =
-            read.all(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
-        for (key, store) in stores {
-            if let Some(barcode) = read.first(select, params![key, id], |row| row.get::<Barcode>()).await? {
-                return Ok(Some(format!("the ESL {barcode} in the store {store}")));
+        let stores = stores_of(self.key).columns([store::Column::Store, store::Column::Id]);
+        for StoreName { store, id } in read.selected(stores).await? {
+            if let Some(barcode) = read.fetch_first(find(store)).await? {
+                return Ok(Some(format!("the ESL {barcode} in the store {id}")));
             }
         }
         Ok(None)
@@ -123,9 +138,9 @@ impl TenantScope {
     pub async fn set_settings(&self, patch: SettingsPatch) -> Result<Checked<Settings>> {
         let mut write = self.write_library().await?;
         let settings = refuse!(patch.apply(&write.before.settings));
-        write.put(Kind::Settings, "", &settings).await?;
-        let days = i64::from(settings.history_days);
-        write.sql.run("UPDATE tenant SET history_days = $2 WHERE tenant = $1", params![self.key, days]).await?;
+        write.put(Kind::Settings, ONLY_ONE, &settings).await?;
+        let history_days = Set(settings.history_days.into());
+        write.update_tenant(tenant::ActiveModel { history_days, ..Default::default() }).await?;
         if settings.affects_labels(&write.before.settings) {
             write.touch_all();
         }
@@ -137,7 +152,7 @@ impl TenantScope {
     /// `rules` must compile.
     pub async fn set_unlink_rules(&self, rules: &[RuleSource]) -> Result<()> {
         let mut write = self.write_library().await?;
-        write.put(Kind::UnlinkRules, "", rules).await?;
+        write.put(Kind::UnlinkRules, ONLY_ONE, rules).await?;
         write.touch_all();
         write.commit().await
     }
@@ -145,13 +160,13 @@ impl TenantScope {
     pub async fn set_font(&self, font: &Font) -> Result<Checked<()>> {
         let write = self.write_library().await?;
         let old = write.before.uploads.font(&font.id).map(|old| old.file.clone());
-        write.put_file(Kind::Font, font.id.as_str(), font, [old.as_ref(), Some(&font.file)]).await
+        write.put_file(Kind::Font, font.id.as_str(), font, old, &font.file).await
     }
 
     pub async fn set_picture(&self, picture: &Picture) -> Result<Checked<()>> {
         let write = self.write_library().await?;
         let old = write.before.uploads.pictures.get(&picture.id).map(|old| old.file.clone());
-        write.put_file(Kind::Picture, picture.id.as_str(), picture, [old.as_ref(), Some(&picture.file)]).await
+        write.put_file(Kind::Picture, picture.id.as_str(), picture, old, &picture.file).await
     }
 
     pub async fn delete_font(&self, id: &FontId) -> Result<Checked<()>> {

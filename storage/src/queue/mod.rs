@@ -101,7 +101,7 @@ impl Task {
             Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) | Self::Erase(store) => {
                 store.tenant()
             }
-            Self::Timers => TenantKey(0),
+            Self::Timers => TenantKey::DEPLOYMENT,
             Self::Spread(tenant) | Self::Job(tenant, _) => tenant,
         }
     }

@@ -1,21 +1,26 @@
 //! A tenant's stores.
 
 pub(crate) mod deletion;
+pub(crate) mod entities;
 pub(crate) mod hold;
 pub(crate) mod retention;
+mod statements;
 pub(crate) mod subjects;
 pub(crate) mod transaction;
 
 use std::sync::Arc;
 
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use shelfgraph_domain::stores::{GatewayKind, Store, StorePatch, StoreSettings};
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Columns, Json, Param, params};
-use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantScope, library, refuse};
+use self::entities::store;
+use self::statements::StoreRow;
+use crate::database::{Columns, Json, List, Statement};
+use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantKey, TenantScope, library, refuse};
 
 /// One store of one tenant, as it was when it was read.
 #[derive(Clone)]
@@ -32,65 +37,61 @@ impl StoreScope {
     }
 }
 
+/// Selects from the tenant's stores. The caller adds the columns.
+pub(crate) fn stores_of(tenant: TenantKey) -> Select<store::Entity> {
+    store::Entity::find().select_only().filter(store::Column::Tenant.eq(tenant.0))
+}
+
 impl TenantScope {
     pub async fn stores(&self, ids: &[StoreId]) -> Result<Vec<StoreScope>> {
-        self.find_stores("id = EACH($2)", params![self.key, Param::from_iter(ids)]).await
+        self.find_stores(statements::stores_by_id(self.key, ids.iter().collect())).await
     }
 
     pub async fn store(&self, id: &StoreId) -> Result<Option<StoreScope>> {
-        Ok(self.find_stores("id = $2", params![self.key, id]).await?.pop())
+        Ok(self.find_stores(statements::store_by_id(self.key, id)).await?.pop())
     }
 
-    /// In the order of their ids, and only those in `among` if that is given.
+    /// Lists stores in the order of their ids. If `among` is given, only those stores are listed.
     pub async fn list_stores(&self, among: Option<&[StoreId]>, after: &str, first: usize) -> Result<Slice<StoreScope>> {
-        let condition = "id > $2 AND ($3 OR id = ANY($4)) ORDER BY id LIMIT $5";
-        let params = params![self.key, after, among.is_none(), Param::from_iter(among.unwrap_or_default()), first + 1];
-        Ok(Slice::cut(self.find_stores(condition, params).await?, first))
+        let ids = among.unwrap_or_default().iter().collect();
+        let page = statements::page_of_stores(self.key, after, among.is_none(), ids, first + 1);
+        Ok(Slice::cut(self.find_stores(page).await?, first))
     }
 
     pub async fn store_settings(&self) -> Result<Vec<StoreSettings>> {
-        self.storage
-            .database
-            .read()
-            .all("SELECT record FROM store WHERE tenant = $1 ORDER BY id", params![self.key], |row| row.json())
-            .await
+        let select = stores_of(self.key).column(store::Column::Record).order_by_asc(store::Column::Id);
+        let records: Vec<Json<StoreSettings>> = self.storage.database.read().selected(select).await?;
+        Ok(records.into_iter().map(|record| record.0).collect())
     }
 
-    pub(crate) async fn stores_by_key(&self, keys: Param) -> Result<Vec<StoreScope>> {
-        self.find_stores("store = EACH($2)", params![self.key, keys]).await
+    pub(crate) async fn stores_by_key(&self, keys: List<StoreKey>) -> Result<Vec<StoreScope>> {
+        self.find_stores(statements::stores_by_key(self.key, keys)).await
     }
 
     pub(crate) async fn store_by_key(&self, key: StoreKey) -> Result<Option<StoreScope>> {
-        Ok(self.find_stores("store = $2", params![self.key, key]).await?.pop())
+        Ok(self.find_stores(statements::store_by_key(self.key, key)).await?.pop())
     }
 
-    async fn find_stores(&self, condition: &str, params: Vec<Param>) -> Result<Vec<StoreScope>> {
-        let sql = format!("SELECT store, clock, record FROM store WHERE tenant = $1 AND {condition}");
-        self.storage.database.read().all(&sql, params, |row| self.scope(row)).await
+    async fn find_stores(&self, statement: Statement<StoreRow>) -> Result<Vec<StoreScope>> {
+        let rows = self.storage.database.read().fetch_all(statement).await?;
+        Ok(rows.into_iter().map(|row| self.scope(row)).collect())
     }
 
-    fn scope(&self, row: &mut Columns) -> Result<StoreScope> {
-        Ok(StoreScope {
-            storage: self.storage.clone(),
-            key: row.get()?,
-            clock: row.get()?,
-            store: Arc::new(read_store(row)?),
-        })
+    fn scope(&self, row: StoreRow) -> StoreScope {
+        StoreScope { storage: self.storage.clone(), key: row.store, clock: row.clock, store: Arc::new(row.record) }
     }
 
-    /// Designs and rules can read any setting, so a change is a wide one over the store.
+    /// Designs and rules can read any setting, so a change is a fan-out over the whole store.
     pub async fn set_store(&self, patch: StorePatch) -> Result<Checked<StoreScope>> {
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         library::lock(&write, self.key).await?;
-        let sql = "UPDATE store SET clock = clock WHERE tenant = $1 AND id = $2 RETURNING store, clock, record";
-        let present = write.first(sql, params![self.key, &patch.id], |row| self.scope(row)).await?;
+        let present = write.fetch_first(statements::lock_by_id(self.key, &patch.id)).await?.map(|row| self.scope(row));
         let keep_amounts = patch.keep_amounts;
         let mut settings = refuse!(patch.apply(present.as_ref().map(|present| &present.store.settings))).settings;
         if let Some(present) =
             present.as_ref().filter(|it| it.store.settings.currency != settings.currency && !keep_amounts)
         {
-            let sql = "SELECT item_id FROM item WHERE store = $1 AND NOT deleted ORDER BY item_id LIMIT 1";
-            if let Some(item) = write.first(sql, params![present.key], |row| row.get()).await? {
+            if let Some(item) = write.fetch_first(statements::first_item(present.key)).await? {
                 return Ok(Err(present.store.settings.currency_in_use(&item)));
             }
             settings.currency_since = Some(self.storage.now());
@@ -100,19 +101,14 @@ impl TenantScope {
         }
 
         let simulated = settings.gateway == GatewayKind::Simulator;
-        let number = "UPDATE tenant SET last_store = last_store + $2 WHERE tenant = $1 RETURNING last_store";
-        let number: i64 = write.one(number, params![self.key, i64::from(present.is_none())], |row| row.get()).await?;
-        let key = present.as_ref().map_or(StoreKey(self.key.stores().start().0 + number), |present| present.key);
-        if key >= *self.key.stores().end() {
+        let number = write.fetch_one(statements::count_new_stores(self.key, present.is_none().into())).await?;
+        let Some(key) = present.as_ref().map(|present| present.key).or(self.key.new_store(number)) else {
             return Ok(Err(Refusal::new(Code::TooLarge, "this tenant has created all the stores that it can")));
-        }
-        let sql = "INSERT INTO store (store, tenant, id, record, simulated, pruned_until, clock)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)
-           ON CONFLICT (store) DO UPDATE SET record = $4, simulated = $5, clock = store.clock + 1, air_free_at = 0
-           RETURNING store, clock, record";
+        };
+        let now = self.storage.now();
         let first_clock = self.storage.floors().store_clock;
-        let params = params![key, self.key, &settings.id, Json(&settings), simulated, self.storage.now(), first_clock];
-        let stored = write.one(sql, params, |row| self.scope(row)).await?;
+        let save = statements::save_store(key, self.key, &settings.id, Json(&settings), simulated, now, first_clock);
+        let stored = self.scope(write.fetch_one(save).await?);
         let Some(before) = present else { return write.commit().await.map(|()| Ok(stored)) };
         let mut write = self.storage.lock_stores(write, key, &[]).await?;
         write.mark_all_due().await?;

@@ -6,9 +6,13 @@ use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::stores::StoreSettings;
 use shelfgraph_domain::time::{Moment, earliest};
 
-use crate::database::{Connection, params};
+use super::statements::{raise_clock, settings_of};
+use crate::database::Connection;
 use crate::events::signals::Signal;
 use crate::{Error, Result, Storage, StoreKey, Task, TenantKey};
+
+/// How often [`retrying`] runs a transaction again.
+const RETRIES: usize = 4;
 
 pub(crate) struct StoreWrite {
     pub storage: Storage,
@@ -17,12 +21,12 @@ pub(crate) struct StoreWrite {
     pub simulated: bool,
     /// Since when the store's frames are held back, after a restore.
     pub held_since: Option<Moment>,
-    /// Read with the lock held, so that a store's moments follow the order of its commits.
+    /// The time is read while the lock is held, so that a store's moments follow the order of its commits.
     pub now: Moment,
     clocks: BTreeMap<StoreKey, i64>,
-    /// What others are told once it has committed.
+    /// These tasks are offered after the commit.
     tasks: Vec<Task>,
-    stamped: bool,
+    wakes_listeners: bool,
     /// How many link changes it has logged.
     pub logged: usize,
     alarm: Option<Moment>,
@@ -34,9 +38,9 @@ impl Storage {
         self.queue.broadcast(signal);
     }
 
-    /// For a change that belongs to no one store.
+    /// Announces a change that belongs to the tenant, and not to one of its stores.
     pub(crate) fn announce_tenant(&self, tenant: TenantKey) {
-        self.announce(Signal::Changed(*tenant.stores().start()));
+        self.announce(Signal::Changed(tenant.tenant_signal()));
     }
 
     pub(crate) async fn write(&self, store: StoreKey, lane: Lane) -> Result<StoreWrite> {
@@ -58,16 +62,12 @@ impl Storage {
         let mut simulated = false;
         let mut held_since = None;
         for (&key, clock) in &mut clocks {
-            let raise = "UPDATE store SET clock = clock + 1 WHERE store = $1 RETURNING clock, simulated, held_since";
-            let raised = sql.first(raise, params![key], |row| {
-                *clock = row.get()?;
-                if key == store {
-                    simulated = row.get()?;
-                    held_since = row.optional()?;
-                }
-                Ok(())
-            });
-            raised.await?.ok_or(Error::Gone)?;
+            let locked = sql.fetch_first(raise_clock(key)).await?.ok_or(Error::Gone)?;
+            *clock = locked.clock;
+            if key == store {
+                simulated = locked.simulated;
+                held_since = locked.held_since;
+            }
         }
         let storage = self.clone();
         Ok(StoreWrite {
@@ -79,7 +79,7 @@ impl Storage {
             now: self.now(),
             clocks,
             tasks: Vec::new(),
-            stamped: false,
+            wakes_listeners: false,
             logged: 0,
             alarm: None,
         })
@@ -88,14 +88,14 @@ impl Storage {
 
 impl StoreWrite {
     pub async fn settings(&self) -> Result<StoreSettings> {
-        self.sql.one("SELECT record FROM store WHERE store = $1", params![self.store], |row| row.json()).await
+        Ok(self.sql.fetch_one(settings_of(self.store)).await?.0)
     }
 
     pub fn clock(&self) -> i64 {
         self.clocks[&self.store]
     }
 
-    /// A conflict if that store is not held.
+    /// Fails with a conflict if this transaction does not hold that store.
     pub fn clock_of(&self, store: StoreKey) -> Result<i64> {
         self.clocks.get(&store).copied().ok_or(Error::Conflict)
     }
@@ -107,7 +107,7 @@ impl StoreWrite {
     }
 
     pub fn then_wake_listeners(&mut self) {
-        self.stamped = true;
+        self.wakes_listeners = true;
     }
 
     pub fn then_set_alarm(&mut self, moment: Option<Moment>) {
@@ -117,7 +117,7 @@ impl StoreWrite {
     pub async fn commit(self) -> Result<()> {
         self.sql.commit().await?;
         self.storage.queue.offer(self.tasks);
-        let changed = self.clocks.into_keys().filter(|_| self.stamped).map(Signal::Changed);
+        let changed = self.clocks.into_keys().filter(|_| self.wakes_listeners).map(Signal::Changed);
         for signal in changed.chain(self.alarm.map(Signal::Alarm)) {
             self.storage.announce(signal);
         }
@@ -128,7 +128,7 @@ impl StoreWrite {
 /// Runs a transaction again when it lost a race that no lock of its own could prevent.
 pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
     let mut transaction = || Box::pin(transaction());
-    for _ in 0..4 {
+    for _ in 0..RETRIES {
         match transaction().await {
             Err(Error::Conflict) => {}
             outcome => return outcome,
