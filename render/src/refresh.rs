@@ -38,6 +38,9 @@ pub enum DesignChoice<'a> {
 impl Renderer {
     /// Brings one ESL's images up to date. A failure ends as a problem and the built-in layout, or else a blank.
     pub fn refresh(&self, inputs: &EslInputs, library: &Library, choice: DesignChoice) -> Refreshed {
+        if let Some(problem) = library.unreadable_type(&inputs.esl_type.id) {
+            return with_pages(Label { problems: vec![problem], ..Label::default() }, Vec::new(), inputs);
+        }
         let attempt = |choice| {
             let draw = || {
                 let mut refreshed = self.draw(inputs, library, choice).ok()?;
@@ -51,6 +54,8 @@ impl Renderer {
         let mut refreshed = attempt(choice).or_else(|| attempt(DesignChoice::BuiltInOnly)).unwrap_or_else(|| {
             with_pages(Label { problems: vec![render_failed()], ..Label::default() }, Vec::new(), inputs)
         });
+        let unreadable = library.unreadable_parts(inputs, &refreshed.label);
+        refreshed.label.problems.extend(unreadable);
         let (problems, next_change) = inputs.details.health(&library.settings, inputs.now);
         refreshed.label.problems.extend(problems);
         refreshed.label.next_change = earliest(refreshed.label.next_change, next_change);

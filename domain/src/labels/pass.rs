@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Label;
 use super::outside_renderer::Submission;
-use super::problem::{Problem, ProblemCode};
+use super::problem::Problem;
 use crate::esls::EslDetails;
 use crate::esls::esl_type::EslType;
 use crate::id::{AssetId, EslTypeId, ItemId};
@@ -93,12 +93,7 @@ impl EslSnapshot {
     /// One problem for each of its stored records that cannot be read.
     pub fn unreadable_records(&self) -> Vec<Problem> {
         let mut causes = Vec::new();
-        let mut note = |record: String, cure: &str| {
-            causes.push(Problem::new(
-                ProblemCode::RecordUnreadable,
-                format!("the stored record of {record} is damaged; {cure}"),
-            ));
-        };
+        let mut note = |record: String, cure: &str| causes.push(Problem::unreadable(&record, cure));
         if self.details.is_unreadable {
             note("the ESL".into(), "give it its place again with linksSet");
         }

@@ -58,6 +58,10 @@ impl Problem {
         Self { code, message: message.into() }
     }
 
+    pub fn unreadable(record: &str, cure: &str) -> Self {
+        Self::new(ProblemCode::RecordUnreadable, format!("the stored record of {record} is damaged; {cure}"))
+    }
+
     pub fn restore_hold() -> Self {
         let message =
             "its image comes from a backup and is held back; send its items' prices again, or call storeRelease";

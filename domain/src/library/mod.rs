@@ -1,6 +1,7 @@
 //! What all of a tenant's stores share: types, designs, models, rules and settings, as of one version.
 
 pub mod settings;
+pub mod unreadable;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::settings::Settings;
+use self::unreadable::UnreadableRecords;
 use crate::designs::upload::Uploads;
 use crate::esls::esl_type::{EslType, Rotation};
 use crate::esls::pricer;
@@ -34,6 +36,7 @@ pub struct Library {
     pub unlink_rules: Arc<Vec<Rule>>,
     /// Those that are on.
     pub bridges: BTreeSet<Bridge>,
+    pub unreadable: UnreadableRecords,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,14 +96,22 @@ impl Library {
     /// For a caller who names it.
     pub fn offered_type(&self, id: &EslTypeId) -> Checked<&EslType> {
         self.esl_types.get(id).ok_or_else(|| {
-            let message = format!("there is no ESL type {}; create it with eslTypeSet", quoted(id.as_str()));
+            let name = quoted(id.as_str());
+            let message = match self.unreadable.esl_types.contains(id) {
+                true => format!("the stored record of the ESL type {name} is damaged; send it again with eslTypeSet"),
+                false => format!("there is no ESL type {name}; create it with eslTypeSet"),
+            };
             Refusal::new(Code::EslTypeNotFound, message)
         })
     }
 
     pub fn design(&self, id: &DesignId) -> Checked<&Arc<Design>> {
         self.designs.get(id).ok_or_else(|| {
-            let message = format!("there is no design {}; publish it with designPublish", quoted(id.as_str()));
+            let name = quoted(id.as_str());
+            let message = match self.unreadable.designs.contains(id) {
+                true => format!("the stored record of the design {name} is damaged; publish it with designPublish"),
+                false => format!("there is no design {name}; publish it with designPublish"),
+            };
             Refusal::new(Code::DesignNotFound, message)
         })
     }

@@ -99,10 +99,12 @@ impl Link {
         }
     }
 
-    /// Such a design was chosen for the first item, and must not pass to another.
+    /// Such a design was chosen for the first item, and must not pass to another. A damaged design may be one.
     pub(crate) fn forces_a_design_for_one_item(&self, library: &Library) -> bool {
-        let design = self.forced_design.as_ref().and_then(|id| library.design(id).ok());
-        design.is_some_and(|design| design.document.shows_one_item)
+        self.forced_design.as_ref().is_some_and(|id| match library.designs.get(id) {
+            Some(design) => design.document.shows_one_item,
+            None => library.unreadable.designs.contains(id),
+        })
     }
 
     pub(crate) fn holds(&self, id: &ItemId) -> bool {

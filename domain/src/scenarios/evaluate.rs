@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 
 use super::expression::Scope;
 use super::pack::{Pack, Scenario};
+use crate::id::DesignId;
 use crate::labels::problem::{Problem, ProblemCode};
 use crate::library::{Design, Library};
 use crate::links::{Link, RenderSystem};
@@ -17,6 +18,8 @@ pub struct Evaluation<'a> {
     /// `None` for a forced design.
     pub scenario: Option<&'a Scenario>,
     pub problems: Vec<Problem>,
+    /// The search ended at a damaged design. If it went on, another design would win in that design's place.
+    pub is_blocked: bool,
     /// When a scenario that was looked at next opens or closes.
     pub next_change: Option<Moment>,
     /// Only if it was asked to explain: each scenario that was looked at, by its index, and what came of it.
@@ -53,6 +56,10 @@ impl<'a> Evaluation<'a> {
                     esl_type.id
                 )
             }
+            (_, Some(forced), _) if is_unreadable(forced, library) => {
+                evaluation.block(forced);
+                return evaluation;
+            }
             (_, Some(forced), _) => {
                 evaluation.design = library.designs.get(forced).filter(|design| design.suits(esl_type));
                 format!(
@@ -62,18 +69,36 @@ impl<'a> Evaluation<'a> {
             }
             (_, None, Some(pack)) => {
                 Walk { pack, scope, library, now, zone }.first_match(&pack.roots, &mut evaluation);
-                if evaluation.design.is_some() {
+                if evaluation.design.is_some() || evaluation.is_blocked {
                     return evaluation;
                 }
                 format!("no matching scenario has a design for the ESL type {}; add one to the pack", esl_type.id)
             }
-            (_, None, None) => return evaluation,
+            (_, None, None) => {
+                if library.unreadable.pack {
+                    evaluation.problems.push(Problem::unreadable("the communication pack", "publish it again"));
+                }
+                return evaluation;
+            }
         };
         if evaluation.design.is_none() {
             evaluation.problems.push(Problem::new(ProblemCode::NoDesign, cause));
         }
         evaluation
     }
+
+    fn block(&mut self, design: &DesignId) -> Step {
+        let problem = Problem::unreadable(&format!("the design {design}"), "publish it again");
+        let step = Step::Failed(problem.message.clone());
+        self.problems.push(problem);
+        self.is_blocked = true;
+        step
+    }
+}
+
+/// A dry run can put a design in the place of a damaged one.
+fn is_unreadable(design: &DesignId, library: &Library) -> bool {
+    library.unreadable.designs.contains(design) && !library.designs.contains_key(design)
 }
 
 struct Walk<'a, 'b, 'facts> {
@@ -92,14 +117,13 @@ impl<'a> Walk<'a, '_, '_> {
             let step = match self.mismatch(scenario, found) {
                 Some(step) => step,
                 None if self.first_match(&scenario.children, found) => Step::Entered,
-                None if self.choose(scenario, found) => Step::Chosen,
-                None => Step::NoDesign,
+                None => self.choose(scenario, found),
             };
-            let is_found = matches!(step, Step::Entered | Step::Chosen);
+            let is_over = matches!(step, Step::Entered | Step::Chosen) || found.is_blocked;
             if let Some(steps) = &mut found.steps {
                 steps.push((index, step));
             }
-            is_found
+            is_over
         })
     }
 
@@ -119,10 +143,18 @@ impl<'a> Walk<'a, '_, '_> {
         }
     }
 
-    fn choose(&self, scenario: &'a Scenario, found: &mut Evaluation<'a>) -> bool {
-        let mut designs = scenario.designs.iter().filter_map(|id| self.library.designs.get(id));
-        found.design = designs.find(|design| design.suits(self.scope.facts().device));
-        found.scenario = found.design.map(|_| scenario);
-        found.design.is_some()
+    fn choose(&self, scenario: &'a Scenario, found: &mut Evaluation<'a>) -> Step {
+        for id in &scenario.designs {
+            match self.library.designs.get(id) {
+                Some(design) if design.suits(self.scope.facts().device) => {
+                    found.design = Some(design);
+                    found.scenario = Some(scenario);
+                    return Step::Chosen;
+                }
+                None if is_unreadable(id, self.library) => return found.block(id),
+                _ => {}
+            }
+        }
+        Step::NoDesign
     }
 }

@@ -9,6 +9,7 @@ use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::scenarios::pack::{PackVersion, ScenarioSource, check_designs_exist};
 
 use super::entities::{design, pack};
+use crate::database::unreadable::IfReadable;
 use crate::database::{Json, statements, to_json};
 use crate::library::numbering::Versioned;
 use crate::library::parts::Kind;
@@ -28,6 +29,13 @@ pub(crate) fn packs_of(tenant: TenantKey) -> Select<pack::Entity> {
 }
 
 impl LibraryWrite<'_> {
+    /// The types of a damaged design are not known, so any ESL may have a problem because of it.
+    fn touch_all_if_unreadable(&mut self, id: &DesignId) {
+        if self.before.unreadable.designs.contains(id) {
+            self.touch_all();
+        }
+    }
+
     /// A version without a `design` is a deletion.
     async fn add_design_version(&self, id: &DesignId, version: i64, design: Option<&Design>) -> Result<()> {
         let row = design::ActiveModel {
@@ -55,11 +63,12 @@ impl TenantScope {
         let previous = write.before.designs.get(&id).cloned();
         // No scenario or link can name a design before its first version, so that one changes no ESL.
         write.touch(previous.iter().flat_map(|previous| &previous.esl_types).chain(&esl_types).filter(|_| version > 1));
+        write.touch_all_if_unreadable(&id);
         let design =
             Design { id, version, document, esl_types, author: author.to_owned(), published_at: self.storage.now() };
         write.add_design_version(&design.id, version, Some(&design)).await?;
-        let draft: Option<Draft> = Kind::Draft.find(&write.sql, self.key, design.id.as_str()).await?;
-        if draft.is_some_and(|draft| draft.document == design.document.value()) {
+        let draft = Kind::Draft.find::<Draft>(&write.sql, self.key, design.id.as_str()).await?;
+        if draft.and_then(|draft| draft.0).is_some_and(|draft| draft.document == design.document.value()) {
             write.delete(Kind::Draft, design.id.as_str()).await?;
         }
         write.commit().await.map(|()| Ok(design))
@@ -72,14 +81,18 @@ impl TenantScope {
             .await?
             .map(|esl| format!("it is forced on {esl}"));
         let mut write = self.write_library().await?;
-        let design = refuse!(write.before.design(id)).clone();
+        let esl_types = match write.before.unreadable.designs.contains(id) {
+            true => Vec::new(),
+            false => refuse!(write.before.design(id)).esl_types.clone(),
+        };
         let scenario = write.before.pack.iter().flat_map(|pack| &pack.scenarios).find(|it| it.designs.contains(id));
         if let Some(user) = scenario.map(|scenario| format!("the scenario {} names it", scenario.id)).or(esl) {
             return Ok(Err(Refusal::in_use(id, user)));
         }
         let version = write.last_version(Versioned::Design(id)).await? + 1;
         write.add_design_version(id, version, None).await?;
-        write.touch(&design.esl_types);
+        write.touch(&esl_types);
+        write.touch_all_if_unreadable(id);
         write.commit().await.map(Ok)
     }
 
@@ -113,13 +126,26 @@ impl TenantScope {
         self.list_records(select.order_by_desc(pack::Column::Version), first).await
     }
 
-    /// Reads one page of a query that selects only a column of JSON records.
+    /// Reads one page of a query that selects only a column of JSON records. Damaged records are left out.
     pub(super) async fn list_records<T: DeserializeOwned>(
         &self,
         select: Select<impl EntityTrait>,
         first: usize,
     ) -> Result<Slice<T>> {
-        let records: Vec<Json<T>> = self.storage.database.read().selected(select.limit(first as u64 + 1)).await?;
-        Ok(Slice::cut(records.into_iter().map(|record| record.0).collect(), first))
+        let read = self.storage.database.read();
+        let mut records = Vec::new();
+        let mut offset = 0;
+        // The page is filled up again, because a caller cannot go on from a page that is empty.
+        loop {
+            let wanted = first + 1 - records.len();
+            let page = select.clone().limit(wanted as u64).offset(offset);
+            let rows: Vec<IfReadable<Json<T>>> = read.selected(page).await?;
+            let is_last = rows.len() < wanted;
+            offset += rows.len() as u64;
+            records.extend(rows.into_iter().filter_map(|row| Some(row.0?.0)));
+            if is_last || records.len() > first {
+                return Ok(Slice::cut(records, first));
+            }
+        }
     }
 }

@@ -9,7 +9,9 @@ use shelfgraph_domain::id::{DesignId, EccModelId};
 use super::parts::Kind;
 use super::write::LibraryWrite;
 use crate::Result;
-use crate::designs::entities::design;
+use crate::backup::Floors;
+use crate::database::unreadable::IfReadable;
+use crate::designs::entities::{design, pack};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Versioned<'a> {
@@ -32,10 +34,25 @@ impl LibraryWrite<'_> {
             }
             Versioned::EccModel(id) => match self.before.ecc_models.get(id) {
                 Some(present) => Some(present.version),
-                None => Kind::DeletedModel.find(&self.sql, self.tenant, id.as_str()).await?,
+                None if self.before.unreadable.ecc_models.contains(id) => Some(self.above_lost_version()),
+                None => {
+                    let deleted = Kind::DeletedModel.find(&self.sql, self.tenant, id.as_str()).await?;
+                    deleted.map(|IfReadable(version)| version.unwrap_or_else(|| self.above_lost_version()))
+                }
             },
-            Versioned::Pack => self.before.pack.as_ref().map(|pack| pack.version),
+            Versioned::Pack => {
+                let select = pack::Entity::find()
+                    .select_only()
+                    .column_as(pack::Column::Version.max(), "version")
+                    .filter(pack::Column::Tenant.eq(self.tenant.0));
+                self.sql.selected::<Option<i64>>(select).await?.pop().flatten()
+            }
         };
         Ok(last.unwrap_or(0))
+    }
+
+    /// Only its record has an ECC model's version. When that is damaged, the numbers go on from one that is surely higher.
+    fn above_lost_version(&self) -> i64 {
+        Floors::at(self.storage.now()).sequence.into()
     }
 }

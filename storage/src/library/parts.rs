@@ -1,6 +1,6 @@
 //! The parts of a library: the things of which a tenant has only one version.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, Select, Set};
@@ -9,11 +9,31 @@ use serde::de::DeserializeOwned;
 
 use super::entities::library_part::{ActiveModel, Column, Entity};
 use crate::database::lists::grouped;
+use crate::database::unreadable::{IfReadable, if_readable};
 use crate::database::{Connection, Json, rows, to_json};
 use crate::{Error, Result, TenantKey};
 
 rows! {
-    struct Part { kind: String, record: String }
+    struct Part { kind: String, stored: StoredRecord }
+
+    pub(super) struct StoredRecord { id: String, record: IfReadable<String> }
+}
+
+/// Parses the records that can be read, and gives the ids of the others.
+pub(super) fn parse_all<T: DeserializeOwned, Id: Ord>(
+    records: &[StoredRecord],
+    id: fn(String) -> Id,
+) -> Result<(Vec<T>, BTreeSet<Id>)> {
+    let mut readable = Vec::new();
+    let mut unreadable = BTreeSet::new();
+    for stored in records {
+        let parse = |text| if_readable(serde_json::from_str(text).map_err(Error::unreadable));
+        match stored.record.0.as_deref().map(parse).transpose()?.flatten() {
+            Some(record) => readable.push(record),
+            None => _ = unreadable.insert(id(stored.id.clone())),
+        }
+    }
+    Ok((readable, unreadable))
 }
 
 /// The names are stored.
@@ -34,22 +54,21 @@ pub(crate) enum Kind {
 }
 
 /// The records of a tenant's parts, by the name of their kind.
-pub(crate) struct Parts(HashMap<String, Vec<String>>);
+pub(crate) struct Parts(HashMap<String, Vec<StoredRecord>>);
 
 impl Parts {
     pub async fn read(sql: &Connection, tenant: TenantKey) -> Result<Self> {
         let select = Entity::find()
             .select_only()
-            .columns([Column::Kind, Column::Record])
+            .columns([Column::Kind, Column::Id, Column::Record])
             .filter(Column::Tenant.eq(tenant.0))
             .filter(Column::Kind.ne(Kind::Draft.name()));
         let parts: Vec<Part> = sql.selected(select).await?;
-        Ok(Self(grouped(parts.into_iter().map(|part| (part.kind, part.record)).collect())))
+        Ok(Self(grouped(parts.into_iter().map(|part| (part.kind, part.stored)).collect())))
     }
 
-    pub fn all<T: DeserializeOwned>(&self, kind: Kind) -> Result<Vec<T>> {
-        let records = self.0.get(kind.name()).into_iter().flatten();
-        records.map(|record| serde_json::from_str(record).map_err(Error::unreadable)).collect()
+    pub(super) fn of(&self, kind: Kind) -> &[StoredRecord] {
+        self.0.get(kind.name()).map_or_default(Vec::as_slice)
     }
 }
 
@@ -63,9 +82,15 @@ impl Kind {
         Entity::find().select_only().column(Column::Record).filter(self.of(tenant))
     }
 
-    pub async fn find<T: DeserializeOwned>(self, sql: &Connection, tenant: TenantKey, id: &str) -> Result<Option<T>> {
+    pub async fn find<T: DeserializeOwned>(
+        self,
+        sql: &Connection,
+        tenant: TenantKey,
+        id: &str,
+    ) -> Result<Option<IfReadable<T>>> {
         let select = self.records(tenant).filter(Column::Id.eq(id));
-        Ok(sql.selected::<Json<T>>(select).await?.pop().map(|record| record.0))
+        let found = sql.selected::<IfReadable<Json<T>>>(select).await?.pop();
+        Ok(found.map(|found| IfReadable(found.0.map(|record| record.0))))
     }
 
     pub async fn file(self, sql: &Connection, tenant: TenantKey, id: &str) -> Result<Vec<u8>> {

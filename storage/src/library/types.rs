@@ -56,15 +56,23 @@ impl TenantScope {
         let is_built_in = pricer::built_in_types().any(|esl_type| esl_type.id == *id);
         let esl = if is_built_in { None } else { self.describe_esl(|store| first_esl_of_type(store, id)).await? };
         let mut write = self.write_library().await?;
-        let esl_type = refuse!(write.before.offered_type(id)).clone();
+        let esl_type = match write.before.offered_type(id) {
+            Ok(esl_type) => Some(esl_type.clone()),
+            Err(_) if write.before.unreadable.esl_types.contains(id) => None,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         let drawing = write.before.drawing_that(|_, esl_types| esl_types.contains(id)).filter(|_| !is_built_in);
         if let Some(user) = esl.or(drawing) {
             return Ok(Err(Refusal::in_use(id, format!("{user} has it"))));
         } else if !write.delete(Kind::EslType, id.as_str()).await? {
-            return Ok(Err(Refusal::invalid(format!("{id} is built in; it can only be overridden"))));
+            return Ok(Err(match is_built_in {
+                true => Refusal::invalid(format!("{id} is built in; it can only be overridden")),
+                false => Refusal::not_found("ESL type", id),
+            }));
         }
         match is_built_in {
             true => write.touch([id]),
+            // A damaged type is stored as null. That is unreadable too, so its retired ESLs keep the stand-in.
             false => write.put(Kind::WithdrawnType, id.as_str(), esl_type).await?,
         }
         write.commit().await.map(Ok)
@@ -83,6 +91,9 @@ impl TenantScope {
         refuse!(model.check(&write.before));
         if present.as_deref() != Some(&model) {
             write.touch(present.iter().flat_map(|present| &present.esl_types).chain(&model.esl_types));
+            if write.before.unreadable.ecc_models.contains(id) {
+                write.touch_all();
+            }
             write.put(Kind::EccModel, id.as_str(), EccModel { version: version + 1, ..model }).await?;
             write.commit().await?;
         }
@@ -90,12 +101,16 @@ impl TenantScope {
     }
 
     pub async fn delete_ecc_model(&self, id: &EccModelId) -> Result<Checked<()>> {
-        let write = self.write_library().await?;
-        let model = refuse!(write.before.ecc_models.get(id).ok_or_else(|| Refusal::not_found("ECC model", id)));
-        if let Some(esl_type) = model.esl_types.first() {
-            return Ok(Err(Refusal::in_use(id, format!("it is assigned to the type {esl_type}"))));
+        let mut write = self.write_library().await?;
+        if write.before.unreadable.ecc_models.contains(id) {
+            write.touch_all();
+        } else {
+            let model = refuse!(write.before.ecc_models.get(id).ok_or_else(|| Refusal::not_found("ECC model", id)));
+            if let Some(esl_type) = model.esl_types.first() {
+                return Ok(Err(Refusal::in_use(id, format!("it is assigned to the type {esl_type}"))));
+            }
         }
-        write.put(Kind::DeletedModel, id.as_str(), model.version).await?;
+        write.put(Kind::DeletedModel, id.as_str(), write.last_version(Versioned::EccModel(id)).await?).await?;
         write.delete(Kind::EccModel, id.as_str()).await?;
         write.commit().await.map(Ok)
     }

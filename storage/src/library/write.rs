@@ -33,7 +33,7 @@ rows! {
 
 /// One change of a library. Dropping it leaves the library and its version as they were.
 pub(crate) struct LibraryWrite<'a> {
-    storage: &'a Storage,
+    pub storage: &'a Storage,
     pub tenant: TenantKey,
     pub sql: Connection,
     pub before: Arc<Library>,
@@ -141,7 +141,7 @@ impl TenantScope {
         write.put(Kind::Settings, ONLY_ONE, &settings).await?;
         let history_days = Set(settings.history_days.into());
         write.update_tenant(tenant::ActiveModel { history_days, ..Default::default() }).await?;
-        if settings.affects_labels(&write.before.settings) {
+        if settings.affects_labels(&write.before.settings) || write.before.unreadable.settings {
             write.touch_all();
         }
         write.commit().await?;
