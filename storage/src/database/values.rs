@@ -65,11 +65,23 @@ impl<T: Serialize> From<Json<T>> for Param {
     }
 }
 
-impl<T: Serialize> From<Packed<T>> for Param {
-    fn from(Packed(value): Packed<T>) -> Self {
+impl<T: Serialize> Json<T> {
+    pub fn to_text(&self) -> String {
+        json(&self.0)
+    }
+}
+
+impl<T: Serialize> Packed<T> {
+    pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(USUAL_BYTES);
-        rmp_serde::encode::write(&mut bytes, &value).expect("a record can be written to memory");
-        bytes.into()
+        rmp_serde::encode::write(&mut bytes, &self.0).expect("a record can be written to memory");
+        bytes
+    }
+}
+
+impl<T: Serialize> From<Packed<T>> for Param {
+    fn from(value: Packed<T>) -> Self {
+        value.to_bytes().into()
     }
 }
 

@@ -12,15 +12,29 @@ use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 use super::transmission::never_sent;
 use super::{Deliveries, Transmission, TransmissionId, commands};
 use crate::database::lists::CHUNK;
-use crate::database::params;
+use crate::database::{rows, statements};
 use crate::labels::status::FIRST_WITHHELD_SEND_ORDER;
 use crate::stores::subjects::StoreDelivery;
-use crate::{Applied, Error, Result};
+use crate::{Applied, Error, Result, StoreKey};
+
+rows! {
+    struct Readiness { simulated: bool, has_frames: bool }
+}
+
+statements! {
+    fn readiness(store: StoreKey, gateway: Option<&GatewayId>, below_send_order: i64) -> Readiness = format!(
+        "SELECT simulated,
+                (SELECT turn FROM esl_status WHERE store = {store} AND turn < {below_send_order}
+                 AND ({gateway} IS NULL OR gateway IS NULL OR gateway = {gateway}) ORDER BY turn LIMIT 1)
+                    IS NOT NULL AS has_frames
+         FROM store WHERE store = {store}"
+    );
+}
 
 pub struct Claim {
     pub most: usize,
     pub lease: Duration,
-    /// If it shares the store with others.
+    /// A gateway names itself if it shares the store with others.
     pub gateway: Option<GatewayId>,
     pub commands: Vec<CommandKind>,
 }
@@ -40,18 +54,13 @@ impl StoreDelivery<'_> {
         loop {
             changes.mark_unchanged();
             let read = self.storage.database.read();
-            let sql = "SELECT simulated, (SELECT turn FROM esl_status WHERE store = $1 AND turn < $3
-                           AND ($2 IS NULL OR gateway IS NULL OR gateway = $2) ORDER BY turn LIMIT 1) IS NOT NULL
-                       FROM store WHERE store = $1";
-            let found = read
-                .first(sql, params![self.key, gateway, FIRST_WITHHELD_SEND_ORDER], |row| Ok((row.get()?, row.get()?)))
-                .await?;
-            let (simulated, any_ready): (bool, bool) = found.ok_or(Error::Gone)?;
+            let found = read.fetch_first(readiness(self.key, gateway, FIRST_WITHHELD_SEND_ORDER)).await?;
+            let Readiness { simulated, has_frames } = found.ok_or(Error::Gone)?;
             if simulated {
                 let message = "this store's frames go to the simulator; set its gateway to REMOTE with storeSet";
                 return Ok(Err(Refusal::new(Code::StoreIsSimulated, message).at("storeId")));
             }
-            if any_ready || !commands::waiting(&read, self.key, claim, self.storage.now()).await?.is_empty() {
+            if has_frames || !commands::waiting(&read, self.key, claim, self.storage.now()).await?.is_empty() {
                 let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(claim.most)).await?;
                 let until = deliveries.now() + claim.lease;
                 let leased = deliveries.lease(Lane::Bulk, gateway, claim.most, || until).await?;
@@ -79,7 +88,7 @@ impl StoreDelivery<'_> {
             let lost = || Refusal::new(Code::LeaseLost, format!("the lease on {id} has ended; withdraw its frame"));
             delivery.renew(id.page, id.sequence, now, now + lease).then_some(true).ok_or_else(lost)
         };
-        self.answer(ids, |id| *id, renew).await
+        self.apply_to_transmissions(ids, |id| *id, renew).await
     }
 
     pub async fn acknowledge(
@@ -94,10 +103,10 @@ impl StoreDelivery<'_> {
                 Receipt::Delivered(_) | Receipt::Noted => Ok(deliveries.delivery_of(*id).cloned() != before),
             }
         };
-        self.answer(receipts, |(id, ..)| *id, receive).await
+        self.apply_to_transmissions(receipts, |(id, ..)| *id, receive).await
     }
 
-    async fn answer<Row>(
+    async fn apply_to_transmissions<Row>(
         &self,
         rows: Vec<Checked<Row>>,
         id_of: impl Fn(&Row) -> TransmissionId,
@@ -107,7 +116,7 @@ impl StoreDelivery<'_> {
         let rows = applied.admit(rows);
         for chunk in rows.chunks(CHUNK) {
             let mut deliveries = self.storage.deliveries(self.key, Lane::for_size(rows.len())).await?;
-            deliveries.hold_esls(chunk.iter().map(|(_, row)| id_of(row).esl).collect()).await?;
+            deliveries.load_esls(chunk.iter().map(|(_, row)| id_of(row).esl).collect()).await?;
             for (index, row) in chunk {
                 applied.note(*index, apply(&mut deliveries, row).map(|changed| ((), changed)));
             }

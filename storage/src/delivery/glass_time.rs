@@ -1,16 +1,54 @@
-//! How long changes took to reach the glass, by the minute.
+//! Records for each minute how long changes took to reach the glass.
 
 use std::time::Duration;
 
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Param, params};
+use crate::database::{List, rows, statements};
 use crate::stores::transaction::StoreWrite;
-use crate::{Result, TenantScope};
+use crate::{Result, StoreKey, TenantKey, TenantScope};
 
-const MINUTE: i64 = 60_000_000;
-const MINUTES_KEPT: i64 = 24 * 60;
+const MICROS_PER_MINUTE: i64 = 60_000_000;
+const MINUTES_PER_DAY: i64 = 24 * 60;
+
+rows! {
+    struct MinuteRow { minute: i64, receipts: usize, total_millis: usize, longest_millis: usize }
+}
+
+statements! {
+    /// Each minute of the day has one row. If that row is from an earlier day, its figures are replaced.
+    fn add_receipts(
+        tenant: TenantKey,
+        minute_of_day: i64,
+        store: StoreKey,
+        minute: i64,
+        receipts: usize,
+        total: i64,
+        longest: i64,
+    ) = format!(
+        "INSERT INTO glass_time AS t (tenant, minute_of_day, store, minute, receipts, total, longest)
+         VALUES ({tenant}, {minute_of_day}, {store}, {minute}, {receipts}, {total}, {longest})
+         ON CONFLICT (tenant, minute_of_day, store) DO UPDATE SET minute = {minute},
+             receipts = {receipts} + CASE WHEN t.minute = {minute} THEN t.receipts ELSE 0 END,
+             total = {total} + CASE WHEN t.minute = {minute} THEN t.total ELSE 0 END,
+             longest = CASE WHEN t.minute = {minute} AND t.longest > {longest} THEN t.longest ELSE {longest} END"
+    );
+
+    fn receipts_by_minute(
+        tenant: TenantKey,
+        minutes_of_day: List<i64>,
+        first_minute: i64,
+        in_every_store: bool,
+        stores: List<StoreId>,
+    ) -> MinuteRow = |db| db.for_each(&minutes_of_day, |each| format!(
+        "SELECT minute, CAST(SUM(receipts) AS BIGINT) AS receipts, CAST(SUM(total) AS BIGINT) AS total_millis,
+                MAX(longest) AS longest_millis
+         FROM glass_time g WHERE tenant = {tenant} AND minute_of_day {each} AND minute >= {first_minute}
+         AND ({in_every_store} OR (SELECT id FROM store t WHERE t.store = g.store) {}) GROUP BY minute",
+        db.is_in(&stores)
+    ));
+}
 
 pub struct GlassTime {
     pub minute: Moment,
@@ -19,44 +57,37 @@ pub struct GlassTime {
     pub longest: Duration,
 }
 
+impl From<MinuteRow> for GlassTime {
+    fn from(row: MinuteRow) -> Self {
+        Self {
+            minute: Moment(row.minute * MICROS_PER_MINUTE),
+            receipts: row.receipts,
+            mean: Duration::from_millis((row.total_millis / row.receipts.max(1)) as u64),
+            longest: Duration::from_millis(row.longest_millis as u64),
+        }
+    }
+}
+
 /// `changes` are the SLA timestamps of the pages that this transaction has delivered.
-pub(super) async fn note(write: &StoreWrite, changes: &[Moment]) -> Result<()> {
-    let took = changes.iter().map(|&since| write.now.since(since).as_millis() as i64);
-    let Some(longest) = took.clone().max() else { return Ok(()) };
-    let sql = "INSERT INTO glass_time AS t (tenant, minute_of_day, store, minute, receipts, total, longest)
-               VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (tenant, minute_of_day, store) DO UPDATE SET minute = $4,
-                   receipts = $5 + CASE WHEN t.minute = $4 THEN t.receipts ELSE 0 END,
-                   total = $6 + CASE WHEN t.minute = $4 THEN t.total ELSE 0 END,
-                   longest = CASE WHEN t.minute = $4 AND t.longest > $7 THEN t.longest ELSE $7 END";
+pub(super) async fn record(write: &StoreWrite, changes: &[Moment]) -> Result<()> {
+    let millis = changes.iter().map(|&since| write.now.since(since).as_millis() as i64);
+    let Some(longest) = millis.clone().max() else { return Ok(()) };
     let store = write.store;
-    let minute = write.now.0 / MINUTE;
-    let params =
-        params![store.tenant(), minute % MINUTES_KEPT, store, minute, changes.len(), took.sum::<i64>(), longest];
-    write.sql.run(sql, params).await.map(drop)
+    let minute = write.now.0 / MICROS_PER_MINUTE;
+    let add =
+        add_receipts(store.tenant(), minute % MINUTES_PER_DAY, store, minute, changes.len(), millis.sum(), longest);
+    write.sql.execute(add).await.map(drop)
 }
 
 impl TenantScope {
-    /// For those of the last `minutes` that had a receipt, oldest first, in the stores `among` if that is given.
+    /// Returns those of the last `minutes` that had a receipt, oldest first. `among` limits the stores that count.
     pub async fn glass_times(&self, among: Option<&[StoreId]>, minutes: i64) -> Result<Vec<GlassTime>> {
-        let sql =
-            "SELECT minute, CAST(SUM(receipts) AS BIGINT), CAST(SUM(total) AS BIGINT), MAX(longest) FROM glass_time g
-                   WHERE tenant = $1 AND minute_of_day = EACH($2) AND minute >= $3
-                   AND ($4 OR (SELECT id FROM store t WHERE t.store = g.store) = ANY($5)) GROUP BY minute";
-        let now = self.storage.now().0 / MINUTE;
-        let first = now - minutes + 1;
-        let slots = Param::Integers((0..minutes).map(|ago| (now - ago) % MINUTES_KEPT).collect());
-        let params = params![self.key, slots, first, among.is_none(), Param::from_iter(among.unwrap_or_default())];
-        let read = self.storage.database.read();
-        let times = read.all(sql, params, |row| {
-            let minute: i64 = row.get()?;
-            let receipts: usize = row.get()?;
-            let total: usize = row.get()?;
-            let longest: usize = row.get()?;
-            let [mean, longest] = [total / receipts.max(1), longest].map(|millis| Duration::from_millis(millis as u64));
-            Ok(GlassTime { minute: Moment(minute * MINUTE), receipts, mean, longest })
-        });
-        let mut times: Vec<_> = times.await?;
-        times.sort_by_key(|time| time.minute);
-        Ok(times)
+        let now = self.storage.now().0 / MICROS_PER_MINUTE;
+        let minutes_of_day = (0..minutes).map(|ago| (now - ago) % MINUTES_PER_DAY).collect();
+        let stores = among.unwrap_or_default().iter().collect();
+        let select = receipts_by_minute(self.key, minutes_of_day, now - minutes + 1, among.is_none(), stores);
+        let mut rows = self.storage.database.read().fetch_all(select).await?;
+        rows.sort_by_key(|row| row.minute);
+        Ok(rows.into_iter().map(GlassTime::from).collect())
     }
 }

@@ -1,22 +1,66 @@
-//! Reads the display history, and finds the ESLs that show a price that is no longer true.
-
-use std::collections::HashMap;
+//! Reads the display history.
 
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::delivery::history::DisplayInterval;
+use shelfgraph_domain::delivery::history::{DisplayInterval, Showing};
 use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
-use shelfgraph_domain::items::Item;
-use shelfgraph_domain::links::{Link, LinkStatus};
-use shelfgraph_domain::money::Decimal;
-use shelfgraph_domain::stores::Store;
-use shelfgraph_domain::time::{Moment, earliest};
+use shelfgraph_domain::time::Moment;
 
 use crate::database::lists::CHUNK;
-use crate::database::{Bindings, Connection, Param, params};
-use crate::esls::UNSETTLED;
+use crate::database::{Connection, Packed, Spelling, rows, statements};
 use crate::stores::subjects::StoreDelivery;
-use crate::{EslKey, Result, Slice, items};
+use crate::{EslKey, Result, Slice, StoreKey, TenantKey};
+
+rows! {
+    struct EslDelivery { esl: EslKey, barcode: Barcode, delivery: Option<Delivery> }
+    struct ShowingRow { until: Option<Moment>, record: Packed<Showing> }
+}
+
+statements! {
+    fn all_deliveries(store: StoreKey, from: EslKey, limit: usize) -> EslDelivery = |db| {
+        select_deliveries(db, &store, &limit, &format!("SELECT esl FROM esl WHERE store = {store} AND esl >= {from}"))
+    };
+
+    /// The rows of ESLs that have moved away are in an index of their own.
+    fn deliveries_by_barcode(tenant: TenantKey, store: StoreKey, barcode: &Barcode, from: EslKey, limit: usize)
+        -> EslDelivery = |db| select_deliveries(db, &store, &limit, &format!(
+            "SELECT esl FROM esl
+             WHERE tenant = {tenant} AND barcode = {barcode} AND NOT moved AND store + 0 = {store} AND esl + 0 >= {from}
+             UNION SELECT esl FROM esl WHERE store = {store} AND barcode = {barcode} AND moved AND esl + 0 >= {from}"
+        ));
+
+    fn deliveries_by_item(store: StoreKey, item: &ItemId, from: EslKey, limit: usize) -> EslDelivery =
+        |db| select_deliveries(db, &store, &limit, &format!(
+            "SELECT esl FROM link_item WHERE store = {store} AND item_id = {item} AND esl >= {from}
+             UNION SELECT esl FROM past_link_item WHERE store = {store} AND item_id = {item} AND esl >= {from}"
+        ));
+
+    /// It follows a page's showings back in time: each begins at the moment at which the one before it ended.
+    fn earlier_showings(store: StoreKey, esl: EslKey, page: u8, until: Moment, from: Moment) -> ShowingRow =
+        |db| format!(
+            "WITH RECURSIVE shown (until, since, record) AS (
+                 SELECT until, since, record FROM showing
+                 WHERE store = {store} AND until = {until} AND esl = {esl} AND page = {page}
+                 UNION ALL
+                 SELECT h.until, h.since, h.record FROM shown {previous} WHERE shown.since > {from})
+             SELECT until, record FROM shown WHERE until IS NOT NULL ORDER BY until DESC",
+            previous = db.look_up(
+                "showing",
+                "h",
+                &format!("h.store = {store} AND h.until = shown.since AND h.esl = {esl} AND h.page = {page}"),
+            ),
+        );
+}
+
+/// `keys` is a query that selects ESLs.
+fn select_deliveries(db: Spelling, store: &str, limit: &str, keys: &str) -> String {
+    format!(
+        "SELECT chosen.esl, e.barcode, s.delivery FROM ({keys} ORDER BY 1 LIMIT {limit}) AS chosen {} {}
+         ORDER BY chosen.esl",
+        db.look_up("esl", "e", &format!("e.store = {store} AND e.esl = chosen.esl")),
+        db.look_up("esl_status", "s", &format!("s.store = {store} AND s.esl = chosen.esl")),
+    )
+}
 
 /// Both moments are inclusive, so one moment is a period too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,35 +74,8 @@ pub struct HistoryFilter {
 /// An ESL, a page of it, and the start of a showing.
 pub type HistoryPlace = (EslKey, u8, Moment);
 
-/// Each ESL, with since when one of its prices has been untrue. The longest is first.
-pub type StalePrices = Vec<(Moment, EslKey)>;
-
-/// What an ESL shows, beside what it is linked to.
-struct Shelf {
-    esl: EslKey,
-    delivery: Delivery,
-    link: Option<Link>,
-    due_since: Option<Moment>,
-}
-
-impl Shelf {
-    /// A price is untrue once it has changed, and also once its item is no longer the one on that shelf.
-    fn stale_since(&self, items: &HashMap<ItemId, Item>, store: &Store, now: Moment) -> Option<Moment> {
-        let link = self.link.as_ref().filter(|link| link.status == LinkStatus::Active);
-        let untrue_since = |((id, price), repriced_at): (&(ItemId, Option<Decimal>), Option<Moment>)| {
-            let price = (*price)?;
-            if link.is_none_or(|link| link.item_ids().all(|linked| linked != id)) {
-                return repriced_at.or(self.due_since).or(self.delivery.behind_since()).or(Some(now));
-            }
-            let item = items.get(id).filter(|item| item.view(now, store).price != Some(price))?;
-            earliest(repriced_at, item.last_price_change()).or(Some(now))
-        };
-        self.delivery.shown_prices().filter_map(untrue_since).min()
-    }
-}
-
 impl StoreDelivery<'_> {
-    /// By ESL and page, and for each page newest first.
+    /// The entries are ordered by ESL and page. Within a page, the newest comes first.
     pub async fn history(
         &self,
         filter: &HistoryFilter,
@@ -70,8 +87,9 @@ impl StoreDelivery<'_> {
         let mut next = after.map_or(EslKey(0), |(esl, ..)| esl);
         loop {
             let esls = self.esls_with_history(&read, filter, next).await?;
-            let Some(&(last, ..)) = esls.last() else { return Ok(Slice::cut(found, first)) };
-            for (esl, barcode, delivery) in esls {
+            let Some(last) = esls.last().map(|row| row.esl) else { return Ok(Slice::cut(found, first)) };
+            for EslDelivery { esl, barcode, delivery } in esls {
+                let delivery = delivery.unwrap_or_default();
                 for present in delivery.showings() {
                     let page = present.page;
                     let is_next = |interval: &DisplayInterval| {
@@ -102,39 +120,22 @@ impl StoreDelivery<'_> {
         }
     }
 
-    /// Those that have left the store too.
+    /// ESLs that have left the store are included.
     async fn esls_with_history(
         &self,
         sql: &Connection,
         filter: &HistoryFilter,
         from: EslKey,
-    ) -> Result<Vec<(EslKey, Barcode, Delivery)>> {
-        let mut bindings = Bindings(params![self.key, from, CHUNK]);
-        let keys = match (&filter.barcode, &filter.item) {
-            (Some(barcode), _) => {
-                let barcode = bindings.bind(barcode);
-                let tenant = bindings.bind(self.key.tenant());
-                format!(
-                    "SELECT esl FROM esl WHERE tenant = {tenant} AND barcode = {barcode} AND NOT moved AND store + 0 = $1 AND esl + 0 >= $2
-                     UNION SELECT esl FROM esl WHERE store = $1 AND barcode = {barcode} AND moved AND esl + 0 >= $2"
-                )
-            }
-            (None, Some(item)) => {
-                let item = bindings.bind(item);
-                let on = |table| format!("SELECT esl FROM {table} WHERE store = $1 AND item_id = {item} AND esl >= $2");
-                format!("{} UNION {}", on("link_item"), on("past_link_item"))
-            }
-            (None, None) => "SELECT esl FROM esl WHERE store = $1 AND esl >= $2".to_owned(),
+    ) -> Result<Vec<EslDelivery>> {
+        let select = match (&filter.barcode, &filter.item) {
+            (Some(barcode), _) => deliveries_by_barcode(self.key.tenant(), self.key, barcode, from, CHUNK),
+            (None, Some(item)) => deliveries_by_item(self.key, item, from, CHUNK),
+            (None, None) => all_deliveries(self.key, from, CHUNK),
         };
-        let select = format!(
-            "SELECT few.esl, e.barcode, s.delivery FROM ({keys} ORDER BY 1 LIMIT $3) AS few
-             LEFT JOIN esl e ON (e.store = $1 AND e.esl = few.esl) LEFT JOIN esl_status s ON (s.store = $1 AND s.esl = few.esl)
-             ORDER BY few.esl"
-        );
-        sql.all(&select, bindings.0, |row| Ok((row.get()?, row.get()?, row.delivery()?))).await
+        sql.fetch_all(select).await
     }
 
-    /// Back to the one that held at `from`.
+    /// Returns the page's earlier intervals, back to the one that was shown at `from`.
     async fn intervals_before(
         &self,
         sql: &Connection,
@@ -145,49 +146,8 @@ impl StoreDelivery<'_> {
         if present.showing.since <= from {
             return Ok(Vec::new());
         }
-        let select = "WITH RECURSIVE shown (until, since, record) AS (
-                          SELECT until, since, record FROM showing WHERE store = $1 AND until = $4 AND esl = $2 AND page = $3
-                          UNION ALL
-                          SELECT h.until, h.since, h.record FROM shown
-                          LEFT JOIN showing h ON (h.store = $1 AND h.until = shown.since AND h.esl = $2 AND h.page = $3)
-                          WHERE shown.since > $5)
-                      SELECT until, record FROM shown WHERE until IS NOT NULL ORDER BY until DESC";
         let page = present.page;
-        let params = params![self.key, esl, i64::from(present.page), present.showing.since, from];
-        sql.all(select, params, |row| Ok(DisplayInterval { page, until: row.optional()?, showing: row.packed()? }))
-            .await
-    }
-
-    /// Only an ESL that is not `Ok` can have one. A retired one counts until its blank lands or is given up.
-    pub async fn stale_prices(&self) -> Result<StalePrices> {
-        let read = self.storage.database.read();
-        let now = self.storage.now();
-        let mut stale = Vec::new();
-        let sql = format!("SELECT esl FROM ({UNSETTLED}) AS few");
-        let unsettled: Vec<EslKey> = read.all(&sql, params![now, self.key, self.key], |row| row.get()).await?;
-        for chunk in unsettled.chunks(CHUNK) {
-            let sql = "SELECT s.esl, s.delivery, l.record, d.since FROM esl_status s
-                       LEFT JOIN esl e ON (e.store = s.store AND e.esl = s.esl)
-                       LEFT JOIN link l ON (l.store = s.store AND l.link = e.link)
-                       LEFT JOIN due d ON (d.store = s.store AND d.esl = s.esl)
-                       WHERE s.store = $1 AND s.esl = EACH($2)";
-            let shelves = read.all(sql, params![self.key, Param::from_iter(chunk.iter().copied())], |row| {
-                Ok(Shelf {
-                    esl: row.get()?,
-                    delivery: row.delivery()?,
-                    link: row.optional_link()?,
-                    due_since: row.optional()?,
-                })
-            });
-            let shelves: Vec<Shelf> = shelves.await?;
-            let ids = shelves.iter().flat_map(|shelf| shelf.delivery.shown_prices()).map(|((id, _), _)| id).collect();
-            let mut items: HashMap<_, Item> = items::load(&read, self.key, ids).await?;
-            items.values_mut().for_each(|item| _ = item.catch_up(now, &self.store.zone));
-            stale.extend(
-                shelves.iter().filter_map(|shelf| Some((shelf.stale_since(&items, &self.store, now)?, shelf.esl))),
-            );
-        }
-        stale.sort();
-        Ok(stale)
+        let rows = sql.fetch_all(earlier_showings(self.key, esl, page, present.showing.since, from)).await?;
+        Ok(rows.into_iter().map(|row| DisplayInterval { page, until: row.until, showing: row.record.0 }).collect())
     }
 }

@@ -1,10 +1,13 @@
-//! A transaction in which frames are handed out, and receipts and time are applied. `status.rs` writes the rows.
+//! A transaction in which frames are handed out, and receipts and time are applied. `labels/status.rs` writes the rows.
 
 mod commands;
+mod entities;
 mod gateway;
 mod glass_time;
 mod history;
 mod presence;
+mod stale_prices;
+mod statements;
 mod transmission;
 
 use std::collections::{BTreeMap, HashMap};
@@ -15,15 +18,15 @@ use shelfgraph_domain::esls::esl_type::Rotation;
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::labels::Layer;
 use shelfgraph_domain::labels::pass::Lane;
-use shelfgraph_domain::stores::StoreSettings;
 use shelfgraph_domain::time::Moment;
 
 pub use self::gateway::{Claim, Claimed};
-pub use self::history::{HistoryFilter, HistoryPlace, StalePrices};
+pub use self::history::{HistoryFilter, HistoryPlace};
+pub use self::stale_prices::StalePrices;
+use self::statements::DeliveryRow;
 pub use self::transmission::{Transmission, TransmissionId};
 use crate::database::lists::CHUNK;
-use crate::database::unreadable::if_readable;
-use crate::database::{Param, params};
+use crate::database::{List, Packed, Statement};
 use crate::events::trace;
 use crate::labels::status::{FIRST_BULK_SEND_ORDER, FIRST_WITHHELD_SEND_ORDER};
 use crate::stores::transaction::StoreWrite;
@@ -31,12 +34,12 @@ use crate::{EslKey, Result, Storage, StoreKey, Task};
 
 pub struct Deliveries {
     write: StoreWrite,
-    held: BTreeMap<EslKey, Held>,
+    loaded: BTreeMap<EslKey, Loaded>,
     /// The SLA timestamps of the changes that have now reached the glass.
     delivered: Vec<Moment>,
 }
 
-struct Held {
+struct Loaded {
     stamp: i64,
     /// `None` if the stored one cannot be read.
     before: Option<Delivery>,
@@ -51,7 +54,7 @@ impl Storage {
 
 impl Deliveries {
     pub(crate) fn within(write: StoreWrite) -> Self {
-        Self { write, held: BTreeMap::new(), delivered: Vec::new() }
+        Self { write, loaded: BTreeMap::new(), delivered: Vec::new() }
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -62,46 +65,41 @@ impl Deliveries {
         self.write.now
     }
 
-    /// Holds the ESLs whose leases or waits have run out, and comes back for more if there are many.
+    /// Loads the deliveries whose leases or waits have run out. If there are many, it queues a task for the rest.
     pub async fn expired(&mut self) -> Result<Vec<TransmissionId>> {
         let store = self.write.store;
         let now = self.write.now;
-        if self.hold("tick_at <= $2 ORDER BY tick_at LIMIT $3", params![now, CHUNK]).await?.len() == CHUNK {
+        if self.load(statements::expired_deliveries(store, now, CHUNK)).await?.len() == CHUNK {
             self.again(Lane::Bulk);
         }
-        let expired =
-            self.held.iter().flat_map(|(&esl, held)| held.delivery.expired(now).into_iter().map(move |out| (esl, out)));
+        let expired = self
+            .loaded
+            .iter()
+            .flat_map(|(&esl, loaded)| loaded.delivery.expired(now).into_iter().map(move |out| (esl, out)));
         Ok(expired.map(|(esl, HandOut { page, sequence, .. })| TransmissionId { store, esl, page, sequence }).collect())
     }
 
-    /// Ends those leases and waits.
+    /// Ends the leases and waits that [`Self::expired`] has found.
     pub fn tick(&mut self) {
-        self.held.values_mut().for_each(|held| held.delivery.tick(self.write.now));
+        self.loaded.values_mut().for_each(|loaded| loaded.delivery.tick(self.write.now));
     }
 
-    /// The simulator's radio, and when its air is free.
+    /// Returns the simulator's radio, and the moment at which it will have sent all that is booked.
     pub async fn radio(&self) -> Result<Option<(Radio, Moment)>> {
-        let sql = "SELECT record, air_free_at FROM store WHERE store = $1";
-        self.write
-            .sql
-            .one(sql, params![self.write.store], |row| Ok(row.json::<StoreSettings>()?.radio.zip(row.optional()?)))
-            .await
+        let row = self.write.sql.fetch_one(statements::radio(self.write.store)).await?;
+        Ok(row.record.0.radio.zip(row.air_free_at))
     }
 
     pub async fn book_air(&self, until: Moment) -> Result<()> {
-        self.write
-            .sql
-            .run("UPDATE store SET air_free_at = $2 WHERE store = $1", params![self.write.store, until])
-            .await
-            .map(drop)
+        self.write.sql.execute(statements::book_air(self.write.store, until)).await.map(drop)
     }
 
     pub fn again(&mut self, lane: Lane) {
         self.write.then_offer(Task::Transmit(self.write.store, lane));
     }
 
-    /// Leases the frames whose turn it is: in the urgent lane only the urgent ones, and for a gateway that names itself
-    /// none of another's. `until` is asked for each.
+    /// Leases the next frames in the send order. The urgent lane gets only urgent frames, and a gateway that names
+    /// itself gets no frames of another gateway. `until` gives the end of the lease, and is called for each frame.
     pub async fn lease(
         &mut self,
         lane: Lane,
@@ -111,10 +109,10 @@ impl Deliveries {
     ) -> Result<Vec<(TransmissionId, Rotation)>> {
         let store = self.write.store;
         let end = if lane == Lane::Urgent { FIRST_BULK_SEND_ORDER } else { FIRST_WITHHELD_SEND_ORDER };
-        let condition = "turn < $2 AND ($3 IS NULL OR gateway IS NULL OR gateway = $3) ORDER BY turn, esl LIMIT $4";
         let mut handed = Vec::new();
-        for esl in self.hold(condition, params![end, gateway, most]).await? {
-            let pages = self.held.get_mut(&esl).map(|held| held.delivery.hand_out(most - handed.len(), &mut until));
+        for esl in self.load(statements::ready_deliveries(store, end, gateway, most)).await? {
+            let pages =
+                self.loaded.get_mut(&esl).map(|loaded| loaded.delivery.hand_out(most - handed.len(), &mut until));
             let leased =
                 |HandOut { page, sequence, frame }| (TransmissionId { store, esl, page, sequence }, frame.rotation);
             handed.extend(pages.into_iter().flatten().map(leased));
@@ -128,19 +126,17 @@ impl Deliveries {
             return Ok(Vec::new());
         }
         let store = self.write.store;
-        let esls = || handed.iter().map(|(id, _)| id.esl).collect::<Param>();
-        let sql = "SELECT esl, barcode, esl_type FROM esl WHERE store = $1 AND esl = EACH($2)";
-        let names: HashMap<EslKey, (_, _)> =
-            self.write.sql.all(sql, params![store, esls()], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
-        let sql = "SELECT esl, slot, png FROM image WHERE store = $1 AND esl = EACH($2) AND slot % 2 = 0";
-        let mut images: HashMap<(EslKey, usize), _> =
-            self.write.sql.all(sql, params![store, esls()], |row| Ok(((row.get()?, row.get()?), row.get()?))).await?;
+        let esls = || handed.iter().map(|(id, _)| id.esl).collect();
+        let addresses = self.write.sql.fetch_all(statements::addresses(store, esls())).await?;
+        let addresses: HashMap<_, _> = addresses.into_iter().map(|row| (row.esl, row)).collect();
+        let images = self.write.sql.fetch_all(statements::merged_images(store, esls())).await?;
+        let mut images: HashMap<_, _> = images.into_iter().map(|row| ((row.esl, row.slot), row.png)).collect();
         let transmission = |&(id, rotation): &(TransmissionId, Rotation)| {
-            let (barcode, esl_type) = Clone::clone(names.get(&id.esl)?);
+            let address = addresses.get(&id.esl)?;
             Some(Transmission {
                 id,
-                barcode,
-                esl_type,
+                barcode: address.barcode.clone(),
+                esl_type: address.esl_type.clone(),
                 png: images.remove(&(id.esl, Layer::Merged.slot(id.page.into()))),
                 rotation,
             })
@@ -148,7 +144,7 @@ impl Deliveries {
         Ok(handed.iter().filter_map(transmission).collect())
     }
 
-    /// The ESL must be held: it was handed out in this transaction, or named to [`Self::hold_esls`].
+    /// The ESL's delivery must be loaded: it was handed out in this transaction, or was named to [`Self::load_esls`].
     pub fn receive(&mut self, id: TransmissionId, outcome: Outcome, detail: Option<&str>) -> Receipt {
         let now = self.write.now;
         let simulated = self.write.simulated;
@@ -163,31 +159,33 @@ impl Deliveries {
 
     pub async fn lose_images(&mut self, esls: &[EslKey]) -> Result<()> {
         if !esls.is_empty() {
-            self.hold_esls(esls.iter().copied().collect()).await?;
+            self.load_esls(esls.iter().copied().collect()).await?;
         }
         for esl in esls {
-            self.held.entry(*esl).and_modify(|held| held.delivery.lose_images(self.write.now));
+            self.loaded.entry(*esl).and_modify(|loaded| loaded.delivery.lose_images(self.write.now));
         }
         Ok(())
     }
 
-    /// Holds these ESLs, and lends all that is held for the caller to change.
+    /// Loads these ESLs' deliveries, and lends every loaded delivery for the caller to change.
     pub(crate) async fn each(&mut self, esls: &[EslKey]) -> Result<impl Iterator<Item = (EslKey, &mut Delivery)>> {
-        self.hold_esls(esls.iter().copied().collect()).await?;
-        Ok(self.held.iter_mut().map(|(&esl, held)| (esl, &mut held.delivery)))
+        self.load_esls(esls.iter().copied().collect()).await?;
+        Ok(self.loaded.iter_mut().map(|(&esl, loaded)| (esl, &mut loaded.delivery)))
     }
 
     pub async fn commit(mut self) -> Result<()> {
         let clock = self.write.clock();
-        let look = |delivery: &Delivery| (delivery.state(), delivery.acknowledged_at);
-        let changed = self.held.iter().filter(|(_, held)| Some(&held.delivery) != held.before.as_ref());
-        let stamp =
-            |held: &Held| if Some(look(&held.delivery)) == held.before.as_ref().map(look) { held.stamp } else { clock };
-        let rows: Vec<_> = changed.map(|(&esl, held)| (esl, stamp(held), &held.delivery)).collect();
+        // A row gets a new stamp only if something has changed that subscribers can see.
+        let visible = |delivery: &Delivery| (delivery.state(), delivery.acknowledged_at);
+        let changed = self.loaded.iter().filter(|(_, loaded)| Some(&loaded.delivery) != loaded.before.as_ref());
+        let stamp = |loaded: &Loaded| {
+            if Some(visible(&loaded.delivery)) == loaded.before.as_ref().map(visible) { loaded.stamp } else { clock }
+        };
+        let rows: Vec<_> = changed.map(|(&esl, loaded)| (esl, stamp(loaded), &loaded.delivery)).collect();
         self.write.save_deliveries(&rows).await?;
-        let unreadable = self.held.iter().filter(|(_, held)| held.before.is_none());
+        let unreadable = self.loaded.iter().filter(|(_, loaded)| loaded.before.is_none());
         self.write.forget_labels(unreadable.map(|(&esl, _)| esl).collect()).await?;
-        glass_time::note(&self.write, &self.delivered).await?;
+        glass_time::record(&self.write, &self.delivered).await?;
         let store = self.write.store;
         let start = self.write.now;
         let storage = self.write.storage.clone();
@@ -203,26 +201,23 @@ impl Deliveries {
     }
 
     fn delivery_of(&mut self, id: TransmissionId) -> Option<&mut Delivery> {
-        self.held.get_mut(&id.esl).filter(|_| id.store == self.write.store).map(|held| &mut held.delivery)
+        self.loaded.get_mut(&id.esl).filter(|_| id.store == self.write.store).map(|loaded| &mut loaded.delivery)
     }
 
-    async fn hold_esls(&mut self, esls: Param) -> Result<()> {
-        self.hold("esl = EACH($2)", params![esls]).await.map(drop)
+    async fn load_esls(&mut self, esls: List<EslKey>) -> Result<()> {
+        self.load(statements::deliveries_of(self.write.store, esls)).await.map(drop)
     }
 
-    /// Returns the keys in the order that `condition` gives. Its parameters count from `$2`.
-    async fn hold(&mut self, condition: &str, mut params: Vec<Param>) -> Result<Vec<EslKey>> {
-        params.insert(0, self.write.store.into());
-        let sql = format!("SELECT esl, stamp, delivery FROM esl_status WHERE store = $1 AND {condition}");
-        let held = &mut self.held;
-        let keys = self.write.sql.all(&sql, params, |row| {
-            let esl = row.get()?;
-            let stamp = row.get()?;
-            let before: Option<Delivery> = if_readable(row.packed())?;
+    /// Returns the keys in the statement's order. A delivery that is already loaded keeps its changes.
+    async fn load(&mut self, select: Statement<DeliveryRow>) -> Result<Vec<EslKey>> {
+        let rows = self.write.sql.fetch_all(select).await?;
+        let mut keys = Vec::with_capacity(rows.len());
+        for DeliveryRow { esl, stamp, delivery } in rows {
+            let before = delivery.0.map(|Packed(delivery)| delivery);
             let delivery = before.clone().unwrap_or_else(|| self.write.new_delivery());
-            held.entry(esl).or_insert(Held { stamp, before, delivery });
-            Ok(esl)
-        });
-        keys.await
+            self.loaded.entry(esl).or_insert(Loaded { stamp, before, delivery });
+            keys.push(esl);
+        }
+        Ok(keys)
     }
 }

@@ -14,7 +14,7 @@ pub struct Transmission {
     pub id: TransmissionId,
     pub barcode: Barcode,
     pub esl_type: EslTypeId,
-    /// As the shopper sees it. `None` blanks the page.
+    /// The image is upright, as the shopper sees it. `None` blanks the page.
     pub png: Option<Vec<u8>>,
     pub rotation: Rotation,
 }

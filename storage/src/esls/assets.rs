@@ -1,29 +1,59 @@
-//! A store's assets, and their one writer.
+//! Reads and writes a store's assets. Nothing else writes them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use shelfgraph_domain::esls::asset;
-use shelfgraph_domain::esls::asset::{Asset, AssetPatch, AssetTree};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+use shelfgraph_domain::esls::asset::{Asset, AssetPatch, AssetTree, unknown};
 use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::AssetId;
 use shelfgraph_domain::labels::pass::{EslSnapshot, Lane};
 use shelfgraph_domain::refusal::{Checked, Refusal};
 
+use super::entities::asset;
 use crate::database::lists::{CHUNK, grouped};
-use crate::database::{Connection, Json, Param, params};
+use crate::database::{Connection, Json, List, rows, statements};
 use crate::stores::subjects::StoreAssets;
 use crate::stores::transaction::StoreWrite;
 use crate::{Applied, EslKey, Result, Slice, StoreKey};
+
+rows! {
+    /// It is read in place of the entity's model, so that a damaged record gets a stand-in.
+    struct AssetRow { asset: AssetId, record: Asset }
+    struct ChildRow { parent: AssetId, asset: AssetId, record: Asset }
+    struct AssetUsers { child: Option<AssetId>, barcode: Option<Barcode> }
+}
+
+// The `IS NOT NULL` conditions let the database use its partial indexes.
+statements! {
+    fn assets_by_id(store: StoreKey, ids: List<AssetId>) -> AssetRow = |db| {
+        db.for_each(&ids, |each| format!("SELECT asset, record FROM asset WHERE store = {store} AND asset {each}"))
+    };
+
+    fn assets_by_parent(store: StoreKey, ids: List<AssetId>) -> ChildRow = |db| db.for_each(&ids, |each| format!(
+        "SELECT parent, asset, record FROM asset
+         WHERE store = {store} AND parent {each} AND parent IS NOT NULL ORDER BY parent"
+    ));
+
+    fn esls_on_assets(store: StoreKey, assets: List<AssetId>) -> EslKey = |db| db.for_each(&assets, |each| format!(
+        "SELECT esl FROM esl WHERE store = {store} AND asset {each} AND asset IS NOT NULL ORDER BY asset, position"
+    ));
+
+    fn first_users_of_asset(store: StoreKey, id: &AssetId) -> AssetUsers = format!(
+        "SELECT (SELECT asset FROM asset WHERE store = {store} AND parent = {id} ORDER BY parent LIMIT 1) AS child,
+                (SELECT barcode FROM esl WHERE store = {store} AND asset = {id} ORDER BY position LIMIT 1) AS barcode"
+    );
+}
 
 pub(crate) async fn load(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) -> Result<HashMap<AssetId, Asset>> {
     if ids.is_empty() {
         return Ok(HashMap::new());
     }
-    let select = "SELECT asset, record FROM asset WHERE store = $1 AND asset = EACH($2)";
-    sql.all(select, params![store, Param::from_iter(ids)], |row| Ok((row.get()?, row.asset()?))).await
+    let rows = sql.fetch_all(assets_by_id(store, ids.into_iter().collect())).await?;
+    Ok(rows.into_iter().map(|row| (row.asset, row.record)).collect())
 }
 
-/// These assets, and all that are above them.
+/// Loads these assets and all their ancestors.
 async fn load_tree(sql: &Connection, store: StoreKey, ids: Vec<&AssetId>) -> Result<AssetTree> {
     let mut tree = AssetTree::default();
     let mut level = load(sql, store, ids).await?;
@@ -40,12 +70,8 @@ pub(crate) async fn add_to_snapshots(
     store: StoreKey,
     esl_snapshots: Vec<&mut EslSnapshot>,
 ) -> Result<()> {
-    let tree = load_tree(
-        sql,
-        store,
-        esl_snapshots.iter().filter_map(|esl_snapshot| esl_snapshot.details.asset.as_ref()).collect(),
-    )
-    .await?;
+    let ids = esl_snapshots.iter().filter_map(|esl_snapshot| esl_snapshot.details.asset.as_ref()).collect();
+    let tree = load_tree(sql, store, ids).await?;
     for esl_snapshot in esl_snapshots {
         let mut lineage = esl_snapshot.details.asset.iter().flat_map(|id| tree.lineage(id));
         esl_snapshot.unreadable_asset = lineage.find(|(_, asset)| asset.is_unreadable).map(|(id, _)| id.clone());
@@ -54,23 +80,15 @@ pub(crate) async fn add_to_snapshots(
     Ok(())
 }
 
-async fn children(sql: &Connection, store: StoreKey, parents: Param) -> Result<Vec<(AssetId, (AssetId, Asset))>> {
-    let select = "SELECT parent, asset, record FROM asset
-                  WHERE store = $1 AND parent = EACH($2) AND parent IS NOT NULL ORDER BY parent";
-    sql.all(select, params![store, parents], |row| Ok((row.get()?, (row.get()?, row.asset()?)))).await
-}
-
-/// The ESLs on these assets, and on all that are under them.
+/// Finds the ESLs on these assets and on all their descendants.
 async fn esls_under(write: &StoreWrite, mut level: Vec<AssetId>) -> Result<Vec<EslKey>> {
-    let mut under = HashSet::new();
+    let mut visited = HashSet::new();
     while !level.is_empty() {
-        let next = children(&write.sql, write.store, level.iter().collect()).await?;
-        under.extend(level);
-        level = next.into_iter().map(|(_, (id, _))| id).filter(|id| !under.contains(id)).collect();
+        let children = write.sql.fetch_all(assets_by_parent(write.store, level.iter().collect())).await?;
+        visited.extend(level);
+        level = children.into_iter().map(|child| child.asset).filter(|id| !visited.contains(id)).collect();
     }
-    let select =
-        "SELECT esl FROM esl WHERE store = $1 AND asset = EACH($2) AND asset IS NOT NULL ORDER BY asset, position";
-    write.sql.all(select, params![write.store, Param::from_iter(&under)], |row| row.get()).await
+    write.sql.fetch_all(esls_on_assets(write.store, visited.iter().collect())).await
 }
 
 impl StoreAssets<'_> {
@@ -78,20 +96,23 @@ impl StoreAssets<'_> {
         load(&self.storage.database.read(), self.key, ids.iter().collect()).await
     }
 
-    /// In the order of their positions.
+    /// Each asset's children are in the order of their positions.
     pub async fn children(&self, ids: &[AssetId]) -> Result<HashMap<AssetId, Vec<(AssetId, Asset)>>> {
-        let mut found = children(&self.storage.database.read(), self.key, ids.iter().collect()).await?;
-        found.sort_by(|(_, a), (_, b)| (a.1.position, &a.0).cmp(&(b.1.position, &b.0)));
-        Ok(grouped(found))
+        let mut rows = self.storage.database.read().fetch_all(assets_by_parent(self.key, ids.iter().collect())).await?;
+        rows.sort_by(|a, b| (a.record.position, &a.asset).cmp(&(b.record.position, &b.asset)));
+        Ok(grouped(rows.into_iter().map(|row| (row.parent, (row.asset, row.record))).collect()))
     }
 
     pub async fn list(&self, after: &str, first: usize) -> Result<Slice<(AssetId, Asset)>> {
-        let sql = "SELECT asset, record FROM asset WHERE store = $1 AND asset > $2 ORDER BY asset LIMIT $3";
-        let read = self.storage.database.read();
-        Ok(Slice::cut(
-            read.all(sql, params![self.key, after, first + 1], |row| Ok((row.get()?, row.asset()?))).await?,
-            first,
-        ))
+        let select = asset::Entity::find()
+            .select_only()
+            .columns([asset::Column::Asset, asset::Column::Record])
+            .filter(asset::Column::Store.eq(self.key.0))
+            .filter(asset::Column::Asset.gt(after))
+            .order_by_asc(asset::Column::Asset)
+            .limit(first as u64 + 1);
+        let rows: Vec<AssetRow> = self.storage.database.read().selected(select).await?;
+        Ok(Slice::cut(rows.into_iter().map(|row| (row.asset, row.record)).collect(), first))
     }
 
     /// A parent must exist, or come in an earlier row.
@@ -106,20 +127,14 @@ impl StoreAssets<'_> {
             let mut changed = BTreeMap::new();
             for (index, patch) in chunk {
                 let outcome = tree.set(patch.clone());
-                changed.extend(
-                    tree.0
-                        .get(&patch.id)
-                        .filter(|_| outcome == Ok(true))
-                        .map(|asset| (patch.id.clone(), asset.clone())),
-                );
+                if outcome == Ok(true)
+                    && let Some(asset) = tree.0.get(&patch.id)
+                {
+                    changed.insert(patch.id.clone(), asset.clone());
+                }
                 applied.note(*index, outcome.map(|changed| ((), changed)));
             }
-            let sql = "INSERT INTO asset (store, asset, parent, record) {rows}
-                       ON CONFLICT (store, asset) DO UPDATE SET parent = excluded.parent, record = excluded.record";
-            let row = |(id, asset): (&AssetId, &Asset)| {
-                params![self.key, id, asset.parent.as_ref().map(AssetId::to_string), Json(asset)]
-            };
-            write.sql.insert(sql, changed.iter().map(row)).await?;
+            save(&write, &changed).await?;
             let esls = esls_under(&write, changed.into_keys().collect()).await?;
             let lane = Lane::for_size(esls.len());
             write.mark_due(esls, lane, write.now).await?;
@@ -128,7 +143,7 @@ impl StoreAssets<'_> {
         Ok(applied)
     }
 
-    /// One that is in use is refused, so children must come in earlier rows than their parent.
+    /// An asset that is in use is refused, so children must come in earlier rows than their parent.
     pub async fn delete(&self, ids: Vec<Checked<AssetId>>) -> Result<Applied<()>> {
         let mut applied = Applied::default();
         let rows = applied.admit(ids);
@@ -143,21 +158,29 @@ impl StoreAssets<'_> {
     }
 }
 
+async fn save(write: &StoreWrite, assets: &BTreeMap<AssetId, Asset>) -> Result<()> {
+    if assets.is_empty() {
+        return Ok(());
+    }
+    let models = Vec::from_iter(assets.iter().map(|(id, record)| {
+        let parent = record.parent.as_ref().map(AssetId::to_string);
+        asset::Model { store: write.store.0, asset: id.to_string(), parent, record: Json(record).to_text() }
+            .into_active_model()
+    }));
+    let replace = OnConflict::columns([asset::Column::Store, asset::Column::Asset])
+        .update_columns([asset::Column::Parent, asset::Column::Record])
+        .to_owned();
+    write.sql.change(asset::Entity::insert_many(models).on_conflict(replace)).await.map(drop)
+}
+
 async fn delete(write: &StoreWrite, id: &AssetId) -> Result<Checked<()>> {
-    let sql = "SELECT (SELECT asset FROM asset WHERE store = $1 AND parent = $2 ORDER BY parent LIMIT 1),
-                      (SELECT barcode FROM esl WHERE store = $1 AND asset = $2 ORDER BY position LIMIT 1)";
-    let user = match write
-        .sql
-        .one(sql, params![write.store, id], |row| Ok((row.optional::<AssetId>()?, row.optional::<Barcode>()?)))
-        .await?
-    {
-        (Some(child), _) => format!("the asset {child} is under it"),
-        (_, Some(barcode)) => format!("the ESL {barcode} is on it"),
-        (None, None) => {
-            let deleted =
-                write.sql.run("DELETE FROM asset WHERE store = $1 AND asset = $2", params![write.store, id]).await?;
-            return Ok(if deleted == 1 { Ok(()) } else { Err(asset::unknown(id)) });
-        }
-    };
-    Ok(Err(Refusal::in_use(id, user)))
+    let users = write.sql.fetch_one(first_users_of_asset(write.store, id)).await?;
+    if let Some(child) = users.child {
+        return Ok(Err(Refusal::in_use(id, format!("the asset {child} is under it"))));
+    }
+    if let Some(barcode) = users.barcode {
+        return Ok(Err(Refusal::in_use(id, format!("the ESL {barcode} is on it"))));
+    }
+    let deleted = write.sql.change(asset::Entity::delete_by_id((write.store.0, id.to_string()))).await?;
+    Ok(if deleted == 1 { Ok(()) } else { Err(unknown(id)) })
 }

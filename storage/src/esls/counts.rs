@@ -1,19 +1,80 @@
-//! Counts ESLs by state and problem. It costs as much as there is unfinished, however many are at rest.
+//! Counts ESLs by state and problem. The cost grows with the ESLs that are not `Ok`, and not with the total.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use shelfgraph_domain::esls::EslState;
+use shelfgraph_domain::time::Moment;
 
-use super::read::{UNDER_A_FAN_OUT, state};
-use crate::database::params;
+use super::read::{UPDATING, awaits_fan_out, join_by_esl, state};
+use crate::database::{rows, statements};
 use crate::stores::subjects::StoreEsls;
-use crate::{Result, Storage, StoreKey, TenantScope};
+use crate::{Result, Storage, StoreKey, TenantKey, TenantScope};
+
+const OK: i64 = EslState::Ok as i64;
+
+rows! {
+    struct Totals { esls: usize, has_fan_out: bool }
+    struct StateCount { state: EslState, esls: usize }
+    struct ProblemsCount {
+        /// The codes are separated by spaces.
+        problems: String,
+        esls: usize,
+    }
+}
+
+statements! {
+    fn totals(tenant: TenantKey, first: StoreKey, last: StoreKey) -> Totals = format!(
+        "SELECT (SELECT CAST(COALESCE(SUM(esls), 0) AS BIGINT) FROM store WHERE store BETWEEN {first} AND {last})
+                    AS esls,
+                EXISTS (SELECT 1 FROM wide_change WHERE tenant = {tenant} AND at_store <= {last}
+                        AND last_store >= {first}) AS has_fan_out"
+    );
+
+    /// It leaves out the ESLs that await a fan-out, which the next statement counts.
+    fn count_by_state(first: StoreKey, last: StoreKey, now: Moment) -> StateCount = |db| format!(
+        "SELECT state, COUNT(*) AS esls FROM (
+             SELECT {state} AS state FROM ({unsettled}) AS unsettled {esl} {status}
+             WHERE (e.removed OR {awaits_fan_out}) = FALSE
+         ) AS states WHERE state <> {OK} GROUP BY state",
+        state = state(&now),
+        unsettled = unsettled_esls(&first, &last, &now),
+        esl = join_by_esl(db, "esl", "e", "unsettled"),
+        status = join_by_esl(db, "esl_status", "s", "unsettled"),
+        awaits_fan_out = awaits_fan_out(),
+    );
+
+    fn count_awaiting_fan_out(first: StoreKey, last: StoreKey) -> usize = format!(
+        "SELECT COUNT(*) FROM esl e WHERE store BETWEEN {first} AND {last} AND removed = FALSE AND {}",
+        awaits_fan_out()
+    );
+
+    fn count_by_problems(first: StoreKey, last: StoreKey) -> ProblemsCount = format!(
+        "SELECT problems, COUNT(*) AS esls FROM esl_status
+         WHERE store BETWEEN {first} AND {last} AND problems IS NOT NULL GROUP BY problems"
+    );
+}
+
+/// Selects the ESLs that may not be `Ok` at `now`, for any reason except a fan-out.
+///
+/// With a plain `UNION`, SQLite would read every row in key order and ignore the partial indexes.
+pub(crate) fn unsettled_esls(first_store: &str, last_store: &str, now: &str) -> String {
+    let in_stores = format!("BETWEEN {first_store} AND {last_store}");
+    format!(
+        "SELECT DISTINCT store, esl FROM (
+             SELECT store, esl FROM due WHERE store {in_stores}
+             UNION ALL SELECT store, esl FROM esl_status WHERE store {in_stores} AND turn IS NOT NULL
+             UNION ALL SELECT store, esl FROM esl_status WHERE store {in_stores} AND tick_at IS NOT NULL
+             UNION ALL SELECT store, esl FROM esl_status WHERE store {in_stores} AND state = {UPDATING}
+             UNION ALL SELECT store, esl FROM esl_status WHERE store + 0 {in_stores} AND refresh_at <= {now}
+         ) AS reasons"
+    )
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
     pub total: usize,
-    /// Of all states but `Ok`.
+    /// It has every state except `Ok`.
     unsettled: HashMap<EslState, usize>,
     pub with_problems: usize,
     pub problems: BTreeMap<String, usize>,
@@ -37,46 +98,21 @@ impl Counts {
     }
 }
 
-/// The ESLs of the stores `$2` to `$3` that may not be `Ok` at `$1`, but for those under a fan-out.
-/// For a plain `UNION`, SQLite reads every row in key order and passes over the partial indexes.
-pub(crate) const UNSETTLED: &str = "SELECT DISTINCT store, esl FROM (
-    SELECT store, esl FROM due WHERE store BETWEEN $2 AND $3
-    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND turn IS NOT NULL
-    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND tick_at IS NOT NULL
-    UNION ALL SELECT store, esl FROM esl_status WHERE store BETWEEN $2 AND $3 AND state = 3
-    UNION ALL SELECT store, esl FROM esl_status WHERE store + 0 BETWEEN $2 AND $3 AND refresh_at <= $1) AS reasons";
-
 impl Storage {
     pub(crate) async fn counts(&self, stores: RangeInclusive<StoreKey>) -> Result<Counts> {
         let snapshot = self.database.snapshot().await?;
         let (first, last) = stores.into_inner();
-        let params = || params![self.now(), first, last];
-        let sql = "SELECT (SELECT CAST(COALESCE(SUM(esls), 0) AS BIGINT) FROM store WHERE store BETWEEN $1 AND $2),
-                   EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)";
-        let (total, is_spreading) =
-            snapshot.one(sql, params![first, last, first.tenant()], |row| Ok((row.get()?, row.get()?))).await?;
-        let sql = format!(
-            "SELECT state, COUNT(*) FROM (SELECT {} AS state FROM ({UNSETTLED}) AS few
-             LEFT JOIN esl e ON (e.store = few.store AND e.esl = few.esl)
-             LEFT JOIN esl_status s ON (s.store = few.store AND s.esl = few.esl)
-             WHERE (e.removed OR {UNDER_A_FAN_OUT}) = FALSE) AS states WHERE state <> 0 GROUP BY state",
-            state()
-        );
-        let unsettled = snapshot.all(&sql, params(), |row| Ok((row.get()?, row.get()?))).await?;
+        let Totals { esls: total, has_fan_out } = snapshot.fetch_one(totals(first.tenant(), first, last)).await?;
+        let states = snapshot.fetch_all(count_by_state(first, last, self.now())).await?;
+        let unsettled = states.into_iter().map(|row| (row.state, row.esls)).collect();
         let mut counts = Counts { total, unsettled, ..Counts::default() };
-        if is_spreading {
-            let sql = format!(
-                "SELECT COUNT(*) FROM esl e WHERE store BETWEEN $2 AND $3 AND removed = FALSE AND {UNDER_A_FAN_OUT}"
-            );
-            *counts.unsettled.entry(EslState::Updating).or_default() +=
-                snapshot.one(&sql, params(), |row| row.get::<usize>()).await?;
+        if has_fan_out {
+            let awaiting = snapshot.fetch_one(count_awaiting_fan_out(first, last)).await?;
+            *counts.unsettled.entry(EslState::Updating).or_default() += awaiting;
         }
-        let sql = "SELECT problems, COUNT(*) FROM esl_status WHERE store BETWEEN $1 AND $2 AND problems IS NOT NULL GROUP BY problems";
-        let combinations: Vec<(String, usize)> =
-            snapshot.all(sql, params![first, last], |row| Ok((row.get()?, row.get()?))).await?;
-        for (codes, esls) in combinations {
+        for ProblemsCount { problems, esls } in snapshot.fetch_all(count_by_problems(first, last)).await? {
             counts.with_problems += esls;
-            codes.split(' ').for_each(|code| *counts.problems.entry(code.to_owned()).or_default() += esls);
+            problems.split(' ').for_each(|code| *counts.problems.entry(code.to_owned()).or_default() += esls);
         }
         snapshot.commit().await.map(|()| counts)
     }

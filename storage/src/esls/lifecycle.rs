@@ -46,7 +46,7 @@ impl StoreEsls<'_> {
         Ok(applied)
     }
 
-    /// Each loses its link and its place, and is blanked if it can still be reached.
+    /// Each ESL loses its link and its place, and is blanked if it can still be reached.
     pub async fn retire(&self, rows: Vec<Checked<Barcode>>, by: &Grant) -> Result<Applied<()>> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
@@ -74,17 +74,18 @@ impl Registry {
         let old = self.here(&row.old).at("barcode")?.clone();
         let link = old.link.ok_or_else(|| esls::unlinked(&row.old)).at("barcode")?;
         let mut old = old.esl;
-        let as_new = |mut refusal: Refusal| {
+        let at_new_barcode = |mut refusal: Refusal| {
             refusal.path.iter_mut().filter(|step| *step == "barcode").for_each(|step| *step = "newBarcode".into());
             refusal
         };
-        let known = self.arriving(&row.new, row.take_from_other_store, by).map_err(as_new)?;
+        let known = self.arriving(&row.new, row.take_from_other_store, by).map_err(at_new_barcode)?;
         if self.here(&row.new).is_ok_and(|new| new.link.is_some()) {
             return Err(
                 Refusal::new(Code::InUse, format!("the ESL {} has a link; unlink it first", row.new)).at("newBarcode")
             );
         }
-        let mut new = Esl::register(&row.new, row.esl_type.as_ref(), known.as_ref(), library).map_err(as_new)?;
+        let mut new =
+            Esl::register(&row.new, row.esl_type.as_ref(), known.as_ref(), library).map_err(at_new_barcode)?;
         new.details.take_place_of(&mut old.details);
         self.put(old, None);
         Ok(self.put(new, Some(link)).1)

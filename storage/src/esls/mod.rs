@@ -1,7 +1,8 @@
-//! A store's ESLs and their links.
+//! A store's ESLs and the assets that they are placed on.
 
 pub(crate) mod assets;
 mod counts;
+mod entities;
 mod lifecycle;
 pub(crate) mod list;
 pub(crate) mod read;
@@ -10,9 +11,9 @@ mod reports;
 mod save;
 
 pub use self::counts::Counts;
-pub(crate) use self::counts::UNSETTLED;
+pub(crate) use self::counts::unsettled_esls;
 pub use self::lifecycle::Replacement;
 pub use self::list::{EslFilter, EslPlace};
-pub(crate) use self::read::{COLUMNS, ESLS, read_link_record, read_record, select_esls, state};
 pub use self::read::{EslRecord, LinkRecord};
+pub(crate) use self::read::{join_by_esl, record_columns};
 pub(crate) use self::registry::{Entry, Registry};

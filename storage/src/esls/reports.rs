@@ -1,4 +1,4 @@
-//! What a gateway sees on the air.
+//! Applies a gateway's reports about the ESLs that its radio can reach.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -13,15 +13,22 @@ use shelfgraph_domain::library::Library;
 use shelfgraph_domain::links::history::{Cause, Reason};
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
+use super::read::AliasRow;
 use super::registry::Registry;
 use crate::database::lists::CHUNK;
-use crate::database::{Param, params};
+use crate::database::{List, statements};
 use crate::stores::subjects::StoreEsls;
 use crate::stores::transaction::retrying;
-use crate::{Applied, Deliveries, EslKey, Result};
+use crate::{Applied, Deliveries, EslKey, Result, StoreKey};
 
-/// One chunk of reports.
-struct Survey<'a> {
+statements! {
+    fn alias_owners(store: StoreKey, aliases: List<Barcode>) -> AliasRow = |db| db.for_each(&aliases, |each| {
+        format!("SELECT alias, barcode FROM esl_alias WHERE store = {store} AND alias {each}")
+    });
+}
+
+/// Applies one chunk of reports, in one transaction.
+struct ReportWriter<'a> {
     registry: Registry,
     by: &'a Grant,
     gateway: Option<&'a GatewayId>,
@@ -59,17 +66,16 @@ impl StoreEsls<'_> {
             let named = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(|name| (name, false)));
             let outcomes = retrying(|| async {
                 let registry = self.links().open_registry(&named, lane, Cause::new(&by.name, Reason::Request)).await?;
-                let sql = "SELECT alias, barcode FROM esl_alias WHERE store = $1 AND alias = EACH($2)";
-                let claimed = Param::from_iter(claimed());
-                let aliases =
-                    registry.write.sql.all(sql, params![self.key, claimed], |row| Ok((row.get()?, row.get()?))).await?;
-                let mut survey = Survey { registry, by, gateway, library: &library, aliases, rebooted: Vec::new() };
-                let outcomes = Vec::from_iter(chunk.iter().map(|(index, report)| (*index, survey.note(report))));
-                let mut write = survey.registry.save(lane).await?;
-                // An ESL may have gone over to a gateway that is waiting.
+                let owners = registry.write.sql.fetch_all(alias_owners(self.key, claimed().collect())).await?;
+                let aliases = owners.into_iter().map(|row| (row.alias, row.barcode)).collect();
+                let mut writer =
+                    ReportWriter { registry, by, gateway, library: &library, aliases, rebooted: Vec::new() };
+                let outcomes = Vec::from_iter(chunk.iter().map(|(index, report)| (*index, writer.apply(report))));
+                let mut write = writer.registry.save(lane).await?;
+                // An ESL may now belong to another gateway, which may be waiting for frames.
                 write.then_wake_listeners();
                 let mut deliveries = Deliveries::within(write);
-                deliveries.lose_images(&survey.rebooted).await?;
+                deliveries.lose_images(&writer.rebooted).await?;
                 deliveries.commit().await.map(|()| outcomes)
             });
             outcomes
@@ -81,11 +87,12 @@ impl StoreEsls<'_> {
     }
 }
 
-impl Survey<'_> {
-    fn note(&mut self, report: &EslReport) -> Checked<bool> {
+impl ReportWriter<'_> {
+    /// Returns whether the report changed anything.
+    fn apply(&mut self, report: &EslReport) -> Checked<bool> {
         let registry = &mut self.registry;
         let barcode = &report.barcode;
-        // One that is retired here is often still on the air. Only a link brings it back.
+        // A gateway often still hears an ESL that was retired here. Only a new link brings that ESL back.
         if registry.get(barcode).is_some_and(|known| known.store == registry.write.store && known.esl.details.retired) {
             return Ok(false);
         }
@@ -127,7 +134,8 @@ impl Survey<'_> {
     }
 }
 
-/// Colours, pages and rotation may have been edited on purpose, and a quarter turn swaps the sides.
+/// Only the size is compared, because a user may have edited the colours, pages and rotation on purpose. A rotation by
+/// 90 degrees swaps the width and the height.
 fn same_size(reported: &EslTypePatch, stored: &EslType) -> Checked<()> {
     let width = i32::from(stored.panel.width);
     let height = i32::from(stored.panel.height);

@@ -1,4 +1,4 @@
-//! How far a subscriber has read. Each store has its own clock, so it holds a position for each.
+//! A cursor says how far a subscriber has read. Each store has its own clock, so a cursor has a position for each.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,13 +15,13 @@ pub struct Position {
 impl Position {
     const LAST: i64 = i64::MAX;
 
-    /// Past everything that was stamped with `clock`.
+    /// Returns the position after everything that was stamped with `clock`.
     pub(super) fn after(clock: i64) -> Self {
         Self { stamp: clock, place: Self::LAST }
     }
 }
 
-/// Written as the tenant, then `_number.stamp` or `_number.stamp.place` for each store, in hexadecimal.
+/// Its text is the tenant, then `_number.stamp` or `_number.stamp.place` for each store, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cursor {
     tenant: TenantKey,
@@ -33,7 +33,7 @@ impl Cursor {
         Self { tenant, positions: clocks.iter().map(|&(store, clock)| (store, Position::after(clock))).collect() }
     }
 
-    /// A store that it does not know is read from the start.
+    /// A store that the cursor does not name is read from the start.
     pub(super) fn position(&self, store: StoreKey) -> Position {
         self.positions.get(&store).copied().unwrap_or(Position::after(0))
     }
@@ -44,12 +44,12 @@ impl Cursor {
         self
     }
 
-    /// One that is ahead of a clock was given before a backup was restored.
+    /// A cursor that is ahead of a store's clock was given out before a backup was restored.
     pub(super) fn could_come_from(&self, tenant: TenantKey, clocks: &[(StoreKey, i64)]) -> bool {
         self.tenant == tenant && clocks.iter().all(|&(store, clock)| self.position(store).stamp <= clock)
     }
 
-    /// Whether it names a store's position before the given one.
+    /// Whether the cursor names this store, and has not read all of its rows up to `stamp`.
     pub(super) fn is_before(&self, store: StoreKey, stamp: i64) -> bool {
         self.positions.get(&store).is_some_and(|position| *position < Position::after(stamp))
     }

@@ -2,7 +2,7 @@
 
 mod cursor;
 mod pace;
-mod round;
+mod shared_reads;
 pub(crate) mod signals;
 mod topic;
 pub(crate) mod trace;
@@ -16,15 +16,32 @@ use tokio::sync::watch;
 
 pub use self::cursor::{Cursor, Position};
 pub(crate) use self::pace::Pace;
-pub(crate) use self::round::Round;
+pub(crate) use self::shared_reads::SharedReads;
 pub use self::topic::{Row, Topic};
-use crate::database::params;
-use crate::{Result, StoreKey, StoreScope, TenantScope};
+use crate::database::{rows, statements};
+use crate::{Result, StoreKey, StoreScope, TenantKey, TenantScope};
 
+/// A subscriber that has fallen behind reads this many rows at a time, and waits for the [`Pace`] before each read.
 const PAGE: usize = 125;
 
-/// What a subscriber reads without waiting for its turn.
-const GLANCE: usize = 16;
+/// A subscriber that is up to date reads this many rows without waiting.
+const SMALL_PAGE: usize = 16;
+
+/// No commit has this stamp, because a store's clock is raised before its first write.
+const UNKNOWN_CLOCK: i64 = 0;
+
+rows! {
+    struct StoreClock { store: StoreKey, clock: i64 }
+    struct PrunedStore { store: StoreKey, pruned_stamp: i64 }
+}
+
+statements! {
+    fn store_clocks(first: StoreKey, last: StoreKey) -> StoreClock =
+        format!("SELECT store, clock FROM store WHERE store BETWEEN {first} AND {last}");
+
+    fn pruned_stores(tenant: TenantKey) -> PrunedStore =
+        format!("SELECT store, pruned_stamp FROM store WHERE tenant = {tenant} AND pruned_stamp > 0");
+}
 
 #[derive(Clone, Default)]
 pub struct FeedFilter {
@@ -46,25 +63,26 @@ impl Event {
     }
 }
 
-/// Holds at most one page, however far behind it is.
+/// One subscriber's events. A feed holds at most one page in memory, however far behind it is.
 pub struct Feed {
     tenant: TenantScope,
     grant: Grant,
     filter: FeedFilter,
     cursor: Cursor,
-    changes: watch::Receiver<Arc<Round>>,
-    round: Arc<Round>,
-    /// The stores that may have more in this round, each with a clock up to which the round reads all.
-    behind: VecDeque<(StoreKey, i64)>,
-    /// Whether its last read was full.
-    lags: bool,
+    changes: watch::Receiver<Arc<SharedReads>>,
+    shared_reads: Arc<SharedReads>,
+    /// These stores may have more rows since the last signal. Each comes with a clock: the shared reads see every
+    /// commit up to that clock.
+    unread_stores: VecDeque<(StoreKey, i64)>,
+    /// The last read filled its page.
+    is_lagging: bool,
     /// The stores that the key does not cover.
-    foreign: HashSet<StoreKey>,
+    uncovered_stores: HashSet<StoreKey>,
 }
 
 impl TenantScope {
     /// Starts now, or after a cursor; [`Self::first_cursor`] replays everything.
-    /// `None` if the cursor is not from this database as it now is.
+    /// Returns `None` if the cursor is from another tenant or from before a restore, or if rows after it were deleted.
     pub async fn feed(&self, grant: &Grant, filter: FeedFilter, after: Option<Cursor>) -> Result<Option<Feed>> {
         let key = filter.store.as_ref().map_or(*self.key.stores().start(), |store| store.key);
         let mut changes = self.storage.signals.listen(key);
@@ -85,10 +103,10 @@ impl TenantScope {
             filter,
             cursor,
             changes,
-            round: Arc::default(),
-            behind: VecDeque::new(),
-            lags: false,
-            foreign: HashSet::new(),
+            shared_reads: Arc::default(),
+            unread_stores: VecDeque::new(),
+            is_lagging: false,
+            uncovered_stores: HashSet::new(),
         }))
     }
 
@@ -96,28 +114,26 @@ impl TenantScope {
         Cursor::at_clocks(self.key, &[])
     }
 
-    /// Whether rows after the cursor are gone. Only link changes ever go.
+    /// Whether rows after the cursor have been deleted. That happens only to link changes.
     async fn has_pruned(&self, filter: &FeedFilter, cursor: &Cursor) -> Result<bool> {
         if filter.topic != Topic::Links {
             return Ok(false);
         }
-        let sql = "SELECT store, pruned_stamp FROM store WHERE tenant = $1 AND pruned_stamp > 0";
-        let pruned: Vec<(StoreKey, i64)> =
-            self.storage.database.read().all(sql, params![self.key], |row| Ok((row.get()?, row.get()?))).await?;
+        let pruned = self.storage.database.read().fetch_all(pruned_stores(self.key)).await?;
         let is_followed = |store| filter.store.as_ref().is_none_or(|only| only.key == store);
-        Ok(pruned.into_iter().any(|(store, stamp)| is_followed(store) && cursor.is_before(store, stamp)))
+        Ok(pruned.into_iter().any(|row| is_followed(row.store) && cursor.is_before(row.store, row.pruned_stamp)))
     }
 
     async fn clocks(&self, filter: &FeedFilter) -> Result<Vec<(StoreKey, i64)>> {
         let (first, last) =
             filter.store.as_ref().map_or(self.key.stores().into_inner(), |store| (store.key, store.key));
-        let sql = "SELECT store, clock FROM store WHERE store BETWEEN $1 AND $2";
-        self.storage.database.read().all(sql, params![first, last], |row| Ok((row.get()?, row.get()?))).await
+        let rows = self.storage.database.read().fetch_all(store_clocks(first, last)).await?;
+        Ok(rows.into_iter().map(|row| (row.store, row.clock)).collect())
     }
 }
 
 impl StoreScope {
-    /// Goes on from the moment at which this store was read.
+    /// Returns a cursor that continues from the moment at which this store was read.
     pub fn event_cursor(&self) -> Cursor {
         Cursor::at_clocks(self.key.tenant(), &[(self.key, self.clock)])
     }
@@ -127,20 +143,20 @@ impl Feed {
     /// Waits for the next events. After an error it can be called again, and misses nothing.
     pub async fn next(&mut self) -> Result<Vec<Event>> {
         loop {
-            let Some(&(key, clock)) = self.behind.front() else {
-                self.next_round().await?;
+            let Some(&(key, clock)) = self.unread_stores.front() else {
+                self.wait_for_changes().await?;
                 continue;
             };
-            if self.lags {
+            if self.is_lagging {
                 let storage = &self.tenant.storage;
-                storage.pace.turn(self.tenant.key, || storage.database.has_bulk_work()).await;
+                storage.pace.wait(self.tenant.key, || storage.database.has_bulk_work()).await;
             }
-            let most = if self.lags { PAGE } else { GLANCE };
+            let most = if self.is_lagging { PAGE } else { SMALL_PAGE };
             let events = self.read(key, clock, most).await?;
-            self.behind.pop_front();
-            self.lags = events.len() == most;
-            if self.lags {
-                self.behind.push_back((key, clock));
+            self.unread_stores.pop_front();
+            self.is_lagging = events.len() == most;
+            if self.is_lagging {
+                self.unread_stores.push_back((key, clock));
             }
             if !events.is_empty() {
                 return Ok(events);
@@ -148,17 +164,17 @@ impl Feed {
         }
     }
 
-    async fn next_round(&mut self) -> Result<()> {
+    async fn wait_for_changes(&mut self) -> Result<()> {
         _ = self.changes.changed().await;
-        self.round = self.changes.borrow_and_update().clone();
+        self.shared_reads = self.changes.borrow_and_update().clone();
         // Without a barcode, each read ends at a row that tells how far it got, so the clock is not needed.
         if let (Some(store), None) = (&self.filter.store, &self.filter.barcode) {
-            self.behind.push_back((store.key, 0));
+            self.unread_stores.push_back((store.key, UNKNOWN_CLOCK));
             return Ok(());
         }
-        let clocks = self.round.clocks.get_or_try_init(|| self.tenant.clocks(&self.filter)).await;
+        let clocks = self.shared_reads.clocks.get_or_try_init(|| self.tenant.clocks(&self.filter)).await;
         let clocks = clocks.inspect_err(|_| self.changes.mark_changed())?;
-        self.behind
+        self.unread_stores
             .extend(clocks.iter().filter(|&&(store, clock)| self.cursor.position(store) < Position::after(clock)));
         Ok(())
     }
@@ -166,24 +182,24 @@ impl Feed {
     async fn read(&mut self, key: StoreKey, clock: i64, most: usize) -> Result<Vec<Event>> {
         let position = self.cursor.position(key);
         let before = Arc::new(self.cursor.clone());
-        if self.foreign.contains(&key) {
+        if self.uncovered_stores.contains(&key) {
             return Ok(Vec::new());
         }
         let topic = self.filter.topic;
         let barcode = &self.filter.barcode;
         let read = async {
             let rows = topic.read(&self.tenant.storage, key, position, barcode.as_ref(), most).await?;
-            // With the rows, since its settings may have changed as well.
+            // The store is read with the rows, because its settings may have changed as well.
             Ok((if rows.is_empty() { None } else { self.tenant.store_by_key(key).await? }, rows))
         };
-        let (store, page) = self.round.page((topic, key, position, barcode.clone(), most), read).await?;
+        let (store, page) = self.shared_reads.page((topic, key, position, barcode.clone(), most), read).await?;
         if store.as_ref().is_some_and(|store| !self.grant.covers(store.store.settings.id.as_str())) {
-            self.foreign.insert(key);
+            self.uncovered_stores.insert(key);
             return Ok(Vec::new());
         }
         let reached = page.last().map_or(position, |last| last.position);
-        // A commit's rows appear together, so a page with room to spare has the whole of its last one.
-        let reached = if page.len() < most && (clock > 0 || !page.is_empty()) {
+        // A commit's rows appear together, so a page that is not full has all the rows of its last commit.
+        let reached = if page.len() < most && (clock != UNKNOWN_CLOCK || !page.is_empty()) {
             Position::after(reached.stamp.max(clock))
         } else {
             reached

@@ -1,4 +1,5 @@
-//! Subscribers who have fallen behind take turns, and give way to bulk work. Changes that wait are merged, not lost.
+//! Slows down subscribers that have fallen behind. A tenant's subscribers read one after another, and less often while
+//! there is bulk work. Changes that wait meanwhile are merged, and are not lost.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,24 +10,24 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::TenantKey;
 
-/// About a tenth of a core's work.
-const PAGE_BESIDE_BULK: Duration = Duration::from_millis(25);
+/// With this pause between pages, reading takes about a tenth of a core.
+const PAUSE_DURING_BULK_WORK: Duration = Duration::from_millis(25);
 
-/// About as fast as pages can be sent, so that few are in memory at once.
-const PAGE_OTHERWISE: Duration = Duration::from_millis(1);
+/// Pages are read about as fast as they can be sent, so few are in memory at once.
+const USUAL_PAUSE: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 pub(crate) struct Pace {
-    next_turn: Mutex<HashMap<TenantKey, Arc<tokio::sync::Mutex<Option<Instant>>>>>,
+    next_read: Mutex<HashMap<TenantKey, Arc<tokio::sync::Mutex<Option<Instant>>>>>,
 }
 
 impl Pace {
-    pub(super) async fn turn(&self, tenant: TenantKey, has_bulk_work: impl Fn() -> bool) {
-        let line = self.next_turn.lock().entry(tenant).or_default().clone();
-        let mut next_turn = line.lock().await;
-        if let Some(at) = next_turn.filter(|&at| at > Instant::now()) {
+    pub(super) async fn wait(&self, tenant: TenantKey, has_bulk_work: impl Fn() -> bool) {
+        let queue = self.next_read.lock().entry(tenant).or_default().clone();
+        let mut next_read = queue.lock().await;
+        if let Some(at) = next_read.filter(|&at| at > Instant::now()) {
             sleep_until(at).await;
         }
-        *next_turn = Some(Instant::now() + if has_bulk_work() { PAGE_BESIDE_BULK } else { PAGE_OTHERWISE });
+        *next_read = Some(Instant::now() + if has_bulk_work() { PAUSE_DURING_BULK_WORK } else { USUAL_PAUSE });
     }
 }

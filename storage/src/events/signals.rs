@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
-use super::Round;
+use super::SharedReads;
 use crate::StoreKey;
 use crate::database::clock::Clock;
 
@@ -20,13 +20,13 @@ pub(crate) enum Signal {
 
 #[derive(Default)]
 pub(crate) struct Signals {
-    /// By store, and for a whole tenant by the first key of its range.
-    listeners: Mutex<HashMap<StoreKey, watch::Sender<Arc<Round>>>>,
+    /// Those who listen to a whole tenant are under the first key of its range, which no store has.
+    listeners: Mutex<HashMap<StoreKey, watch::Sender<Arc<SharedReads>>>>,
     alarm: watch::Sender<Option<Moment>>,
 }
 
 impl Signals {
-    pub fn listen(&self, key: StoreKey) -> watch::Receiver<Arc<Round>> {
+    pub fn listen(&self, key: StoreKey) -> watch::Receiver<Arc<SharedReads>> {
         self.listeners.lock().entry(key).or_default().subscribe()
     }
 
@@ -44,7 +44,7 @@ impl Signals {
         }
     }
 
-    /// For when signals may have been lost.
+    /// It is called when signals may have been lost.
     pub fn wake_everyone(&self) {
         self.listeners.lock().retain(|_, sender| wake(sender));
     }
@@ -75,7 +75,7 @@ impl Signals {
     }
 }
 
-/// False if nobody listens any more.
-fn wake(sender: &watch::Sender<Arc<Round>>) -> bool {
+/// Returns false if nobody listens any more.
+fn wake(sender: &watch::Sender<Arc<SharedReads>>) -> bool {
     sender.send(Arc::default()).is_ok()
 }

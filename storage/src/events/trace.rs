@@ -1,6 +1,7 @@
 //! Follows a change from its mutation to its receipts, in the log and as an OpenTelemetry trace.
 //!
-//! Every process knows a change by its store and its SLA timestamp, so the trace's id is made of those and none is stored.
+//! Every process knows a change by its store and its SLA timestamp, so the trace's id is made from those two,
+//! and need not be stored.
 
 use std::time::{Duration, SystemTime};
 
@@ -12,7 +13,7 @@ use shelfgraph_domain::time::Moment;
 use crate::StoreKey;
 
 tokio::task_local! {
-    /// Of the request that the task serves.
+    /// The id of the request that the task serves.
     pub static REQUEST_ID: String;
 }
 

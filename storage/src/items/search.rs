@@ -7,7 +7,7 @@ use shelfgraph_domain::id::{ItemId, StoreId};
 use shelfgraph_domain::items::{Item, scan, search};
 
 use crate::database::lists::grouped;
-use crate::database::{Bindings, Param, params};
+use crate::database::{Param, StatementBuilder, params};
 use crate::esls::read::read_link_record;
 use crate::stores::subjects::StoreItems;
 use crate::{EslKey, LinkRecord, Result, Slice, StoreKey, StoreScope, TenantScope};
@@ -19,8 +19,8 @@ pub struct ItemFilter {
 }
 
 /// A condition that the item `i` has all the words in its name, or has this id or code.
-pub(crate) fn item_matches(query: &str, store: StoreKey, bindings: &mut Bindings) -> String {
-    let words = Vec::from_iter(search::words(query).iter().map(|word| bindings.holds("i.search", word)));
+pub(crate) fn item_matches(query: &str, store: StoreKey, bindings: &mut StatementBuilder) -> String {
+    let words = Vec::from_iter(search::words(query).iter().map(|word| bindings.contains("i.search", word)));
     let named = if words.is_empty() { "TRUE".to_owned() } else { words.join(" AND ") };
     let [id, code] =
         [scan::bare(query).replace(char::is_control, ""), scan::comparable(query)].map(|text| bindings.bind(text));
@@ -31,7 +31,7 @@ pub(crate) fn item_matches(query: &str, store: StoreKey, bindings: &mut Bindings
 }
 
 impl ItemFilter {
-    fn condition(&self, store: StoreKey, bindings: &mut Bindings) -> String {
+    fn condition(&self, store: StoreKey, bindings: &mut StatementBuilder) -> String {
         let linked = self.linked.map(|linked| {
             let test = if linked { "NOT NULL" } else { "NULL" };
             format!("(SELECT esl FROM link_item k WHERE k.store = i.store AND k.item_id = i.item_id ORDER BY esl LIMIT 1) IS {test}")
@@ -74,20 +74,21 @@ impl TenantScope {
 impl StoreItems<'_> {
     /// In the order of their ids.
     pub async fn list(&self, filter: &ItemFilter, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
-        let mut bindings = Bindings(params![after, first + 1]);
+        let mut bindings = StatementBuilder::default();
+        bindings.bind(after);
+        bindings.bind(first + 1);
         let condition = filter.condition(self.key, &mut bindings);
         let sql = format!(
             "SELECT item_id, record FROM item i WHERE {condition} AND i.item_id > $1 ORDER BY i.item_id LIMIT $2"
         );
-        let rows =
-            self.storage.database.read().all(&sql, bindings.0, |row| Ok((row.get()?, Arc::new(row.item()?)))).await?;
-        Ok(Slice::cut(rows, first))
+        let rows: Vec<super::ItemRow> = self.storage.database.read().fetch_all(bindings.finish(sql)).await?;
+        Ok(Slice::cut(rows.into_iter().map(|row| (row.item_id, Arc::new(row.record))).collect(), first))
     }
 
     pub async fn count(&self, filter: &ItemFilter) -> Result<usize> {
-        let mut bindings = Bindings::default();
+        let mut bindings = StatementBuilder::default();
         let sql = format!("SELECT COUNT(*) FROM item i WHERE {}", filter.condition(self.key, &mut bindings));
-        self.storage.database.read().one(&sql, bindings.0, |row| row.get()).await
+        self.storage.database.read().fetch_one(bindings.finish(sql)).await
     }
 
     /// One page for each item that has any.

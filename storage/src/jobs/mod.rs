@@ -17,7 +17,7 @@ use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
 use crate::database::{Connection, Param, params};
-use crate::events::Round;
+use crate::events::SharedReads;
 use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
 
 #[derive(Clone, Debug)]
@@ -61,7 +61,7 @@ pub type RowPlace = (i64, usize);
 pub struct JobWatch {
     tenant: TenantScope,
     key: JobKey,
-    changes: watch::Receiver<Arc<Round>>,
+    changes: watch::Receiver<Arc<SharedReads>>,
     last: Option<(JobState, JobCounts)>,
 }
 

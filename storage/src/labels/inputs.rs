@@ -10,7 +10,8 @@ use shelfgraph_domain::stores::Store;
 use crate::database::lists::{CHUNK, grouped};
 use crate::database::unreadable::if_readable;
 use crate::database::{Connection, Param, params};
-use crate::esls::{ESLS, assets, select_esls};
+use crate::esls::assets;
+use crate::esls::read::linked_esls;
 use crate::stores::subjects::StoreLabels;
 use crate::{EslKey, EslRecord, Result, StoreKey, items};
 
@@ -54,15 +55,8 @@ impl StoreLabels<'_> {
     /// The next few that are linked, in key order.
     pub async fn linked_snapshots(&self, after: Option<EslKey>) -> Result<Vec<EslWithSnapshot>> {
         let snapshot = self.storage.database.snapshot().await?;
-        let condition = "e.store = $2 AND e.esl > $3 AND e.link IS NOT NULL ORDER BY e.esl LIMIT $4";
-        let records = select_esls(
-            &snapshot,
-            ESLS,
-            condition,
-            self.storage.now(),
-            params![self.key, after.unwrap_or(EslKey(0)), CHUNK],
-        )
-        .await?;
+        let records =
+            snapshot.fetch_all(linked_esls(self.key, after.unwrap_or(EslKey(0)), CHUNK, self.storage.now())).await?;
         self.with_snapshots(snapshot, records).await
     }
 

@@ -3,22 +3,83 @@
 use std::collections::BTreeSet;
 
 use shelfgraph_domain::delivery::{Delivery, Priority, SendOrder};
+use shelfgraph_domain::esls::EslState;
 use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use crate::backup::Floors;
-use crate::database::{Packed, Param, params};
+use crate::database::{List, Packed, Spelling, insertion, statements};
 use crate::stores::transaction::StoreWrite;
 use crate::{EslKey, Result, StoreKey, Task};
 
+/// The column `turn` holds a [`SendOrder`] as one number, with the priority above this many bits of time.
 const PRIORITY_SHIFT: u32 = 60;
 
-/// Every urgent turn comes before this one.
+/// The send order of every urgent frame is below this one.
 pub(crate) const FIRST_BULK_SEND_ORDER: i64 = (Priority::ChangedPrice as i64) << PRIORITY_SHIFT;
 
-/// No frame is handed out from this turn on.
+/// A frame with this send order or a higher one is not handed out.
 pub(crate) const FIRST_WITHHELD_SEND_ORDER: i64 = (Priority::Withheld as i64) << PRIORITY_SHIFT;
+
+insertion! {
+    struct SavedStatus {
+        store: StoreKey,
+        esl: EslKey,
+        stamp: i64,
+        pass: i64,
+        label: Vec<u8>,
+        problems: Option<String>,
+        design: Option<String>,
+        refresh_at: Option<Moment>,
+        delivery: Vec<u8>,
+        state: EslState,
+        turn: Option<i64>,
+        tick_at: Option<Moment>,
+    } = |rows| format!(
+        "INSERT INTO esl_status {rows} ON CONFLICT (store, esl) DO UPDATE
+         SET stamp = excluded.stamp, pass = excluded.pass, label = excluded.label, problems = excluded.problems,
+             design = excluded.design, refresh_at = excluded.refresh_at, delivery = excluded.delivery,
+             state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at"
+    );
+}
+
+insertion! {
+    struct SavedDelivery {
+        store: StoreKey,
+        esl: EslKey,
+        stamp: i64,
+        delivery: Vec<u8>,
+        state: EslState,
+        turn: Option<i64>,
+        tick_at: Option<Moment>,
+    } = |rows| format!(
+        "INSERT INTO esl_status {rows} ON CONFLICT (store, esl) DO UPDATE
+         SET stamp = excluded.stamp, delivery = excluded.delivery, state = excluded.state, turn = excluded.turn,
+             tick_at = excluded.tick_at"
+    );
+}
+
+insertion! {
+    /// An entry of the display history.
+    struct EndedShowing { store: StoreKey, until: Moment, esl: EslKey, page: usize, since: Moment, record: Vec<u8> } =
+        |rows| format!("INSERT INTO showing {rows} ON CONFLICT DO NOTHING");
+}
+
+statements! {
+    fn set_stamp(store: StoreKey, esls: List<EslKey>, stamp: i64) =
+        |db| format!("UPDATE esl_status SET stamp = {stamp} {}", where_esls(db, &store, &esls));
+
+    fn count_pass_and_set_stamp(store: StoreKey, esls: List<EslKey>, stamp: i64) =
+        |db| format!("UPDATE esl_status SET pass = pass + 1, stamp = {stamp} {}", where_esls(db, &store, &esls));
+
+    fn replace_label(store: StoreKey, esls: List<EslKey>, label: Packed<Label>) =
+        |db| format!("UPDATE esl_status SET label = {label}, pass = pass + 1 {}", where_esls(db, &store, &esls));
+}
+
+fn where_esls(db: Spelling, store: &str, esls: &str) -> String {
+    db.where_each("esl_status", esls, |each| format!("store = {store} AND esl {each}"))
+}
 
 pub(crate) struct Status {
     pub store: StoreKey,
@@ -28,131 +89,144 @@ pub(crate) struct Status {
     pub delivery: Delivery,
 }
 
+/// A label in its stored form. It can be made before the store is locked.
 pub(crate) struct LabelColumns {
-    params: [Param; 3],
+    packed: Vec<u8>,
+    /// The codes are sorted, and separated by spaces.
+    problems: Option<String>,
+    design: Option<String>,
     next_change: Option<Moment>,
+}
+
+struct DeliveryColumns {
+    packed: Vec<u8>,
+    state: EslState,
+    send_order: Option<i64>,
+    next_tick: Option<Moment>,
 }
 
 impl LabelColumns {
     pub fn of(label: &Label) -> Self {
         let codes: BTreeSet<&str> = label.problems.iter().map(|problem| problem.code.into()).collect();
-        let codes = (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" "));
-        let design = label.design.as_ref().map(|(id, _)| id);
-        Self { params: [Packed(label).into(), codes.into(), design.into()], next_change: label.next_change }
+        Self {
+            packed: Packed(label).to_bytes(),
+            problems: (!codes.is_empty()).then(|| Vec::from_iter(codes).join(" ")),
+            design: label.design.as_ref().map(|(id, _)| id.to_string()),
+            next_change: label.next_change,
+        }
     }
 }
 
 impl StoreWrite {
     pub async fn save_statuses(&mut self, statuses: Vec<Status>) -> Result<()> {
-        let sql = "INSERT INTO esl_status (store, esl, stamp, pass, label, problems, design, refresh_at, delivery,
-                       state, turn, tick_at) {rows}
-                   ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp, pass = excluded.pass,
-                       label = excluded.label, problems = excluded.problems, design = excluded.design,
-                       refresh_at = excluded.refresh_at,
-                       delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
         let mut rows = Vec::with_capacity(statuses.len());
         let mut showings = Vec::new();
-        for Status {
-            store,
-            esl,
-            pass,
-            label: LabelColumns { params: [label, codes, design], next_change },
-            delivery,
-        } in statuses
-        {
-            showings.extend(ended(store, esl, &delivery));
-            let [delivery, state, turn, tick_at] = self.delivery_columns(&delivery);
-            self.then_set_alarm(next_change);
-            rows.push(params![
+        for Status { store, esl, pass, label, delivery } in statuses {
+            showings.extend(ended_showings(store, esl, &delivery));
+            let delivery = self.prepare_delivery(&delivery);
+            self.then_set_alarm(label.next_change);
+            rows.push(SavedStatus {
                 store,
                 esl,
-                self.clock_of(store)?,
+                stamp: self.clock_of(store)?,
                 pass,
-                label,
-                codes,
-                design,
-                next_change,
-                delivery,
-                state,
-                turn,
-                tick_at
-            ]);
+                label: label.packed,
+                problems: label.problems,
+                design: label.design,
+                refresh_at: label.next_change,
+                delivery: delivery.packed,
+                state: delivery.state,
+                turn: delivery.send_order,
+                tick_at: delivery.next_tick,
+            });
         }
-        self.sql.insert(sql, rows).await?;
-        self.save_showings(showings).await
+        self.sql.insert_rows(rows).await?;
+        self.sql.insert_rows(showings).await
     }
 
-    /// For passes that have changed nothing. Whoever has read their ESLs as `Updating` must still hear that they are not.
+    /// Records passes that have changed nothing. A subscriber that has seen these ESLs as `Updating` must still hear
+    /// that this has ended.
     pub async fn count_pass(&mut self, esls: Vec<EslKey>) -> Result<()> {
-        self.touch("pass = pass + 1, stamp = $3", &esls).await
-    }
-
-    /// Each with its stamp.
-    pub async fn save_deliveries(&mut self, deliveries: &[(EslKey, i64, &Delivery)]) -> Result<()> {
-        let sql = "INSERT INTO esl_status (store, esl, stamp, delivery, state, turn, tick_at) {rows}
-                   ON CONFLICT (store, esl) DO UPDATE SET stamp = excluded.stamp,
-                       delivery = excluded.delivery, state = excluded.state, turn = excluded.turn, tick_at = excluded.tick_at";
-        let mut rows = Vec::with_capacity(deliveries.len());
-        for &(esl, stamp, delivery) in deliveries {
-            let [delivery, state, turn, tick_at] = self.delivery_columns(delivery);
-            rows.push(params![self.store, esl, stamp, delivery, state, turn, tick_at]);
+        if !esls.is_empty() {
+            self.sql.execute(count_pass_and_set_stamp(self.store, esls.iter().collect(), self.clock())).await?;
+            self.then_wake_listeners();
         }
-        self.sql.insert(sql, rows).await?;
-        self.save_showings(deliveries.iter().flat_map(|&(esl, _, it)| ended(self.store, esl, it)).collect()).await
+        Ok(())
     }
 
-    async fn save_showings(&self, rows: Vec<Vec<Param>>) -> Result<()> {
-        self.sql
-            .insert("INSERT INTO showing (store, until, esl, page, since, record) {rows} ON CONFLICT DO NOTHING", rows)
-            .await
+    /// Each delivery comes with the stamp that its row gets.
+    pub async fn save_deliveries(&mut self, deliveries: &[(EslKey, i64, &Delivery)]) -> Result<()> {
+        let store = self.store;
+        let mut rows = Vec::with_capacity(deliveries.len());
+        let mut showings = Vec::new();
+        for &(esl, stamp, delivery) in deliveries {
+            showings.extend(ended_showings(store, esl, delivery));
+            let delivery = self.prepare_delivery(delivery);
+            rows.push(SavedDelivery {
+                store,
+                esl,
+                stamp,
+                delivery: delivery.packed,
+                state: delivery.state,
+                turn: delivery.send_order,
+                tick_at: delivery.next_tick,
+            });
+        }
+        self.sql.insert_rows(rows).await?;
+        self.sql.insert_rows(showings).await
     }
 
-    /// For ESLs whose deliveries were lost. Their next pass draws every image anew, and so sends it.
+    /// It is for ESLs whose deliveries were lost. Their next pass draws every image again, and so sends it.
     pub async fn forget_labels(&mut self, esls: Vec<EslKey>) -> Result<()> {
         if !esls.is_empty() {
-            let sql = "UPDATE esl_status SET label = $3, pass = pass + 1 WHERE store = $1 AND esl = EACH($2)";
-            self.sql
-                .run(sql, params![self.store, Param::from_iter(esls.iter().copied()), Packed(Label::unknown())])
-                .await?;
+            self.sql.execute(replace_label(self.store, esls.iter().collect(), Packed(Label::unknown()))).await?;
         }
         self.mark_due(esls, Lane::Bulk, self.now).await
     }
 
-    /// Takes the place of a delivery that cannot be read.
+    /// Makes a delivery to replace one that cannot be read.
     pub fn new_delivery(&self) -> Delivery {
         let mut delivery = Delivery::default();
         delivery.skip_to_sequence(Floors::at(self.now).sequence);
         delivery
     }
 
-    /// Tells subscribers of these ESLs, and changes nothing else.
+    /// Tells subscribers about these ESLs, and changes nothing else.
     pub async fn stamp(&mut self, esls: &[EslKey]) -> Result<()> {
-        self.touch("stamp = $3", esls).await
-    }
-
-    async fn touch(&mut self, change: &str, esls: &[EslKey]) -> Result<()> {
         if !esls.is_empty() {
-            let sql = format!("UPDATE esl_status SET {change} WHERE store = $1 AND esl = EACH($2)");
-            self.sql.run(&sql, params![self.store, Param::from_iter(esls.iter().copied()), self.clock()]).await?;
+            self.sql.execute(set_stamp(self.store, esls.iter().collect(), self.clock())).await?;
             self.then_wake_listeners();
         }
         Ok(())
     }
 
-    fn delivery_columns(&mut self, delivery: &Delivery) -> [Param; 4] {
-        let turn = delivery.send_order();
-        let tick_at = delivery.next_tick();
-        if let Some(turn) = turn.filter(|_| self.simulated && !delivery.withheld) {
-            let lane = if turn.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
+    /// Returns the delivery's columns, and arranges what follows the commit: the simulator's task, the alarm and the
+    /// signal to listeners.
+    fn prepare_delivery(&mut self, delivery: &Delivery) -> DeliveryColumns {
+        let send_order = delivery.send_order();
+        let next_tick = delivery.next_tick();
+        if let Some(send_order) = send_order.filter(|_| self.simulated && !delivery.withheld) {
+            let lane = if send_order.priority == Priority::Urgent { Lane::Urgent } else { Lane::Bulk };
             self.then_offer(Task::Transmit(self.store, lane));
         }
-        self.then_set_alarm(tick_at);
+        self.then_set_alarm(next_tick);
         self.then_wake_listeners();
-        let place = |SendOrder { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0;
-        [Packed(delivery).into(), delivery.state().into(), turn.map(place).into(), tick_at.into()]
+        DeliveryColumns {
+            packed: Packed(delivery).to_bytes(),
+            state: delivery.state(),
+            send_order: send_order.map(|SendOrder { priority, since }| (priority as i64) << PRIORITY_SHIFT | since.0),
+            next_tick,
+        }
     }
 }
 
-fn ended(store: StoreKey, esl: EslKey, delivery: &Delivery) -> impl Iterator<Item = Vec<Param>> {
-    delivery.ended().map(move |(page, showing, until)| params![store, until, esl, page, showing.since, Packed(showing)])
+fn ended_showings(store: StoreKey, esl: EslKey, delivery: &Delivery) -> impl Iterator<Item = EndedShowing> {
+    delivery.ended().map(move |(page, showing, until)| EndedShowing {
+        store,
+        until,
+        esl,
+        page,
+        since: showing.since,
+        record: Packed(showing).to_bytes(),
+    })
 }

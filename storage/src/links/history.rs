@@ -11,11 +11,11 @@ use shelfgraph_domain::links::history::{Cause, LinkChange, Reason};
 use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 
 use crate::database::lists::{CHUNK, grouped};
-use crate::database::{Bindings, Columns, Param, params};
+use crate::database::{Json, List, StatementBuilder, rows, statements};
 use crate::esls::registry::Registry;
 use crate::stores::subjects::StoreLinks;
 use crate::stores::transaction::StoreWrite;
-use crate::{Applied, EslKey, LinkKey, Position, Result, Slice};
+use crate::{Applied, EslKey, LinkKey, Position, Result, Slice, StoreKey};
 
 #[derive(Clone, Debug)]
 pub struct ChangeRecord {
@@ -32,50 +32,70 @@ pub struct ChangeFilter {
 }
 
 const COLUMNS: &str = "stamp, place, esl, link, record";
-const END: Position = Position { stamp: i64::MAX, place: 0 };
+const AFTER_ALL_CHANGES: Position = Position { stamp: i64::MAX, place: 0 };
 
-fn read_change(row: &mut Columns) -> Result<ChangeRecord> {
-    let position = Position { stamp: row.get()?, place: row.get()? };
-    Ok(ChangeRecord { position, esl: row.get()?, link: row.get()?, change: Arc::new(row.json()?) })
+rows! {
+    struct ChangeRow { stamp: i64, place: i64, esl: EslKey, link: LinkKey, record: Json<LinkChange> }
+}
+
+statements! {
+    /// `link > 0` is the condition of the partial index of links, and `+ 0` keeps the primary key from being preferred.
+    fn changes_of_links(store: StoreKey, links: List<LinkKey>, stamp: i64, place: i64, limit: usize) -> ChangeRow =
+        |db| db.for_each(&links, |each| format!(
+            "SELECT {COLUMNS} FROM (
+                 SELECT {COLUMNS}, ROW_NUMBER() OVER (PARTITION BY link ORDER BY stamp DESC, place DESC) AS age
+                 FROM link_change
+                 WHERE store = {store} AND link {each} AND link > 0 AND (stamp + 0, place) < ({stamp}, {place})
+             ) AS changes WHERE age <= {limit} ORDER BY age"
+        ));
+
+    fn change_at(store: StoreKey, stamp: i64, place: i64) -> ChangeRow =
+        format!("SELECT {COLUMNS} FROM link_change WHERE store = {store} AND stamp = {stamp} AND place = {place}");
+}
+
+impl From<ChangeRow> for ChangeRecord {
+    fn from(ChangeRow { stamp, place, esl, link, record: Json(change) }: ChangeRow) -> Self {
+        Self { position: Position { stamp, place }, esl, link, change: Arc::new(change) }
+    }
 }
 
 impl StoreLinks<'_> {
-    /// Newest first.
+    /// The newest change comes first.
     pub async fn changes(
         &self,
         filter: &ChangeFilter,
         before: Option<Position>,
         first: usize,
     ) -> Result<Slice<ChangeRecord>> {
-        let Position { stamp, place } = before.unwrap_or(END);
-        let mut bindings = Bindings(params![self.key, stamp, place, first + 1]);
-        let esl = filter.esl.map(|esl| format!("AND esl = {}", bindings.bind(esl))).unwrap_or_default();
-        let rule = filter.by_rule.map(|is| format!("AND by_rule = {}", bindings.bind(is))).unwrap_or_default();
-        let sql = format!(
-            "SELECT {COLUMNS} FROM link_change WHERE store = $1 AND (stamp, place) < ($2, $3) {esl} {rule}
-             ORDER BY stamp DESC, place DESC LIMIT $4"
-        );
-        Ok(Slice::cut(self.storage.database.read().all(&sql, bindings.0, read_change).await?, first))
+        let Position { stamp, place } = before.unwrap_or(AFTER_ALL_CHANGES);
+        let mut builder = StatementBuilder::default();
+        let store = builder.bind(self.key);
+        let stamp = builder.bind(stamp);
+        let place = builder.bind(place);
+        let limit = builder.bind(first + 1);
+        let esl = filter.esl.map(|esl| format!("AND esl = {}", builder.bind(esl))).unwrap_or_default();
+        let rule = filter.by_rule.map(|is| format!("AND by_rule = {}", builder.bind(is))).unwrap_or_default();
+        let select = builder.finish::<ChangeRow>(format!(
+            "SELECT {COLUMNS} FROM link_change
+             WHERE store = {store} AND (stamp, place) < ({stamp}, {place}) {esl} {rule}
+             ORDER BY stamp DESC, place DESC LIMIT {limit}"
+        ));
+        let rows = self.storage.database.read().fetch_all(select).await?;
+        Ok(Slice::cut(rows.into_iter().map(ChangeRecord::from).collect(), first))
     }
 
-    /// One page for each link, newest first.
+    /// Returns one page of changes for each link. The newest change comes first.
     pub async fn histories(
         &self,
         links: &[LinkKey],
         before: Option<Position>,
         first: usize,
     ) -> Result<HashMap<LinkKey, Slice<ChangeRecord>>> {
-        let Position { stamp, place } = before.unwrap_or(END);
-        let sql = format!(
-            "SELECT {COLUMNS} FROM (
-                 SELECT {COLUMNS}, ROW_NUMBER() OVER (PARTITION BY link ORDER BY stamp DESC, place DESC) AS age FROM link_change
-                 WHERE store = $1 AND link = EACH($2) AND link > 0 AND (stamp + 0, place) < ($3, $4)
-             ) AS changes WHERE age <= $5 ORDER BY age"
-        );
-        let params = params![self.key, Param::from_iter(links.iter().copied()), stamp, place, first + 1];
-        let rows =
-            self.storage.database.read().all(&sql, params, |row| read_change(row).map(|it| (it.link, it))).await?;
-        Ok(grouped(rows).into_iter().map(|(link, changes)| (link, Slice::cut(changes, first))).collect())
+        let Position { stamp, place } = before.unwrap_or(AFTER_ALL_CHANGES);
+        let select = changes_of_links(self.key, links.iter().collect(), stamp, place, first + 1);
+        let rows = self.storage.database.read().fetch_all(select).await?;
+        let by_link = grouped(rows.into_iter().map(|row| (row.link, ChangeRecord::from(row))).collect());
+        Ok(by_link.into_iter().map(|(link, changes)| (link, Slice::cut(changes, first))).collect())
     }
 
     pub async fn undo_changes(&self, rows: Vec<Checked<Position>>, by: &Grant) -> Result<Applied<()>> {
@@ -86,9 +106,8 @@ impl StoreLinks<'_> {
             let write = self.storage.write(self.key, lane).await?;
             let mut changes = Vec::new();
             for &(index, Position { stamp, place }) in chunk {
-                let sql = format!("SELECT {COLUMNS} FROM link_change WHERE store = $1 AND stamp = $2 AND place = $3");
-                match write.sql.first(&sql, params![self.key, stamp, place], read_change).await? {
-                    Some(found) => changes.push((index, found)),
+                match write.sql.fetch_first(change_at(self.key, stamp, place)).await? {
+                    Some(found) => changes.push((index, ChangeRecord::from(found))),
                     None => applied.refuse(index, Refusal::new(Code::NotFound, "this store keeps no such link change")),
                 }
             }
@@ -113,7 +132,8 @@ impl StoreLinks<'_> {
     }
 }
 
-/// In the transaction of the pass that found them ripe, so that nothing has changed since.
+/// Applies the unlinks whose grace period has ended. It runs in the transaction of the pass that found them, so nothing
+/// has changed since.
 pub(crate) async fn auto_unlink(
     write: StoreWrite,
     unlinks: &[(EslKey, PendingUnlink)],

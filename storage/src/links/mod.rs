@@ -5,16 +5,26 @@ pub(crate) mod write;
 
 use std::sync::Arc;
 
-use crate::database::{Param, params};
-use crate::esls::read_link_record;
+use shelfgraph_domain::links::Link;
+
+use crate::database::{List, rows, statements};
 use crate::stores::subjects::StoreLinks;
-use crate::{LinkKey, LinkRecord, Result};
+use crate::{EslKey, LinkKey, LinkRecord, Result, StoreKey};
+
+rows! {
+    struct LinkRow { link: LinkKey, esl: EslKey, record: Link }
+}
+
+statements! {
+    fn links_by_key(store: StoreKey, keys: List<LinkKey>) -> LinkRow = |db| {
+        db.for_each(&keys, |each| format!("SELECT link, esl, record FROM link WHERE store = {store} AND link {each}"))
+    };
+}
 
 impl StoreLinks<'_> {
     /// Deleted links are included.
     pub async fn get(&self, keys: &[LinkKey]) -> Result<Vec<Arc<LinkRecord>>> {
-        let sql = "SELECT link, esl, record FROM link WHERE store = $1 AND link = EACH($2)";
-        let params = params![self.key, Param::from_iter(keys.iter().copied())];
-        self.storage.database.read().all(sql, params, read_link_record).await
+        let rows = self.storage.database.read().fetch_all(links_by_key(self.key, keys.iter().collect())).await?;
+        Ok(rows.into_iter().map(|row| Arc::new(LinkRecord { key: row.link, esl: row.esl, link: row.record })).collect())
     }
 }

@@ -13,12 +13,26 @@ use shelfgraph_domain::links::{ItemMatches, ItemReference, Known, Link, LinkPatc
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal};
 
 use crate::database::lists::CHUNK;
-use crate::database::{Param, params};
+use crate::database::{List, statements};
 use crate::esls::assets;
 use crate::esls::registry::Registry;
 use crate::stores::subjects::StoreLinks;
 use crate::stores::transaction::{StoreWrite, retrying};
-use crate::{Applied, LinkKey, Result, items};
+use crate::{Applied, LinkKey, Result, StoreKey, TenantKey, items};
+
+statements! {
+    /// `+ 0` and `|| ''` keep those two conditions out of the index look-up.
+    fn stores_to_take_from(tenant: TenantKey, store: StoreKey, barcodes: List<Barcode>, moving: List<Barcode>)
+        -> StoreKey = |db| db.for_each(&barcodes, |each| format!(
+            "SELECT store FROM esl WHERE tenant = {tenant} AND barcode {each} AND NOT moved AND store + 0 <> {store}
+             AND (removed OR barcode || '' {})",
+            db.is_in(&moving)
+        ));
+
+    fn existing_items(store: StoreKey, ids: List<ItemId>) -> ItemId = |db| db.for_each(&ids, |each| {
+        format!("SELECT item_id FROM item WHERE store = {store} AND item_id {each} AND NOT deleted")
+    });
+}
 
 /// One row of a mutation of links, in the shape of the present API or of a bridge.
 #[derive(Clone)]
@@ -26,7 +40,7 @@ pub enum LinkWrite {
     Patch(Box<LinkPatch>),
     Delete(Barcode),
     V1(Barcode, LinkV1),
-    /// With the design that the ESL has now, and the one that is written.
+    /// The first design is the one that the ESL has now, and the second is the one that is written.
     Designer(Barcode, Option<DesignId>, Option<DesignId>),
 }
 
@@ -38,7 +52,7 @@ impl LinkWrite {
         }
     }
 
-    /// As far as it can be told without the link.
+    /// Returns as much of the patch as is known before the present link has been read.
     fn outline(&mut self) -> LinkPatch {
         match self {
             Self::Patch(patch) => *patch.clone(),
@@ -77,15 +91,15 @@ impl StoreLinks<'_> {
         Ok(applied)
     }
 
-    /// It also holds the stores of those that are to be moved here, or are retired there. These are read before the
-    /// locks are taken, so if an ESL moves on meanwhile, saving it is a conflict.
+    /// Each barcode comes with whether its ESL may be moved here.
+    ///
+    /// The registry also locks the stores from which ESLs are to be moved, or in which they are retired. Those stores
+    /// are found before the locks are taken, so saving an ESL that has moved again meanwhile gives a conflict.
     pub(crate) async fn open_registry(&self, named: &[(&Barcode, bool)], lane: Lane, cause: Cause) -> Result<Registry> {
-        let barcodes = || Param::from_iter(named.iter().map(|&(barcode, _)| barcode));
-        let moving = Param::from_iter(named.iter().filter(|(_, moves)| *moves).map(|&(barcode, _)| barcode));
-        let sql = "SELECT store FROM esl WHERE tenant = $1 AND barcode = EACH($2) AND NOT moved AND store + 0 <> $3
-                   AND (removed OR barcode || '' = ANY($4))";
-        let params = params![self.key.tenant(), barcodes(), self.key, moving];
-        let others: Vec<_> = self.storage.database.read().all(sql, params, |row| row.get()).await?;
+        let barcodes = || named.iter().map(|&(barcode, _)| barcode).collect();
+        let moving = named.iter().filter(|(_, moves)| *moves).map(|&(barcode, _)| barcode).collect();
+        let select = stores_to_take_from(self.key.tenant(), self.key, barcodes(), moving);
+        let others = self.storage.database.read().fetch_all(select).await?;
         Registry::open(self.storage.write_with(self.key, &others, lane).await?, barcodes(), cause).await
     }
 }
@@ -133,7 +147,7 @@ impl Registry {
         Ok((link, changed))
     }
 
-    /// For a writer that holds no other store, and so cannot even take one that is retired there.
+    /// A writer that has locked no other store cannot take an ESL from there, even a retired one.
     pub fn check_not_elsewhere(&self, barcode: &Barcode) -> Checked<()> {
         match self.get(barcode).filter(|entry| entry.store != self.write.store) {
             Some(_) => Err(Refusal::new(
@@ -144,7 +158,7 @@ impl Registry {
         }
     }
 
-    /// The ESL as it would be in this store, if the tenant knows it and it may come here.
+    /// Returns the ESL as it would be in this store, if the tenant knows it and it may come here.
     pub(crate) fn arriving(&self, barcode: &Barcode, moves: bool, by: &Grant) -> Checked<Option<Esl>> {
         let Some(entry) = self.get(barcode) else { return Ok(None) };
         let Some(store) = self.other_stores.get(&entry.store) else { return Ok(Some(entry.esl.clone())) };
@@ -161,6 +175,7 @@ impl Registry {
     }
 }
 
+/// Reads the items, assets and settings that the patches refer to.
 pub(crate) async fn look_up(write: &StoreWrite, patches: &[&LinkPatch], library: &Library) -> Result<Known> {
     if patches.is_empty() {
         return Ok(Known::default());
@@ -173,10 +188,8 @@ pub(crate) async fn look_up(write: &StoreWrite, patches: &[&LinkPatch], library:
             ItemReference::Code(code) => codes.push(code.as_str()),
         }
     }
-    let sql = "SELECT item_id FROM item WHERE store = $1 AND item_id = EACH($2) AND NOT deleted";
-    let by_id = |id: ItemId| (ItemReference::Id(id.clone()), vec![id]);
-    let mut matches: ItemMatches =
-        write.sql.all(sql, params![write.store, Param::from_iter(ids)], |row| row.get().map(by_id)).await?;
+    let existing = write.sql.fetch_all(existing_items(write.store, ids.into_iter().collect())).await?;
+    let mut matches: ItemMatches = existing.into_iter().map(|id| (ItemReference::Id(id.clone()), vec![id])).collect();
     if !codes.is_empty() {
         let by_code = items::by_codes(&write.sql, write.store, codes.into_iter().collect()).await?;
         matches.extend(by_code.into_iter().map(|(code, ids)| (ItemReference::Code(code), ids)));

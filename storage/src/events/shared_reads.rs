@@ -1,4 +1,4 @@
-//! The reads made since a wake-up, kept so that one serves every subscriber who is level.
+//! Keeps the reads made since the last signal, so that subscribers at the same cursor share one database query.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,22 +14,23 @@ use crate::{Result, StoreKey, StoreScope};
 const PAGES_KEPT: usize = 4;
 
 type Page = (Option<StoreScope>, Vec<Row>);
-type Question = (Topic, StoreKey, Position, Option<Barcode>, usize);
+/// The last field is the greatest number of rows.
+type PageRequest = (Topic, StoreKey, Position, Option<Barcode>, usize);
 
 #[derive(Default)]
-pub(crate) struct Round {
+pub(crate) struct SharedReads {
     pub(super) clocks: OnceCell<Vec<(StoreKey, i64)>>,
-    pages: Mutex<HashMap<Question, Arc<OnceCell<Page>>>>,
+    pages: Mutex<HashMap<PageRequest, Arc<OnceCell<Page>>>>,
 }
 
-impl Round {
-    pub(super) async fn page(&self, question: Question, read: impl Future<Output = Result<Page>>) -> Result<Page> {
+impl SharedReads {
+    pub(super) async fn page(&self, request: PageRequest, read: impl Future<Output = Result<Page>>) -> Result<Page> {
         let answer = {
             let mut pages = self.pages.lock();
-            if pages.len() >= PAGES_KEPT && !pages.contains_key(&question) {
+            if pages.len() >= PAGES_KEPT && !pages.contains_key(&request) {
                 pages.clear();
             }
-            pages.entry(question).or_default().clone()
+            pages.entry(request).or_default().clone()
         };
         answer.get_or_try_init(|| read).await.cloned()
     }
