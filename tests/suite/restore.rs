@@ -135,6 +135,24 @@ async fn an_esl_and_a_store_that_are_newer_than_the_backup_do_not_count_from_the
 }
 
 #[tokio::test]
+async fn an_esl_that_was_never_linked_becomes_ok_when_it_moves_after_a_restore() {
+    let (site, north) = remote().await;
+    north.branch("south", "REMOTE").await;
+    north.report(json!({ "barcode": "spare", "type": { "id": "t" } })).await;
+    let backup = Backup::of(&site);
+    let (_site, north) = backup.start_instead_of(site, north).await;
+    let south = Shop { store: "south", ..north.clone() };
+    for shop in [&north, &south] {
+        assert_eq!(shop.attempt("storeRelease", json!({})).await["changed"], 1);
+    }
+    show_all(&north).await;
+
+    south.links(json!([{ "barcode": "spare", "move": true, "department": "spare" }])).await;
+    assert_eq!(column(&json!(show_all(&south).await), "/barcode"), json!(["spare"]));
+    assert_eq!(south.state("spare").await, "OK");
+}
+
+#[tokio::test]
 async fn every_key_is_held_until_the_operator_has_reviewed_it() {
     let (site, shop) = remote().await;
     let input = json!({ "input: ApiKeyInput!": { "name": "leaver", "role": "EDITOR" } });

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use shelfgraph_domain::delivery::Delivery;
-use shelfgraph_domain::esls::{Esl, EslDetails};
+use shelfgraph_domain::esls::{Esl, EslDetails, EslState};
 use shelfgraph_domain::id::GatewayId;
 use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::labels::pass::Lane;
@@ -45,7 +45,11 @@ impl Registry {
                     (Label::default(), delivery)
                 }),
             };
-            let has_pages = carried.as_ref().is_some_and(|(label, _)| !label.pages.is_empty());
+            // A delivery that has moved hands nothing out until a pass has run. It can have pages that the label does
+            // not have, because a restore adds blank ones.
+            let needs_pass = carried
+                .as_ref()
+                .is_some_and(|(label, delivery)| !label.pages.is_empty() || delivery.state() == EslState::Updating);
             arrivals.extend(carried.map(|(label, delivery)| Status {
                 store: after.store,
                 esl: after.key,
@@ -57,7 +61,7 @@ impl Registry {
             let is_relinked = was.and_then(|it| it.link.as_ref()) != after.link.as_ref();
             let is_placed = was.is_some_and(|was| Setting::of(&was.esl, None) != Setting::of(&after.esl, None));
             let is_retired = was.is_some_and(|was| was.esl.details.retired != after.esl.details.retired);
-            let is_due = has_pages
+            let is_due = needs_pass
                 || is_relinked
                 || is_retired
                 || (is_placed && after.link.is_some())
