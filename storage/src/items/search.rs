@@ -5,17 +5,58 @@ use std::sync::Arc;
 
 use shelfgraph_domain::id::{ItemId, StoreId};
 use shelfgraph_domain::items::{Item, scan, search};
+use shelfgraph_domain::links::Link;
 
 use crate::database::lists::grouped;
-use crate::database::{Param, StatementBuilder, params};
-use crate::esls::read::read_link_record;
+use crate::database::{List, StatementBuilder, rows, statements};
 use crate::stores::subjects::StoreItems;
-use crate::{EslKey, LinkRecord, Result, Slice, StoreKey, StoreScope, TenantScope};
+use crate::{EslKey, LinkKey, LinkRecord, Result, Slice, StoreKey, StoreScope, TenantScope};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ItemFilter {
     pub linked: Option<bool>,
     pub search: Option<String>,
+}
+
+rows! {
+    struct LinkRow { link: LinkKey, esl: EslKey, record: Link }
+    struct LinkInStore { store: StoreKey, found: LinkRow }
+    struct LinkOfItem { item_id: ItemId, found: LinkRow }
+}
+
+statements! {
+    fn links_across_stores(
+        item: &ItemId,
+        after_store: StoreKey,
+        after_esl: EslKey,
+        last_store: StoreKey,
+        in_any_store: bool,
+        among: List<StoreId>,
+        limit: usize,
+    ) -> LinkInStore = |db| format!(
+        "SELECT k.store, k.link, k.esl,
+             (SELECT l.record FROM link l WHERE l.store = k.store AND l.link = k.link) AS record
+         FROM link_item k
+         WHERE item_id = {item} AND link > 0 AND (store, esl) > ({after_store}, {after_esl}) AND store <= {last_store}
+             AND ({in_any_store} OR (SELECT id FROM store t WHERE t.store = k.store) {})
+         ORDER BY store, esl LIMIT {limit}",
+        db.is_in(&among)
+    );
+
+    fn first_links_of_each(store: StoreKey, ids: List<ItemId>, after: EslKey, limit: usize) -> LinkOfItem =
+        |db| db.for_each(&ids, |each| format!(
+            "SELECT item_id, link, esl,
+                 (SELECT l.record FROM link l WHERE l.store = {store} AND l.link = shown.link) AS record
+             FROM (SELECT item_id, link, esl, ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY esl) AS place
+                   FROM link_item WHERE store = {store} AND item_id {each} AND esl > {after}) AS shown
+             WHERE place <= {limit} ORDER BY esl"
+        ));
+}
+
+impl LinkRow {
+    fn into_record(self) -> Arc<LinkRecord> {
+        Arc::new(LinkRecord { key: self.link, esl: self.esl, link: self.record })
+    }
 }
 
 /// A condition that the item `i` has all the words in its name, or has this id or code.
@@ -51,23 +92,15 @@ impl TenantScope {
         after: Option<(StoreKey, EslKey)>,
         first: usize,
     ) -> Result<Slice<(StoreScope, Arc<LinkRecord>)>> {
-        let sql =
-            "SELECT k.store, k.link, k.esl, (SELECT l.record FROM link l WHERE l.store = k.store AND l.link = k.link)
-                   FROM link_item k WHERE item_id = $1 AND link > 0 AND (store, esl) > ($2, $3) AND store <= $4
-                   AND ($5 OR (SELECT id FROM store t WHERE t.store = k.store) = ANY($6))
-                   ORDER BY store, esl LIMIT $7";
         let (start, end) = self.key.stores().into_inner();
         let (store, esl) = after.unwrap_or((start, EslKey(0))).max((start, EslKey(0)));
-        let params =
-            params![item, store, esl, end, among.is_none(), Param::from_iter(among.unwrap_or_default()), first + 1];
-        let rows: Vec<(StoreKey, _)> =
-            self.storage.database.read().all(sql, params, |row| Ok((row.get()?, read_link_record(row)?))).await?;
-        let stores = self.stores_by_key(rows.iter().map(|&(store, _)| store).collect()).await?;
+        let store_ids = among.unwrap_or_default().iter().collect();
+        let select = links_across_stores(item, store, esl, end, among.is_none(), store_ids, first + 1);
+        let rows = self.storage.database.read().fetch_all(select).await?;
+        let stores = self.stores_by_key(rows.iter().map(|row| row.store).collect()).await?;
         let stores: HashMap<_, _> = stores.into_iter().map(|store| (store.key, store)).collect();
-        Ok(Slice::cut(
-            rows.into_iter().filter_map(|(key, link)| Some((stores.get(&key)?.clone(), link))).collect(),
-            first,
-        ))
+        let with_store = |row: LinkInStore| Some((stores.get(&row.store)?.clone(), row.found.into_record()));
+        Ok(Slice::cut(rows.into_iter().filter_map(with_store).collect(), first))
     }
 }
 
@@ -75,11 +108,11 @@ impl StoreItems<'_> {
     /// In the order of their ids.
     pub async fn list(&self, filter: &ItemFilter, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
         let mut bindings = StatementBuilder::default();
-        bindings.bind(after);
-        bindings.bind(first + 1);
+        let after = bindings.bind(after);
+        let limit = bindings.bind(first + 1);
         let condition = filter.condition(self.key, &mut bindings);
         let sql = format!(
-            "SELECT item_id, record FROM item i WHERE {condition} AND i.item_id > $1 ORDER BY i.item_id LIMIT $2"
+            "SELECT item_id, record FROM item i WHERE {condition} AND i.item_id > {after} ORDER BY i.item_id LIMIT {limit}"
         );
         let rows: Vec<super::ItemRow> = self.storage.database.read().fetch_all(bindings.finish(sql)).await?;
         Ok(Slice::cut(rows.into_iter().map(|row| (row.item_id, Arc::new(row.record))).collect(), first))
@@ -98,13 +131,9 @@ impl StoreItems<'_> {
         after: Option<EslKey>,
         first: usize,
     ) -> Result<HashMap<ItemId, Slice<Arc<LinkRecord>>>> {
-        let sql = "SELECT item_id, link, esl, (SELECT l.record FROM link l WHERE l.store = $1 AND l.link = shown.link)
-                   FROM (SELECT item_id, link, esl, ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY esl) AS place
-                         FROM link_item WHERE store = $1 AND item_id = EACH($2) AND esl > $3) AS shown
-                   WHERE place <= $4 ORDER BY esl";
-        let params = params![self.key, Param::from_iter(ids), after.unwrap_or(EslKey(0)), first + 1];
-        let rows: Vec<(ItemId, _)> =
-            self.storage.database.read().all(sql, params, |row| Ok((row.get()?, read_link_record(row)?))).await?;
+        let select = first_links_of_each(self.key, ids.iter().collect(), after.unwrap_or(EslKey(0)), first + 1);
+        let rows = self.storage.database.read().fetch_all(select).await?;
+        let rows = rows.into_iter().map(|row| (row.item_id, row.found.into_record())).collect();
         Ok(grouped(rows).into_iter().map(|(id, links)| (id, Slice::cut(links, first))).collect())
     }
 }
