@@ -1,6 +1,9 @@
 //! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
 
 pub mod rollback;
+pub mod step;
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +11,18 @@ use self::rollback::Restoration;
 use crate::access::{Action, Grant};
 use crate::esls::Esl;
 use crate::esls::barcode::Barcode;
+use crate::esls::esl_type::EslType;
 use crate::id::{DesignId, ItemId, StoreId};
 use crate::items::{ItemFields, ItemPatch, SetAt};
 use crate::labels::Hash;
-use crate::library::Library;
+use crate::library::{Design, Library};
+use crate::limits;
 use crate::links::{ItemReference, Link, LinkPatch, RenderSystem};
 use crate::refusal::{Checked, Code, Refusal};
 use crate::time::Moment;
+
+/// A job is kept for a day longer than its retention, so that a rollback which was started in time can finish.
+pub const KEPT_AFTER_END: Duration = limits::JOB_RETENTION.saturating_add(Duration::from_hours(24));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(i64)]
@@ -54,7 +62,7 @@ pub struct JobPlan {
     pub dry_run: bool,
     /// When the change was asked for. Item fields that have been set since are newer than the job, and than its retries.
     pub as_of: Moment,
-    /// Of the request, to tell a repeat of it from another with the same request id.
+    /// The hash of the request. It tells a repeated request from a different one with the same request id.
     pub digest: Hash,
 }
 
@@ -158,7 +166,7 @@ pub struct Failure {
 impl JobPlan {
     /// `selection` is how the request chose its stores, since a group may have others when it is sent again.
     pub fn digest_of(kind: JobKind, selection: &impl Serialize, rows: &[JobRow]) -> Hash {
-        // The rows of a move follow from the store, and are others once it has begun.
+        // The rows of a move follow from the store, and they change once the move has begun.
         let asked = if kind == JobKind::MoveToStudio { &[] } else { rows };
         Hash::of_value(&(kind, selection, asked))
     }
@@ -170,28 +178,52 @@ impl JobPlan {
     }
 }
 
+/// Why a design may not be forced on an ESL.
+enum Misfit {
+    OtherType,
+    OtherItem,
+}
+
+impl Misfit {
+    /// `first` is the link's first item, which is all that a design for one item shows. `wanted` must be shown.
+    fn of(design: &Design, esl_type: &EslType, first: Option<&ItemId>, wanted: Option<&ItemId>) -> Option<Self> {
+        if !design.suits(esl_type) {
+            Some(Self::OtherType)
+        } else if design.document.shows_one_item && first != wanted {
+            Some(Self::OtherItem)
+        } else {
+            None
+        }
+    }
+
+    fn refusal(self, design: &DesignId, esl: &Esl, item: &ItemId) -> Refusal {
+        let Esl { barcode, esl_type, .. } = esl;
+        let message = match self {
+            Self::OtherType => {
+                format!("the design {design} does not suit {barcode}, of the type {esl_type}; publish it for that type")
+            }
+            Self::OtherItem => format!(
+                "the design {design} shows one item, and on {barcode} that would not be {item}; use a design with a repeat"
+            ),
+        };
+        Refusal::new(Code::DesignUnsuitable, message)
+    }
+}
+
 impl Operation {
     /// `None` deletes the link.
     pub fn apply(&self, item: &ItemId, esl: &Esl, mut link: Link, library: &Library) -> Checked<Option<Link>> {
         match self {
-            Self::Force(id) if !library.design(id)?.suits(library.esl_type(&esl.esl_type)?) => {
-                let message = format!(
-                    "the design {id} does not suit {}, of the type {}; publish it for that type",
-                    esl.barcode, esl.esl_type
-                );
-                return Err(Refusal::new(Code::DesignUnsuitable, message));
+            Self::Force(id) => {
+                // A damaged link has no items, so no other item would be shown in this one's place.
+                let first = link.item_ids().next().or(Some(item));
+                if let Some(misfit) =
+                    Misfit::of(library.design(id)?, library.esl_type(&esl.esl_type)?, first, Some(item))
+                {
+                    return Err(misfit.refusal(id, esl, item));
+                }
+                link.force(Some(id), None);
             }
-            Self::Force(id)
-                if library.design(id)?.document.shows_one_item
-                    && link.items.first().is_some_and(|it| it.item_id != *item) =>
-            {
-                let message = format!(
-                    "the design {id} shows one item, and on {} that would not be {item}; use a design with a repeat",
-                    esl.barcode
-                );
-                return Err(Refusal::new(Code::DesignUnsuitable, message));
-            }
-            Self::Force(id) => link.force(Some(id), None),
             Self::Release => link.force(None, None),
             Self::Unlink => return Ok(link.without(Some(item), library)),
         }

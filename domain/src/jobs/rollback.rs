@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Skip, SkipReason};
+use super::{Misfit, Skip, SkipReason};
 use crate::esls::barcode::Barcode;
 use crate::id::{DesignId, EslTypeId, ItemId};
 use crate::library::Library;
@@ -75,7 +75,8 @@ impl Restoration {
         Skip { item: item.cloned(), barcode: Some(self.barcode.clone()), reason }
     }
 
-    /// Goes along with its link to a replacement ESL. False if the link that it would bring back lives on elsewhere.
+    /// Moves to the ESL that now has its link, if the first ESL has been replaced.
+    /// Returns false if the link that it would bring back is on another ESL.
     pub fn follow(&mut self, holders: &HashMap<i64, Barcode>) -> bool {
         let [old, new] = self.links().map(|link| holders.get(&link?));
         if let Some(holder) = new.filter(|&holder| *holder != self.barcode) {
@@ -119,10 +120,9 @@ fn items(setting: &Setting) -> impl Iterator<Item = &ItemId> {
 
 /// Whether its forced design still exists, suits the ESL, and would show the item that it did.
 fn may_return(link: &Link, first_item: Option<&ItemId>, esl_type: &EslTypeId, library: &Library) -> bool {
-    link.forced_design.as_ref().and_then(|id| library.design(id).ok()).is_some_and(|design| {
-        library.esl_type(esl_type).is_ok_and(|esl_type| design.suits(esl_type))
-            && (!design.document.shows_one_item || link.item_ids().next() == first_item)
-    })
+    let Some(Ok(design)) = link.forced_design.as_ref().map(|id| library.design(id)) else { return false };
+    let Ok(esl_type) = library.esl_type(esl_type) else { return false };
+    Misfit::of(design, esl_type, link.item_ids().next(), first_item).is_none()
 }
 
 /// Items and the shelf that they are on go back together or not at all, or a price would stand by other goods.
@@ -156,7 +156,7 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
     Some(Setting { esl_type, department, asset, position, link, blank_since })
 }
 
-/// Since the job, in a way that matters to the items that would come back.
+/// Whether the ESL has moved since the job, in a way that matters to the items that would come back.
 fn has_moved([present, before, after]: [&Setting; 3]) -> bool {
     let location = |setting: &Setting| setting.link.as_ref().and_then(|(_, link)| link.location.clone());
     let has_shifted = present.position != after.position || location(present) != location(after);
@@ -184,7 +184,7 @@ fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> L
         created_at: present.created_at,
         is_unreadable: false,
     };
-    // What has been set for the items that leave must not pass to those that come back.
+    // What has been set for the items that leave must not be given to those that come back.
     let has_other_first = link.item_ids().next() != present.item_ids().next();
     let some_leave = present.item_ids().any(|id| !link.holds(id));
     if some_leave || (has_other_first && link.forces_a_design_for_one_item(library)) {

@@ -23,7 +23,7 @@ use crate::time::Moment;
 /// A change of up to this many ESLs is taken for a person who is waiting at the shelf.
 pub const URGENT_ESLS: usize = 100;
 
-/// How long an ESL whose inputs never rest may go without a new image.
+/// How long an ESL whose inputs keep changing may go without a new image.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(
@@ -73,7 +73,7 @@ pub struct EslSnapshot {
 }
 
 impl EslSnapshot {
-    /// With nothing yet of its items and its asset.
+    /// Its items and its asset are added later.
     pub fn new(esl_type: EslTypeId, details: EslDetails, link: Option<Link>) -> Self {
         Self {
             esl_type,
@@ -193,6 +193,7 @@ pub struct Fence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
     Commit,
+    /// The inputs have changed since they were read, but the ESL has waited too long for an image.
     CommitAndStayDue,
     Drop,
 }
@@ -228,6 +229,45 @@ impl Caution {
             ..2 => Self::None,
             2..4 => Self::RunAlone,
             4.. => Self::BuiltInLayoutOnly,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const AS_READ: Fence = Fence { generation: 7, pass: 3 };
+    const INPUTS_CHANGED: Fence = Fence { generation: 8, ..AS_READ };
+    const WAITS: [Duration; 3] = [Duration::ZERO, PATIENCE, Duration::MAX];
+
+    #[test]
+    fn a_pass_commits_if_nothing_has_changed() {
+        for waited in WAITS {
+            assert_eq!(AS_READ.judge(AS_READ, waited), Verdict::Commit);
+        }
+    }
+
+    #[test]
+    fn a_pass_over_old_inputs_is_dropped_while_the_esl_can_wait() {
+        for waited in [Duration::ZERO, PATIENCE - Duration::from_micros(1)] {
+            assert_eq!(AS_READ.judge(INPUTS_CHANGED, waited), Verdict::Drop);
+        }
+    }
+
+    #[test]
+    fn a_pass_over_old_inputs_commits_and_stays_due_once_the_esl_has_waited_too_long() {
+        for waited in [PATIENCE, Duration::MAX] {
+            assert_eq!(AS_READ.judge(INPUTS_CHANGED, waited), Verdict::CommitAndStayDue);
+        }
+    }
+
+    #[test]
+    fn a_pass_is_dropped_if_another_has_committed_first_however_long_the_esl_has_waited() {
+        for present in [AS_READ, INPUTS_CHANGED] {
+            for waited in WAITS {
+                assert_eq!(AS_READ.judge(Fence { pass: AS_READ.pass + 1, ..present }, waited), Verdict::Drop);
+            }
         }
     }
 }
