@@ -42,11 +42,13 @@ impl Renderer {
 }
 
 impl Track<'_, '_> {
-    pub fn leaves_out(&self, item: usize, pages: usize) -> bool {
-        matches!(self, Self::Own(design, ..) if design.leaves_out(item, pages))
+    pub fn into_design(self) -> Option<Arc<PreparedDesign>> {
+        match self {
+            Self::Own(design, ..) => Some(design),
+            Self::Absent | Self::Outside(..) => None,
+        }
     }
 
-    // blank
     /// `previous` is the image in the place where this one would be kept.
     pub fn draw(&self, page: usize, previous: Option<&Image>) -> Option<Drawn> {
         match *self {
