@@ -8,8 +8,9 @@ use shelfgraph_domain::items::{ItemPatch, Occasion};
 use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::stores::{GatewayKind, StorePatch};
-use shelfgraph_render::{DesignChoice, Renderer};
+use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Batch, DueEsl, Storage, StoreScope, TenantScope};
+use shelfgraph_workers::label;
 
 use crate::harness::{Shop, Site, codes, column, design, until};
 
@@ -38,11 +39,8 @@ impl Worker {
     }
 
     async fn finish(&self, (batch, due): (Batch, Vec<DueEsl>)) -> usize {
-        let pass = |esl: DueEsl| {
-            let inputs = esl.inputs(&batch).unwrap();
-            esl.passed(&inputs, &batch, Renderer::default().refresh(&inputs, &batch.library, DesignChoice::ByRules))
-        };
-        self.storage.commit_passes(&batch, due.into_iter().map(pass).collect()).await.unwrap()
+        let outcomes = due.iter().map(|esl| label::refresh(&Renderer::default(), &batch, esl).unwrap()).collect();
+        label::commit(&self.storage, &batch, outcomes).await.unwrap()
     }
 
     async fn set_gateway(&self, gateway: GatewayKind) {

@@ -1,11 +1,25 @@
-//! The consumers of the queue. They meet the API only in the database.
+//! The workers, which take tasks from the queue. They meet the API only in the database.
+//!
+//! | worker | what it does |
+//! | --- | --- |
+//! | `label` | evaluates, renders and merges the labels of due ESLs |
+//! | `transmit` | ends leases that have run out, and simulates gateways |
+//! | `fan_out` | marks ESLs as due after a change that may alter many of them |
+//! | `timers` | marks ESLs as due when time alone can change their labels |
+//! | `jobs` | applies the rows of bulk jobs |
+//! | `history` | deletes old history |
+//!
+//! A new worker needs a file here, a kind of [`Task`], and a line in `Worker::perform`.
 
-mod label;
+mod fan_out;
+mod history;
+mod jobs;
+pub mod label;
 mod places;
-mod quarantine;
-mod timekeeper;
+mod requeue;
+mod sweep;
+mod timers;
 mod transmit;
-mod turns;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,8 +32,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
+use self::label::quarantine::{Quarantine, Suspicion};
 use self::places::Places;
-use self::quarantine::{Quarantine, Suspicion};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
@@ -50,7 +64,8 @@ pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, 
     for stream in stages.into_iter().flat_map(Stage::streams) {
         tasks.spawn(stop.clone().run_until_cancelled_owned(worker.clone().consume(stream, tasks.clone())));
     }
-    stop.run_until_cancelled(timekeeper::run(&worker.storage)).await;
+    stop.run_until_cancelled(async { tokio::join!(timers::watch(&worker.storage), sweep::repeat(&worker.storage)) })
+        .await;
     tasks.close();
     tasks.wait().await;
 }
@@ -63,7 +78,7 @@ impl Worker {
             let ticket = consumer.take().await;
             let Ticket { task, reclaimed, .. } = ticket;
             let work = self.clone().attempt_in_share(places.clone(), task, reclaimed);
-            // In a task of its own, so that a panic ends no more than this work.
+            // It runs in a Tokio task of its own, so that a panic ends no more than this work.
             let work = tokio::spawn(work.instrument(tracing::debug_span!("task", ?task)));
             tasks.spawn(opening.hold_during(ticket.redeem(work)));
         }
@@ -89,7 +104,7 @@ impl Worker {
             Ok(()) | Err(Error::Gone) => {}
             Err(error) if error.is_temporary() => {
                 tracing::warn!(%error, ?task, wait = ?retry.wait, "a task failed; trying again");
-                turns::offer_after(&self.storage, task, retry.wait);
+                requeue::after(&self.storage, task, retry.wait);
                 self.retries.lock().insert(task, Retry { wait: SLOWEST_RETRY.min(retry.wait * 2), ..retry });
             }
             Err(error) => tracing::error!(%error, ?task, "a task failed; the next sweep tries it again"),
@@ -97,15 +112,16 @@ impl Worker {
     }
 
     async fn perform(&self, task: Task, suspicion: &mut Suspicion) -> Result<()> {
-        let go_on = |progress| turns::go_on(&self.storage, task, progress);
+        let storage = &self.storage;
+        let requeue = |progress| requeue::if_unfinished(storage, task, progress);
         match task {
             Task::Label(store, lane, block) => self.label(store, lane, block, suspicion).await,
-            Task::Transmit(store, lane) => timed("transmit", transmit::transmit(&self.storage, store, lane)).await,
-            Task::Spread(tenant) => timed("fan-out", self.storage.advance_fan_out(tenant)).await.map(go_on),
-            Task::Job(tenant, job) => timed("bulk", self.storage.advance_job(tenant, job)).await.map(go_on),
-            Task::Timers => timed("fan-out", self.storage.spread_timers()).await.map(go_on),
-            Task::Erase(store) => timed("prune", self.storage.erase_history(store)).await.map(go_on),
-            Task::Prune(store) => timed("prune", self.storage.prune(store)).await.map(go_on),
+            Task::Transmit(store, lane) => timed("transmit", transmit::transmit(storage, store, lane)).await,
+            Task::FanOut(tenant) => timed("fan-out", fan_out::advance(storage, tenant)).await.map(requeue),
+            Task::Timers => timed("fan-out", timers::mark_elapsed(storage)).await.map(requeue),
+            Task::Job(tenant, job) => timed("bulk", jobs::advance(storage, tenant, job)).await.map(requeue),
+            Task::Prune(store) => timed("prune", history::prune(storage, store)).await.map(requeue),
+            Task::Erase(store) => timed("prune", history::erase(storage, store)).await.map(requeue),
         }
     }
 }

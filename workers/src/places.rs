@@ -56,7 +56,7 @@ impl Places {
         Ok(Opening { fresh, among_all, slow_after: self.slow_after })
     }
 
-    /// `None` if slow tasks fill the tenant's share. Waiting longer would keep the task from other processes.
+    /// Returns `None` if slow tasks fill the tenant's share. Waiting longer would keep the task from other processes.
     pub async fn of_tenant(&self, tenant: TenantKey) -> Option<Place> {
         timeout(self.slow_after, self.shares.take(tenant)).await.ok()
     }

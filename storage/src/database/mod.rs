@@ -40,7 +40,7 @@ pub use self::share::{Purpose, Share};
 pub(crate) use self::spelling::Spelling;
 use self::sqlite::Sqlite;
 pub(crate) use self::statement::{Insertion, Statement, StatementBuilder, Text, insertion, placeholders, statements};
-pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
+pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, json, params};
 use crate::{OpenError, Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {

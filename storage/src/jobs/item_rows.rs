@@ -22,7 +22,7 @@ pub(super) async fn apply(
     Ok((if plan.dry_run { catalogue.write } else { catalogue.save(|_| Lane::Bulk).await? }, outcomes))
 }
 
-/// A store that does not range the item is not given it.
+/// A job does not create an item in a store that does not have it.
 fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &Store) -> Checked<RowOutcome> {
     let id = row.item_id();
     let skipped = |reason: SkipReason| Ok(RowOutcome::skipped(reason.for_item(id)));
@@ -43,14 +43,15 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
         };
     if let Some(item) = &mut merged.item {
         if !merged.price_changes.is_empty() {
-            // Unlike the sender of a late message, whoever gave these did not know of this price.
+            // Whoever set figures after the job began did not know of its price, so those figures are dropped.
+            // That differs from a message that merely arrives late.
             item.drop_figures(|set_at| set_at > Some(as_of));
         }
         if let ItemRow::Restore { set_before, .. } = row {
             item.redate(as_of, set_before);
         }
     }
-    // A job that comes from the backup knows no more than the backup does.
+    // A job that was restored from a backup is as old as the backup, so it cannot confirm a held price.
     merged.states_the_price &= matches!(row, ItemRow::Set { .. }) && catalogue.write.held_since < Some(as_of);
     let keeps_a_part = match row {
         ItemRow::Set { .. } => !merged.stale.is_empty(),

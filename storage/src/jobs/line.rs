@@ -1,49 +1,82 @@
-//! Jobs that share a store run in the order in which they were started, so that the last one has the last word.
+//! Jobs that share a store run in the order in which they were started, so that the latest job's values remain.
 //! Each store has a line of real jobs and a line of dry runs. A job that ends wakes the next, so waiting costs nothing.
 
+use std::collections::BTreeSet;
+
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::jobs::JobPlan;
 
-use crate::database::{Connection, Param, params};
+use super::entities::job_line;
+use super::{JobRecord, Jobs};
+use crate::database::{Connection, List, insertion, rows, statements};
 use crate::stores::subjects::StoreJobs;
-use crate::{JobKey, Result, Storage, Task, TenantKey};
+use crate::{JobKey, Result, Task, TenantKey};
+
+rows! {
+    struct FirstInLine { real_job: Option<JobKey>, dry_job: Option<JobKey> }
+}
+
+statements! {
+    fn leave_lines(tenant: TenantKey, stores: List<StoreId>, dry_run: bool, job: JobKey) = |db| {
+        let rows = db.where_each("job_line", &stores, |each| {
+            format!("tenant = {tenant} AND store_id {each} AND dry_run = {dry_run} AND job = {job}")
+        });
+        format!("DELETE FROM job_line {rows}")
+    };
+
+    fn job_ahead(tenant: TenantKey, stores: List<StoreId>, dry_run: bool, job: JobKey) -> JobKey =
+        |db| db.for_each(&stores, |each| format!(
+            "SELECT job FROM job_line
+             WHERE tenant = {tenant} AND store_id {each} AND dry_run = {dry_run} AND job < {job} LIMIT 1"
+        ));
+
+    fn first_in_lines(tenant: TenantKey, stores: List<StoreId>) -> FirstInLine = |db| {
+        let [real, dry] = [false, true].map(|dry_run| format!(
+            "SELECT job FROM job_line WHERE tenant = {tenant} AND store_id = s.id AND dry_run = {dry_run}
+             ORDER BY job LIMIT 1"
+        ));
+        db.for_each(&stores, |each| {
+            format!(
+                "SELECT ({real}) AS real_job, ({dry}) AS dry_job FROM store s WHERE tenant = {tenant} AND id {each}"
+            )
+        })
+    };
+}
+
+insertion! {
+    struct NewPlace<'a> { tenant: TenantKey, store_id: &'a StoreId, dry_run: bool, job: JobKey } =
+        |rows| format!("INSERT INTO job_line {rows}");
+}
 
 pub(super) async fn join(write: &Connection, tenant: TenantKey, job: JobKey, plan: &JobPlan) -> Result<()> {
-    let rows = plan.stores.iter().map(|store| params![tenant, store, plan.dry_run, job]);
-    write.insert("INSERT INTO job_line (tenant, store_id, dry_run, job) {rows}", rows).await
+    let places =
+        Vec::from_iter(plan.stores.iter().map(|store_id| NewPlace { tenant, store_id, dry_run: plan.dry_run, job }));
+    write.insert_rows(places).await
 }
 
 pub(super) async fn leave(write: &Connection, tenant: TenantKey, job: JobKey, plan: &JobPlan) -> Result<()> {
-    let sql = "DELETE FROM job_line WHERE tenant = $1 AND store_id = EACH($2) AND dry_run = $3 AND job = $4";
-    write.run(sql, params![tenant, Param::from_iter(&plan.stores), plan.dry_run, job]).await.map(drop)
+    write.execute(leave_lines(tenant, plan.stores.iter().collect(), plan.dry_run, job)).await.map(drop)
 }
 
-/// A real job does not wait for a dry run.
-pub(super) async fn must_wait(read: &Connection, tenant: TenantKey, job: JobKey, plan: &JobPlan) -> Result<bool> {
-    let sql = "SELECT job FROM job_line
-               WHERE tenant = $1 AND store_id = EACH($2) AND dry_run = $3 AND job < $4 LIMIT 1";
-    for dry_run in [false].into_iter().chain(plan.dry_run.then_some(true)) {
-        let params = params![tenant, Param::from_iter(&plan.stores), dry_run, job];
-        if read.first(sql, params, |_| Ok(())).await?.is_some() {
-            return Ok(true);
+impl Jobs<'_> {
+    /// Whether an earlier job is in one of its stores' lines. A real job does not wait for a dry run.
+    pub async fn has_job_ahead(&self, JobRecord { key, plan, .. }: &JobRecord) -> Result<bool> {
+        let read = self.storage.database.read();
+        for dry_run in [false].into_iter().chain(plan.dry_run.then_some(true)) {
+            if read.fetch_first(job_ahead(self.tenant, plan.stores.iter().collect(), dry_run, *key)).await?.is_some() {
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
-    Ok(false)
-}
 
-impl Storage {
     /// Offers the first jobs in the lines that a job with this plan has left.
-    pub(super) async fn wake_next_jobs(&self, tenant: TenantKey, plan: &JobPlan) -> Result<()> {
-        let first = |dry_run| {
-            format!(
-                "(SELECT job FROM job_line WHERE tenant = $1 AND store_id = s.id AND dry_run = {dry_run} ORDER BY job LIMIT 1)"
-            )
-        };
-        let sql = format!("SELECT {}, {} FROM store s WHERE tenant = $1 AND id = EACH($2)", first(false), first(true));
-        let params = params![tenant, Param::from_iter(&plan.stores)];
-        let firsts: Vec<[Option<JobKey>; 2]> =
-            self.database.read().all(&sql, params, |row| Ok([row.optional()?, row.optional()?])).await?;
-        let jobs = std::collections::BTreeSet::from_iter(firsts.into_iter().flatten().flatten());
-        self.queue.offer(jobs.into_iter().map(|job| Task::Job(tenant, job)));
+    pub async fn wake_next(&self, plan: &JobPlan) -> Result<()> {
+        let lines =
+            self.storage.database.read().fetch_all(first_in_lines(self.tenant, plan.stores.iter().collect())).await?;
+        let jobs = BTreeSet::from_iter(lines.into_iter().flat_map(|first| [first.real_job, first.dry_job]).flatten());
+        self.storage.queue.offer(jobs.into_iter().map(|job| Task::Job(self.tenant, job)));
         Ok(())
     }
 }
@@ -51,9 +84,12 @@ impl Storage {
 impl StoreJobs<'_> {
     /// Dry runs do not count.
     pub(crate) async fn has_unfinished(&self) -> Result<bool> {
-        let sql =
-            "SELECT job FROM job_line WHERE tenant = $1 AND store_id = $2 AND dry_run = FALSE ORDER BY job LIMIT 1";
-        let params = params![self.key.tenant(), &self.store.settings.id];
-        Ok(self.storage.database.read().first(sql, params, |_| Ok(())).await?.is_some())
+        let first = job_line::Entity::find()
+            .filter(job_line::Column::Tenant.eq(self.key.tenant().0))
+            .filter(job_line::Column::StoreId.eq(self.store.settings.id.as_str()))
+            .filter(job_line::Column::DryRun.eq(false))
+            .order_by_asc(job_line::Column::Job)
+            .limit(1);
+        Ok(self.storage.database.read().model(first).await?.is_some())
     }
 }

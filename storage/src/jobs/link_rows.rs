@@ -11,17 +11,42 @@ use shelfgraph_domain::library::Library;
 use shelfgraph_domain::links::history::{Cause, Reason};
 use shelfgraph_domain::links::{Link, RenderSystem};
 use shelfgraph_domain::refusal::Checked;
-use shelfgraph_domain::stores::Store;
+use shelfgraph_domain::stores::{Store, StoreSettings};
 
 use super::JobRecord;
 use super::row_change::RowChange;
 use crate::database::lists::grouped;
-use crate::database::{Json, Param, params};
+use crate::database::{Json, List, rows, statements};
 use crate::esls::Registry;
 use crate::labels::inputs;
 use crate::links::write::look_up;
 use crate::stores::transaction::StoreWrite;
-use crate::{EslKey, Result};
+use crate::{EslKey, Result, StoreKey};
+
+rows! {
+    struct ShownItem { item_id: ItemId, esl: EslKey }
+    struct LinkHolder { link: i64, barcode: Barcode }
+}
+
+statements! {
+    fn esls_showing(store: StoreKey, items: List<ItemId>) -> ShownItem = |db| db.for_each(&items, |each| {
+        format!("SELECT item_id, esl FROM link_item WHERE store = {store} AND item_id {each}")
+    });
+
+    /// The `+ 0` keeps the planner from looking the ESL up by its link instead of by its key.
+    fn holders_of(store: StoreKey, links: List<i64>) -> LinkHolder = |db| {
+        let esl = db.look_up("esl", "e", "e.store = l.store AND e.esl = l.esl");
+        db.for_each(&links, |each| {
+            format!(
+                "SELECT l.link, e.barcode FROM link l {esl}
+                 WHERE l.store = {store} AND l.link {each} AND e.link + 0 = l.link"
+            )
+        })
+    };
+
+    fn save_settings(store: StoreKey, record: Json<StoreSettings>) =
+        format!("UPDATE store SET record = {record} WHERE store = {store}");
+}
 
 pub(super) async fn apply(
     write: StoreWrite,
@@ -96,15 +121,13 @@ pub(super) async fn apply(
 /// Opens the registry on the ESLs that show any of the items, and says which show each.
 async fn open_showing(
     write: StoreWrite,
-    items: Param,
+    items: List<ItemId>,
     cause: Cause,
 ) -> Result<(Registry, HashMap<ItemId, Vec<Barcode>>)> {
-    let sql = "SELECT item_id, esl FROM link_item WHERE store = $1 AND item_id = EACH($2)";
-    let shown: Vec<(ItemId, EslKey)> =
-        write.sql.all(sql, params![write.store, items], |row| Ok((row.get()?, row.get()?))).await?;
-    let registry = Registry::open_keys(write, shown.iter().map(|&(_, esl)| esl).collect(), cause).await?;
+    let shown = write.sql.fetch_all(esls_showing(write.store, items)).await?;
+    let registry = Registry::open_keys(write, shown.iter().map(|row| row.esl).collect(), cause).await?;
     let barcodes = registry.barcodes();
-    let showing = shown.into_iter().filter_map(|(item, esl)| Some((item, barcodes.get(&esl)?.clone())));
+    let showing = shown.into_iter().filter_map(|row| Some((row.item_id, barcodes.get(&row.esl)?.clone())));
     Ok((registry, grouped(showing.collect())))
 }
 
@@ -119,10 +142,8 @@ async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<Vec<Ve
     if links.is_empty() {
         return Ok(vec![Vec::new(); rows.len()]);
     }
-    let sql = "SELECT l.link, e.barcode FROM link l LEFT JOIN esl e ON (e.store = l.store AND e.esl = l.esl)
-               WHERE l.store = $1 AND l.link = EACH($2) AND e.link + 0 = l.link";
-    let holders: HashMap<i64, Barcode> =
-        write.sql.all(sql, params![write.store, Param::Integers(links)], |row| Ok((row.get()?, row.get()?))).await?;
+    let holders = write.sql.fetch_all(holders_of(write.store, links.into_iter().collect())).await?;
+    let holders = HashMap::from_iter(holders.into_iter().map(|row| (row.link, row.barcode)));
     let skips = |row: &mut LinkRow| {
         let LinkRow::Restore(_, esls) = row else { return Vec::new() };
         let moved_on = esls.extract_if(.., |restoration| !restoration.follow(&holders));
@@ -131,7 +152,7 @@ async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<Vec<Ve
     Ok(rows.iter_mut().map(skips).collect())
 }
 
-/// The inputs that those ESLs would have whose links are ECC ones.
+/// For each of these ESLs that has an ECC link, returns the inputs that it would have with a Studio link.
 async fn as_studio_links(
     registry: &Registry,
     barcodes: &[&Barcode],
@@ -154,7 +175,7 @@ async fn as_studio_links(
     Ok(esl_snapshots)
 }
 
-/// Only new links read it, so no ESL is due for it.
+/// Only new links read this setting, so no ESL becomes due.
 async fn set_system(
     write: &StoreWrite,
     from: Option<RenderSystem>,
@@ -165,7 +186,7 @@ async fn set_system(
     if std::mem::replace(&mut settings.rendering.system, to) != from {
         return Ok(RowOutcome::skipped(Skip { item: None, barcode: None, reason: SkipReason::ChangedSince }));
     } else if !dry_run {
-        write.sql.run("UPDATE store SET record = $2 WHERE store = $1", params![write.store, Json(settings)]).await?;
+        write.sql.execute(save_settings(write.store, Json(settings))).await?;
     }
     Ok(RowOutcome::succeeded((from != to).then_some(JobRow::Links(LinkRow::System { from: to, to: from }))))
 }

@@ -1,24 +1,56 @@
 //! Bulk jobs: reading and following them.
 
+mod entities;
 mod item_rows;
 mod line;
 mod link_rows;
+mod retention;
 mod row_change;
 mod start;
 mod step;
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 use serde::{Deserialize, Serialize};
 use shelfgraph_domain::id::StoreId;
+pub use shelfgraph_domain::jobs::step::JobCounts;
 use shelfgraph_domain::jobs::{Failure, JobPlan, JobState, Skip};
 use shelfgraph_domain::time::Moment;
 use tokio::sync::watch;
 
-use crate::database::{Connection, Param, params};
+use self::entities::job;
+pub use self::step::{JobStep, JobStore, StepWrite};
+use crate::database::{Connection, FromRow, Json, Statement, rows, statements};
 use crate::events::Round;
-use crate::{JobKey, Result, Slice, TenantKey, TenantScope};
+use crate::{JobKey, Result, Slice, Storage, TenantKey, TenantScope};
+
+/// A list of failures or skips is read this many steps at a time.
+const STEPS_PER_READ: usize = 16;
+
+rows! {
+    struct StoredJob {
+        job: JobKey, request_id: Option<String>, plan: Json<(JobPlan, JobSource)>, state: JobState,
+        counts: Json<JobCounts>, created_at: Moment, ended_at: Option<Moment>, steps: i64, position: i64,
+    }
+
+    struct FailuresRow { step: i64, store_id: StoreId, failures: Json<Vec<Failure>> }
+    struct SkipsRow { step: i64, store_id: StoreId, skips: Json<Vec<Skip>> }
+}
+
+statements! {
+    fn failures_from(tenant: TenantKey, job: JobKey, step: i64) -> FailuresRow = format!(
+        "SELECT step, store_id, failures FROM job_step
+         WHERE tenant = {tenant} AND job = {job} AND step >= {step} AND failures IS NOT NULL
+         ORDER BY step LIMIT {STEPS_PER_READ}"
+    );
+
+    fn skips_from(tenant: TenantKey, job: JobKey, step: i64) -> SkipsRow = format!(
+        "SELECT step, store_id, skips FROM job_step
+         WHERE tenant = {tenant} AND job = {job} AND step >= {step} AND skips IS NOT NULL
+         ORDER BY step LIMIT {STEPS_PER_READ}"
+    );
+}
 
 #[derive(Clone, Debug)]
 pub struct JobRecord {
@@ -30,7 +62,7 @@ pub struct JobRecord {
     pub counts: JobCounts,
     pub created_at: Moment,
     pub ended_at: Option<Moment>,
-    /// How many steps have committed. It fences the next.
+    /// How many steps have committed. The next step commits only if this number is still the same.
     steps: i64,
     /// Where in its source the next step begins.
     position: i64,
@@ -39,24 +71,21 @@ pub struct JobRecord {
 /// Where a job's rows come from.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum JobSource {
-    /// Each store gets each of its own chunks of rows.
+    /// The job has this many chunks of its own rows, and each store gets every chunk.
     Chunks(usize),
     FailuresOf(JobKey),
     UndoOf(JobKey),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct JobCounts {
-    pub total: usize,
-    pub succeeded: usize,
-    pub skipped: usize,
-    pub failed: usize,
-    /// The succeeded rows that were not already as asked.
-    pub changed: usize,
-}
-
 /// A step of a job, and an index among that step's failures or skips.
 pub type RowPlace = (i64, usize);
+
+/// One tenant's jobs, as the job worker loads and saves them.
+#[derive(Clone, Copy)]
+pub struct Jobs<'a> {
+    storage: &'a Storage,
+    tenant: TenantKey,
+}
 
 pub struct JobWatch {
     tenant: TenantScope,
@@ -65,54 +94,71 @@ pub struct JobWatch {
     last: Option<(JobState, JobCounts)>,
 }
 
-/// The parameters of `condition` count from `$2`.
-pub(crate) async fn select(
-    sql: &Connection,
-    tenant: TenantKey,
-    condition: &str,
-    mut params: Vec<Param>,
-) -> Result<Vec<JobRecord>> {
-    params.insert(0, tenant.into());
-    let select = format!(
-        "SELECT job, request_id, plan, state, counts, created_at, ended_at, steps, position FROM job
-         WHERE tenant = $1 AND {condition}"
-    );
-    sql.all(&select, params, |row| {
-        let key = row.get()?;
-        let request_id = row.optional()?;
-        let (plan, source) = row.json()?;
-        let state = row.get()?;
-        let counts = row.json()?;
-        let created_at = row.get()?;
-        let ended_at = row.optional()?;
-        Ok(JobRecord {
-            key,
-            request_id,
+impl JobRecord {
+    pub fn has_begun(&self) -> bool {
+        self.steps > 0
+    }
+}
+
+fn jobs_of(tenant: TenantKey) -> Select<job::Entity> {
+    job::Entity::find().filter(job::Column::Tenant.eq(tenant.0))
+}
+
+fn is_job(tenant: TenantKey, key: JobKey) -> Condition {
+    Condition::all().add(job::Column::Tenant.eq(tenant.0)).add(job::Column::Job.eq(key.0))
+}
+
+async fn load_all(sql: &Connection, select: Select<job::Entity>) -> Result<Vec<JobRecord>> {
+    let record = |stored: StoredJob| {
+        let Json((plan, source)) = stored.plan;
+        JobRecord {
+            key: stored.job,
+            request_id: stored.request_id,
             plan,
             source,
-            state,
-            counts,
-            created_at,
-            ended_at,
-            steps: row.get()?,
-            position: row.get()?,
-        })
-    })
-    .await
+            state: stored.state,
+            counts: stored.counts.0,
+            created_at: stored.created_at,
+            ended_at: stored.ended_at,
+            steps: stored.steps,
+            position: stored.position,
+        }
+    };
+    Ok(sql.selected(select).await?.into_iter().map(record).collect())
+}
+
+async fn load(sql: &Connection, tenant: TenantKey, key: JobKey) -> Result<Option<JobRecord>> {
+    Ok(load_all(sql, job::Entity::find().filter(is_job(tenant, key))).await?.pop())
+}
+
+impl Storage {
+    pub fn jobs(&self, tenant: TenantKey) -> Jobs<'_> {
+        Jobs { storage: self, tenant }
+    }
+}
+
+impl Jobs<'_> {
+    pub async fn load(&self, key: JobKey) -> Result<Option<JobRecord>> {
+        load(&self.storage.database.read(), self.tenant, key).await
+    }
+
+    pub fn wake_watchers(&self) {
+        self.storage.announce_tenant(self.tenant);
+    }
 }
 
 impl TenantScope {
     pub async fn job(&self, key: JobKey) -> Result<Option<JobRecord>> {
-        Ok(select(&self.storage.database.read(), self.key, "job = $2", params![key]).await?.pop())
+        self.storage.jobs(self.key).load(key).await
     }
 
-    /// Newest first.
+    /// The newest job comes first.
     pub async fn list_jobs(&self, before: Option<JobKey>, first: usize) -> Result<Slice<JobRecord>> {
-        let params = params![before.unwrap_or(JobKey(i64::MAX)), first + 1];
-        Ok(Slice::cut(
-            select(&self.storage.database.read(), self.key, "job < $2 ORDER BY job DESC LIMIT $3", params).await?,
-            first,
-        ))
+        let select = jobs_of(self.key)
+            .filter(job::Column::Job.lt(before.map_or(i64::MAX, |key| key.0)))
+            .order_by_desc(job::Column::Job)
+            .limit(first as u64 + 1);
+        Ok(Slice::cut(load_all(&self.storage.database.read(), select).await?, first))
     }
 
     pub async fn job_failures(
@@ -121,7 +167,8 @@ impl TenantScope {
         after: Option<RowPlace>,
         first: usize,
     ) -> Result<Slice<(RowPlace, StoreId, Failure)>> {
-        self.rows_left_by_steps("failures", key, after, first).await
+        let parts = |row: FailuresRow| (row.step, row.store_id, row.failures.0);
+        self.rows_left_by_steps(|step| failures_from(self.key, key, step), parts, after, first).await
     }
 
     pub async fn job_skips(
@@ -130,32 +177,30 @@ impl TenantScope {
         after: Option<RowPlace>,
         first: usize,
     ) -> Result<Slice<(RowPlace, StoreId, Skip)>> {
-        self.rows_left_by_steps("skips", key, after, first).await
+        let parts = |row: SkipsRow| (row.step, row.store_id, row.skips.0);
+        self.rows_left_by_steps(|step| skips_from(self.key, key, step), parts, after, first).await
     }
 
-    async fn rows_left_by_steps<Row: DeserializeOwned>(
+    async fn rows_left_by_steps<Step: FromRow, Row>(
         &self,
-        column: &str,
-        key: JobKey,
+        steps_from: impl Fn(i64) -> Statement<Step>,
+        parts: fn(Step) -> (i64, StoreId, Vec<Row>),
         after: Option<RowPlace>,
         first: usize,
     ) -> Result<Slice<(RowPlace, StoreId, Row)>> {
-        let sql = &format!(
-            "SELECT step, store_id, {column} FROM job_step
-             WHERE tenant = $1 AND job = $2 AND step >= $3 AND {column} IS NOT NULL ORDER BY step LIMIT 16"
-        );
         let read = self.storage.database.read();
         let mut found = Vec::new();
         let mut from = after.map_or(0, |(step, _)| step);
         while found.len() <= first {
-            let steps: Vec<(i64, StoreId, Vec<Row>)> =
-                read.all(sql, params![self.key, key, from], |row| Ok((row.get()?, row.get()?, row.json()?))).await?;
-            let Some(&(last, ..)) = steps.last() else { break };
-            for (step, store, rows) in steps {
+            let steps = read.fetch_all(steps_from(from)).await?;
+            if steps.is_empty() {
+                break;
+            }
+            for (step, store, rows) in steps.into_iter().map(parts) {
                 let placed = rows.into_iter().enumerate().map(|(index, row)| ((step, index), store.clone(), row));
                 found.extend(placed.filter(|&(place, ..)| Some(place) > after));
+                from = step + 1;
             }
-            from = last + 1;
         }
         Ok(Slice::cut(found, first))
     }
@@ -171,7 +216,8 @@ impl TenantScope {
 }
 
 impl JobWatch {
-    /// The job as it is, then after each change, and `None` once it has been given as ended.
+    /// Returns the job at once, and then again after each change.
+    /// After it has returned an ended job, it returns `None`.
     pub async fn next(&mut self) -> Result<Option<JobRecord>> {
         while !self.last.is_some_and(|(state, _)| state.has_ended()) {
             self.changes.mark_unchanged();

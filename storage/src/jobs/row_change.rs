@@ -33,7 +33,7 @@ impl<'a> RowChange<'a> {
         if let Some(after) =
             self.registry.here(barcode).ok().map(Entry::setting).filter(|after| Some(after) != before.as_ref())
         {
-            // An ESL that the job registered stays so, without its link.
+            // An ESL that the job registered stays registered after a rollback, but loses its link.
             let before = before.unwrap_or_else(|| after.unplaced());
             let change = Change::Whole { before: before.into(), after: after.into() };
             self.restorations.push(Restoration { barcode: barcode.clone(), change });
@@ -41,7 +41,7 @@ impl<'a> RowChange<'a> {
         outcome
     }
 
-    /// To all of the item's ESLs or to none. False if it has none.
+    /// Applies the operation to all of the item's ESLs or to none. Returns false if no ESL shows the item.
     pub fn operate(
         &mut self,
         item: &ItemId,
@@ -71,7 +71,7 @@ impl<'a> RowChange<'a> {
         Ok(has_any)
     }
 
-    /// False if its link is no longer an ECC one.
+    /// Returns false if its link is no longer an ECC one.
     pub fn move_to_studio(
         &mut self,
         barcode: &Barcode,
@@ -109,7 +109,7 @@ impl<'a> RowChange<'a> {
         Ok(true)
     }
 
-    /// False if all that the job changed of the ESL has been changed since.
+    /// Returns false if all that the job changed of the ESL has been changed since.
     pub fn restore(&mut self, restoration: &Restoration, library: &Library) -> bool {
         let Ok(entry) = self.registry.here(&restoration.barcode) else {
             self.skips.push(restoration.skip(SkipReason::EslNotFound));

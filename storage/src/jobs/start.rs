@@ -1,33 +1,52 @@
 //! Starts and cancels jobs.
 
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Set};
 use shelfgraph_domain::access::Grant;
+use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::jobs::{JobKind, JobPlan, JobRow, JobState, LinkRow};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::links::RenderSystem;
+use shelfgraph_domain::links::{Link, RenderSystem};
 use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 
-use super::{JobCounts, JobRecord, JobSource, line, select};
+use super::entities::job;
+use super::{JobCounts, JobRecord, JobSource, is_job, jobs_of, line, load, load_all};
 use crate::database::lists::CHUNK;
-use crate::database::{Json, params};
+use crate::database::{Json, insertion, json, rows, statements};
 use crate::stores::subjects::StoreJobs;
-use crate::{Error, JobKey, Result, Task, TenantScope};
+use crate::{Error, JobKey, Result, StoreKey, Task, TenantKey, TenantScope};
+
+rows! {
+    struct LinkedEsl { barcode: Barcode, record: Option<Link> }
+}
+
+statements! {
+    fn linked_esls(store: StoreKey) -> LinkedEsl = |db| {
+        let link = db.look_up("link", "l", "l.store = e.store AND l.link = e.link");
+        format!(
+            "SELECT e.barcode, l.record FROM esl e {link}
+             WHERE e.store = {store} AND e.link IS NOT NULL ORDER BY e.esl"
+        )
+    };
+
+    fn take_job_key(tenant: TenantKey) -> JobKey =
+        format!("UPDATE tenant SET last_job = last_job + 1 WHERE tenant = {tenant} RETURNING last_job");
+}
+
+insertion! {
+    struct NewChunk<'a> { tenant: TenantKey, job: JobKey, chunk: usize, record: Json<&'a [JobRow]> } =
+        |rows| format!("INSERT INTO job_chunk {rows}");
+}
 
 impl StoreJobs<'_> {
-    /// The rows of a job that moves this store to Studio: its setting first, so that no ECC link is made meanwhile.
+    /// Returns the rows of a job that moves this store to Studio.
+    /// The store's setting comes first, so that no ECC link is made meanwhile.
     pub async fn rows_for_studio(&self) -> Result<Vec<JobRow>> {
-        let sql = "SELECT e.barcode, l.record FROM esl e LEFT JOIN link l ON (l.store = e.store AND l.link = e.link)
-                   WHERE e.store = $1 AND e.link IS NOT NULL ORDER BY e.esl";
-        let links: Vec<_> = self
-            .storage
-            .database
-            .read()
-            .all(sql, params![self.key], |row| Ok((row.get()?, row.link()?.system)))
-            .await?;
-        let moves = links
-            .into_iter()
-            .filter(|&(_, system)| system == RenderSystem::Ecc)
-            .map(|(barcode, _)| LinkRow::ToStudio(barcode));
+        let esls = self.storage.database.read().fetch_all(linked_esls(self.key)).await?;
+        let moves = esls.into_iter().filter_map(|LinkedEsl { barcode, record }| {
+            let link = record.unwrap_or_else(Link::unreadable);
+            (link.system == RenderSystem::Ecc).then_some(LinkRow::ToStudio(barcode))
+        });
         let setting = LinkRow::System { from: self.store.settings.rendering.system, to: Some(RenderSystem::Studio) };
         Ok([setting].into_iter().chain(moves).map(JobRow::Links).collect())
     }
@@ -85,52 +104,58 @@ impl TenantScope {
         // A dry run leaves the id for the real one.
         let request_id = request_id.filter(|_| !plan.dry_run);
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
-        let number = "UPDATE tenant SET last_job = last_job + 1 WHERE tenant = $1 RETURNING last_job";
-        let key: JobKey = write.one(number, params![self.key], |row| row.get()).await?;
+        let key = write.fetch_one(take_job_key(self.key)).await?;
         if let Some(request_id) = request_id
-            && let Some(started) = select(&write, self.key, "request_id = $2", params![request_id]).await?.pop()
+            && let Some(started) =
+                load_all(&write, jobs_of(self.key).filter(job::Column::RequestId.eq(request_id))).await?.pop()
         {
             let taken = || {
                 Refusal::new(Code::AlreadyExists, "this requestId was used for a different request; choose a new one")
             };
             return Ok(if started.plan.digest == plan.digest { Ok(started) } else { Err(taken()) });
         }
-        let sql = "INSERT INTO job (tenant, job, request_id, plan, state, counts, created_at, dry_run)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
-        let request_id = request_id.map(str::to_owned);
-        let counts = JobCounts { total, ..JobCounts::default() };
-        write
-            .run(
-                sql,
-                params![
-                    self.key,
-                    key,
-                    request_id,
-                    Json((&plan, source)),
-                    JobState::Pending,
-                    Json(counts),
-                    self.storage.now(),
-                    plan.dry_run
-                ],
-            )
-            .await?;
-        let chunks = rows.chunks(CHUNK).enumerate().map(|(number, chunk)| params![self.key, key, number, Json(chunk)]);
-        write.insert("INSERT INTO job_chunk (tenant, job, chunk, record) {rows}", chunks).await?;
+        let new_job = job::ActiveModel {
+            tenant: Set(self.key.0),
+            job: Set(key.0),
+            request_id: Set(request_id.map(str::to_owned)),
+            plan: Set(json(&(&plan, source))),
+            dry_run: Set(plan.dry_run),
+            state: Set(JobState::Pending as i64),
+            counts: Set(json(&JobCounts { total, ..JobCounts::default() })),
+            created_at: Set(self.storage.now().0),
+            ..Default::default()
+        };
+        write.change(job::Entity::insert(new_job)).await?;
+        let chunks = rows.chunks(CHUNK).enumerate();
+        let chunks = Vec::from_iter(chunks.map(|(chunk, rows)| NewChunk {
+            tenant: self.key,
+            job: key,
+            chunk,
+            record: Json(rows),
+        }));
+        write.insert_rows(chunks).await?;
         line::join(&write, self.key, key, &plan).await?;
-        let job = select(&write, self.key, "job = $2", params![key]).await?.pop().ok_or(Error::Conflict)?;
+        let job = load(&write, self.key, key).await?.ok_or(Error::Conflict)?;
         write.commit().await?;
         self.storage.queue.offer([Task::Job(self.key, key)]);
         Ok(Ok(job))
     }
 
-    /// What it has done stays done. A job that has ended is left as it is.
+    /// The job's changes so far are kept. A job that has ended is left as it is.
     pub async fn cancel_job(&self, JobRecord { key, plan, .. }: &JobRecord) -> Result<()> {
         let write = self.storage.database.write(self.key, Lane::Urgent).await?;
-        let sql = "UPDATE job SET state = $3, ended_at = $4 WHERE tenant = $1 AND job = $2 AND ended_at IS NULL";
-        write.run(sql, params![self.key, *key, JobState::Cancelled, self.storage.now()]).await?;
+        let cancel = job::Entity::update_many()
+            .set(job::ActiveModel {
+                state: Set(JobState::Cancelled as i64),
+                ended_at: Set(Some(self.storage.now().0)),
+                ..Default::default()
+            })
+            .filter(is_job(self.key, *key))
+            .filter(job::Column::EndedAt.is_null());
+        write.change(cancel).await?;
         line::leave(&write, self.key, *key, plan).await?;
         write.commit().await?;
         self.storage.announce_tenant(self.key);
-        self.storage.wake_next_jobs(self.key, plan).await
+        self.storage.jobs(self.key).wake_next(plan).await
     }
 }

@@ -1,82 +1,117 @@
-//! One step of a job: a chunk of rows in one store, committed together with its counts, so that none is counted twice.
+//! Loads and saves one step of a job. A step is a chunk of rows for one store.
+//!
+//! The rows' changes commit together with the job's counts, so that no row is counted twice.
 
-use std::time::Duration;
-
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, Set};
 use shelfgraph_domain::id::StoreId;
-use shelfgraph_domain::jobs::{Failure, JobRow, JobState, RowOutcome};
+use shelfgraph_domain::jobs::step::StepReport;
+use shelfgraph_domain::jobs::{Failure, JobRow, JobState, RowOutcome, Skip};
 use shelfgraph_domain::labels::pass::Lane;
-use shelfgraph_domain::limits;
-use shelfgraph_domain::refusal::{Checked, Code, Refusal};
+use shelfgraph_domain::refusal::Checked;
+use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
 
-use super::{JobRecord, JobSource, item_rows, line, link_rows, select};
-use crate::database::{Connection, Json, params};
-use crate::stores::read_store;
-use crate::stores::transaction::retrying;
-use crate::{JobKey, Progress, Result, Storage, StoreKey, Task, TenantKey};
+use super::entities::{job, job_chunk};
+use super::{FailuresRow, JobRecord, JobSource, Jobs, is_job, item_rows, line, link_rows};
+use crate::database::{Connection, Json, json, rows, statements};
+use crate::stores::transaction::StoreWrite;
+use crate::{JobKey, Result, StoreKey, TenantKey};
 
-/// A job outlives its retention by a day, so that a rollback which was started in time can finish.
-const KEPT: Duration = limits::JOB_RETENTION.saturating_add(Duration::from_hours(24));
+rows! {
+    struct StoreRow { store: StoreKey, record: Store }
+    struct UndoRow { step: i64, store_id: StoreId, undo: Json<Vec<JobRow>> }
+}
 
-/// A job takes its steps one after the other, so the way through the queue between them would set its pace.
-const STEPS_A_TURN: usize = 4;
+statements! {
+    fn store_by_id(tenant: TenantKey, id: &StoreId) -> StoreRow =
+        format!("SELECT store, record FROM store WHERE tenant = {tenant} AND id = {id}");
 
-struct Step {
-    store: StoreId,
-    rows: Vec<JobRow>,
+    fn first_failures_from(tenant: TenantKey, job: JobKey, step: i64) -> FailuresRow = format!(
+        "SELECT step, store_id, failures FROM job_step
+         WHERE tenant = {tenant} AND job = {job} AND step >= {step} AND failures IS NOT NULL ORDER BY step LIMIT 1"
+    );
+
+    fn last_undo_before(tenant: TenantKey, job: JobKey, step: i64) -> UndoRow = format!(
+        "SELECT step, store_id, undo FROM job_step
+         WHERE tenant = {tenant} AND job = {job} AND step < {step} AND undo IS NOT NULL ORDER BY step DESC LIMIT 1"
+    );
+
+    fn add_step(
+        tenant: TenantKey, job: JobKey, step: i64, store_id: &StoreId,
+        failures: Option<Json<Vec<Failure>>>, undo: Option<Json<Vec<JobRow>>>, skips: Option<Json<Vec<Skip>>>,
+    ) = format!(
+        "INSERT INTO job_step (tenant, job, step, store_id, failures, undo, skips)
+         VALUES ({tenant}, {job}, {step}, {store_id}, {failures}, {undo}, {skips})"
+    );
+}
+
+pub struct JobStep {
+    pub store: StoreId,
+    pub rows: Vec<JobRow>,
     next_position: i64,
 }
 
-impl Storage {
-    pub async fn advance_job(&self, tenant: TenantKey, key: JobKey) -> Result<Progress> {
-        let read = self.database.read();
-        for taken in 0..STEPS_A_TURN {
-            let Some(job) = select(&read, tenant, "job = $2", params![key]).await?.pop() else {
-                return Ok(Progress::Done);
-            };
-            match job.ended_at {
-                Some(ended) if self.now().since(ended) > KEPT => return self.prune_job(tenant, key).await,
-                Some(_) => return self.wake_next_jobs(tenant, &job.plan).await.map(|()| Progress::Done),
-                None if job.steps == 0 && line::must_wait(&read, tenant, key, &job.plan).await? => {
-                    return Ok(Progress::Done);
-                }
-                None if taken == 0 && self.has_large_backlog(tenant).await? => return Ok(Progress::Paused),
-                None => {}
+/// The store that a step changes.
+pub struct JobStore(StoreRow);
+
+/// The transaction of one step.
+pub struct StepWrite {
+    tenant: TenantKey,
+    transaction: Transaction,
+}
+
+enum Transaction {
+    HoldingStore(StoreWrite),
+    WithoutStore { sql: Connection, now: Moment },
+}
+
+impl Jobs<'_> {
+    /// Returns `None` if the job's source has no more rows.
+    pub async fn next_step(&self, job: &JobRecord) -> Result<Option<JobStep>> {
+        let read = self.storage.database.read();
+        match job.source {
+            JobSource::Chunks(chunks) => {
+                let position = job.position as usize;
+                let Some(store) = position.checked_div(chunks).and_then(|index| job.plan.stores.get(index)) else {
+                    return Ok(None);
+                };
+                let chunk = job_chunk::Entity::find_by_id((self.tenant.0, job.key.0, (position % chunks) as i64));
+                let found = read.selected(chunk.select_only().column(job_chunk::Column::Record)).await?.pop();
+                Ok(found.map(|Json(rows)| JobStep { store: store.clone(), rows, next_position: job.position + 1 }))
             }
-            let step = next_step(&read, tenant, &job).await?;
-            retrying(|| self.take_step(tenant, &job, step.as_ref())).await?;
-            self.announce_tenant(tenant);
+            JobSource::FailuresOf(earlier) => {
+                let found = read.fetch_first(first_failures_from(self.tenant, earlier, job.position)).await?;
+                Ok(found.map(|row| JobStep {
+                    store: row.store_id,
+                    rows: row.failures.0.into_iter().map(|failure| failure.row).collect(),
+                    next_position: row.step + 1,
+                }))
+            }
+            // The last step is undone first, because several steps may have changed one ESL.
+            JobSource::UndoOf(earlier) => {
+                let before = if job.has_begun() { job.position } else { i64::MAX };
+                let found = read.fetch_first(last_undo_before(self.tenant, earlier, before)).await?;
+                Ok(found.map(|row| JobStep { store: row.store_id, rows: row.undo.0, next_position: row.step }))
+            }
         }
-        Ok(Progress::More)
     }
 
-    async fn take_step(&self, tenant: TenantKey, job: &JobRecord, step: Option<&Step>) -> Result<()> {
-        let mut store = None;
-        if let Some(step) = step {
-            let sql = "SELECT store, record FROM store WHERE tenant = $1 AND id = $2";
-            store = self
-                .database
-                .read()
-                .first(sql, params![tenant, &step.store], |row| Ok((row.get::<StoreKey>()?, read_store(row)?)))
-                .await?;
-        }
-        let Some((step, (key, store))) = step.zip(store) else {
-            let unknown = |step: &Step| {
-                vec![Refusal::new(Code::StoreNotFound, format!("there is no store {}", step.store)); step.rows.len()]
-            };
-            let write = self.database.write(tenant, Lane::Bulk).await?;
-            let outcomes = step.into_iter().flat_map(unknown).map(Err).collect();
-            return if record(&write, tenant, job, step, outcomes, self.now()).await? {
-                write.commit().await
-            } else {
-                Ok(())
-            };
-        };
-        let library = self.library(tenant).await?;
-        let write = self.write(key, Lane::Bulk).await?;
+    pub async fn store(&self, id: &StoreId) -> Result<Option<JobStore>> {
+        Ok(self.storage.database.read().fetch_first(store_by_id(self.tenant, id)).await?.map(JobStore))
+    }
+
+    /// Begins a transaction that holds the store, and writes the rows in it. Returns each row's outcome too.
+    pub async fn write_rows(
+        &self,
+        job: &JobRecord,
+        JobStore(store): &JobStore,
+        rows: &[JobRow],
+    ) -> Result<(StepWrite, Vec<Checked<RowOutcome>>)> {
+        let library = self.storage.library(self.tenant).await?;
+        let write = self.storage.write(store.store, Lane::Bulk).await?;
         let mut link_rows = Vec::new();
         let mut item_rows = Vec::new();
-        for row in &step.rows {
+        for row in rows {
             match row {
                 JobRow::Links(row) => link_rows.push(row.clone()),
                 JobRow::Item(row) => item_rows.push(row),
@@ -84,121 +119,63 @@ impl Storage {
         }
         // A job's rows are all of one kind.
         let (write, outcomes) = match item_rows.is_empty() {
-            true => link_rows::apply(write, link_rows, job, &store, &library).await?,
-            false => item_rows::apply(write, &item_rows, &job.plan, &store).await?,
+            true => link_rows::apply(write, link_rows, job, &store.record, &library).await?,
+            false => item_rows::apply(write, &item_rows, &job.plan, &store.record).await?,
         };
-        if record(&write.sql, tenant, job, Some(step), outcomes, write.now).await? {
-            write.commit().await
-        } else {
-            Ok(())
-        }
+        Ok((StepWrite { tenant: self.tenant, transaction: Transaction::HoldingStore(write) }, outcomes))
     }
 
-    /// Unfinished jobs, and those that are old enough to prune.
-    pub(crate) async fn job_tasks(&self) -> Result<Vec<Task>> {
-        let sql = "SELECT tenant, job FROM job WHERE ended_at IS NULL UNION ALL SELECT tenant, job FROM job
-                   WHERE ended_at < $1";
-        self.database.read().all(sql, params![self.now() - KEPT], |row| Ok(Task::Job(row.get()?, row.get()?))).await
-    }
-
-    async fn prune_job(&self, tenant: TenantKey, key: JobKey) -> Result<Progress> {
-        let write = self.database.write(tenant, Lane::Bulk).await?;
-        let some_steps = "DELETE FROM job_step WHERE tenant = $1 AND job = $2
-                          AND step < 50 + (SELECT step FROM job_step WHERE tenant = $1 AND job = $2
-                          ORDER BY step LIMIT 1)";
-        if write.run(some_steps, params![tenant, key]).await? == 0 {
-            for table in ["job_chunk", "job"] {
-                write.run(&format!("DELETE FROM {table} WHERE tenant = $1 AND job = $2"), params![tenant, key]).await?;
-            }
-        }
-        write.commit().await.map(|()| Progress::More)
+    /// Begins a transaction for a step that changes only the job.
+    pub async fn write_without_store(&self) -> Result<StepWrite> {
+        let sql = self.storage.database.write(self.tenant, Lane::Bulk).await?;
+        Ok(StepWrite { tenant: self.tenant, transaction: Transaction::WithoutStore { sql, now: self.storage.now() } })
     }
 }
 
-async fn next_step(read: &Connection, tenant: TenantKey, job: &JobRecord) -> Result<Option<Step>> {
-    match job.source {
-        JobSource::Chunks(chunks) => {
-            let position = job.position as usize;
-            let Some(store) = position.checked_div(chunks).and_then(|index| job.plan.stores.get(index)) else {
-                return Ok(None);
-            };
-            let sql = "SELECT record FROM job_chunk WHERE tenant = $1 AND job = $2 AND chunk = $3";
-            read.first(sql, params![tenant, job.key, position % chunks], |row| {
-                Ok(Step { store: store.clone(), rows: row.json()?, next_position: job.position + 1 })
+impl StepWrite {
+    /// Returns false if the job was cancelled, or if another worker took this step first.
+    pub async fn save(&self, job: &JobRecord, step: Option<&JobStep>, report: StepReport) -> Result<bool> {
+        let (sql, now) = match &self.transaction {
+            Transaction::HoldingStore(write) => (&write.sql, write.now),
+            Transaction::WithoutStore { sql, now } => (sql, *now),
+        };
+        let StepReport { counts, ends_the_job, failures, undo, skips } = report;
+        let state = if ends_the_job { JobState::Completed } else { JobState::Running };
+        let advance = job::Entity::update_many()
+            .set(job::ActiveModel {
+                steps: Set(job.steps + 1),
+                position: Set(step.map_or(job.position, |step| step.next_position)),
+                counts: Set(json(&counts)),
+                state: Set(state as i64),
+                ended_at: Set(ends_the_job.then_some(now.0)),
+                ..Default::default()
             })
-            .await
+            .filter(is_job(self.tenant, job.key))
+            .filter(job::Column::Steps.eq(job.steps))
+            .filter(job::Column::EndedAt.is_null());
+        if sql.change(advance).await? == 0 {
+            return Ok(false);
         }
-        JobSource::FailuresOf(earlier) => {
-            let sql = "SELECT store_id, failures, step + 1 FROM job_step
-                       WHERE tenant = $1 AND job = $2 AND step >= $3 AND failures IS NOT NULL ORDER BY step LIMIT 1";
-            let rows = |failures: Vec<Failure>| failures.into_iter().map(|failure| failure.row).collect();
-            read.first(sql, params![tenant, earlier, job.position], |row| {
-                Ok(Step { store: row.get()?, rows: rows(row.json()?), next_position: row.get()? })
-            })
-            .await
+        if ends_the_job {
+            line::leave(sql, self.tenant, job.key, &job.plan).await?;
         }
-        // Last step first, since several may have changed one ESL.
-        JobSource::UndoOf(earlier) => {
-            let sql = "SELECT store_id, undo, step FROM job_step
-                       WHERE tenant = $1 AND job = $2 AND step < $3 AND undo IS NOT NULL ORDER BY step DESC LIMIT 1";
-            let before = if job.steps == 0 { i64::MAX } else { job.position };
-            read.first(sql, params![tenant, earlier, before], |row| {
-                Ok(Step { store: row.get()?, rows: row.json()?, next_position: row.get()? })
-            })
-            .await
+        let failures = unless_empty(failures);
+        let undo = unless_empty(undo);
+        let skips = unless_empty(skips);
+        if let Some(step) = step.filter(|_| failures.is_some() || undo.is_some() || skips.is_some()) {
+            sql.execute(add_step(self.tenant, job.key, job.steps, &step.store, failures, undo, skips)).await?;
+        }
+        Ok(true)
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self.transaction {
+            Transaction::HoldingStore(write) => write.commit().await,
+            Transaction::WithoutStore { sql, .. } => sql.commit().await,
         }
     }
 }
 
-/// False if the job was cancelled, or another worker took this step first. Without a step, the job ends.
-async fn record(
-    write: &Connection,
-    tenant: TenantKey,
-    job: &JobRecord,
-    step: Option<&Step>,
-    outcomes: Vec<Checked<RowOutcome>>,
-    now: Moment,
-) -> Result<bool> {
-    let mut skips = Vec::new();
-    let mut counts = job.counts;
-    let mut failures = Vec::new();
-    let mut undo = Vec::new();
-    for (row, outcome) in step.iter().flat_map(|step| &step.rows).zip(outcomes) {
-        match outcome {
-            Ok(outcome) => {
-                counts.succeeded += usize::from(outcome.succeeded);
-                counts.skipped += usize::from(!outcome.succeeded);
-                undo.extend(outcome.undo);
-                skips.extend(outcome.skips);
-            }
-            Err(Refusal { code, message, .. }) => {
-                failures.push(Failure { row: row.clone(), code: <&str>::from(code).into(), message })
-            }
-        }
-    }
-    counts.failed = counts.failed + failures.len();
-    counts.changed = counts.changed + undo.len();
-    undo.reverse();
-    let is_over = step.is_none() || counts.succeeded + counts.skipped + counts.failed == counts.total;
-    let (state, ended_at) = if is_over { (JobState::Completed, Some(now)) } else { (JobState::Running, None) };
-    let sql = "UPDATE job SET steps = steps + 1, position = $4, counts = $5, state = $6, ended_at = $7
-               WHERE tenant = $1 AND job = $2 AND steps = $3 AND ended_at IS NULL";
-    let position = step.map_or(job.position, |step| step.next_position);
-    if write.run(sql, params![tenant, job.key, job.steps, position, Json(counts), state, ended_at]).await? == 0 {
-        return Ok(false);
-    }
-    if is_over {
-        line::leave(write, tenant, job.key, &job.plan).await?;
-    }
-    let failures = Some(failures).filter(|all| !all.is_empty());
-    let undo = Some(undo).filter(|all| !all.is_empty() && !job.plan.dry_run);
-    let skips = Some(skips).filter(|all| !all.is_empty());
-    if let Some(step) = step.filter(|_| failures.is_some() || undo.is_some() || skips.is_some()) {
-        let sql = "INSERT INTO job_step (tenant, job, step, store_id, failures, undo, skips)
-                   VALUES ($1, $2, $3, $4, NULLIF($5, 'null'), NULLIF($6, 'null'), NULLIF($7, 'null'))";
-        write
-            .run(sql, params![tenant, job.key, job.steps, &step.store, Json(failures), Json(undo), Json(skips)])
-            .await?;
-    }
-    Ok(true)
+fn unless_empty<T>(list: Vec<T>) -> Option<Json<Vec<T>>> {
+    (!list.is_empty()).then_some(Json(list))
 }

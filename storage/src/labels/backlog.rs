@@ -1,15 +1,67 @@
-//! Whether work is unfinished, and for the operator how much.
+//! Tells whether work is unfinished, and counts that work for the operator.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use shelfgraph_domain::esls::EslState;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use super::status::FIRST_WITHHELD_SEND_ORDER;
-use crate::database::params;
+use crate::database::{rows, statements};
 use crate::stores::subjects::StoreLabels;
 use crate::{Result, Storage, StoreKey, TenantKey, TenantScope};
+
+/// While a tenant has this many due marks, its fan-outs and jobs wait.
+const LARGE_BACKLOG: usize = 10_000;
+
+/// The stored state of an ESL whose merger waits for an outside renderer. A partial index needs it as a literal.
+const MERGER_WAITS: i64 = EslState::Updating as i64;
+
+const DRAWING: &str = "drawing";
+const SENDING: &str = "sending";
+
+rows! {
+    struct LaneRow { lane: Lane, esls: usize, oldest: Moment }
+    struct WaitingRow { fan_outs: usize, awaiting_hand_out: usize }
+    struct ProblemsRow { problems: String, esls: usize }
+}
+
+statements! {
+    fn has_marks(first: StoreKey, last: StoreKey, count: usize) -> bool = format!(
+        "SELECT COUNT(*) = {count}
+         FROM (SELECT 1 FROM due WHERE store BETWEEN {first} AND {last} LIMIT {count}) AS marks"
+    );
+
+    /// This is one statement, so that work which moves from one stage to the next is seen in one of them.
+    /// The cheapest tests come first.
+    fn unfinished_stage(
+        first: StoreKey, last: StoreKey, tenant: TenantKey, now: Moment, with_jobs: bool,
+    ) -> Option<String> = format!(
+        "SELECT CASE WHEN {with_jobs} AND EXISTS (SELECT 1 FROM job_line WHERE tenant = {tenant} AND NOT dry_run)
+             OR EXISTS (SELECT 1 FROM wide_change
+                        WHERE tenant = {tenant} AND at_store <= {last} AND last_store >= {first})
+             OR EXISTS (SELECT 1 FROM due WHERE store BETWEEN {first} AND {last})
+             OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN {first} AND {last} AND state = {MERGER_WAITS})
+             OR (SELECT refresh_at FROM esl_status WHERE refresh_at <= {now} AND store + 0 BETWEEN {first} AND {last}
+                 ORDER BY refresh_at LIMIT 1) IS NOT NULL THEN '{DRAWING}'
+         WHEN COALESCE(
+             (SELECT turn FROM esl_status WHERE store BETWEEN {first} AND {last} AND turn IS NOT NULL
+              ORDER BY store, turn LIMIT 1),
+             (SELECT tick_at FROM esl_status WHERE store BETWEEN {first} AND {last} AND tick_at IS NOT NULL
+              ORDER BY store, tick_at LIMIT 1)) IS NOT NULL THEN '{SENDING}' END"
+    );
+
+    fn count_marks() -> LaneRow = "SELECT lane, COUNT(*) AS esls, MIN(since) AS oldest FROM due GROUP BY lane";
+
+    fn count_waiting(first_withheld: i64) -> WaitingRow = format!(
+        "SELECT (SELECT COUNT(*) FROM wide_change) AS fan_outs,
+             (SELECT COUNT(*) FROM esl_status WHERE turn < {first_withheld}) AS awaiting_hand_out"
+    );
+
+    fn count_problems() -> ProblemsRow =
+        "SELECT problems, COUNT(*) AS esls FROM esl_status WHERE problems IS NOT NULL GROUP BY problems";
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Backlog {
@@ -26,9 +78,6 @@ pub struct Census {
     pub awaiting_hand_out: usize,
     pub problems: BTreeMap<String, usize>,
 }
-
-/// While a tenant has this many due marks, its fan-outs and jobs wait.
-const LARGE_BACKLOG: usize = 10_000;
 
 impl TenantScope {
     pub async fn backlog(&self) -> Result<Backlog> {
@@ -47,42 +96,29 @@ impl StoreLabels<'_> {
 }
 
 impl Storage {
-    pub(crate) async fn has_large_backlog(&self, tenant: TenantKey) -> Result<bool> {
-        let sql = "SELECT COUNT(*) = $3 FROM (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2 LIMIT $3) AS marks";
+    pub async fn has_large_backlog(&self, tenant: TenantKey) -> Result<bool> {
         let (first, last) = tenant.stores().into_inner();
-        self.database.read().one(sql, params![first, last, LARGE_BACKLOG], |row| row.get()).await
+        self.database.read().fetch_one(has_marks(first, last, LARGE_BACKLOG)).await
     }
 
-    /// One statement, so that work which moves from one stage to the next is seen in one of them. The cheapest
-    /// probes come first.
     async fn backlog(&self, stores: RangeInclusive<StoreKey>, with_jobs: bool) -> Result<Backlog> {
-        let sql = "SELECT CASE WHEN $5 AND EXISTS (SELECT 1 FROM job_line WHERE tenant = $3 AND NOT dry_run)
-                       OR EXISTS (SELECT 1 FROM wide_change WHERE tenant = $3 AND at_store <= $2 AND last_store >= $1)
-                       OR EXISTS (SELECT 1 FROM due WHERE store BETWEEN $1 AND $2)
-                       OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN $1 AND $2 AND state = 3)
-                       OR (SELECT refresh_at FROM esl_status WHERE refresh_at <= $4 AND store + 0 BETWEEN $1 AND $2
-                           ORDER BY refresh_at LIMIT 1) IS NOT NULL THEN 'drawing'
-                   WHEN COALESCE(
-                           (SELECT turn FROM esl_status WHERE store BETWEEN $1 AND $2 AND turn IS NOT NULL
-                            ORDER BY store, turn LIMIT 1),
-                           (SELECT tick_at FROM esl_status WHERE store BETWEEN $1 AND $2 AND tick_at IS NOT NULL
-                            ORDER BY store, tick_at LIMIT 1)) IS NOT NULL THEN 'sending' END";
-        let params = params![*stores.start(), *stores.end(), stores.start().tenant(), self.now(), with_jobs];
-        let stage: Option<String> = self.database.read().one(sql, params, |row| row.optional()).await?;
-        Ok(Backlog { rendered: stage.as_deref() != Some("drawing"), delivered: stage.is_none() })
+        let (first, last) = stores.into_inner();
+        let stage = self
+            .database
+            .read()
+            .fetch_one(unfinished_stage(first, last, first.tenant(), self.now(), with_jobs))
+            .await?;
+        Ok(Backlog { rendered: stage.as_deref() != Some(DRAWING), delivered: stage.is_none() })
     }
 
     pub async fn census(&self) -> Result<Census> {
         let read = self.database.read();
-        let sql = "SELECT lane, COUNT(*), MIN(since) FROM due GROUP BY lane";
-        let due = read.all(sql, params![], |row| Ok((row.get()?, (row.get()?, row.get()?)))).await?;
-        let sql = "SELECT (SELECT COUNT(*) FROM wide_change), (SELECT COUNT(*) FROM esl_status WHERE turn < $1)";
-        let (fan_outs, awaiting_hand_out) =
-            read.one(sql, params![FIRST_WITHHELD_SEND_ORDER], |row| Ok((row.get()?, row.get()?))).await?;
-        let sql = "SELECT problems, COUNT(*) FROM esl_status WHERE problems IS NOT NULL GROUP BY problems";
-        let combinations: Vec<(String, usize)> = read.all(sql, params![], |row| Ok((row.get()?, row.get()?))).await?;
+        let lanes = read.fetch_all(count_marks()).await?;
+        let due = lanes.into_iter().map(|row| (row.lane, (row.esls, row.oldest))).collect();
+        let WaitingRow { fan_outs, awaiting_hand_out } =
+            read.fetch_one(count_waiting(FIRST_WITHHELD_SEND_ORDER)).await?;
         let mut problems = BTreeMap::new();
-        for (codes, esls) in combinations {
+        for ProblemsRow { problems: codes, esls } in read.fetch_all(count_problems()).await? {
             codes.split(' ').for_each(|code| *problems.entry(code.to_owned()).or_default() += esls);
         }
         Ok(Census { due, fan_outs, awaiting_hand_out, problems })

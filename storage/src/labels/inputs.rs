@@ -8,13 +8,23 @@ use shelfgraph_domain::labels::pass::EslSnapshot;
 use shelfgraph_domain::stores::Store;
 
 use crate::database::lists::{CHUNK, grouped};
-use crate::database::unreadable::if_readable;
-use crate::database::{Connection, Param, params};
+use crate::database::unreadable::IfReadable;
+use crate::database::{Connection, Json, List, params, rows, statements};
 use crate::esls::{ESLS, assets, select_esls};
 use crate::stores::subjects::StoreLabels;
 use crate::{EslKey, EslRecord, Result, StoreKey, items};
 
-/// Adds their items, assets and submitted images.
+rows! {
+    struct SubmissionRow { esl: EslKey, record: IfReadable<Json<Submission>>, png: Vec<u8> }
+}
+
+statements! {
+    fn submissions_of(store: StoreKey, esls: List<EslKey>) -> SubmissionRow = |db| db.for_each(&esls, |each| {
+        format!("SELECT esl, record, png FROM submission WHERE store = {store} AND esl {each}")
+    });
+}
+
+/// Adds their items, assets and submitted images to the snapshots.
 pub(crate) async fn complete(
     sql: &Connection,
     key: StoreKey,
@@ -25,15 +35,9 @@ pub(crate) async fn complete(
     let items = items::load(sql, key, ids).await?;
     esl_snapshots.iter_mut().for_each(|(_, esl_snapshot)| esl_snapshot.take_items_from(&items));
     if !store.settings.rendering.outside_renderers.is_empty() {
-        let select = "SELECT esl, record, png FROM submission WHERE store = $1 AND esl = EACH($2)";
-        let esls: Param = esl_snapshots.iter().map(|&(esl, _)| esl).collect();
-        let submitted = sql.all(select, params![key, esls], |row| {
-            let esl: EslKey = row.get()?;
-            let Some(submission) = if_readable(row.json())? else { return Ok(None) };
-            Ok(Some((esl, Submission { png: row.get()?, ..submission })))
-        });
-        let submitted: Vec<_> = submitted.await?;
-        let mut submitted = grouped(submitted.into_iter().flatten().collect());
+        let rows = sql.fetch_all(submissions_of(key, esl_snapshots.iter().map(|&(esl, _)| esl).collect())).await?;
+        let readable = |SubmissionRow { esl, record, png }| Some((esl, Submission { png, ..record.0?.0 }));
+        let mut submitted = grouped(rows.into_iter().filter_map(readable).collect());
         esl_snapshots
             .iter_mut()
             .for_each(|(esl, esl_snapshot)| esl_snapshot.submissions = submitted.remove(esl).unwrap_or_default());
@@ -51,7 +55,7 @@ impl StoreLabels<'_> {
         self.with_snapshots(snapshot, records).await
     }
 
-    /// The next few that are linked, in key order.
+    /// Returns the next chunk of linked ESLs, in key order.
     pub async fn linked_snapshots(&self, after: Option<EslKey>) -> Result<Vec<EslWithSnapshot>> {
         let snapshot = self.storage.database.snapshot().await?;
         let condition = "e.store = $2 AND e.esl > $3 AND e.link IS NOT NULL ORDER BY e.esl LIMIT $4";

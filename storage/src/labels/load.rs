@@ -2,18 +2,54 @@
 
 use std::sync::Arc;
 
+use shelfgraph_domain::esls::EslDetails;
+use shelfgraph_domain::id::EslTypeId;
 use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::labels::pass::{EslInputs, EslSnapshot, Fence, Lane};
 use shelfgraph_domain::library::Library;
+use shelfgraph_domain::links::Link;
 use shelfgraph_domain::stores::Store;
 use shelfgraph_domain::time::Moment;
 
 use super::due::BLOCK;
 use super::inputs;
-use crate::database::{Param, params};
+use crate::database::{List, rows, statements};
 use crate::stores::hold::held_items;
-use crate::stores::read_store;
 use crate::{Error, EslKey, Result, Storage, StoreKey};
+
+rows! {
+    struct DueRow {
+        esl: EslKey, generation: i64, pass: i64, since: Moment, attempts: i64, esl_type: EslTypeId,
+        details: EslDetails, link: Option<Link>, label: Option<Label>, refresh_at: Option<Moment>,
+    }
+
+    struct StoreRow { record: Store, clock: i64, library_version: i64, is_held: bool }
+}
+
+statements! {
+    fn due_in_range(store: StoreKey, start: i64, end: i64, lane: Lane) -> DueRow = |db| {
+        let esl = db.look_up("esl", "e", "e.store = d.store AND e.esl = d.esl");
+        let status = db.look_up("esl_status", "s", "s.store = d.store AND s.esl = d.esl");
+        let link = db.look_up("link", "l", "l.store = d.store AND l.link = e.link");
+        format!(
+            "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record AS details,
+                 l.record AS link, s.label, s.refresh_at
+             FROM due d {esl} {status} {link}
+             WHERE d.store = {store} AND d.esl >= {start} AND d.esl < {end} AND d.lane = {lane} ORDER BY d.esl"
+        )
+    };
+
+    fn store_for_pass(store: StoreKey) -> StoreRow = format!(
+        "SELECT s.record, s.clock, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant) AS library_version,
+             s.held_since IS NOT NULL AS is_held
+         FROM store s WHERE store = {store}"
+    );
+
+    fn add_attempt(store: StoreKey, esls: List<EslKey>) = |db| {
+        let rows = db.where_each("due", &esls, |each| format!("store = {store} AND esl {each}"));
+        format!("UPDATE due SET attempts = attempts + 1 {rows}")
+    };
+}
 
 /// What the ESLs of one pass share.
 pub struct Batch {
@@ -22,23 +58,23 @@ pub struct Batch {
     pub store: Store,
     pub library: Arc<Library>,
     pub now: Moment,
-    /// The store's, in the snapshot.
+    /// The store's clock in the snapshot.
     pub(super) clock: i64,
 }
 
 pub struct DueEsl {
     pub key: EslKey,
-    pub(super) fence: Fence,
-    /// The oldest change that it is due for.
+    pub fence: Fence,
+    /// The time of the oldest change that it is due for.
     pub since: Moment,
-    /// Passes that were begun over it and never ended.
+    /// How many passes over it were begun and never ended.
     pub attempts: i64,
-    pub(super) esl_snapshot: EslSnapshot,
-    pub(super) previous: Label,
-    /// As it is set. One that has run out is cleared.
-    pub(super) timer: Option<Moment>,
+    pub esl_snapshot: EslSnapshot,
+    pub previous: Label,
+    /// The timer as it is stored. A timer that has run out is cleared, so it may differ from the one in `previous`.
+    pub timer: Option<Moment>,
     /// Its store is held after a restore, and its prices have not been sent again.
-    pub(super) withheld: bool,
+    pub withheld: bool,
 }
 
 impl DueEsl {
@@ -47,70 +83,53 @@ impl DueEsl {
     }
 }
 
+impl DueRow {
+    fn into_esl(self) -> DueEsl {
+        DueEsl {
+            key: self.esl,
+            fence: Fence { generation: self.generation, pass: self.pass },
+            since: self.since,
+            attempts: self.attempts,
+            esl_snapshot: EslSnapshot::new(self.esl_type, self.details, self.link),
+            previous: self.label.unwrap_or_else(Label::unknown),
+            timer: self.refresh_at,
+            withheld: false,
+        }
+    }
+}
+
 impl Storage {
-    /// `None` if nothing in the block is due in this lane.
-    pub async fn due_esls(&self, store: StoreKey, lane: Lane, block: i64) -> Result<Option<(Batch, Vec<DueEsl>)>> {
+    /// Returns `None` if nothing in the block is due in this lane.
+    pub async fn due_esls(&self, key: StoreKey, lane: Lane, block: i64) -> Result<Option<(Batch, Vec<DueEsl>)>> {
         let snapshot = self.database.snapshot().await?;
-        let sql = "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record, l.record, s.label,
-                       s.refresh_at
-                   FROM due d
-                   LEFT JOIN esl e ON (e.store = d.store AND e.esl = d.esl)
-                   LEFT JOIN esl_status s ON (s.store = d.store AND s.esl = d.esl)
-                   LEFT JOIN link l ON (l.store = d.store AND l.link = e.link)
-                   WHERE d.store = $1 AND d.esl >= $2 AND d.esl < $3 AND d.lane = $4 ORDER BY d.esl";
-        let due = snapshot.all(sql, params![store, block * BLOCK, (block + 1) * BLOCK, lane], |row| {
-            let key = row.get()?;
-            let fence = Fence { generation: row.get()?, pass: row.get()? };
-            let since = row.get()?;
-            let attempts = row.get()?;
-            let esl_snapshot = EslSnapshot::new(row.get()?, row.esl_details()?, row.optional_link()?);
-            Ok(DueEsl {
-                key,
-                fence,
-                since,
-                attempts,
-                esl_snapshot,
-                previous: row.label()?,
-                timer: row.optional()?,
-                withheld: false,
-            })
-        });
-        let mut due: Vec<DueEsl> = due.await?;
-        if due.is_empty() {
+        let rows = snapshot.fetch_all(due_in_range(key, block * BLOCK, (block + 1) * BLOCK, lane)).await?;
+        if rows.is_empty() {
             return snapshot.commit().await.map(|()| None);
         }
-        let sql = "SELECT s.record, s.clock, (SELECT library_version FROM tenant t WHERE t.tenant = s.tenant),
-                          s.held_since IS NOT NULL
-                   FROM store s WHERE store = $1";
-        let (settings, clock, version, is_held) =
-            snapshot.one(sql, params![store], |row| Ok((read_store(row)?, row.get()?, row.get()?, row.get()?))).await?;
+        let mut due = Vec::from_iter(rows.into_iter().map(DueRow::into_esl));
+        let StoreRow { record: store, clock, library_version, is_held } =
+            snapshot.fetch_one(store_for_pass(key)).await?;
         if is_held {
             let held =
-                held_items(&snapshot, store, due.iter().flat_map(|esl| esl.esl_snapshot.item_ids()).collect()).await?;
+                held_items(&snapshot, key, due.iter().flat_map(|esl| esl.esl_snapshot.item_ids()).collect()).await?;
             for DueEsl { esl_snapshot, withheld, .. } in &mut due {
-                // Nothing can vouch for a blank or a sign, so those wait for the whole store.
+                // A blank or a sign has no price that could be sent again, so it waits for the whole store.
                 *withheld =
                     esl_snapshot.item_ids().next().is_none() || esl_snapshot.item_ids().any(|id| held.contains(id));
             }
         }
-        inputs::complete(
-            &snapshot,
-            store,
-            &settings,
-            due.iter_mut().map(|esl| (esl.key, &mut esl.esl_snapshot)).collect(),
-        )
-        .await?;
+        let esl_snapshots = due.iter_mut().map(|esl| (esl.key, &mut esl.esl_snapshot)).collect();
+        inputs::complete(&snapshot, key, &store, esl_snapshots).await?;
         snapshot.commit().await?;
         // A later library does no harm: if these ESLs' own inputs change meanwhile, the fence notices.
-        let library = self.library_since(store.tenant(), version).await?;
-        Ok(Some((Batch { key: store, lane, store: settings, library, now: self.now(), clock }, due)))
+        let library = self.library_since(key.tenant(), library_version).await?;
+        Ok(Some((Batch { key, lane, store, library, now: self.now(), clock }, due)))
     }
 
-    /// Committed before a pass, so that it is still counted if the pass kills the process.
+    /// This commits before the pass, so that the attempt is still counted if the pass kills the process.
     pub async fn count_attempt(&self, batch: &Batch, esls: &[DueEsl]) -> Result<()> {
         let write = self.write(batch.key, batch.lane).await?;
-        let sql = "UPDATE due SET attempts = attempts + 1 WHERE store = $1 AND esl = EACH($2)";
-        write.sql.run(sql, params![batch.key, Param::from_iter(esls.iter().map(|esl| esl.key))]).await?;
+        write.sql.execute(add_attempt(batch.key, esls.iter().map(|esl| esl.key).collect())).await?;
         write.commit().await
     }
 }

@@ -1,41 +1,64 @@
-//! The passing of time: spreads elapsed timers into due marks a chunk at a time.
+//! Loads and clears timers. An ESL's timer is the moment at which time alone can next change its label.
 
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
-use super::fan_out::CHUNK;
-use crate::database::lists::grouped;
-use crate::database::{Param, params};
-use crate::{EslKey, Progress, Result, Storage, StoreKey};
+use super::fan_out::StoreEsl;
+use crate::database::{List, rows, statements};
+use crate::stores::transaction::StoreWrite;
+use crate::{EslKey, Result, Storage, StoreKey};
+
+rows! {
+    pub struct Timer { esl: EslKey, refresh_at: Moment }
+}
+
+statements! {
+    fn first_elapsed(now: Moment, limit: usize) -> StoreEsl = format!(
+        "SELECT store, esl FROM esl_status WHERE refresh_at <= {now} ORDER BY refresh_at, store LIMIT {limit}"
+    );
+
+    /// The `+ 0` keeps the planner from choosing the index of timers instead of the primary key.
+    fn elapsed_among(store: StoreKey, esls: List<EslKey>, now: Moment) -> Timer = |db| db.for_each(&esls, |each| {
+        format!(
+            "SELECT refresh_at, esl FROM esl_status
+             WHERE store = {store} AND esl {each} AND refresh_at + 0 <= {now}"
+        )
+    });
+
+    fn clear_timers(store: StoreKey, esls: List<EslKey>) = |db| {
+        let rows = db.where_each("esl_status", &esls, |each| format!("store = {store} AND esl {each}"));
+        format!("UPDATE esl_status SET refresh_at = NULL {rows}")
+    };
+}
+
+/// A transaction over one store's timers. It holds the store.
+pub struct Timers(StoreWrite);
 
 impl Storage {
-    /// Turns the timers that ran out first into due marks.
-    pub async fn spread_timers(&self) -> Result<Progress> {
-        let sql = "SELECT store, esl FROM esl_status WHERE refresh_at <= $1 ORDER BY refresh_at, store LIMIT $2";
-        let elapsed: Vec<(StoreKey, EslKey)> =
-            self.database.read().all(sql, params![self.now(), CHUNK], |row| Ok((row.get()?, row.get()?))).await?;
-        let progress = if elapsed.len() == CHUNK as usize { Progress::More } else { Progress::Done };
-        let spread = |(store, esls)| self.spread_timers_of(store, esls);
-        // Together, so that a store which is held up keeps no other waiting.
-        futures_util::future::join_all(grouped(elapsed).into_iter().map(spread))
-            .await
-            .into_iter()
-            .collect::<Result<()>>()?;
-        Ok(progress)
+    /// The ESLs whose timers ran out first, in any store.
+    pub async fn elapsed_timers(&self, limit: usize) -> Result<Vec<StoreEsl>> {
+        self.database.read().fetch_all(first_elapsed(self.now(), limit)).await
     }
 
-    async fn spread_timers_of(&self, store: StoreKey, esls: Vec<EslKey>) -> Result<()> {
-        let mut write = self.write(store, Lane::Bulk).await?;
-        let sql = "SELECT refresh_at, esl FROM esl_status WHERE store = $1 AND esl = EACH($2) AND refresh_at + 0 <= $3";
-        let elapsed: Vec<(Moment, EslKey)> = write
-            .sql
-            .all(sql, params![store, Param::from_iter(esls), write.now], |row| Ok((row.get()?, row.get()?)))
-            .await?;
-        let Some(&(since, _)) = elapsed.iter().min() else { return Ok(()) };
-        let esls: Vec<_> = elapsed.into_iter().map(|(_, esl)| esl).collect();
-        let sql = "UPDATE esl_status SET refresh_at = NULL WHERE store = $1 AND esl = EACH($2)";
-        write.sql.run(sql, params![store, Param::from_iter(esls.iter().copied())]).await?;
-        write.mark_due(esls, Lane::Bulk, since).await?;
-        write.commit().await
+    pub async fn timers(&self, store: StoreKey) -> Result<Timers> {
+        self.write(store, Lane::Bulk).await.map(Timers)
+    }
+}
+
+impl Timers {
+    pub async fn elapsed_among(&self, esls: &[EslKey]) -> Result<Vec<Timer>> {
+        self.0.sql.fetch_all(elapsed_among(self.0.store, esls.iter().collect(), self.0.now)).await
+    }
+
+    pub async fn clear(&self, esls: &[EslKey]) -> Result<()> {
+        self.0.sql.execute(clear_timers(self.0.store, esls.iter().collect())).await.map(drop)
+    }
+
+    pub async fn mark_due(&mut self, esls: Vec<EslKey>, since: Moment) -> Result<()> {
+        self.0.mark_due(esls, Lane::Bulk, since).await
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.0.commit().await
     }
 }

@@ -70,7 +70,7 @@ impl<'a> LibraryWrite<'a> {
             FanOut::over_type(self.tenant, esl_type, self.storage.now()).mark(&self.sql).await?;
         }
         self.sql.commit().await?;
-        self.storage.queue.offer([Task::Spread(self.tenant)]);
+        self.storage.queue.offer([Task::FanOut(self.tenant)]);
         self.storage.announce_tenant(self.tenant);
         Ok(())
     }

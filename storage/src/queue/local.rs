@@ -16,7 +16,7 @@ pub(crate) struct LocalQueue(Mutex<HashMap<Stream, Line>>);
 struct Line {
     states: HashMap<Task, State>,
     /// The tenant in front is next.
-    turns: VecDeque<(TenantKey, VecDeque<Task>)>,
+    rotation: VecDeque<(TenantKey, VecDeque<Task>)>,
     arrival: Arc<Notify>,
 }
 
@@ -65,18 +65,18 @@ impl LocalQueue {
 impl Line {
     fn push(&mut self, task: Task) {
         self.states.insert(task, State::Waiting);
-        match self.turns.iter_mut().find(|(tenant, _)| *tenant == task.tenant()) {
+        match self.rotation.iter_mut().find(|(tenant, _)| *tenant == task.tenant()) {
             Some((_, tasks)) => tasks.push_back(task),
-            None => self.turns.push_back((task.tenant(), [task].into())),
+            None => self.rotation.push_back((task.tenant(), [task].into())),
         }
         self.arrival.notify_one();
     }
 
     fn pop(&mut self) -> Option<Task> {
-        let (tenant, mut tasks) = self.turns.pop_front()?;
+        let (tenant, mut tasks) = self.rotation.pop_front()?;
         let task = tasks.pop_front()?;
         if !tasks.is_empty() {
-            self.turns.push_back((tenant, tasks));
+            self.rotation.push_back((tenant, tasks));
         }
         self.states.insert(task, State::Running);
         Some(task)

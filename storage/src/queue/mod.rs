@@ -1,7 +1,7 @@
 //! Hands out work. A task only says where to look, so one that is lost or repeated does no harm.
 //!
 //! Both kinds of queue keep three rules: a task waits at most once, it is not handed out while it is running,
-//! and tenants take turns.
+//! and tenants are served in rotation.
 
 mod local;
 mod redis;
@@ -20,23 +20,28 @@ use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
 use crate::events::signals::{Signal, Signals};
 use crate::{JobKey, StoreKey, TenantKey};
 
+/// Work that belongs to no tenant is queued under this key. The keys of tenants count from 1.
+const NO_TENANT: TenantKey = TenantKey(0);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
-    /// Pass over the due ESLs in one block of keys.
+    /// Make one pass over the due ESLs in one block of keys.
     Label(StoreKey, Lane, i64),
     Transmit(StoreKey, Lane),
-    /// Spread the tenant's fan-outs.
-    Spread(TenantKey),
-    /// Turn elapsed timers into due marks.
+    /// Mark the next chunk of one of the tenant's fan-outs. Processes of other versions read its name from Redis.
+    #[serde(rename = "Spread")]
+    FanOut(TenantKey),
+    /// Mark the ESLs whose timers have run out.
     Timers,
     /// Take the job's next step, or prune it if it is old.
     Job(TenantKey, JobKey),
+    /// Delete the store's history that is past its retention.
     Prune(StoreKey),
     /// Delete the history of a store that has been deleted.
     Erase(StoreKey),
 }
 
-/// How far a task got whose work takes many turns.
+/// How far a task has got. Long work is done in short parts, and its task goes back to the queue after each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Done,
@@ -65,7 +70,7 @@ pub enum Stage {
     Bulk,
 }
 
-/// Each has consumers of its own, so urgent work never waits behind bulk work and bulk work never starves.
+/// Each stream has consumers of its own, so urgent work never waits behind bulk work and bulk work never starves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stream {
     pub stage: Stage,
@@ -89,7 +94,7 @@ impl Task {
         let (stage, lane) = match self {
             Self::Label(_, lane, _) => (Stage::Label, lane),
             Self::Transmit(_, lane) => (Stage::Transmit, lane),
-            Self::Spread(_) => (Stage::FanOut, Lane::Bulk),
+            Self::FanOut(_) => (Stage::FanOut, Lane::Bulk),
             Self::Job(..) | Self::Prune(_) | Self::Erase(_) => (Stage::Bulk, Lane::Bulk),
             Self::Timers => (Stage::FanOut, Lane::Urgent),
         };
@@ -101,8 +106,8 @@ impl Task {
             Self::Label(store, ..) | Self::Transmit(store, _) | Self::Prune(store) | Self::Erase(store) => {
                 store.tenant()
             }
-            Self::Timers => TenantKey(0),
-            Self::Spread(tenant) | Self::Job(tenant, _) => tenant,
+            Self::Timers => NO_TENANT,
+            Self::FanOut(tenant) | Self::Job(tenant, _) => tenant,
         }
     }
 }
@@ -121,7 +126,7 @@ impl Queue {
         RedisQueue::connect(url, deployment, signals).await.map(Self::Redis)
     }
 
-    /// Never waits and never fails: the sweep makes up for what does not arrive.
+    /// This never waits and never fails, because the sweep makes up for what does not arrive.
     pub fn offer(&self, tasks: impl IntoIterator<Item = Task>) {
         match self {
             Self::Local(queue) => tasks.into_iter().for_each(|task| queue.offer(task)),
@@ -129,7 +134,7 @@ impl Queue {
         }
     }
 
-    /// To the other processes.
+    /// Sends the signal to the other processes.
     pub fn broadcast(&self, signal: Signal) {
         if let Self::Redis(queue) = self {
             queue.broadcast(signal);
@@ -158,10 +163,11 @@ impl Queue {
         }
     }
 
-    pub async fn is_own_turn_to_sweep(&self) -> bool {
+    /// Returns false if another process has just swept.
+    pub async fn claim_sweep(&self) -> bool {
         match self {
             Self::Local(_) => true,
-            Self::Redis(queue) => queue.take_turn_to_sweep().await,
+            Self::Redis(queue) => queue.claim_sweep().await,
         }
     }
 }

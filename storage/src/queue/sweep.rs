@@ -5,10 +5,58 @@ use std::time::Duration;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::{Moment, earliest};
 
-use crate::database::params;
+use crate::database::{rows, statements};
 use crate::labels::due::{BLOCK, label_task};
 use crate::labels::status::FIRST_WITHHELD_SEND_ORDER;
-use crate::{Result, Storage, Task};
+use crate::{Result, Storage, StoreEsl, StoreKey, Task, TenantKey};
+
+/// The partial index of urgent marks needs the lane as a literal.
+const URGENT: i64 = Lane::Urgent as i64;
+
+rows! {
+    struct TimersRow { any_elapsed: bool, next_timer: Option<Moment> }
+    struct TicksRow { store: StoreKey, elapsed_tick: Option<Moment>, next_tick: Option<Moment> }
+}
+
+statements! {
+    fn first_urgent_of_each_block(block_size: i64) -> StoreEsl =
+        format!("SELECT store, MIN(esl) AS esl FROM due WHERE lane = {URGENT} GROUP BY store, due.esl / {block_size}");
+
+    /// It skips from block to block, so that it costs little however many marks there are.
+    fn first_due_of_each_block(block_size: i64) -> StoreEsl = format!(
+        "WITH RECURSIVE block (store, esl) AS (
+             SELECT store, (SELECT esl FROM due WHERE due.store = store.store ORDER BY esl LIMIT 1) FROM store
+             UNION ALL
+             SELECT store, (SELECT esl FROM due
+                            WHERE due.store = block.store AND due.esl >= (block.esl / {block_size} + 1) * {block_size}
+                            ORDER BY esl LIMIT 1)
+             FROM block WHERE esl IS NOT NULL)
+         SELECT store, esl FROM block WHERE esl IS NOT NULL"
+    );
+
+    fn tenants_with_fan_outs() -> TenantKey = "SELECT DISTINCT tenant FROM wide_change";
+
+    fn simulated_stores_with_frames(first_withheld: i64) -> StoreKey = format!(
+        "SELECT store FROM store t WHERE simulated
+         AND (SELECT turn FROM esl_status WHERE store = t.store AND turn < {first_withheld}
+              ORDER BY turn LIMIT 1) IS NOT NULL"
+    );
+
+    fn timers_around(now: Moment) -> TimersRow = format!(
+        "SELECT (SELECT refresh_at FROM esl_status WHERE refresh_at <= {now} ORDER BY 1 LIMIT 1) IS NOT NULL
+                 AS any_elapsed,
+             (SELECT refresh_at FROM esl_status WHERE refresh_at > {now} ORDER BY 1 LIMIT 1) AS next_timer"
+    );
+
+    /// A tick is the moment at which a lease or the wait before a retry runs out.
+    fn ticks_around(now: Moment) -> TicksRow = format!(
+        "SELECT store,
+             (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at <= {now} ORDER BY 1 LIMIT 1)
+                 AS elapsed_tick,
+             (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at > {now} ORDER BY 1 LIMIT 1) AS next_tick
+         FROM store t"
+    );
+}
 
 impl Storage {
     /// How long a lost task or signal may go unnoticed.
@@ -18,33 +66,21 @@ impl Storage {
 
     /// Offers a task for all unfinished work, unless another process has just done so.
     pub async fn sweep(&self) -> Result<()> {
-        if !self.queue.is_own_turn_to_sweep().await {
+        if !self.queue.claim_sweep().await {
             return Ok(());
         }
         let read = self.database.read();
-        let sql = "SELECT store, MIN(esl) FROM due WHERE lane = 0 GROUP BY store, esl / $1";
-        let urgent: Vec<_> =
-            read.all(sql, params![BLOCK], |row| Ok(label_task(row.get()?, Lane::Urgent, row.get()?))).await?;
-        // It skips from block to block, so that it costs little however many marks there are.
-        let sql = "WITH RECURSIVE block (store, esl) AS (
-                       SELECT store, (SELECT esl FROM due WHERE due.store = store.store ORDER BY esl LIMIT 1) FROM store
-                       UNION ALL
-                       SELECT store, (SELECT esl FROM due
-                       WHERE due.store = block.store AND due.esl >= (block.esl / $1 + 1) * $1
-                                      ORDER BY esl LIMIT 1)
-                       FROM block WHERE esl IS NOT NULL)
-                   SELECT store, esl FROM block WHERE esl IS NOT NULL";
-        let bulk: Vec<_> =
-            read.all(sql, params![BLOCK], |row| Ok(label_task(row.get()?, Lane::Bulk, row.get()?))).await?;
-        let wide: Vec<_> =
-            read.all("SELECT DISTINCT tenant FROM wide_change", params![], |row| row.get().map(Task::Spread)).await?;
-        let sql = "SELECT store FROM store t WHERE simulated
-                   AND (SELECT turn FROM esl_status WHERE store = t.store AND turn < $1
-                   ORDER BY turn LIMIT 1) IS NOT NULL";
-        let unsent: Vec<_> =
-            read.all(sql, params![FIRST_WITHHELD_SEND_ORDER], |row| Ok(Task::Transmit(row.get()?, Lane::Bulk))).await?;
-        let upkeep = [self.job_tasks().await?, self.prune_tasks().await?, self.erase_tasks().await?].concat();
-        self.queue.offer([urgent, bulk, wide, unsent, upkeep].concat());
+        let urgent = read.fetch_all(first_urgent_of_each_block(BLOCK)).await?;
+        let mut tasks = Vec::from_iter(urgent.into_iter().map(|due| label_task(due.store, Lane::Urgent, due.esl)));
+        let bulk = read.fetch_all(first_due_of_each_block(BLOCK)).await?;
+        tasks.extend(bulk.into_iter().map(|due| label_task(due.store, Lane::Bulk, due.esl)));
+        tasks.extend(read.fetch_all(tenants_with_fan_outs()).await?.into_iter().map(Task::FanOut));
+        let unsent = read.fetch_all(simulated_stores_with_frames(FIRST_WITHHELD_SEND_ORDER)).await?;
+        tasks.extend(unsent.into_iter().map(|store| Task::Transmit(store, Lane::Bulk)));
+        tasks.extend(self.job_tasks().await?);
+        tasks.extend(self.prune_tasks().await?);
+        tasks.extend(self.erase_tasks().await?);
+        self.queue.offer(tasks);
         Ok(())
     }
 
@@ -53,28 +89,19 @@ impl Storage {
         self.signals.clear_alarm();
         let read = self.database.read();
         let now = self.now();
-        let sql = "SELECT (SELECT refresh_at FROM esl_status WHERE refresh_at <= $1 ORDER BY 1 LIMIT 1) IS NOT NULL,
-                  (SELECT refresh_at FROM esl_status WHERE refresh_at > $1 ORDER BY 1 LIMIT 1)";
-        let (any_elapsed, mut next): (bool, _) =
-            read.one(sql, params![now], |row| Ok((row.get()?, row.optional()?))).await?;
-        let mut tasks = Vec::from_iter(any_elapsed.then_some(Task::Timers));
-        let sql = "SELECT store,
-               (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at <= $1 ORDER BY 1 LIMIT 1),
-               (SELECT tick_at FROM esl_status WHERE store = t.store AND tick_at > $1 ORDER BY 1 LIMIT 1)
-           FROM store t";
-        let stores = read.all::<_, ()>(sql, params![now], |row| {
-            let store = row.get()?;
-            tasks.extend(row.optional::<Moment>()?.map(|_| Task::Transmit(store, Lane::Urgent)));
-            next = earliest(next, row.optional()?);
-            Ok(())
-        });
-        stores.await?;
+        let timers = read.fetch_one(timers_around(now)).await?;
+        let mut tasks = Vec::from_iter(timers.any_elapsed.then_some(Task::Timers));
+        let mut next = timers.next_timer;
+        for TicksRow { store, elapsed_tick, next_tick } in read.fetch_all(ticks_around(now)).await? {
+            tasks.extend(elapsed_tick.map(|_| Task::Transmit(store, Lane::Urgent)));
+            next = earliest(next, next_tick);
+        }
         self.queue.offer(tasks);
         next.into_iter().for_each(|moment| self.signals.set_alarm(moment));
         Ok(())
     }
 
-    /// Ready when the earliest known timer, lease or retry has run out.
+    /// Waits until the earliest known timer, lease or retry has run out.
     pub async fn alarm(&self) {
         self.signals.alarm(&self.clock).await;
     }

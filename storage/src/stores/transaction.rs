@@ -126,7 +126,7 @@ impl StoreWrite {
 }
 
 /// Runs a transaction again when it lost a race that no lock of its own could prevent.
-pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
+pub async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
     let mut transaction = || Box::pin(transaction());
     for _ in 0..4 {
         match transaction().await {

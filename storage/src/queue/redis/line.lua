@@ -1,6 +1,6 @@
 -- One stream and its bookkeeping, changed atomically.
 -- A tenant has at most WINDOW unread entries in the stream; its other tasks wait beside it, and one moves in each
--- time that one is read. That is how tenants take turns.
+-- time that one is read. That is how tenants are served in rotation.
 local stream, states, unread, waiting = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local WINDOW, MOST_WAITING = 4, 10000
 

@@ -69,8 +69,8 @@ impl RedisQueue {
         write.exec_async(&mut self.shared.clone()).await
     }
 
-    /// The turn ends a little early, so that a lone worker gets each one.
-    pub async fn take_turn_to_sweep(&self) -> bool {
+    /// The claim ends a little before the next sweep, so that a lone worker gets every sweep.
+    pub async fn claim_sweep(&self) -> bool {
         let mut claim = redis::cmd("SET");
         claim
             .arg(format!("{}:sweep", self.prefix))

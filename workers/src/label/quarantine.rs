@@ -9,14 +9,14 @@ use tokio::sync::RwLock;
 
 pub struct Quarantine {
     started: Moment,
-    /// Shared by passes, and had alone by one over a suspect, so that no other is blamed.
+    /// Ordinary passes share this lock. A pass over a suspect has it alone, so that a crash blames no other ESL.
     company: RwLock<()>,
 }
 
 /// What is known against one task.
 pub struct Suspicion {
     reclaimed: bool,
-    /// Once for each task, or a database that keeps failing would make every ESL look deadly.
+    /// A task counts each ESL once. Otherwise, a database that keeps failing would make every ESL a suspect.
     counted: HashSet<EslKey>,
 }
 
@@ -30,7 +30,7 @@ fn is_suspect(esl: &DueEsl) -> bool {
     Caution::after(esl.attempts) != Caution::None
 }
 
-/// All the others together, and then each suspect by itself.
+/// The ordinary ESLs make the first group. Each suspect then makes a group of its own.
 pub fn groups(due: Vec<DueEsl>) -> impl Iterator<Item = Vec<DueEsl>> {
     let (suspects, others): (Vec<_>, Vec<_>) = due.into_iter().partition(is_suspect);
     Some(others).filter(|others| !others.is_empty()).into_iter().chain(suspects.into_iter().map(|esl| vec![esl]))

@@ -1,4 +1,4 @@
-//! Fan-outs and bulk jobs go a short way for each turn that their tenant gets.
+//! Puts a task back in the queue. Long work is done in short parts, so that other tenants are served in between.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
@@ -12,7 +12,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// The more tasks are paused, the longer each waits, so that asking whether they may go on stays cheap.
 static PAUSED: AtomicU32 = AtomicU32::new(0);
 
-pub fn go_on(storage: &Storage, task: Task, progress: Progress) {
+pub fn if_unfinished(storage: &Storage, task: Task, progress: Progress) {
     match progress {
         Progress::Done => {}
         Progress::More => storage.offer(task),
@@ -28,7 +28,7 @@ pub fn go_on(storage: &Storage, task: Task, progress: Progress) {
     }
 }
 
-pub fn offer_after(storage: &Storage, task: Task, wait: Duration) {
+pub fn after(storage: &Storage, task: Task, wait: Duration) {
     let storage = storage.clone();
     tokio::spawn(async move {
         tokio::time::sleep(wait).await;
