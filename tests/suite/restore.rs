@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::gateway::remote;
-use crate::harness::{Place, Shop, Site, codes, column, in_seconds, is_shared};
+use crate::harness::{Place, Shop, Site, Socket, codes, column, in_seconds, is_shared};
 use crate::upkeep::{run, status};
 
 struct Backup(TempDir);
@@ -144,6 +144,11 @@ async fn every_key_is_held_until_the_operator_has_reviewed_it() {
     let keys = [&restored.operator, &shop.api, &shop.api.with_key(leaver["secret"].as_str().unwrap())];
     for key in keys {
         assert_eq!(key.error("{ __typename }").await.as_deref(), Some("KEY_HELD"));
+        let mut socket = Socket::connect(key).await;
+        socket.send(&Socket::init(&key.key)).await;
+        let (code, reason) = socket.closing().await;
+        assert_eq!(code, 4403);
+        assert!(reason.starts_with("KEY_HELD: ") && reason.ends_with("shelfgraph review-keys"), "{reason}");
     }
     assert!(status(&shop).unwrap_err().contains("shelfgraph review-keys"));
 

@@ -43,6 +43,14 @@ impl Socket {
         }
     }
 
+    /// The code and the reason that the socket is closed with. No message may come first.
+    pub async fn closing(&mut self) -> (u16, String) {
+        match tokio::time::timeout(PATIENCE, self.0.next()).await.expect("a close frame") {
+            Some(Ok(Message::Close(Some(frame)))) => (frame.code.into(), frame.reason.to_string()),
+            other => panic!("{other:?}"),
+        }
+    }
+
     pub async fn event(&mut self) -> Value {
         let mut message = self.receive().await.unwrap();
         assert!(message["type"] == "next" && message["payload"]["errors"].is_null(), "{message}");

@@ -199,6 +199,8 @@ impl Connection {
         let authorization: Option<String> = authorization.and_then(|(_, value)| serde_json::from_str(value.get()).ok());
         let refused = |fault| match fault {
             Fault::Unauthenticated | Fault::Forbidden(_) => FORBIDDEN,
+            // A close frame has room for a reason of at most 123 bytes.
+            Fault::KeyHeld => (FORBIDDEN.0, format!("{}: {}", fault.code(), fault.message()).into()),
             Fault::Busy(message) => (1013, message.into()),
             _ => (1013, "Try again shortly".into()),
         };
