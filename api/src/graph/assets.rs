@@ -38,10 +38,11 @@ impl Asset {
     }
 }
 
-/// An aisle, a shelf, a display or any other part of a store.
+/// A part of a store, such as an aisle, a shelf or a display. The assets of a store form a tree, and an ESL can be
+/// placed on one asset.
 #[Object]
 impl Asset {
-    /// t/{tenant}/s/{store}/assets/{assetId}
+    /// The global id, in the form `t/{tenant}/s/{store}/assets/{assetId}`.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "assets", &self.id)
     }
@@ -54,33 +55,33 @@ impl Asset {
         Store(self.store.clone())
     }
 
-    /// Any word, such as aisle or shelf.
+    /// What kind of part this is. It can be any word, such as `aisle` or `shelf`.
     async fn kind(&self) -> &str {
         &self.asset.kind
     }
 
-    /// Among its siblings.
+    /// Orders this asset among the assets that have the same parent.
     async fn position(&self) -> i32 {
         self.asset.position
     }
 
-    /// Its own, without those that it inherits.
+    /// The asset's own named values, without those that it inherits from the assets above it.
     async fn properties(&self) -> Json<Properties> {
         self.asset.properties.clone().into()
     }
 
-    /// Null at the top of the tree.
+    /// The asset that contains this one. Null at the top of the tree.
     async fn parent(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
         nullable(Self::find(ctx, &self.store, self.asset.parent.clone()?)).await
     }
 
-    /// In the order of their positions.
+    /// The assets directly under this one, in the order of their positions.
     async fn children(&self, ctx: &Context<'_>) -> Result<Vec<Self>> {
         let children = Session::of(ctx).edges.follow(&self.store, ChildrenOfAsset {}, self.id.clone()).await?;
         Ok(children.into_iter().flatten().map(|child| Self::new(&self.store, child)).collect())
     }
 
-    /// Those that are placed on this very asset, in the order of their positions.
+    /// The ESLs that are placed directly on this asset, in the order of their positions.
     async fn esls(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<EslConnection> {
         EslConnection::load(
             ctx,
@@ -96,13 +97,14 @@ impl Asset {
 #[derive(InputObject)]
 struct AssetInput {
     asset_id: ID,
-    /// Any word, such as aisle or shelf. A new asset needs it.
+    /// What kind of part this is. It can be any word, such as `aisle` or `shelf`. Required for a new asset.
     kind: Option<String>,
-    /// It must exist, or come in an earlier row.
+    /// The asset that contains this one. It must exist already, or be created by an earlier row.
     parent_id: MaybeUndefined<ID>,
-    /// Orders it among its siblings. A new asset has 0.
+    /// Orders this asset among the assets that have the same parent. The default for a new asset is 0.
     position: Option<i32>,
-    /// Merged key by key, and null removes a key. Rules read them as link.asset.KEY, also for the assets under it.
+    /// Named values, which are merged key by key. A null value removes its key. Conditions and designs read them as
+    /// `link.asset.KEY`, also for the assets under this one.
     properties: MaybeUndefined<Json>,
 }
 
@@ -123,7 +125,7 @@ pub struct AssetMutations;
 
 #[Object]
 impl AssetMutations {
-    /// Creates assets, or changes them. One that gets another parent takes its ESLs along.
+    /// Creates or changes assets. If an asset gets another parent, its ESLs move with it.
     async fn assets_set(
         &self,
         ctx: &Context<'_>,
@@ -137,8 +139,13 @@ impl AssetMutations {
         batch("assets", set).await
     }
 
-    /// One that has an ESL on it or an asset under it is refused as IN_USE.
-    async fn assets_delete(&self, ctx: &Context<'_>, store_id: ID, asset_ids: Vec<ID>) -> Result<BatchPayload> {
+    /// Deletes assets. An asset that has an ESL on it, or another asset under it, is refused with IN_USE.
+    async fn assets_delete(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "The assets to delete.")] asset_ids: Vec<ID>,
+    ) -> Result<BatchPayload> {
         let delete = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;
             Ok(store.assets().delete(rows("assetIds", asset_ids, AssetId::parse)?).await?)

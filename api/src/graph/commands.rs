@@ -16,43 +16,44 @@ use super::scalars::DateTime;
 use crate::fault::Result;
 use crate::session::Session;
 
-/// What a gateway can be asked to do.
+/// An action that a gateway can perform on an ESL.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "command::CommandKind")]
 pub enum CommandKind {
     /// Flash the ESL's LED for `seconds`.
     Flash,
-    /// Show `page` for `seconds`, and then the first again.
+    /// Show `page` for `seconds`, and then show the first page again.
     ShowPage,
-    /// All the ESL's pages are handed out again, to any gateway. One that gets this must not skip them as unchanged.
+    /// The server offers all the ESL's pages again, to any gateway. A gateway that gets this command must send them,
+    /// even if they seem unchanged.
     SendAgain,
 }
 
-/// Something for a gateway to do to one ESL.
+/// An action that a gateway must perform on one ESL, such as flashing its LED.
 #[derive(SimpleObject)]
 pub struct Command {
     barcode: String,
-    /// What to do.
+    /// The action to perform.
     kind: CommandKind,
-    /// For FLASH and SHOW_PAGE.
+    /// How long the LED flashes for FLASH, or how long the page is shown for SHOW_PAGE. Otherwise null.
     seconds: Option<u32>,
-    /// For SHOW_PAGE.
+    /// The page to show for SHOW_PAGE, counting from 0. Otherwise null.
     page: Option<u8>,
-    /// Drop it if it cannot be done by then.
+    /// The gateway must drop the command if it cannot perform it by this time.
     expires_at: DateTime,
 }
 
-/// What to have done to some ESLs.
+/// An action that gateways must perform on some ESLs.
 #[derive(InputObject)]
 struct CommandInput {
-    /// What to do.
+    /// The action to perform.
     kind: CommandKind,
-    /// For FLASH and SHOW_PAGE: at most 3,600.
+    /// How long the LED flashes for FLASH, or how long the page is shown for SHOW_PAGE. At most 3,600.
     #[graphql(default = 10)]
     seconds: i32,
-    /// SHOW_PAGE needs it.
+    /// The page to show, counting from 0. Required for SHOW_PAGE, and not allowed for the other kinds.
     page: Option<i32>,
-    /// It is dropped if no gateway has taken it by then: at most 86,400.
+    /// The server drops the command if no gateway has claimed it within this time. At most 86,400.
     #[graphql(default = 60)]
     expires_in_seconds: i32,
 }
@@ -84,14 +85,14 @@ pub struct CommandMutations;
 
 #[Object]
 impl CommandMutations {
-    /// Has a command sent to some ESLs, and to all that show some items. `changed` counts the ESLs.
+    /// Asks the gateways to perform an action, such as flashing the LED, on some ESLs. `changed` counts the ESLs.
     async fn esls_command(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(desc = "What to have done.")] command: CommandInput,
-        #[graphql(default)] barcodes: Vec<String>,
-        #[graphql(default)] item_ids: Vec<ID>,
+        #[graphql(desc = "The action to perform.")] command: CommandInput,
+        #[graphql(default, desc = "The ESLs that get the command.")] barcodes: Vec<String>,
+        #[graphql(default, desc = "Every ESL that shows one of these items also gets the command.")] item_ids: Vec<ID>,
     ) -> Result<BatchPayload> {
         let send = async {
             let store = Session::of(ctx).store(Action::Link, &store_id).await?;

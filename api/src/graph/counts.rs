@@ -17,12 +17,12 @@ use crate::edges::EslByKey;
 use crate::fault::Result;
 use crate::session::Session;
 
-/// Whether work is unfinished.
+/// Says whether the server still has accepted changes to draw or to deliver.
 #[derive(SimpleObject)]
 pub struct Backlog {
-    /// Every accepted change that is due has become images.
+    /// True if the images have been drawn for every accepted change that is due.
     rendered: bool,
-    /// And every one of those images has been acknowledged.
+    /// True if `rendered` is true, and the ESLs have also acknowledged all those images.
     delivered: bool,
 }
 
@@ -37,45 +37,46 @@ pub struct EslCounts(pub Counts);
 /// How many ESLs have one kind of problem.
 #[derive(SimpleObject)]
 pub struct ProblemCount {
+    /// The code of the problem, such as PRICE_MISSING.
     pub code: String,
-    /// How many have it.
+    /// The number of ESLs that have this problem.
     pub esls: usize,
 }
 
-/// ESLs by state and by problem, as of one moment.
+/// The number of ESLs in each state and with each problem. All counts are taken at the same moment.
 #[Object]
 impl EslCounts {
-    /// All of them.
+    /// The number of all ESLs, in any state.
     async fn total(&self) -> usize {
         self.0.total
     }
 
-    /// In the state OK.
+    /// The number of ESLs in the state OK.
     async fn ok(&self) -> usize {
         self.0.of(EslState::Ok)
     }
 
-    /// In the state UPDATING.
+    /// The number of ESLs in the state UPDATING.
     async fn updating(&self) -> usize {
         self.0.of(EslState::Updating)
     }
 
-    /// In the state WAITING.
+    /// The number of ESLs in the state WAITING.
     async fn waiting(&self) -> usize {
         self.0.of(EslState::Waiting)
     }
 
-    /// In the state FAILED.
+    /// The number of ESLs in the state FAILED.
     async fn failed(&self) -> usize {
         self.0.of(EslState::Failed)
     }
 
-    /// With any problem but GATEWAY_QUIET, which `Store.gateways` tells.
+    /// The number of ESLs that have a problem. GATEWAY_QUIET is not counted: see `Store.gateways` for it.
     async fn with_problems(&self) -> usize {
         self.0.with_problems
     }
 
-    /// The same, by code.
+    /// The number of ESLs for each problem code, also without GATEWAY_QUIET.
     async fn problems(&self) -> Vec<ProblemCount> {
         self.0.problems.iter().map(|(code, &esls)| ProblemCount { code: code.clone(), esls }).collect()
     }
@@ -87,24 +88,24 @@ pub struct StalePrices(pub StoreScope, pub storage::StalePrices);
 #[derive(SimpleObject)]
 struct StalePrice {
     esl: Esl,
-    /// When that price ended.
+    /// When the price that the ESL shows stopped being true.
     since: DateTime,
 }
 
 /// A store's ESLs that show a price which is no longer true.
 #[Object]
 impl StalePrices {
-    /// How many there are.
+    /// The number of ESLs that show an outdated price.
     async fn count(&self) -> usize {
         self.1.len()
     }
 
-    /// When the price ended that has been wrong for longest. Null if there is none.
+    /// The earliest time at which one of these prices stopped being true. Null if no price is outdated.
     async fn since(&self) -> Option<DateTime> {
         self.1.first().map(|&(since, _)| since.into())
     }
 
-    /// Those that have been wrong for longest.
+    /// The ESLs that have shown an outdated price for the longest time.
     async fn nodes(&self, ctx: &Context<'_>, first: Option<i32>) -> Result<Vec<StalePrice>> {
         let node = async |&(since, key)| {
             let record = Session::of(ctx).edges.get(&self.0, EslByKey {}, key).await?;
@@ -114,16 +115,16 @@ impl StalePrices {
     }
 }
 
-/// The receipts of one minute, and how long after their changes they came.
+/// How long changes took to reach the ESLs' screens, measured for the receipts of one minute.
 #[derive(SimpleObject)]
 struct GlassTime {
-    /// Its start.
+    /// The start of the minute.
     minute: DateTime,
-    /// One for each page.
+    /// The number of receipts in this minute. Each page of an ESL has its own receipt.
     receipts: usize,
-    /// The mean of those times.
+    /// The mean time from a change to its receipt.
     mean_seconds: f64,
-    /// The longest of them.
+    /// The longest time from a change to its receipt.
     longest_seconds: f64,
 }
 
@@ -132,7 +133,8 @@ pub struct CountQueries;
 
 #[Object]
 impl CountQueries {
-    /// The unfinished work of all the stores that the key covers. It may be asked many times a second.
+    /// Says whether any store that the key can access still has changes to draw or to deliver. You may ask this many
+    /// times a second.
     async fn backlog(&self, ctx: &Context<'_>) -> Result<Backlog> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Read)?;
@@ -144,7 +146,7 @@ impl CountQueries {
         }))
     }
 
-    /// The ESLs of all the stores that the key covers.
+    /// The number of ESLs in each state and with each problem, in all stores that the key can access.
     async fn counts(&self, ctx: &Context<'_>) -> Result<EslCounts> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Read)?;
@@ -159,12 +161,15 @@ impl CountQueries {
         }))
     }
 
-    /// The time from change to glass, for each minute that had a receipt, oldest first.
+    /// How long changes took to reach the ESLs' screens. There is one entry for each minute that had a receipt, oldest
+    /// first.
     async fn time_to_glass(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Leave it out for every store that the key covers.")] store_id: Option<ID>,
-        #[graphql(default = 60, desc = "How far to look back: at most 1,440.")] minutes: i32,
+        #[graphql(desc = "Only this store. Leave it out for every store that the key can access.")] store_id: Option<
+            ID,
+        >,
+        #[graphql(default = 60, desc = "How many of the last minutes to cover. At most 1,440.")] minutes: i32,
     ) -> Result<Vec<GlassTime>> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Read)?;

@@ -12,18 +12,21 @@ use super::scalars::Json;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// A version of a design.
+/// The content of a design, to publish, to save as a draft or to try out.
 #[derive(InputObject)]
 pub struct DesignInput {
+    /// The id of the design, which you choose. Use an existing id for a new version of that design.
     pub id: ID,
-    /// In the design format, with the width and height of each of the types.
+    /// The layout, in the design format. Its width and height must match each of the ESL types.
     pub document: Json,
+    /// The ESL types that can show this design.
     pub esl_type_ids: Vec<ID>,
 }
 
+/// The result of publishing a version of a design.
 #[derive(SimpleObject)]
 struct DesignPayload {
-    /// Null if it was refused.
+    /// The design in its new version. Null if the request was refused.
     design: Option<Design>,
     user_errors: Vec<UserError>,
 }
@@ -54,15 +57,24 @@ pub struct DesignMutations;
 
 #[Object]
 impl DesignMutations {
-    /// Adds a version, which becomes the present one on every ESL that shows the design.
-    async fn design_publish(&self, ctx: &Context<'_>, input: DesignInput) -> Result<DesignPayload> {
+    /// Publishes a new design, or a new version of one. Every ESL that shows the design gets the new version.
+    async fn design_publish(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The design to publish.")] input: DesignInput,
+    ) -> Result<DesignPayload> {
         let session = Session::of(ctx);
         session.tenant(Action::Administer)?;
         payload(in_input(async { publish(session, session.compute(|| input.accept()).await??).await })).await
     }
 
-    /// Publishes an earlier version again, as a new one.
-    async fn design_revert(&self, ctx: &Context<'_>, id: ID, version: i32) -> Result<DesignPayload> {
+    /// Publishes an earlier version of a design again, as a new version.
+    async fn design_revert(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the design.")] id: ID,
+        #[graphql(desc = "The number of the earlier version.")] version: i32,
+    ) -> Result<DesignPayload> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Administer)?;
         payload(async {
@@ -78,14 +90,18 @@ impl DesignMutations {
         .await
     }
 
-    /// One that a scenario names, or that is forced on a link, is refused as IN_USE.
-    async fn design_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes a design. A design that a scenario lists, or that is forced on a link, is refused with IN_USE.
+    async fn design_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the design to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         deletion(id, DesignId::parse, async |id| tenant.delete_design(&id).await).await
     }
 
-    /// Publishes the starter designs for every ESL type of their sizes, and their scenarios if the tenant has no pack.
-    /// A starter design that exists keeps its document. `changed` counts the designs.
+    /// Publishes the ready-made starter designs for every ESL type of their sizes. If the tenant has no pack, it also
+    /// publishes the starter scenarios. An existing starter design keeps its document. `changed` counts the designs.
     async fn starter_set_install(&self, ctx: &Context<'_>) -> Result<BatchPayload> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Administer)?;

@@ -11,46 +11,46 @@ use super::scalars::Json;
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// A template, and the panel to fit it to.
+/// A template from another tool, and the screen size to fit it to.
 #[derive(InputObject)]
 struct DesignImportInput {
-    /// The text of an SVG or of fabric.js JSON.
+    /// The template: the text of an SVG file, or fabric.js JSON.
     source: String,
     width: i32,
     height: i32,
-    /// Which objects become live elements. The rest becomes art.
+    /// The objects of the template that must show data, such as the price. All other objects become fixed art.
     #[graphql(default)]
     mappings: Vec<MappingInput>,
 }
 
-/// Makes one object of a template a live element.
+/// Turns one object of a template into an element that shows data.
 #[derive(InputObject)]
 struct MappingInput {
-    /// Its name, as `objects` gives it.
+    /// The object's name, as given in `DesignImport.objects`.
     object: String,
-    /// What it is to show, in CEL.
+    /// A CEL expression for what the element shows, such as `item.price`.
     value: String,
-    /// text, price, barcode or picture. It is guessed from `value` if left out.
+    /// The kind of element: `text`, `price`, `barcode` or `picture`. If left out, it is guessed from `value`.
     element: Option<String>,
 }
 
-/// An object of a template that can be mapped.
+/// An object of a template that a mapping can turn into an element.
 #[derive(SimpleObject)]
 struct TemplateObject {
-    /// What to map it by.
+    /// The name to give as `MappingInput.object`.
     name: String,
-    /// Null unless it is a text.
+    /// The object's text. Null if it is not a text object.
     text: Option<String>,
 }
 
-/// A template as a design.
+/// The result of converting a template into a design.
 #[derive(Default, SimpleObject)]
 struct DesignImport {
-    /// Null if the template was refused.
+    /// The converted layout, in the design format. Null if the template was refused.
     document: Option<Json>,
-    /// What can be mapped.
+    /// The objects of the template that `mappings` can name.
     objects: Vec<TemplateObject>,
-    /// What could not be carried over.
+    /// The parts of the template that could not be converted.
     left_out: Vec<String>,
     user_errors: Vec<UserError>,
 }
@@ -60,8 +60,13 @@ pub struct ImportQueries;
 
 #[Object]
 impl ImportQueries {
-    /// Nothing is stored, fetched or read from a file. Save the document as a draft, or publish it.
-    async fn design_import(&self, ctx: &Context<'_>, input: DesignImportInput) -> Result<DesignImport> {
+    /// Converts an SVG or fabric.js template into a design document, which you can then save as a draft or publish. The
+    /// server stores nothing, and loads no URL or file that the template names.
+    async fn design_import(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The template, and how to convert it.")] input: DesignImportInput,
+    ) -> Result<DesignImport> {
         Session::of(ctx).tenant(Action::Read)?;
         let import = move || {
             let side = |pixels| within(pixels, 1..=limits::esl_side());

@@ -21,14 +21,17 @@ pub struct Design {
     design: Arc<library::Design>,
 }
 
-/// One version of a design, which never changes.
+/// One published version of a design. A version never changes.
 #[derive(SimpleObject)]
 pub struct DesignVersion {
+    /// The number of this version. The first is 1.
     version: i64,
     document: Json,
+    /// The ESL types that this version was published for.
     esl_type_ids: Vec<ID>,
-    /// The name of the key that published it.
+    /// The name of the key that published this version.
     author: String,
+    /// When this version was published.
     published_at: DateTime,
 }
 
@@ -42,14 +45,15 @@ impl Design {
     }
 }
 
-/// A design in its present version.
+/// A layout that says what a label looks like, in its current version.
 #[Object]
 impl Design {
+    /// The id that the design was published with. It is unique within the tenant.
     async fn id(&self) -> ID {
         self.design.id.as_str().into()
     }
 
-    /// The first is 1.
+    /// The number of the current version. The first is 1, and each publication adds one.
     async fn version(&self) -> i64 {
         self.design.version
     }
@@ -58,21 +62,22 @@ impl Design {
         self.design.document.value().into()
     }
 
+    /// The ESL types that can show this design.
     async fn esl_types(&self) -> Vec<EslType> {
         self.design.esl_types.iter().filter_map(|id| EslType::find(&self.library, id)).collect()
     }
 
-    /// Work on it that is not published yet.
+    /// Saved changes to this design that are not published yet. Null if there are none.
     async fn draft(&self, ctx: &Context<'_>) -> Option<Result<Draft>> {
         nullable(Draft::find(&Session::of(ctx).caller.tenant, &self.design.id)).await
     }
 
-    /// Those of the present pack that name it.
+    /// The scenarios of the current pack that list this design.
     async fn scenarios(&self) -> Vec<Scenario> {
         Scenario::all(&self.library).filter(|scenario| scenario.names(&self.design.id)).collect()
     }
 
-    /// Newest first.
+    /// The published versions of this design, newest first.
     async fn versions(
         &self,
         ctx: &Context<'_>,
@@ -98,8 +103,12 @@ pub struct DesignQueries;
 
 #[Object]
 impl DesignQueries {
-    /// Null if none with this id is published.
-    async fn design(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Design>> {
+    /// Finds a published design by its id. Null if there is none.
+    async fn design(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the design.")] id: ID,
+    ) -> Option<Result<Design>> {
         nullable(async { Ok(Design::find(&Session::of(ctx).library().await?, &DesignId::known(id))) }).await
     }
 
@@ -108,7 +117,7 @@ impl DesignQueries {
         Session::of(ctx).tenant(Action::Read).map(|_| shelfgraph_render::design_schema().into())
     }
 
-    /// All that are published, in the order of their ids.
+    /// All published designs, in the order of their ids.
     async fn designs(&self, ctx: &Context<'_>) -> Result<Vec<Design>> {
         let library = Session::of(ctx).library().await?;
         Ok(library.designs.keys().filter_map(|id| Design::find(&library, id)).collect())

@@ -29,53 +29,53 @@ const COLUMNS: [&str; 12] = [
     "simulated",
 ];
 
-/// Picks out a part of the display history.
+/// Selects a part of the display history. An entry must match all the fields that are given.
 #[derive(Default, InputObject)]
 pub struct DisplayFilter {
-    /// Only this ESL's, also if it has left the store.
+    /// Only the entries of this ESL, even if it has left the store.
     barcode: Option<String>,
-    /// Only what was drawn for this item.
+    /// Only the entries whose image was drawn for this item.
     item_id: Option<ID>,
-    /// Only what was shown at this moment. It takes the place of `from` and `until`.
+    /// Only the entries that were on the screen at this moment. Do not combine it with `from` or `until`.
     at: Option<DateTime>,
-    /// Only what was still shown then, or later.
+    /// Only the entries that were still on the screen at this moment or later.
     from: Option<DateTime>,
-    /// Only what was shown by then.
+    /// Only the entries that first appeared at this moment or earlier.
     until: Option<DateTime>,
 }
 
-/// What one page showed from a receipt until the next.
+/// An entry of the display history: what one page of an ESL showed, from one receipt until the next.
 #[derive(SimpleObject)]
 pub struct Showing {
     barcode: String,
     page: u8,
-    /// When the receipt was stored.
+    /// When the server stored the receipt that confirmed this image.
     shown_at: DateTime,
-    /// Null while it lasts.
+    /// When this entry ended. Null while the page still shows it.
     until: Option<DateTime>,
-    /// False from when an ESL lost its images or left the store. Nothing more is known then.
+    /// False if the ESL lost its images or left the store at `shownAt`. The server does not know what it showed then.
     is_known: bool,
-    /// When the change was made that it was drawn for.
+    /// When the change was made that caused this image.
     changed_at: Option<DateTime>,
-    /// Null for a blank page.
+    /// What drew the image. Null for a blank page.
     source: Option<ImageSource>,
-    /// Of the design or the ECC model.
+    /// The id of the design or ECC model from which the image was drawn.
     design_id: Option<ID>,
-    /// Of the same.
+    /// The version of the design or ECC model from which the image was drawn.
     design_version: Option<i64>,
-    /// As in `EslImage`.
+    /// The hash of the image's pixels, as in `EslImage.hash`.
     image_hash: Option<String>,
-    /// The link's items, with the prices that it was drawn from.
+    /// The link's items, with the prices from which the image was drawn.
     items: Vec<ShownItem>,
-    /// The receipt came from the simulator, and proves nothing of real glass.
+    /// True if the receipt came from the simulator. Such an entry proves nothing about a real ESL.
     simulated: bool,
 }
 
-/// An item as a label was drawn for it.
+/// An item and its price, at the time when a label was drawn.
 #[derive(SimpleObject)]
 struct ShownItem {
     item_id: ID,
-    /// What the shopper then paid. Null if it had no price.
+    /// The price that a shopper paid at that time. Null if the item had no price.
     price: Option<Decimal>,
 }
 
@@ -155,7 +155,8 @@ impl ShowingConnection {
 
 #[ComplexObject]
 impl ShowingConnection {
-    /// This page as CSV, with a line for each item. Only the first page has the header, so pages can be joined.
+    /// This result page as CSV, with one line for each item. Only the first result page has the header line, so you can
+    /// join the pages into one file.
     async fn csv(&self) -> Result<String> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         let header = self.is_first.then(|| COLUMNS.map(str::to_owned));

@@ -15,21 +15,24 @@ use super::scalars::{DateTime, Json};
 use crate::fault::{Result, in_input, nullable};
 use crate::session::Session;
 
-/// Work on a design that no ESL shows. It need not be valid yet.
+/// Saved work on a design that is not published. No ESL shows a draft, and it does not have to be valid yet.
 #[derive(SimpleObject)]
 pub struct Draft {
-    /// That of its design, which need not be published yet.
+    /// The id of the draft's design. That design does not have to be published yet.
     id: ID,
     document: Json,
+    /// The ESL types that the design is meant for.
     esl_type_ids: Vec<ID>,
+    /// The name of the key that last saved the draft.
     author: String,
-    /// When it was last saved.
+    /// When the draft was last saved.
     saved_at: DateTime,
 }
 
+/// The result of saving a draft.
 #[derive(SimpleObject)]
 struct DraftPayload {
-    /// Null if it was refused.
+    /// The saved draft. Null if the request was refused.
     draft: Option<Draft>,
     user_errors: Vec<UserError>,
 }
@@ -52,12 +55,16 @@ pub struct DraftQueries;
 
 #[Object]
 impl DraftQueries {
-    /// Null if the design has none.
-    async fn draft(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Draft>> {
+    /// Finds the draft of a design. Null if the design has no draft.
+    async fn draft(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the design.")] id: ID,
+    ) -> Option<Result<Draft>> {
         nullable(async { Draft::find(Session::of(ctx).tenant(Action::Read)?, &DesignId::parse(id)?).await }).await
     }
 
-    /// In the order of their ids.
+    /// All drafts of designs, in the order of their ids.
     async fn drafts(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Draft>> {
         let tenant = Session::of(ctx).tenant(Action::Read)?;
         let (first, after) = page::<String>(first, after)?;
@@ -72,8 +79,12 @@ pub struct DraftMutations;
 
 #[Object]
 impl DraftMutations {
-    /// Saves a design's one draft. Publishing the same document deletes it.
-    async fn draft_set(&self, ctx: &Context<'_>, input: DesignInput) -> Result<DraftPayload> {
+    /// Saves the draft of a design, and replaces any earlier draft. Publishing the same document deletes the draft.
+    async fn draft_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The unfinished design to save.")] input: DesignInput,
+    ) -> Result<DraftPayload> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Administer)?;
         let save = in_input(async {
@@ -94,8 +105,12 @@ impl DraftMutations {
         attempt(save).await.map(|(draft, user_errors)| DraftPayload { draft, user_errors })
     }
 
-    /// Throws a draft away.
-    async fn draft_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes the draft of a design. The published design does not change.
+    async fn draft_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the design whose draft is deleted.")] id: ID,
+    ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         deletion(id, DesignId::parse, async |id| tenant.delete_draft(&id).await).await
     }

@@ -25,43 +25,47 @@ use crate::session::Session;
 
 pub struct EccModel(Arc<Library>, Arc<ecc::EccModel>);
 
-/// What the projector makes of an active link on a type that has an ECC model.
+/// A link in the form that ECC, the older rendering system, uses. The server computes it from an active link whose ESL
+/// type has an ECC model.
 #[derive(SimpleObject)]
 pub struct EccLink {
-    /// That of the ESL's type.
+    /// The ECC model that is assigned to the ESL's type.
     model: EccModel,
     barcode: String,
     esl_type_id: ID,
-    /// With their facings.
+    /// The link's items, with their facings.
     items: Vec<LinkedItem>,
-    /// It has more than one item.
+    /// True if the link has more than one item.
     is_multi_item: bool,
-    /// The link's.
+    /// The link's `location`.
     location: Option<String>,
-    /// The link's over the model's.
+    /// The model's parameters together with the link's. For the same key, the link's value wins.
     parameters: Json<Properties>,
-    /// Of its image, in degrees clockwise: the link's hint or the model's, if the image then fills the panel.
+    /// The rotation of the ECC image, in degrees clockwise. It is the link's `rotation` hint or the model's rotation,
+    /// if the image then fills the screen.
     rotation: i32,
 }
 
 /// A new ECC model, or a change to one.
 #[derive(InputObject)]
 struct EccModelInput {
+    /// The id of the model, which you choose. Use an existing id to change that model.
     id: ID,
-    /// No other model may have one of them.
+    /// The ESL types that this model draws. A type can have only one model.
     esl_type_ids: Vec<ID>,
-    /// In the design format. It reads its parameters as params.KEY, and may name uploaded fonts and pictures.
+    /// The layout, in the design format. It reads parameters as `params.KEY`, and may use uploaded fonts and pictures.
     document: Json,
-    /// Replaces the model's.
+    /// Default values for `params.KEY`. They replace all the model's current parameters.
     parameters: MaybeUndefined<Json>,
-    /// Degrees clockwise: 0, 90, 180 or 270.
+    /// The rotation of the model's images, in degrees clockwise: 0, 90, 180 or 270.
     #[graphql(default)]
     rotation: i32,
 }
 
+/// The result of creating or changing an ECC model.
 #[derive(SimpleObject)]
 struct EccModelPayload {
-    /// Null if it was refused.
+    /// The model after the change. Null if the request was refused.
     ecc_model: Option<EccModel>,
     user_errors: Vec<UserError>,
 }
@@ -97,17 +101,20 @@ impl EccLink {
     }
 }
 
-/// The legacy system's template for some ESL types.
+/// A template of ECC, the older rendering system. ECC draws all ESLs of one type with the same model.
 #[Object]
 impl EccModel {
+    /// The id that the model was created with. It is unique within the tenant.
     async fn id(&self) -> ID {
         self.1.id.as_str().into()
     }
 
+    /// The number of the model's current version. The first is 1.
     async fn version(&self) -> i64 {
         self.1.version
     }
 
+    /// The ESL types that this model draws.
     async fn esl_types(&self) -> Vec<EslType> {
         self.1.esl_types.iter().filter_map(|id| EslType::find(&self.0, id)).collect()
     }
@@ -116,12 +123,12 @@ impl EccModel {
         self.1.document.value().into()
     }
 
-    /// A link's own lie over them.
+    /// Default values for `params.KEY`. A link's own parameters override them.
     async fn parameters(&self) -> Json<Properties> {
         self.1.parameters.clone().into()
     }
 
-    /// Degrees clockwise.
+    /// The rotation of the model's images, in degrees clockwise.
     async fn rotation(&self) -> i32 {
         self.1.rotation.degrees()
     }
@@ -132,12 +139,16 @@ pub struct EccQueries;
 
 #[Object]
 impl EccQueries {
-    /// Null if there is none with this id.
-    async fn ecc_model(&self, ctx: &Context<'_>, id: ID) -> Option<Result<EccModel>> {
+    /// Finds an ECC model by its id. Null if there is none.
+    async fn ecc_model(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the ECC model.")] id: ID,
+    ) -> Option<Result<EccModel>> {
         nullable(async { Ok(EccModel::find(&Session::of(ctx).library().await?, &EccModelId::known(id))) }).await
     }
 
-    /// In the order of their ids.
+    /// All ECC models, in the order of their ids.
     async fn ecc_models(&self, ctx: &Context<'_>) -> Result<Vec<EccModel>> {
         Ok(EccModel::all(&Session::of(ctx).library().await?).collect())
     }
@@ -148,8 +159,12 @@ pub struct EccMutations;
 
 #[Object]
 impl EccMutations {
-    /// Creates a model or changes one, and assigns it to these types and no others.
-    async fn ecc_model_set(&self, ctx: &Context<'_>, input: EccModelInput) -> Result<EccModelPayload> {
+    /// Creates or changes an ECC model, and assigns it to exactly the given ESL types.
+    async fn ecc_model_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The model to create or change.")] input: EccModelInput,
+    ) -> Result<EccModelPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = in_input(async {
             let id = EccModelId::parse(input.id).at("id")?;
@@ -170,8 +185,12 @@ impl EccMutations {
         attempt(set).await.map(|(model, user_errors)| EccModelPayload { ecc_model: model.flatten(), user_errors })
     }
 
-    /// One that is assigned to a type is refused as IN_USE.
-    async fn ecc_model_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes an ECC model. A model that is assigned to an ESL type is refused with IN_USE.
+    async fn ecc_model_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the ECC model to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         deletion(id, EccModelId::parse, async |id| tenant.delete_ecc_model(&id).await).await
     }

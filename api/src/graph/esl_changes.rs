@@ -12,16 +12,17 @@ use super::payloads::{BatchPayload, batch, rows};
 use crate::fault::Result;
 use crate::session::Session;
 
-/// An ESL, and the one that takes its place.
+/// An ESL that is being replaced, and the ESL that takes its place.
 #[derive(InputObject)]
 struct ReplacementInput {
-    /// Of the one that is linked now.
+    /// The barcode of the old ESL, which has the link now.
     barcode: String,
-    /// Of one that has no link.
+    /// The barcode of the new ESL. It must not have a link.
     new_barcode: String,
-    /// The new one's, if it is not known yet and its barcode does not tell.
+    /// The type of the new ESL. Required if the server does not know that ESL yet, and cannot read the type from its
+    /// barcode.
     esl_type_id: Option<ID>,
-    /// Takes the new one from another store.
+    /// Allows the new ESL to be taken from another store.
     #[graphql(name = "move", default)]
     take_from_other_store: bool,
 }
@@ -42,12 +43,13 @@ pub struct EslMutations;
 
 #[Object]
 impl EslMutations {
-    /// Hands each link, with its id, and its place on the shelf to another ESL. The old one is blanked.
+    /// Replaces ESLs with other devices. The new ESL gets the old one's link, with the same id, and its place on the
+    /// shelf. The old ESL is blanked.
     async fn esls_replace(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(desc = "One row for each ESL.")] replacements: Vec<ReplacementInput>,
+        #[graphql(desc = "One row for each ESL that is replaced.")] replacements: Vec<ReplacementInput>,
     ) -> Result<LinksPayload> {
         let session = Session::of(ctx);
         LinksPayload::of(session, &store_id, "replacements", async |store| {
@@ -59,8 +61,13 @@ impl EslMutations {
         .await
     }
 
-    /// Unlinks the ESLs and takes them out of the store. Each is blanked if it can still be reached.
-    async fn esls_retire(&self, ctx: &Context<'_>, store_id: ID, barcodes: Vec<String>) -> Result<BatchPayload> {
+    /// Unlinks ESLs and removes them from the store. Each ESL is blanked if it can still be reached.
+    async fn esls_retire(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "The ESLs to remove.")] barcodes: Vec<String>,
+    ) -> Result<BatchPayload> {
         let session = Session::of(ctx);
         let retire = async {
             let store = session.store(Action::Link, &store_id).await?;

@@ -14,15 +14,15 @@ use crate::fault::{Result, nullable};
 use crate::http::signed_url;
 use crate::session::Session;
 
-/// What has drawn an image.
+/// What drew an image.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "labels::ImageSource")]
 pub enum ImageSource {
     /// A published design.
     Studio,
-    /// An ECC model.
+    /// An ECC model, which is a template of the older rendering system.
     Ecc,
-    /// The built-in layout.
+    /// The server's built-in layout, which is used when no design and no ECC model can be used.
     Fallback,
 }
 
@@ -83,7 +83,7 @@ impl EslImage {
     }
 }
 
-/// One page's pixels, the way up that a shopper sees them.
+/// The image of one page of an ESL, oriented as a shopper sees it.
 #[Object]
 impl EslImage {
     async fn page(&self) -> usize {
@@ -98,42 +98,44 @@ impl EslImage {
         self.image.height
     }
 
-    /// Degrees clockwise, which are added to the type's `displayRotation`.
+    /// The image's rotation, in degrees clockwise. It is added to the ESL type's `displayRotation`.
     async fn rotation(&self) -> i32 {
         self.image.rotation.degrees()
     }
 
-    /// What has drawn it.
+    /// What drew this image.
     async fn source(&self) -> ImageSource {
         self.image.source.into()
     }
 
-    /// Two images with the same hash have the same pixels.
+    /// A hash of the pixels. Two images with the same hash have the same pixels.
     async fn hash(&self) -> String {
         self.image.hash.to_string()
     }
 
-    /// Relative to the server, and signed, so that it needs no key. It answers until the page gets other pixels.
+    /// The address of the PNG, relative to the server. It is signed, so it needs no key. It works until the page gets
+    /// different pixels.
     async fn url(&self, ctx: &Context<'_>) -> String {
         self.signed_url(ctx)
     }
 
-    /// In base64.
+    /// The image, as a PNG in base64.
     async fn png(&self) -> String {
         STANDARD.encode(&self.png)
     }
 
-    /// The same page's Studio image, if it has one.
+    /// The image that the Studio track drew for the same page. Null if there is none.
     async fn studio(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
         nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(labels::ImageSource::Studio))).await
     }
 
-    /// The same page's ECC image, if it has one.
+    /// The image that the ECC track drew for the same page. Null if there is none.
     async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
         nullable(Self::find(ctx, &self.store, &self.esl, self.number, Some(labels::ImageSource::Ecc))).await
     }
 
-    /// Starts at 1, and rises by one whenever the merged image's pixels or rotation change.
+    /// Counts the changes of this page. It starts at 1, and rises by one whenever the final image gets different pixels
+    /// or a different rotation.
     async fn revision(&self) -> u32 {
         self.revision
     }

@@ -14,23 +14,24 @@ use crate::edges::{EslCount, EslsOfStore};
 use crate::fault::Result;
 use crate::session::Session;
 
-/// Picks out ESLs.
+/// Selects ESLs. An ESL must match all the fields that are given.
 #[derive(Default, InputObject)]
 pub struct EslFilter {
-    /// With any problem but GATEWAY_QUIET, or with none.
+    /// True selects the ESLs that have a problem, and false those that have none. GATEWAY_QUIET does not count.
     has_problems: Option<bool>,
-    /// With the problem of this code.
+    /// Only the ESLs that have the problem with this code, such as PRICE_MISSING.
     problem: Option<String>,
+    /// Only the ESLs of this type.
     esl_type_id: Option<ID>,
-    /// For which the evaluator has chosen this design.
+    /// Only the ESLs for which this design is chosen.
     design_id: Option<ID>,
-    /// Placed on this very asset.
+    /// Only the ESLs that are placed directly on this asset.
     asset_id: Option<ID>,
-    /// In this department.
+    /// Only the ESLs in this department.
     department: Option<String>,
-    /// With a link, active or not, or without one.
+    /// True selects the ESLs that have a link, active or not. False selects those that have none.
     linked: Option<bool>,
-    /// Part of the barcode, or what finds one of its items in `Store.items`.
+    /// Only the ESLs whose barcode contains this text, or that have an item which `Store.items` finds with this search.
     search: Option<String>,
 }
 
@@ -91,7 +92,7 @@ impl EslConnection {
         Session::of(ctx).edges.get(&self.of.0, EslCount { filter: self.of.1.clone() }, ()).await
     }
 
-    /// Give it to `eslUpdated` as `after`, to hear of everything in this store since this read.
+    /// Give this to `eslUpdated` as `after`, to receive every change in this store since this list was read.
     async fn event_cursor(&self) -> String {
         self.of.0.event_cursor().to_string()
     }

@@ -27,26 +27,26 @@ pub struct Esl {
     pub record: Arc<EslRecord>,
 }
 
-/// How far an ESL's last change has got.
+/// How far the last change has progressed towards an ESL's screen.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "esls::EslState")]
 pub enum EslState {
-    /// A change was accepted, and its images are still to be made.
+    /// A change was accepted, and the server has not drawn the new images yet.
     Updating,
-    /// Its images are made, and it has not acknowledged them yet.
+    /// The images are drawn, and the ESL has not acknowledged them yet.
     Waiting,
-    /// It has acknowledged its present images, or has never had any.
+    /// The ESL has acknowledged its current images, or has never had any.
     Ok,
-    /// The last attempt to send to it failed. It is tried again.
+    /// The last attempt to send an image to the ESL failed. The server will try again.
     Failed,
 }
 
-/// Something that a person must put right.
+/// Something about an ESL that a person must correct, such as a missing price or a low battery.
 #[derive(SimpleObject)]
 pub struct Problem {
-    /// Stable, such as NO_DESIGN, PRICE_MISSING or DOES_NOT_FIT.
+    /// A stable name for the problem, such as NO_DESIGN, PRICE_MISSING or DOES_NOT_FIT.
     code: &'static str,
-    /// The cause, and what to do.
+    /// Tells a person the cause of the problem, and how to correct it.
     message: String,
 }
 
@@ -72,10 +72,10 @@ impl Esl {
     }
 }
 
-/// An electronic shelf label.
+/// An electronic shelf label: a small device with a screen, which shows a product's price on a shelf.
 #[Object]
 impl Esl {
-    /// t/{tenant}/s/{store}/esls/{barcode}
+    /// The global id, in the form `t/{tenant}/s/{store}/esls/{barcode}`.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "esls", &self.record.esl.barcode)
     }
@@ -88,84 +88,85 @@ impl Esl {
         Store(self.store.clone())
     }
 
-    /// Its kind of panel.
+    /// The kind of device, which gives the screen's size and colours.
     #[graphql(name = "type")]
     async fn esl_type(&self, ctx: &Context<'_>) -> Result<EslType> {
         let library = Session::of(ctx).edges.library().await?;
         library.esl_type(&self.record.esl.esl_type).cloned().map(EslType).map_err(Fault::internal)
     }
 
-    /// As it was given with its link.
+    /// The department that was given when the ESL was linked. It is free text.
     async fn department(&self) -> Option<&str> {
         self.record.esl.details.department.as_deref()
     }
 
-    /// What it hangs on.
+    /// The shelf or other asset on which the ESL is placed. Null if it is not placed.
     async fn asset(&self, ctx: &Context<'_>) -> Option<Result<Asset>> {
         nullable(Asset::find(ctx, &self.store, self.record.esl.details.asset.clone()?)).await
     }
 
-    /// Its place among the ESLs on its asset.
+    /// Orders this ESL among the ESLs on the same asset.
     async fn position(&self) -> Option<i32> {
         self.record.esl.details.position
     }
 
-    /// Null if it has none, and is blank.
+    /// The link that says which items this ESL shows. Null if it has no link, and is therefore blank.
     async fn link(&self) -> Option<Link> {
         Some(Link::new(&self.store, self.record.link.clone()?, Some(self.record.clone())))
     }
 
-    /// The merged image that a page is to show. Null for a page that is to be blank.
+    /// The final image that a page must show. The screen may still show an older one: see `state`. Null if the page
+    /// must be blank.
     async fn image(&self, ctx: &Context<'_>, #[graphql(default)] page: i32) -> Option<Result<EslImage>> {
         nullable(EslImage::find(ctx, &self.store, &self.record, page.try_into().ok()?, None)).await
     }
 
-    /// How far its last change has got.
+    /// How far the last change has progressed towards the screen.
     async fn state(&self) -> EslState {
         self.record.state.into()
     }
 
-    /// When it last acknowledged a frame.
+    /// When the ESL last confirmed that it shows an image. Null if it never has.
     async fn acknowledged_at(&self) -> Option<DateTime> {
         self.record.delivery.acknowledged_at.map(Into::into)
     }
 
-    /// Why the last attempt to send failed, if that is known.
+    /// Why the last attempt to send an image failed, if that is known.
     async fn failure(&self) -> Option<&str> {
         self.record.delivery.failure_detail()
     }
 
-    /// As its gateway last reported.
+    /// Whether the battery is low, as a gateway last reported. Null if that was never reported.
     async fn battery_low(&self) -> Option<bool> {
         self.record.esl.details.battery_low
     }
 
-    /// As its gateway last reported.
+    /// When a gateway last heard this ESL by radio. Null if that was never reported.
     async fn last_seen_at(&self) -> Option<DateTime> {
         self.record.esl.details.last_seen_at.map(Into::into)
     }
 
-    /// As its gateway last reported.
+    /// The battery's voltage, as a gateway last reported. Null if that was never reported.
     async fn battery_millivolts(&self) -> Option<i32> {
         self.record.esl.details.battery_millivolts
     }
 
-    /// As its gateway last reported.
+    /// The strength of the radio signal, as a gateway last reported. Null if that was never reported.
     async fn signal_dbm(&self) -> Option<i32> {
         self.record.esl.details.signal_dbm
     }
 
-    /// The gateway that saw it last, and that gets its frames. Null if any may.
+    /// The gateway that heard this ESL last, and that therefore gets its frames. Null if any gateway may claim them.
     async fn gateway_id(&self) -> Option<ID> {
         self.record.esl.details.gateway.as_ref().map(Into::into)
     }
 
-    /// Other numbers that are printed on it. Each will do wherever its barcode is asked for.
+    /// Other numbers that are printed on the ESL. You can give one of them wherever the API asks for the barcode.
     async fn aliases(&self) -> Vec<&str> {
         self.record.esl.details.aliases.iter().map(Barcode::as_str).collect()
     }
 
-    /// What a person must put right. Each goes away with its cause.
+    /// What a person must correct for this ESL. A problem disappears when its cause ends.
     async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
         let edges = &Session::of(ctx).edges;
         let mut problems = Vec::from_iter(self.record.label.problems.iter().map(Into::into));
@@ -186,16 +187,16 @@ impl Esl {
         Ok(problems)
     }
 
-    /// Why it gets the design that it gets, worked out now. Null if it has no active link.
+    /// Explains how the ESL's design is chosen, by evaluating the scenarios now. Null if the ESL has no active link.
     async fn why(&self, ctx: &Context<'_>) -> Option<Result<Explanation>> {
         nullable(Explanation::of(ctx, &self.store, &self.record.esl.barcode)).await
     }
 
-    /// What the store's outside renderer is to draw for it. Null if nothing.
+    /// What the store's outside renderer must draw for this ESL. Null if there is nothing to draw.
     async fn render_request(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "The renderer's.")] track: RenderSystem,
+        #[graphql(desc = "The track that the outside renderer draws.")] track: RenderSystem,
     ) -> Option<Result<RenderRequest>> {
         nullable(RenderRequest::find(ctx, &self.store, &self.record.esl.barcode, track.into())).await
     }

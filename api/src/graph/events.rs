@@ -22,7 +22,7 @@ struct EslEvent(Event);
 struct LinkEvent(Event);
 struct RenderEvent(Event, links::RenderSystem);
 
-/// An ESL has changed.
+/// Says that an ESL's link, images or state have changed.
 #[Object]
 impl EslEvent {
     async fn cursor(&self) -> String {
@@ -37,13 +37,13 @@ impl EslEvent {
         self.0.row.esl.esl.barcode.as_str()
     }
 
-    /// Null if it has left the store.
+    /// The ESL after the change. Null if it has left the store.
     async fn esl(&self) -> Option<Esl> {
         (!self.0.row.esl.removed).then(|| Esl::new(&self.0.store, self.0.row.esl.clone()))
     }
 }
 
-/// A link has changed.
+/// Says that a link was created, changed or deleted.
 #[Object]
 impl LinkEvent {
     async fn cursor(&self) -> String {
@@ -54,13 +54,13 @@ impl LinkEvent {
         self.0.store.store.settings.id.as_str().into()
     }
 
-    /// Who has changed what.
+    /// The entry of the link's history, which says who changed what.
     async fn change(&self) -> Result<LinkChange> {
         Ok(LinkChange(self.0.store.clone(), self.0.row.change.clone().ok_or(Fault::Internal)?))
     }
 }
 
-/// What an outside renderer is to draw for an ESL has changed.
+/// Says that an outside renderer has something new to draw for an ESL, or nothing any more.
 #[Object]
 impl RenderEvent {
     async fn cursor(&self) -> String {
@@ -79,7 +79,7 @@ impl RenderEvent {
         self.0.row.provenance.sla.map(Into::into)
     }
 
-    /// As it is now. Null if there is nothing to draw any more.
+    /// What the renderer must draw now. Null if there is nothing to draw any more.
     async fn request(&self, ctx: &Context<'_>) -> Option<Result<RenderRequest>> {
         nullable(RenderRequest::find(ctx, &self.0.store, &self.0.row.esl.esl.barcode, self.1)).await
     }
@@ -113,36 +113,50 @@ pub struct Subscriptions;
 
 #[async_graphql::Subscription]
 impl Subscriptions {
-    /// An ESL as it is after a change to its link, images or state. Changes close together may arrive as one,
-    /// and the last always arrives.
+    /// Sends an ESL after each change to its link, images or state. Changes that are close in time may arrive as one
+    /// event, but the last state always arrives.
     async fn esl_updated(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Leave it out for every store that the key covers.")] store_id: Option<ID>,
-        barcode: Option<String>,
-        #[graphql(desc = "A cursor to go on from, with no gap. One that cannot be resumed is CURSOR_EXPIRED.")]
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
+        store_id: Option<ID>,
+        #[graphql(desc = "Only the events of the ESL with this barcode.")] barcode: Option<String>,
+        #[graphql(
+            desc = "The `cursor` of an event, or a list's `eventCursor`, to continue from. A cursor that can no \
+                    longer be used gives CURSOR_EXPIRED. Leave it out to start now."
+        )]
         after: Option<String>,
     ) -> Result<impl Stream<Item = Result<EslEvent>> + use<>> {
         Ok(follow(Session::of(ctx), Topic::Esls, store_id, barcode, after).await?.map_ok(EslEvent))
     }
 
-    /// Every change to a link, each by itself, in the order of its store. It takes an `eventCursor` too.
+    /// Sends every change to a link as a separate event. The events of one store arrive in order.
     async fn link_updated(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Leave it out for every store that the key covers.")] store_id: Option<ID>,
-        barcode: Option<String>,
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
+        store_id: Option<ID>,
+        #[graphql(desc = "Only the events of the ESL with this barcode.")] barcode: Option<String>,
+        #[graphql(
+            desc = "The `cursor` of an event, or a list's `eventCursor`, to continue from. Leave it out to start \
+                    now."
+        )]
         after: Option<String>,
     ) -> Result<impl Stream<Item = Result<LinkEvent>> + use<>> {
         Ok(follow(Session::of(ctx), Topic::Links, store_id, barcode, after).await?.map_ok(LinkEvent))
     }
 
-    /// For an outside renderer. Without `after`, it starts with every ESL that has ever had a request.
+    /// Tells an outside renderer which ESLs it must draw.
     async fn render_requested(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "The renderer's.")] track: RenderSystem,
-        #[graphql(desc = "Leave it out for every store that the key covers.")] store_id: Option<ID>,
+        #[graphql(desc = "The track that the outside renderer draws.")] track: RenderSystem,
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
+        store_id: Option<ID>,
+        #[graphql(
+            desc = "The `cursor` of an event to continue from. Without it, the stream starts with every ESL that has \
+                    ever had a request."
+        )]
         after: Option<String>,
     ) -> Result<impl Stream<Item = Result<RenderEvent>> + use<>> {
         let session = Session::of(ctx);
@@ -152,8 +166,12 @@ impl Subscriptions {
         Ok(events.map_ok(move |event| RenderEvent(event, track)))
     }
 
-    /// The job as it is now, and then after each step until it ends.
-    async fn job_updated(&self, ctx: &Context<'_>, id: ID) -> Result<impl Stream<Item = Result<Job>> + use<>> {
+    /// Sends the job's current state, and then its new state after each step, until the job ends.
+    async fn job_updated(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the job to follow.")] id: ID,
+    ) -> Result<impl Stream<Item = Result<Job>> + use<>> {
         let session = Session::of(ctx);
         let watch = session.caller.tenant.watch_job(Job::named(session, &id).await?.0.key);
         Ok(stream::unfold(Some(watch), next_state))

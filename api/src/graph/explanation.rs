@@ -16,46 +16,46 @@ use crate::edges::SnapshotOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
 
-/// How the evaluator comes to a link's design.
+/// Explains how the design of a link is chosen.
 #[derive(SimpleObject)]
 pub struct Explanation {
-    /// In one sentence.
+    /// The result, in one sentence for a person.
     summary: String,
-    /// Null if there is none, so that the ESL shows its ECC image or the built-in layout.
+    /// The chosen design. Null if there is none: the ESL then shows its ECC image or the built-in layout.
     design: Option<Design>,
-    /// Every scenario, in the order of the walk, each before its children.
+    /// The result for every scenario of the pack, in the order of evaluation. Each scenario comes before its children.
     steps: Vec<ScenarioStep>,
 }
 
-/// What came of one scenario.
+/// The result of evaluating one scenario for a link.
 #[derive(SimpleObject)]
 struct ScenarioStep {
-    /// The node of the tree.
+    /// The scenario that this step is about.
     scenario: Scenario,
-    /// How many scenarios are above it.
+    /// How many scenarios are above this one in the tree. A root has 0.
     depth: usize,
-    /// What came of it.
+    /// Whether the scenario was chosen, or why it was not.
     outcome: ScenarioOutcome,
-    /// For FAILED: why.
+    /// Why the condition could not be evaluated. Null unless the outcome is FAILED.
     message: Option<String>,
 }
 
-/// What can come of a scenario.
+/// Whether a scenario was chosen for a link, or why it was not.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 enum ScenarioOutcome {
-    /// Its design is the one.
+    /// This scenario chose the design.
     Chosen,
-    /// It matched, and a scenario under it was chosen.
+    /// This scenario matched, and a scenario under it chose the design.
     Entered,
-    /// It matched, but has no design for the ESL's type.
+    /// This scenario matched, but has no design for the ESL's type.
     NoDesign,
-    /// Its condition is false, or names something that is missing.
+    /// The condition is false, or it reads a value that is missing.
     ConditionFalse,
-    /// Its condition failed, and so counts as false.
+    /// The condition could not be evaluated, so it counts as false.
     Failed,
-    /// The store's clock is outside its validity.
+    /// The store's local time is outside the scenario's period of validity.
     NotValid,
-    /// The walk had ended before it, or never went under its parent.
+    /// This scenario was not evaluated, because an earlier one was chosen or its parent did not match.
     NotReached,
 }
 

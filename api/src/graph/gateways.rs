@@ -20,45 +20,49 @@ use super::reports::calling;
 use crate::fault::{Fault, Result};
 use crate::session::Session;
 
-/// A frame on lease. The gateway must withdraw it if the lease ends before the frame is on the glass.
+/// One attempt to deliver a frame, which is the image for one page of an ESL. The frame is reserved for the gateway
+/// until the lease ends. If the ESL does not show it by then, the gateway must stop sending it.
 #[derive(SimpleObject)]
 struct Transmission {
+    /// Identifies this attempt in `transmissionsRenew` and `transmissionsAcknowledge`.
     id: ID,
     barcode: String,
     page: u8,
-    /// Higher with each frame that is handed out for this ESL. Drop one that is lower than the page's last.
+    /// Rises with each frame that is claimed for this ESL. Drop a frame whose number is lower than that of the last
+    /// frame for the same page.
     sequence: u32,
-    /// In base64, and already turned for the panel. An all-white one blanks the page.
+    /// The frame, as a PNG in base64. It is already rotated for the screen. An all-white image blanks the page.
     png: String,
 }
 
+/// The work that a gateway has claimed.
 #[derive(SimpleObject)]
 struct TransmissionsPayload {
-    /// In the order in which they should be sent.
+    /// The claimed frames, in the order in which the gateway should send them.
     transmissions: Vec<Transmission>,
-    /// Of the kinds that were asked for. Each is handed out once, and needs no receipt.
+    /// The waiting commands of the kinds that the gateway asked for. Each is given out only once, and needs no receipt.
     commands: Vec<Command>,
     user_errors: Vec<UserError>,
 }
 
-/// What came of a transmission.
+/// The result of a transmission.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::delivery::Outcome")]
 enum Outcome {
-    /// The ESL itself has confirmed the frame.
+    /// The ESL itself has confirmed that it shows the frame.
     Shown,
-    /// The gateway has given up. It is tried again.
+    /// The gateway has stopped trying to send the frame. The server will offer it again.
     Failed,
 }
 
-/// A gateway's word on one transmission.
+/// A gateway's report of the result of one transmission.
 #[derive(InputObject)]
 struct ReceiptInput {
-    /// As it was claimed.
+    /// The id that `transmissionsClaim` gave for the transmission.
     transmission_id: ID,
-    /// What came of it.
+    /// Whether the ESL shows the frame.
     outcome: Outcome,
-    /// Why it failed. It is shown as `Esl.failure`.
+    /// Why the transmission failed. The text appears as `Esl.failure`.
     detail: Option<String>,
 }
 
@@ -89,17 +93,23 @@ pub struct GatewayMutations;
 
 #[Object]
 impl GatewayMutations {
-    /// Leases frames: urgent ones first, then changed prices, then the rest. With none ready, it waits for some.
+    /// Gives a gateway frames to send, and reserves them for the time of a lease. Urgent frames come first, then
+    /// changed prices, then the rest. If no frame is ready, it can wait for one.
     #[expect(clippy::too_many_arguments, reason = "they are the field's own")]
     async fn transmissions_claim(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(default = 100, desc = "How many frames at most, and as many commands.")] max: i32,
-        #[graphql(default, desc = "How long to wait if there is nothing: at most 300.")] wait_seconds: i32,
+        #[graphql(default = 100, desc = "The largest number of frames to return. The same limit applies to commands.")]
+        max: i32,
+        #[graphql(default, desc = "How long to wait if there is nothing to send. At most 300.")] wait_seconds: i32,
         #[graphql(default = 120)] lease_seconds: i32,
-        #[graphql(desc = "With it, the frames of ESLs that another gateway saw last are left to that one.")] gateway_id: Option<ID>,
-        #[graphql(default, desc = "The kinds of command that this gateway can carry out.")] commands: Vec<CommandKind>,
+        #[graphql(
+            desc = "The gateway's own id, for a store with several gateways. With it, the gateway gets no frames for \
+                    ESLs that another gateway heard last."
+        )]
+        gateway_id: Option<ID>,
+        #[graphql(default, desc = "The kinds of command that this gateway can perform.")] commands: Vec<CommandKind>,
     ) -> Result<TransmissionsPayload> {
         let session = Session::of(ctx);
         let claim = async {
@@ -134,12 +144,13 @@ impl GatewayMutations {
         Ok(TransmissionsPayload { transmissions, commands, user_errors })
     }
 
-    /// Makes each lease end `leaseSeconds` from now. One that has ended already is LEASE_LOST.
+    /// Extends leases, so that each ends `leaseSeconds` from now. A lease that has already ended is refused with
+    /// LEASE_LOST.
     async fn transmissions_renew(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(desc = "Of the transmissions.")] ids: Vec<ID>,
+        #[graphql(desc = "The transmissions whose leases are extended.")] ids: Vec<ID>,
         #[graphql(default = 120)] lease_seconds: i32,
     ) -> Result<BatchPayload> {
         let renew = async {
@@ -152,7 +163,7 @@ impl GatewayMutations {
         batch("ids", renew).await
     }
 
-    /// A receipt may be late, and may be sent twice.
+    /// Reports the results of transmissions. A receipt may arrive late, and it is safe to send one twice.
     async fn transmissions_acknowledge(
         &self,
         ctx: &Context<'_>,

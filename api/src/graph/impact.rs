@@ -24,57 +24,58 @@ use super::survey::{EXAMPLES, survey};
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// What is to be tried in the place of what is published.
+/// Unpublished scenarios or designs, to compare with the published ones.
 #[derive(InputObject)]
 struct ImpactInput {
-    /// A whole pack.
+    /// The root scenarios of a whole pack, to try instead of the published pack.
     scenarios: Option<Vec<ScenarioInput>>,
-    /// New designs, or new versions.
+    /// New designs, or new versions of published designs.
     #[graphql(default)]
     designs: Vec<DesignInput>,
-    /// Leave it out for every store that the key covers.
+    /// The stores whose links are tried. Leave it out for every store that the key can access.
     store_ids: Option<Vec<ID>>,
-    /// The moment for which offers and scenarios are worked out. Now, if left out.
+    /// The moment for which offers and scenarios are evaluated. The default is now.
     at: Option<DateTime>,
 }
 
-/// What would change among some of the links. Add up the pages for the whole.
+/// What would change if the scenarios or designs were published. One result page covers only some of the links, so add
+/// up all pages for the totals.
 #[derive(Default, SimpleObject)]
 struct Impact {
-    /// How many were tried.
+    /// The number of links that this result page covers.
     links: usize,
-    /// ESLs that would be sent another image.
+    /// The number of ESLs that would be sent a different image.
     changed: usize,
-    /// ESLs that would get another design.
+    /// The number of ESLs that would get a different design.
     redesigned: usize,
-    /// ESLs that would get a problem which they would not have otherwise.
+    /// The number of ESLs that would get a new problem.
     troubled: usize,
-    /// The same, by code.
+    /// The number of ESLs that would get a new problem, for each problem code.
     problems: Vec<ProblemCount>,
-    /// The rules and expressions that would newly fail: up to 100 different failures.
+    /// The conditions and expressions that would start to fail. It lists up to 100 different failures.
     failed_rules: Vec<RuleFailure>,
-    /// Up to 100 of the ESLs that would get a problem.
+    /// Up to 100 of the ESLs that would get a new problem.
     troubled_esls: Vec<TroubledEsl>,
-    /// Up to 100 of the ESLs that would change.
+    /// Up to 100 of the ESLs that would be sent a different image.
     changed_esls: Vec<Esl>,
     page_info: PageInfo,
     user_errors: Vec<UserError>,
 }
 
-/// One way in which a rule would fail.
+/// One way in which a condition or an expression would fail.
 #[derive(SimpleObject)]
 struct RuleFailure {
-    /// It names the scenario or the element.
+    /// Describes the failure, and names the scenario or the design's element.
     message: String,
-    /// For how many ESLs.
+    /// The number of ESLs for which this failure would happen.
     esls: usize,
 }
 
-/// An ESL that would get a problem.
+/// An ESL that would get a new problem.
 #[derive(SimpleObject)]
 struct TroubledEsl {
     esl: Esl,
-    /// Only the new ones.
+    /// The problems that the ESL would get, and does not have with the published designs and pack.
     problems: Vec<Problem>,
 }
 
@@ -160,8 +161,14 @@ pub struct ImpactQueries;
 
 #[Object]
 impl ImpactQueries {
-    /// Draws the real links with a pack or designs that are not published, about 20,000 at a time. Nothing is stored.
-    async fn impact(&self, ctx: &Context<'_>, mut input: ImpactInput, after: Option<String>) -> Result<Impact> {
+    /// Shows what would change if a pack or designs were published. It draws the real links, about 20,000 for each
+    /// result page, and stores nothing.
+    async fn impact(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The unpublished scenarios or designs to try.")] mut input: ImpactInput,
+        after: Option<String>,
+    ) -> Result<Impact> {
         let session = Session::of(ctx);
         let present = session.library().await?;
         let renderer = session.server.renderer.clone();

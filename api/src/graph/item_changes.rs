@@ -19,46 +19,52 @@ use crate::session::Session;
 #[derive(InputObject)]
 pub struct ItemInput {
     item_id: ID,
-    /// As labels are to show it.
+    /// The product's name, as labels must show it.
     name: MaybeUndefined<String>,
-    /// The regular price.
+    /// The regular price, which applies when no offer with a price is open.
     price: MaybeUndefined<Decimal>,
-    /// The code to print. A wrong one is kept, and shows as a problem on the ESLs that would print it.
+    /// The number of the product's barcode, which labels print. An invalid GTIN is stored, and causes a problem on each
+    /// ESL that would print it.
     gtin: MaybeUndefined<String>,
-    /// Other codes that identify it to a scanner.
+    /// Other codes by which a scanner can identify the item.
     codes: MaybeUndefined<Vec<String>>,
-    /// The net content, in `unit`.
+    /// The net content: the quantity in one package, measured in `unit`.
     quantity: MaybeUndefined<Decimal>,
-    /// mg, g, kg, ml, cl, dl, l, mm, cm, m, m2, m3 or piece give a unit price. Any other is only kept.
+    /// The unit of `quantity`. The server computes a unit price for mg, g, kg, ml, cl, dl, l, mm, cm, m, m2, m3 and
+    /// piece. It only stores any other unit.
     unit: MaybeUndefined<String>,
-    /// Stands in for the one that would be worked out, until the shopper's price changes without it.
+    /// Your own unit price, which replaces the computed one. It ends when the shopper's price changes and you do not
+    /// send it again.
     unit_price: MaybeUndefined<Decimal>,
-    /// Stands in for the one that would be worked out, until the shopper's price changes without it.
+    /// Your own prior price, which replaces the one computed from the price history. It ends when the shopper's price
+    /// changes and you do not send it again.
     prior_price: MaybeUndefined<Decimal>,
-    /// Merged key by key, and null removes a key. Rules read them as item.KEY, so no key may be a field's name.
+    /// Named values such as `brand`, which are merged key by key. A null value removes its key. Conditions and designs
+    /// read them as `item.KEY`, so a key must not be the name of an item's field.
     properties: MaybeUndefined<Json>,
-    /// Replaces all the item's offers. Of those that are open, the one that started last wins.
+    /// Replaces all the item's offers. If several offers are open, the one that started last wins.
     offers: MaybeUndefined<Vec<OfferInput>>,
-    /// Adds these offers, or replaces those with their ids, and leaves the others. Not together with `offers`.
+    /// Adds these offers, or replaces the offers with the same ids. Other offers stay. Do not combine it with `offers`.
     offers_set: Option<Vec<OfferInput>>,
-    /// Removes the offers with these ids, and leaves the others. Not together with `offers`.
+    /// Removes the offers with these ids. Other offers stay. Do not combine it with `offers`.
     offers_remove: Option<Vec<ID>>,
-    /// Your own mark for this row, such as its hash. `itemTags` gives it back until something else changes the item.
+    /// Your own marker for this row, such as its hash. `itemTags` returns it until something else changes the item, so
+    /// an import can skip unchanged rows.
     tag: Option<String>,
 }
 
-/// A price or properties that lie over an item for a time.
+/// A price or properties that override the item's own values for a period of time.
 #[derive(InputObject)]
 struct OfferInput {
-    /// Unique within the item only.
+    /// The id of the offer, which you choose. It must be unique only within the item.
     id: ID,
-    /// Leave it out to leave the price alone.
+    /// The price while the offer is open. Leave it out for an offer that does not change the price.
     price: Option<Decimal>,
-    /// They lie over the item's.
+    /// Named values that override the item's properties while the offer is open.
     properties: Option<Json>,
-    /// Leave it out for an offer that is open at once.
+    /// When the offer opens. Leave it out for an offer that is open immediately.
     from: Option<StoreTime>,
-    /// The first moment at which it no longer holds.
+    /// The first moment at which the offer is no longer open. Leave it out for an offer that never ends.
     until: Option<StoreTime>,
 }
 
@@ -97,12 +103,13 @@ impl OfferInput {
     }
 }
 
+/// The result of creating or changing items.
 #[derive(SimpleObject)]
 #[graphql(complex)]
 struct ItemsPayload {
     #[graphql(flatten)]
     batch: BatchPayload,
-    /// How many of the changed rows made a new item.
+    /// How many of the changed rows created a new item.
     created: usize,
     #[graphql(skip)]
     accepted: Option<(StoreScope, Vec<ItemId>)>,
@@ -110,7 +117,7 @@ struct ItemsPayload {
 
 #[ComplexObject]
 impl ItemsPayload {
-    /// Those of the rows that were accepted, in the order of the rows. A dry run has none.
+    /// The items of the accepted rows, in the order of the rows. The list is empty for a dry run.
     async fn items(&self, ctx: &Context<'_>) -> Result<Vec<Item>> {
         let Some((store, ids)) = &self.accepted else { return Ok(Vec::new()) };
         Item::find_all(ctx, store, ids.clone()).await
@@ -122,22 +129,24 @@ pub struct ItemMutations;
 
 #[Object]
 impl ItemMutations {
-    /// Creates items, or merges the given fields into them.
+    /// Creates items, or changes the given fields of existing items. The ESLs that show a changed item are updated.
     async fn items_set(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
         #[graphql(desc = "One row for each item.")] items: Vec<ItemInput>,
         #[graphql(
-            desc = "When the rows were true. A field that was set as of a later time is kept, and reported as STALE."
+            desc = "When these values were true in your system. A field that was set with a later time is kept, and \
+                    reported as STALE."
         )]
         as_of: Option<DateTime>,
         #[graphql(
             default,
-            desc = "Accepts a price of zero, or one that changes fifty-fold. Those are otherwise PRICE_SUSPECT."
+            desc = "Accepts a price of zero, or one that changes by a factor of 50 or more. Otherwise such a row is \
+                    refused with PRICE_SUSPECT."
         )]
         force: bool,
-        #[graphql(default, desc = "Answers as it otherwise would, and writes nothing.")] dry_run: bool,
+        #[graphql(default, desc = "Checks the rows and reports the result, but changes nothing.")] dry_run: bool,
     ) -> Result<ItemsPayload> {
         let mut found = None;
         let set = async {
@@ -156,14 +165,17 @@ impl ItemMutations {
         Ok(ItemsPayload { batch, created, accepted: found.filter(|_| !dry_run).map(|store| (store, ids)) })
     }
 
-    /// Their ESLs stay linked and show no price, with the problem ITEM_MISSING, until the item is created again.
+    /// Deletes items. Their ESLs stay linked, show no price and have the problem ITEM_MISSING, until the item is
+    /// created again.
     async fn items_delete(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        item_ids: Vec<ID>,
-        #[graphql(desc = "When they were deleted. Fields that were set as of a later time are kept, and reported as \
-                          STALE. It is remembered also for an item that has not arrived yet.")]
+        #[graphql(desc = "The items to delete.")] item_ids: Vec<ID>,
+        #[graphql(
+            desc = "When the items were deleted in your system. A field that was set with a later time is kept, and \
+                    reported as STALE. The server also remembers this time for an item that it has not received yet."
+        )]
         as_of: Option<DateTime>,
     ) -> Result<BatchPayload> {
         let delete = async {

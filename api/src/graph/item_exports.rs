@@ -31,25 +31,26 @@ pub struct ItemListQueries;
 
 #[Object]
 impl ItemListQueries {
-    /// A page of `[itemId, tag]` pairs in the byte order of the ids, with "" for no tag. An empty page is the last.
-    /// While a job may still change the store, every tag is "".
+    /// Lists `[itemId, tag]` pairs, so that an import can skip unchanged rows. They are in the byte order of the ids,
+    /// and an empty list is the last page. The tag is "" if the item has none, and for every item while a job may still
+    /// change the store.
     async fn item_tags(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The store whose items are listed.")] store_id: ID,
-        #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
+        #[graphql(desc = "The last item id of the previous page. Leave it out for the first page.")] after: Option<ID>,
     ) -> Result<Json<Vec<(String, String)>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
         Ok(store.items().tags(&start(after)?, limits::MUTATION_ROWS.get()).await?.into())
     }
 
-    /// A page of items, each as the `ItemInput` that would create it: without offers laid over it, and with nothing
-    /// that is worked out. An empty page is the last.
+    /// Lists items for an export, each as the `ItemInput` that would create it. Offers are not applied, and computed
+    /// values are left out. An empty list is the last page.
     async fn item_inputs(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The store whose items are listed.")] store_id: ID,
-        #[graphql(desc = "The last id of the page before.")] after: Option<ID>,
+        #[graphql(desc = "The last item id of the previous page. Leave it out for the first page.")] after: Option<ID>,
     ) -> Result<Json<Vec<Input>>> {
         let store = Session::of(ctx).store(Action::Read, &store_id).await?;
         let page = store.items().list(&Default::default(), &start(after)?, limits::PAGE_ROWS.get()).await?;

@@ -37,27 +37,28 @@ struct Figures {
     base_unit: Option<&'static str>,
 }
 
-/// While it is open, its price and properties lie over the item's own.
+/// A price or properties that override the item's own values for a period of time. The offer is open during that
+/// period.
 #[derive(SimpleObject)]
 struct Offer {
-    /// Unique within the item only.
+    /// The id of the offer. It is unique only within the item.
     offer_id: ID,
-    /// Null if it leaves the price alone.
+    /// The price while the offer is open. Null if the offer does not change the price.
     price: Option<Decimal>,
-    /// They lie over the item's.
+    /// Named values that override the item's properties while the offer is open.
     properties: Json<Properties>,
-    /// Null if it has always been open.
+    /// When the offer opens. Null if it has no start.
     from: Option<StoreTime>,
-    /// The first moment at which it no longer holds. Null if it never ends.
+    /// The first moment at which the offer is no longer open. Null if it never ends.
     until: Option<StoreTime>,
 }
 
-/// What the shopper paid from one moment on.
+/// An entry of an item's price history: the price that a shopper paid from one moment on.
 #[derive(SimpleObject)]
 pub struct PriceChange {
-    /// When it began.
+    /// When this price began to apply.
     since: DateTime,
-    /// Null while the item had no price, or was deleted.
+    /// The price that a shopper paid. Null if the item had no price, or was deleted.
     price: Option<Decimal>,
 }
 
@@ -93,10 +94,10 @@ impl Item {
     }
 }
 
-/// Something that a store sells.
+/// A product that a store sells, with its name, price, codes and properties.
 #[Object]
 impl Item {
-    /// t/{tenant}/s/{store}/items/{itemId}
+    /// The global id, in the form `t/{tenant}/s/{store}/items/{itemId}`.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "items", &self.id)
     }
@@ -109,32 +110,33 @@ impl Item {
         Store(self.store.clone())
     }
 
-    /// As labels show it.
+    /// The product's name, as labels show it.
     async fn name(&self) -> Option<&str> {
         self.item.fields.name.as_deref()
     }
 
-    /// The price of an open offer, or else the regular one.
+    /// The price that a shopper pays now: the price of an open offer, or else the regular price.
     async fn price(&self) -> Option<Decimal> {
         self.figures().price.map(Into::into)
     }
 
-    /// Without offers.
+    /// The price without any offer.
     async fn regular_price(&self) -> Option<Decimal> {
         self.item.fields.price.map(Into::into)
     }
 
-    /// The lowest price of the 30 days before the present one began, once the history reaches that far.
+    /// The lowest price in the 30 days before the current price began. In the EU, a reduction must be measured from it.
+    /// The server can compute it only when the price history covers those days.
     async fn prior_price(&self) -> Option<Decimal> {
         self.figures().prior_price.map(Into::into)
     }
 
-    /// How far `price` is below `priorPrice`. Null if no reduction may be announced.
+    /// The amount by which `price` is below `priorPrice`. Null if no reduction may be announced.
     async fn reduction(&self) -> Option<Decimal> {
         self.figures().reduction.map(Into::into)
     }
 
-    /// The same in whole percent of `priorPrice`, rounded down.
+    /// The reduction as a percentage of `priorPrice`, rounded down to a whole number.
     async fn reduction_percent(&self) -> Option<i64> {
         self.figures().reduction_percent
     }
@@ -144,37 +146,37 @@ impl Item {
         self.figures().unit_price.map(Into::into)
     }
 
-    /// kg, l, m, m², m³ or piece. Null if `unit` is not one that is known.
+    /// The unit that `unitPrice` refers to: kg, l, m, m², m³ or piece. Null if the server does not know `unit`.
     async fn base_unit(&self) -> Option<&str> {
         self.figures().base_unit
     }
 
-    /// The net content, in `unit`.
+    /// The net content: the quantity in one package, measured in `unit`.
     async fn quantity(&self) -> Option<Decimal> {
         self.item.fields.quantity.map(Into::into)
     }
 
-    /// Of `quantity`.
+    /// The unit of `quantity`, such as g or ml.
     async fn unit(&self) -> Option<&str> {
         self.item.fields.unit.as_deref()
     }
 
-    /// The code to print.
+    /// The number of the product's barcode, which labels print.
     async fn gtin(&self) -> Option<&str> {
         self.item.fields.gtin.as_deref()
     }
 
-    /// Other codes that identify it to a scanner.
+    /// Other codes by which a scanner can identify the item.
     async fn codes(&self) -> &[String] {
         &self.item.fields.codes
     }
 
-    /// With those of open offers laid over them.
+    /// The item's named values, such as `brand`. The properties of open offers override the item's own.
     async fn properties(&self) -> Json<Properties> {
         self.view().properties.into_owned().into()
     }
 
-    /// Open or not.
+    /// All the item's offers, including those that are not open now.
     async fn offers(&self) -> Vec<Offer> {
         let offer = |offer: &items::Offer| Offer {
             offer_id: offer.id.as_str().into(),
@@ -203,7 +205,7 @@ impl Item {
         Ok(Connection::of(history, |change| change.previous.unwrap_or_default().0, node))
     }
 
-    /// Whether any ESL of its store has it, in an active link or not.
+    /// True if any link in the store has this item, whether or not that link is active.
     async fn is_linked(&self, ctx: &Context<'_>) -> Result<bool> {
         Ok(Session::of(ctx)
             .edges
@@ -212,7 +214,7 @@ impl Item {
             .is_some())
     }
 
-    /// The links that hold it, active or not.
+    /// The links that have this item, whether or not they are active.
     async fn links(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Link>> {
         let (first, after) = page(first, after)?;
         let links = Session::of(ctx).edges.follow(&self.store, LinksOfItem { after, first }, self.id.clone()).await?;

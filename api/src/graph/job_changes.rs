@@ -17,33 +17,33 @@ use super::payloads::{UserError, attempt};
 use crate::fault::Result;
 use crate::session::Session;
 
-/// What every job is given. It covers the stores of all three selections together.
+/// The options that all jobs share. The job covers every store that `storeIds`, `storeGroups` or `allStores` selects.
 #[derive(InputObject)]
 struct JobInput {
+    /// Selects the stores with these ids.
     #[graphql(default)]
     store_ids: Vec<ID>,
-    /// The stores that are in any of these groups now.
+    /// Selects the stores that are in any of these groups when the job is created.
     #[graphql(default)]
     store_groups: Vec<String>,
-    /// Every store that the tenant has now.
+    /// Selects every store that the tenant has when the job is created.
     #[graphql(default)]
     all_stores: bool,
-    /// Of the caller's choosing. The same request sent again with it gives the first one's job.
     request_id: Option<ID>,
-    /// Counts and reports failures, and changes nothing.
     #[graphql(default)]
     dry_run: bool,
 }
 
-/// Something to do to the ESLs of some items in some stores.
+/// A change to every ESL that shows one of some items, in many stores.
 #[derive(InputObject)]
 struct BulkLinkInput {
     #[graphql(flatten)]
     job: JobInput,
+    /// The items whose ESLs the job changes.
     item_ids: Vec<ID>,
-    /// What to do.
+    /// What the job does to each of those ESLs.
     operation: BulkOperation,
-    /// For LINK, and only for it.
+    /// The design to force. Required for the operation LINK, and not allowed for the others.
     design_id: Option<ID>,
 }
 
@@ -52,9 +52,9 @@ struct BulkLinkInput {
 enum BulkOperation {
     /// Forces the design on each ESL that shows one of the items.
     Link,
-    /// Clears those ESLs' forced designs, so that the scenarios choose again.
+    /// Clears the forced design of each ESL that shows one of the items, so that the scenarios choose again.
     Release,
-    /// Takes the items off their links, and deletes each link that has none left.
+    /// Removes the items from their links, and deletes each link that has no item left.
     Unlink,
 }
 
@@ -63,27 +63,29 @@ enum BulkOperation {
 struct BulkItemsInput {
     #[graphql(flatten)]
     job: JobInput,
-    /// A store that lacks an item is skipped for it.
+    /// The changes, with one row for each item. The job skips a row in a store that does not have the item.
     items: Vec<ItemInput>,
-    /// As in `itemsSet`.
+    /// Accepts a price of zero, or one that changes by a factor of 50 or more. Otherwise such a row fails with
+    /// PRICE_SUSPECT.
     #[graphql(default)]
     force: bool,
 }
 
-/// Links and places for one store.
+/// Many links, and the ESLs' places on assets, for one store.
 #[derive(InputObject)]
 struct BulkLinksInput {
     store_id: ID,
-    /// As in `linksSet`, but without `move`.
+    /// One row for each ESL, as in `linksSet`. A row must not use `move`.
     links: Vec<LinkInput>,
     request_id: Option<ID>,
     #[graphql(default)]
     dry_run: bool,
 }
 
+/// The result of starting or cancelling a job.
 #[derive(SimpleObject)]
 struct JobPayload {
-    /// Null if it was refused.
+    /// The job that was started or cancelled. Null if the request was refused.
     job: Option<Job>,
     user_errors: Vec<UserError>,
 }
@@ -177,8 +179,13 @@ pub struct JobMutations;
 
 #[Object]
 impl JobMutations {
-    /// Starts a job over every ESL that shows one of the items in one of the stores.
-    async fn bulk_link_start(&self, ctx: &Context<'_>, input: BulkLinkInput) -> Result<JobPayload> {
+    /// Starts a job that forces a design, clears forced designs or unlinks items. It changes every ESL that shows one
+    /// of the items in one of the stores.
+    async fn bulk_link_start(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The stores, the items and the operation.")] input: BulkLinkInput,
+    ) -> Result<JobPayload> {
         let session = Session::of(ctx);
         session.tenant(Action::Link)?;
         payload(async {
@@ -202,7 +209,11 @@ impl JobMutations {
     }
 
     /// Starts a job that makes the same changes to items in many stores.
-    async fn bulk_items_set(&self, ctx: &Context<'_>, input: BulkItemsInput) -> Result<JobPayload> {
+    async fn bulk_items_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The stores, and the changes to their items.")] input: BulkItemsInput,
+    ) -> Result<JobPayload> {
         let session = Session::of(ctx);
         session.tenant(Action::EditItems)?;
         let row = |item: ItemInput| Ok(JobRow::Item(ItemRow::Set { patch: item.parse()?.into(), force: input.force }));
@@ -212,8 +223,12 @@ impl JobMutations {
         .await
     }
 
-    /// Starts a job that links ESLs and places them on assets, to fit out a store.
-    async fn bulk_links_set(&self, ctx: &Context<'_>, input: BulkLinksInput) -> Result<JobPayload> {
+    /// Starts a job that links many ESLs and places them on assets, for example to set up a new store.
+    async fn bulk_links_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The store and its links.")] input: BulkLinksInput,
+    ) -> Result<JobPayload> {
         let session = Session::of(ctx);
         let BulkLinksInput { store_id, links, request_id, dry_run } = input;
         session.tenant(Action::Link)?;
@@ -235,7 +250,8 @@ impl JobMutations {
         .await
     }
 
-    /// Starts a job that makes a store's setting and all its ECC links STUDIO. A link that would get no design fails.
+    /// Starts a job that changes a store's `system`, and all its ECC links, to STUDIO. A link fails if it would get no
+    /// design.
     async fn bulk_studio_move(
         &self,
         ctx: &Context<'_>,
@@ -253,8 +269,12 @@ impl JobMutations {
         .await
     }
 
-    /// Stops a job. What it has done stays, until it is rolled back.
-    async fn job_cancel(&self, ctx: &Context<'_>, id: ID) -> Result<JobPayload> {
+    /// Stops a job. The changes that it has made stay, unless you roll it back.
+    async fn job_cancel(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the job to stop.")] id: ID,
+    ) -> Result<JobPayload> {
         let session = Session::of(ctx);
         session.tenant(Action::Link)?;
         payload(async {
@@ -265,13 +285,23 @@ impl JobMutations {
         .await
     }
 
-    /// Starts a job with the rows that failed in one that has ended.
-    async fn job_retry(&self, ctx: &Context<'_>, id: ID, request_id: Option<ID>) -> Result<JobPayload> {
+    /// Starts a new job with the failed rows of a job that has ended.
+    async fn job_retry(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the job whose failed rows are tried again.")] id: ID,
+        request_id: Option<ID>,
+    ) -> Result<JobPayload> {
         payload(follow(Session::of(ctx), &id, JobKind::Retry, request_id)).await
     }
 
-    /// Starts a job that undoes one that has ended. It skips whatever has been changed since.
-    async fn job_rollback(&self, ctx: &Context<'_>, id: ID, request_id: Option<ID>) -> Result<JobPayload> {
+    /// Starts a new job that undoes a job that has ended. It skips any value that has been changed since.
+    async fn job_rollback(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the job to undo.")] id: ID,
+        request_id: Option<ID>,
+    ) -> Result<JobPayload> {
         payload(follow(Session::of(ctx), &id, JobKind::Rollback, request_id)).await
     }
 }

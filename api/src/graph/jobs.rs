@@ -15,65 +15,68 @@ use crate::session::Session;
 
 pub struct Job(pub JobRecord);
 
-/// How far a job has got.
+/// How far a job has progressed.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "jobs::JobState")]
 enum JobState {
-    /// It has not taken a step yet.
+    /// The job has not processed any row yet.
     Pending,
-    /// It has rows left.
+    /// The job has started, and has rows left.
     Running,
-    /// Every row was tried. Some may have failed.
+    /// The job has tried every row. Some rows may have failed.
     Completed,
-    /// It was stopped. What it had done stays.
+    /// The job was stopped. The changes that it had made stay.
     Cancelled,
 }
 
-/// What has started a job.
+/// What a job does, and which mutation started it.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "jobs::JobKind")]
 enum JobKind {
-    /// bulkLinkStart, with LINK.
+    /// Forces a design on ESLs. Started by `bulkLinkStart` with LINK.
     Link,
-    /// bulkLinkStart, with RELEASE.
+    /// Clears forced designs. Started by `bulkLinkStart` with RELEASE.
     Release,
-    /// bulkLinkStart, with UNLINK.
+    /// Removes items from their links. Started by `bulkLinkStart` with UNLINK.
     Unlink,
-    /// bulkLinksSet.
+    /// Links ESLs and places them on assets. Started by `bulkLinksSet`.
     SetLinks,
-    /// bulkItemsSet.
+    /// Changes items. Started by `bulkItemsSet`.
     SetItems,
-    /// bulkStudioMove.
+    /// Moves a store from ECC to Studio. Started by `bulkStudioMove`.
     MoveToStudio,
-    /// jobRetry.
+    /// Tries the failed rows of an earlier job again. Started by `jobRetry`.
     Retry,
-    /// jobRollback.
+    /// Undoes an earlier job. Started by `jobRollback`.
     Rollback,
 }
 
-/// A row that changed nothing, and why.
+/// A row of a job that failed in one store, and so changed nothing there.
 #[derive(SimpleObject)]
 pub struct JobFailure {
     store_id: ID,
-    /// Empty for a row of `bulkLinksSet` that names no item by its id.
+    /// The item that the row is about. Empty for a row of `bulkLinksSet` that names no item by its id.
     item_id: ID,
-    /// For a row of `bulkLinksSet`.
+    /// The ESL that the row is about, for a row of `bulkLinksSet`.
     barcode: Option<String>,
+    /// A stable name for the cause of the failure, such as DESIGN_UNSUITABLE.
     code: String,
+    /// Tells a person why the row failed, and how to correct it.
     message: String,
 }
 
-/// A row, or a part of one, that a job has left alone.
+/// A row, or a part of a row, that a job did not apply in one store.
 #[derive(SimpleObject)]
 pub struct JobSkip {
     store_id: ID,
-    /// Null for a row that names no item.
+    /// The item that the row is about. Null if the row names no item.
     item_id: Option<ID>,
-    /// Null unless it is about one ESL.
+    /// The ESL that the row is about. Null unless it is about exactly one ESL.
     barcode: Option<String>,
-    /// CHANGED_SINCE, PARTLY_CHANGED_SINCE, CURRENCY_CHANGED, ESL_NOT_FOUND, ITEM_NOT_FOUND or NOT_LINKED.
+    /// Why it was skipped: CHANGED_SINCE, PARTLY_CHANGED_SINCE, CURRENCY_CHANGED, ESL_NOT_FOUND, ITEM_NOT_FOUND or
+    /// NOT_LINKED.
     code: &'static str,
-    /// The reason, for a person.
+    /// Tells a person why the row was skipped.
     message: &'static str,
 }
 
@@ -97,78 +100,84 @@ impl Job {
     }
 }
 
-/// It counts pairs of a store and a row, which is an item unless the job is one of `bulkLinksSet`.
+/// A change that the server applies in the background, to many rows or many stores. A job counts pairs: a pair is one
+/// row in one store. A row is an item, or an ESL in a job of `bulkLinksSet`.
 #[Object]
 impl Job {
-    /// t/{tenant}/jobs/{number}
+    /// The global id, in the form `t/{tenant}/jobs/{number}`.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).job_id(self.0.key)
     }
 
+    /// The `requestId` with which the job was started. Null if none was given.
     async fn request_id(&self) -> Option<ID> {
         self.0.request_id.as_ref().map(Into::into)
     }
 
-    /// What has started it.
+    /// What the job does.
     async fn kind(&self) -> JobKind {
         self.0.plan.kind.into()
     }
 
-    /// It counts and reports failures, and changes nothing.
+    /// True if the job only counts its rows and reports failures, and changes nothing.
     async fn dry_run(&self) -> bool {
         self.0.plan.dry_run
     }
 
+    /// The stores in which the job works.
     async fn store_ids(&self) -> Vec<ID> {
         self.0.plan.stores.iter().map(Into::into).collect()
     }
 
-    /// The job that this one retries or rolls back.
+    /// The job that this one retries or rolls back. Null for other kinds of job.
     async fn earlier(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
         let (JobSource::FailuresOf(key) | JobSource::UndoOf(key)) = self.0.source else { return None };
         nullable(async { Ok(Session::of(ctx).caller.tenant.job(key).await?.map(Self)) }).await
     }
 
-    /// The name of the key that started it.
+    /// The name of the key that started the job.
     async fn author(&self) -> &str {
         &self.0.plan.by.name
     }
 
+    /// When the server accepted the job.
     async fn created_at(&self) -> DateTime {
         self.0.created_at.into()
     }
 
-    /// Null until it is completed or cancelled.
+    /// When the job was completed or cancelled. Null until then.
     async fn ended_at(&self) -> Option<DateTime> {
         self.0.ended_at.map(Into::into)
     }
 
-    /// How far it has got.
+    /// How far the job has progressed.
     async fn state(&self) -> JobState {
         self.0.state.into()
     }
 
-    /// All its pairs.
+    /// The number of all pairs of a row and a store.
     async fn total(&self) -> usize {
         self.0.counts.total
     }
 
-    /// Those that are now as asked.
+    /// The number of pairs that are now as requested.
     async fn succeeded(&self) -> usize {
         self.0.counts.succeeded
     }
 
-    /// Those that succeeded and were not already as asked. A rollback has this many rows.
+    /// The number of succeeded pairs that were different before. A rollback of this job has this many rows.
     async fn changed(&self) -> usize {
         self.0.counts.changed
     }
 
-    /// No ESL shows the item, the store lacks it, or what the row would change has been changed since.
+    /// The number of pairs that the job did not apply. Either no ESL shows the item, the store does not have the item,
+    /// or a newer change has replaced the values.
     async fn skipped(&self) -> usize {
         self.0.counts.skipped
     }
 
-    /// What was skipped, in the order in which it was tried. A row that was applied only in part is here too.
+    /// The skipped rows with their reasons, in the order in which they were tried. It also lists rows that were only
+    /// partly applied.
     async fn skips(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<JobSkip>> {
         let (first, after) = page(first, after)?;
         let after = after.map(|Pair(step, index)| (step, index));
@@ -183,12 +192,12 @@ impl Job {
         Ok(Connection::of(skips, |&((step, index), ..)| Pair(step, index), node))
     }
 
-    /// Those that changed nothing, for a reason in `failures`.
+    /// The number of pairs that failed and changed nothing. `failures` has the reasons.
     async fn failed(&self) -> usize {
         self.0.counts.failed
     }
 
-    /// In the order in which they were tried.
+    /// The failed rows with their reasons, in the order in which they were tried.
     async fn failures(
         &self,
         ctx: &Context<'_>,
@@ -217,12 +226,17 @@ pub struct JobQueries;
 
 #[Object]
 impl JobQueries {
-    /// Null if there is none with this id.
-    async fn job(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Job>> {
+    /// Finds a job by its id. Null if there is none.
+    async fn job(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the job, as in `Job.id`.")] id: ID,
+    ) -> Option<Result<Job>> {
         nullable(Job::find(Session::of(ctx), &id)).await
     }
 
-    /// Newest first. Those with a store that the key does not cover are left out, so a page may be short.
+    /// The tenant's jobs, newest first. A job is left out if the key cannot access all its stores, so a page may have
+    /// fewer entries than `first`.
     async fn jobs(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Job>> {
         let session = Session::of(ctx);
         let (first, before) = page(first, after)?;

@@ -13,78 +13,84 @@ use super::scalars::{DateTime, optional};
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// What a key may do.
+/// What an API key or a token is allowed to do.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::access::Role")]
 enum Role {
-    /// May do anything in the tenant. With `storeIds`, anything in those stores, and nothing that all stores share.
+    /// May do anything in the tenant. If it is limited by `storeIds`, it may do anything in those stores, but may not
+    /// change what all stores share.
     Admin,
     /// May read, and change items and links.
     Editor,
     /// May read, and change links.
     Linker,
-    /// May read.
+    /// May read, and may change nothing.
     Viewer,
-    /// May claim and acknowledge transmissions and report ESLs, and may not read.
+    /// May claim and acknowledge transmissions, and report ESLs. It may not read other data.
     Gateway,
 }
 
-/// A key, without its secret.
+/// An API key, without its secret.
 #[derive(SimpleObject)]
 pub struct ApiKey {
+    /// Identifies the key, for example in `apiKeyRevoke`. It is not the secret.
     id: ID,
-    /// Recorded as the author of what it makes.
+    /// The key's name. The server records it as the author of the key's changes.
     name: String,
-    /// What it may do.
+    /// What the key is allowed to do.
     role: Role,
-    /// Null for every store.
+    /// The stores that the key can access. Null if it can access every store.
     store_ids: Option<Vec<ID>>,
+    /// When the key was created.
     created_at: DateTime,
-    /// Null if it never expires.
+    /// When the key stops working. Null if it never expires.
     expires_at: Option<DateTime>,
-    /// Null unless it has been revoked.
+    /// When the key was revoked. Null if it has not been revoked.
     revoked_at: Option<DateTime>,
-    /// After a restore it opens nothing, until the operator has reviewed it.
+    /// True if the server was restored from a backup and the operator has not reviewed this key yet. Requests with a
+    /// held key get KEY_HELD.
     is_held: bool,
 }
 
-/// The holder of the request's key or token.
+/// The caller, as identified by the request's API key or token.
 #[derive(SimpleObject)]
 struct Viewer {
-    /// The key's name, or the token's email, or else its subject.
+    /// The key's name. For a token, it is the email address, or else the subject.
     name: String,
-    /// The id of its tenant.
+    /// The id of the tenant that the caller belongs to.
     tenant_id: ID,
-    /// What it may do.
+    /// What the caller is allowed to do.
     role: Role,
-    /// Null for every store.
+    /// The stores that the caller can access. Null if it can access every store.
     store_ids: Option<Vec<ID>>,
-    /// It may also manage tenants, and read the metrics.
+    /// True if the caller may also manage tenants and read the metrics.
     is_operator: bool,
-    /// Null for a token.
+    /// The id of the caller's API key. Null if the caller uses a token.
     key_id: Option<ID>,
-    /// Null if it never expires.
+    /// When the key or token stops working. Null if it never expires.
     expires_at: Option<DateTime>,
 }
 
-/// A new key.
+/// A new API key.
 #[derive(InputObject)]
 struct ApiKeyInput {
-    /// Recorded as the author of what the key creates.
+    /// A name for the key. The server records it as the author of the key's changes.
     name: String,
-    /// What it may do.
+    /// What the key is allowed to do.
     role: Role,
-    /// Leave it out for every store.
+    /// The stores that the key can access. Leave it out for every store.
     store_ids: Option<Vec<ID>>,
-    /// Leave it out for a key that never expires.
+    /// When the key stops working. Leave it out for a key that never expires.
     expires_at: Option<DateTime>,
 }
 
+/// The result of creating or revoking an API key.
 #[derive(SimpleObject)]
 pub struct KeyPayload {
-    /// Null if it was refused.
+    /// The key that was created or revoked. Null if the request was refused.
     key: Option<ApiKey>,
-    /// Only its hash is kept, so it cannot be shown again.
+    /// The secret of a new key, to send as `Authorization: Bearer SECRET`. The server keeps only its hash, and cannot
+    /// show it again.
     secret: Option<String>,
     user_errors: Vec<UserError>,
 }
@@ -139,7 +145,7 @@ pub struct KeyQueries;
 
 #[Object]
 impl KeyQueries {
-    /// Who is asking. Every key may ask this.
+    /// Says who the caller is, and what it may do. Every key may ask this.
     async fn viewer(&self, ctx: &Context<'_>) -> Viewer {
         let storage::Caller { tenant, grant, key_id, expires_at } = &Session::of(ctx).caller;
         Viewer {
@@ -153,7 +159,7 @@ impl KeyQueries {
         }
     }
 
-    /// The tenant's keys, oldest first, also those that are revoked or have expired.
+    /// The tenant's API keys, oldest first. Revoked and expired keys are included.
     async fn api_keys(
         &self,
         ctx: &Context<'_>,
@@ -171,8 +177,12 @@ pub struct KeyMutations;
 
 #[Object]
 impl KeyMutations {
-    /// Makes a key, whose secret is in the answer and nowhere else.
-    async fn api_key_create(&self, ctx: &Context<'_>, input: ApiKeyInput) -> Result<KeyPayload> {
+    /// Creates an API key. The response is the only place where its secret appears.
+    async fn api_key_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The new key's name and rights.")] input: ApiKeyInput,
+    ) -> Result<KeyPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         new_key(in_input(async {
             let (grant, expires_at) = input.parse(Session::of(ctx).now())?;
@@ -181,8 +191,12 @@ impl KeyMutations {
         .await
     }
 
-    /// The key opens nothing from now on. Its subscriptions and waiting claims are ended.
-    async fn api_key_revoke(&self, ctx: &Context<'_>, id: ID) -> Result<KeyPayload> {
+    /// Revokes an API key, so that it stops working immediately. The server ends its subscriptions and waiting claims.
+    async fn api_key_revoke(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the key to revoke, as in `ApiKey.id`.")] id: ID,
+    ) -> Result<KeyPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let (key, user_errors) =
             attempt(async { Ok(tenant.revoke_key(&id.replace('\0', "")).await?.at("id")?) }).await?;

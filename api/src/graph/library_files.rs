@@ -16,37 +16,40 @@ use crate::session::Session;
 struct Font(upload::Font);
 struct Picture(upload::Picture);
 
-/// An uploaded font. Any text may fall back on it, and a design may name it.
+/// An uploaded font. A design can name it, and any text can use it for characters that its own font does not have.
 #[Object]
 impl Font {
+    /// The id that the font was uploaded with. It is unique within the tenant.
     async fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
 
-    /// As the file names it.
+    /// The name of the font family, as read from the file.
     async fn family(&self) -> &str {
         &self.0.family
     }
 
-    /// As the file says.
+    /// True if the file says that the font is bold.
     async fn bold(&self) -> bool {
         self.0.bold
     }
 
-    /// Fonts are asked for a character from the highest down, and then in the order of their ids.
+    /// The server searches the fonts for a character from the highest priority down. Fonts with equal priority are
+    /// searched in the order of their ids.
     async fn priority(&self) -> i32 {
         self.0.priority
     }
 
-    /// The size of its file.
+    /// The size of the font's file.
     async fn bytes(&self) -> usize {
         self.0.file.bytes.len()
     }
 }
 
-/// An uploaded picture.
+/// An uploaded picture, such as a logo, which designs can show.
 #[Object]
 impl Picture {
+    /// The id that the picture was uploaded with. It is unique within the tenant.
     async fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
@@ -59,22 +62,24 @@ impl Picture {
         self.0.height
     }
 
-    /// The size of its file.
+    /// The size of the picture's file.
     async fn bytes(&self) -> usize {
         self.0.file.bytes.len()
     }
 }
 
+/// The result of uploading a font.
 #[derive(SimpleObject)]
 struct FontPayload {
-    /// Null if it was refused.
+    /// The stored font. Null if the request was refused.
     font: Option<Font>,
     user_errors: Vec<UserError>,
 }
 
+/// The result of uploading a picture.
 #[derive(SimpleObject)]
 struct PicturePayload {
-    /// Null if it was refused.
+    /// The stored picture. Null if the request was refused.
     picture: Option<Picture>,
     user_errors: Vec<UserError>,
 }
@@ -84,12 +89,12 @@ pub struct FileQueries;
 
 #[Object]
 impl FileQueries {
-    /// In the order in which they are asked for a character.
+    /// The uploaded fonts, in the order in which the server searches them for a character.
     async fn fonts(&self, ctx: &Context<'_>) -> Result<Vec<Font>> {
         Ok(Session::of(ctx).library().await?.uploads.fonts.iter().cloned().map(Font).collect())
     }
 
-    /// In the order of their ids.
+    /// The uploaded pictures, in the order of their ids.
     async fn pictures(&self, ctx: &Context<'_>) -> Result<Vec<Picture>> {
         Ok(Session::of(ctx).library().await?.uploads.pictures.values().cloned().map(Picture).collect())
     }
@@ -100,13 +105,14 @@ pub struct FileMutations;
 
 #[Object]
 impl FileMutations {
-    /// Adds a font, or replaces one. Every label is drawn again, and those whose pixels change are sent.
+    /// Uploads a font, or replaces one. The server draws every label again, and sends those whose pixels change.
     async fn font_set(
         &self,
         ctx: &Context<'_>,
-        id: ID,
-        #[graphql(desc = "TrueType or OpenType.")] file: Upload,
-        #[graphql(default, desc = "Fonts are asked for a character from the highest down.")] priority: i32,
+        #[graphql(desc = "The id of the font, which you choose. Use an existing id to replace that font.")] id: ID,
+        #[graphql(desc = "A TrueType or OpenType file.")] file: Upload,
+        #[graphql(default, desc = "The server searches the fonts for a character from the highest priority down.")]
+        priority: i32,
     ) -> Result<FontPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = async {
@@ -127,18 +133,23 @@ impl FileMutations {
         attempt(set).await.map(|(font, user_errors)| FontPayload { font, user_errors })
     }
 
-    /// One that a design or an ECC model names is refused as IN_USE.
-    async fn font_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes a font. A font that a design or an ECC model names is refused with IN_USE.
+    async fn font_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the font to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         deletion(id, FontId::parse, async |id| tenant.delete_font(&id).await).await
     }
 
-    /// Adds a picture, or replaces one on every label that has it.
+    /// Uploads a picture, or replaces one on every label that shows it.
     async fn picture_set(
         &self,
         ctx: &Context<'_>,
+        #[graphql(desc = "The id of the picture, which you choose. Use an existing id to replace that picture.")]
         id: ID,
-        #[graphql(desc = "PNG or JPEG.")] file: Upload,
+        #[graphql(desc = "A PNG or JPEG file.")] file: Upload,
     ) -> Result<PicturePayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let set = async {
@@ -158,8 +169,12 @@ impl FileMutations {
         attempt(set).await.map(|(picture, user_errors)| PicturePayload { picture, user_errors })
     }
 
-    /// One that a design or an ECC model names outright is refused as IN_USE.
-    async fn picture_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes a picture. A picture that a design or an ECC model names directly is refused with IN_USE.
+    async fn picture_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the picture to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         deletion(id, PictureId::parse, async |id| tenant.delete_picture(&id).await).await
     }

@@ -20,42 +20,47 @@ use crate::session::Session;
 #[derive(InputObject)]
 pub struct LinkInput {
     barcode: String,
-    /// A new ESL needs it, unless its barcode tells its type.
+    /// The ESL's type. Required for a new ESL, unless the server can read the type from the barcode.
     esl_type_id: Option<ID>,
-    /// Replacing all of a link's items also clears its forced design and makes it active, unless those are given.
+    /// The items that the ESL shows. If you replace all the link's items, the server also clears its forced design and
+    /// makes it active, unless this row sets those fields.
     items: MaybeUndefined<Vec<LinkedItemInput>>,
-    /// A new link has its store's, or else the tenant's, unless it says.
+    /// The track that draws the label. The default for a new link is the store's `system`, or else the tenant's.
     system: Option<RenderSystem>,
-    /// Free text, which rules read as link.location.
+    /// Where the ESL is, as free text. Conditions and designs read it as `link.location`.
     location: MaybeUndefined<String>,
-    /// Free text, which rules read as link.department.
+    /// The ESL's department, as free text. Conditions and designs read it as `link.department`.
     department: MaybeUndefined<String>,
-    /// A row that gives this and nothing of a link places the ESL without linking it.
+    /// The shelf or other asset on which the ESL is placed. A row that gives this and no field of a link places the ESL
+    /// without linking it.
     asset_id: MaybeUndefined<ID>,
-    /// Orders it among the ESLs on its asset. It is cleared when the asset changes, unless given.
+    /// Orders the ESL among the ESLs on its asset. It is cleared when the asset changes, unless this row gives it.
     position: MaybeUndefined<i32>,
-    /// A link that has one may have no items.
+    /// A design to show instead of the one that the scenarios choose. A link with a forced design does not need items.
     forced_design_id: MaybeUndefined<ID>,
-    /// False blanks the ESL, and keeps the link.
+    /// False blanks the ESL but keeps the link. True shows the link again.
     active: Option<bool>,
-    /// Merged key by key. Designs read them as params.KEY, over those of an ECC model.
+    /// Named values, which are merged key by key. Designs read them as `params.KEY`. They override the parameters of an
+    /// ECC model.
     parameters: MaybeUndefined<Json>,
-    /// Merged key by key, and read as link.hints.KEY. `rotation` stands in for that of the ECC model.
+    /// Named values for whatever draws the label, which are merged key by key and read as `link.hints.KEY`. The hint
+    /// `rotation` replaces the rotation of the ECC model.
     hints: MaybeUndefined<Json>,
-    /// False keeps auto-unlink rules off this link.
+    /// False protects this link from the auto-unlink rules.
     auto_unlink: Option<bool>,
-    /// Takes the ESL from another store. Without it, that is refused as ESL_IN_OTHER_STORE.
+    /// Allows the ESL to be taken from another store. Without it, such a row is refused with ESL_IN_OTHER_STORE.
     #[graphql(name = "move", default)]
     take_from_other_store: bool,
 }
 
-/// Give either `itemId` or `code`.
+/// An item to show on an ESL. Give either `itemId` or `code`.
 #[derive(InputObject)]
 struct LinkedItemInput {
     item_id: Option<ID>,
-    /// A GTIN or other code, as a scanner typed it. One that several items have is refused as AMBIGUOUS_CODE.
+    /// The item's GTIN or one of its other codes, as a scanner typed it. A code that several items have is refused with
+    /// AMBIGUOUS_CODE.
     code: Option<String>,
-    /// How many of the item stand side by side.
+    /// How many packages of the item stand side by side on the shelf.
     #[graphql(default = 1)]
     facings: i32,
 }
@@ -93,6 +98,7 @@ impl LinkedItemInput {
     }
 }
 
+/// The result of a mutation that creates, changes or moves links.
 #[derive(SimpleObject)]
 #[graphql(complex)]
 pub struct LinksPayload {
@@ -119,7 +125,7 @@ impl LinksPayload {
 
 #[ComplexObject]
 impl LinksPayload {
-    /// Those of the rows that were accepted, in the order of the rows.
+    /// The links of the accepted rows, in the order of the rows.
     async fn links(&self, ctx: &Context<'_>) -> Result<Vec<Link>> {
         let Some((store, keys)) = &self.accepted else { return Ok(Vec::new()) };
         Ok(try_join_all(keys.iter().flatten().map(|&key| Link::find(ctx, store, key)))
@@ -135,7 +141,8 @@ pub struct LinkMutations;
 
 #[Object]
 impl LinkMutations {
-    /// Registers and links each ESL in one step, or patches the link that it has. Its items must exist.
+    /// Links ESLs to items, or changes their existing links. An unknown ESL is registered in the same step. The items
+    /// must exist.
     async fn links_set(
         &self,
         ctx: &Context<'_>,
@@ -150,8 +157,13 @@ impl LinkMutations {
         .await
     }
 
-    /// The ESLs stay in the store, and are blanked.
-    async fn links_delete(&self, ctx: &Context<'_>, store_id: ID, barcodes: Vec<String>) -> Result<BatchPayload> {
+    /// Deletes the links of some ESLs. The ESLs stay in the store, and are blanked.
+    async fn links_delete(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "The ESLs whose links are deleted.")] barcodes: Vec<String>,
+    ) -> Result<BatchPayload> {
         let session = Session::of(ctx);
         let parse = |barcode: String| Barcode::parse(&barcode).map(LinkWrite::Delete);
         let delete = async {

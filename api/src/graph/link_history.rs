@@ -41,51 +41,52 @@ impl FromStr for Place {
     }
 }
 
-/// What has changed a link.
+/// What caused a change to a link.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 enum ChangeReason {
-    /// linksSet or linksDelete.
+    /// A call of `linksSet` or `linksDelete`.
     Request,
     /// A bulk job.
     Job,
     /// An auto-unlink rule.
     Rule,
-    /// linkChangesUndo.
+    /// A call of `linkChangesUndo`.
     Undo,
-    /// eslsReplace: the link has left one ESL, or come to the other.
+    /// A call of `eslsReplace`. The link has left the old ESL, or has come to the new one.
     Replacement,
-    /// eslsRetire.
+    /// A call of `eslsRetire`.
     Retirement,
-    /// Its ESL has been taken to another store.
+    /// The link's ESL was taken to another store.
     Move,
-    /// A write to a migration bridge.
+    /// A program of the older system wrote through a migration bridge.
     Bridge,
 }
 
-/// A link and its ESL's place, as they were at one moment.
+/// A link and its ESL's place, as they were before or after a change.
 #[derive(SimpleObject)]
 struct LinkSnapshot {
-    /// The link's.
+    /// The items that the link had.
     items: Vec<LinkedItem>,
-    /// Whether it was shown.
+    /// Whether the ESL showed the link.
     status: LinkStatus,
-    /// The track that it was drawn on.
+    /// The track that drew the label.
     system: RenderSystem,
-    /// Free text.
+    /// Where the ESL was, as free text.
     location: Option<String>,
-    /// Null if the scenarios chose.
+    /// The design that was forced on the link. Null if the scenarios chose the design.
     forced_design_id: Option<ID>,
-    /// The link's own.
+    /// The link's own parameters, without those of an ECC model.
     parameters: Json<Properties>,
-    /// For whatever drew it.
+    /// The link's named values for whatever drew the label.
     hints: Json<Properties>,
-    /// False if auto-unlink rules left it alone.
+    /// False if the link was protected from the auto-unlink rules.
     auto_unlink: bool,
     esl_type_id: ID,
-    /// The ESL's.
+    /// The department that the ESL was in.
     department: Option<String>,
+    /// The asset on which the ESL was placed. Null if it was not placed.
     asset_id: Option<ID>,
-    /// The ESL's, on that asset.
+    /// The ESL's position among the ESLs on that asset.
     position: Option<i32>,
 }
 
@@ -130,15 +131,15 @@ impl LinkChange {
     }
 }
 
-/// One change to a link, on one ESL.
+/// An entry of the link history: one change to a link, on one ESL.
 #[Object]
 impl LinkChange {
-    /// t/{tenant}/s/{store}/linkChanges/{number}
+    /// The global id, in the form `t/{tenant}/s/{store}/linkChanges/{number}`. `linkChangesUndo` takes it.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.0, "linkChanges", Place(self.1.position))
     }
 
-    /// The link, as it is now.
+    /// The link that was changed, as it is now.
     async fn link(&self, ctx: &Context<'_>) -> Result<Link> {
         Ok(Link::new(&self.0, Session::of(ctx).edges.get(&self.0, LinkByKey {}, self.1.link).await?, None))
     }
@@ -147,16 +148,17 @@ impl LinkChange {
         Ok(Session::of(ctx).edges.get(&self.0, EslByKey {}, self.1.esl).await?.esl.barcode.to_string())
     }
 
-    /// When it was made.
+    /// When the change was made.
     async fn at(&self) -> DateTime {
         self.1.change.at.into()
     }
 
+    /// Who made the change. For a request, this is the name of its key.
     async fn author(&self) -> &str {
         &self.1.change.cause.by
     }
 
-    /// What has made it.
+    /// What caused the change.
     async fn reason(&self) -> ChangeReason {
         match self.1.change.cause.reason {
             Reason::Request => ChangeReason::Request,
@@ -170,28 +172,29 @@ impl LinkChange {
         }
     }
 
-    /// For the reason JOB.
+    /// The job that made the change. Null unless the reason is JOB.
     async fn job_id(&self, ctx: &Context<'_>) -> Option<ID> {
         let Reason::Job(number) = self.1.change.cause.reason else { return None };
         Some(Session::of(ctx).job_id(number))
     }
 
-    /// For the reason RULE: the rule as it then was.
+    /// The auto-unlink rule that made the change, as it was at that time. Null unless the reason is RULE.
     async fn rule(&self) -> Option<UnlinkRule> {
         let Reason::Rule(rule) = &self.1.change.cause.reason else { return None };
         Some(rule.into())
     }
 
+    /// The `origin` that the writer gave, for a change through a migration bridge.
     async fn origin(&self) -> Option<&str> {
         self.1.change.cause.provenance.origin.as_deref()
     }
 
-    /// Null if the ESL did not have the link before.
+    /// The link before the change. Null if the ESL did not have the link then.
     async fn before(&self) -> Option<LinkSnapshot> {
         self.snapshot(&self.1.change.before)
     }
 
-    /// Null if the ESL did not have the link afterwards.
+    /// The link after the change. Null if the ESL no longer had the link then.
     async fn after(&self) -> Option<LinkSnapshot> {
         self.snapshot(&self.1.change.after)
     }
@@ -202,12 +205,14 @@ pub struct UndoMutations;
 
 #[Object]
 impl UndoMutations {
-    /// Takes each change back, unless its ESL is CHANGED_SINCE. A link that a rule had unlinked gets `autoUnlink: false`.
+    /// Undoes entries of the link history. An entry is refused with CHANGED_SINCE if its ESL has changed again. A link
+    /// that an auto-unlink rule had removed gets `autoUnlink: false`.
     async fn link_changes_undo(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(desc = "Of link changes. For one ESL, the newest must come first.")] ids: Vec<ID>,
+        #[graphql(desc = "The ids of the `LinkChange` entries to undo. For the same ESL, give the newest first.")]
+        ids: Vec<ID>,
     ) -> Result<BatchPayload> {
         let session = Session::of(ctx);
         let undo = async {

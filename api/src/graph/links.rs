@@ -29,34 +29,34 @@ pub struct Link {
     esl: Option<Arc<EslRecord>>,
 }
 
-/// Whether a link is shown.
+/// Whether a link is shown on its ESL.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "links::LinkStatus")]
 pub enum LinkStatus {
-    /// Its ESL shows it.
+    /// The ESL shows the link's items.
     Active,
-    /// Its ESL is blank.
+    /// The link is kept, but its ESL is blank.
     Inactive,
-    /// It can still be read by its id.
+    /// The link was deleted. You can still read it by its id.
     Deleted,
 }
 
-/// One of the two tracks on which a label is drawn.
+/// A track: one of the two ways in which a label is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "links::RenderSystem")]
 pub enum RenderSystem {
-    /// Designs, chosen by scenarios.
+    /// The newer system, in which scenarios choose between designs.
     Studio,
-    /// The legacy system: one model for each ESL type.
+    /// The older system, which draws each ESL type with one ECC model.
     Ecc,
 }
 
-/// What the evaluator chose for a link.
+/// The design that is chosen for a link, and the scenario that chose it.
 #[derive(SimpleObject)]
 struct StudioLink {
-    /// In its present version.
+    /// The chosen design, in its current version.
     design: Design,
-    /// Null for a forced design.
+    /// The scenario that chose the design. Null if the design is forced on the link.
     scenario: Option<Scenario>,
 }
 
@@ -77,10 +77,10 @@ impl Link {
     }
 }
 
-/// Which items an ESL shows.
+/// The record that says which items an ESL shows. An ESL has at most one link.
 #[Object]
 impl Link {
-    /// t/{tenant}/s/{store}/links/{linkId}
+    /// The global id, in the form `t/{tenant}/s/{store}/links/{linkId}`.
     async fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "links", self.record.key)
     }
@@ -89,42 +89,43 @@ impl Link {
         Ok(Esl::new(&self.store, self.esl_record(ctx).await?))
     }
 
-    /// In the order in which designs see them.
+    /// The linked items, in the order in which a design receives them.
     async fn items(&self) -> Vec<LinkedItem> {
         LinkedItem::all(&self.store, &self.record.link)
     }
 
-    /// Whether it is shown.
+    /// Whether the ESL shows this link.
     async fn status(&self) -> LinkStatus {
         self.record.link.status.into()
     }
 
-    /// The track that it is drawn on. A Studio link also gets an ECC image, if its type has a model.
+    /// The track that draws the label. A Studio link also gets an ECC image, if the ESL's type has an ECC model.
     async fn system(&self) -> RenderSystem {
         self.record.link.system.into()
     }
 
-    /// Free text.
+    /// Where the ESL is, as free text. Conditions and designs read it as `link.location`.
     async fn location(&self) -> Option<&str> {
         self.record.link.location.as_deref()
     }
 
-    /// The name of the key that created it.
+    /// The name of the key that created the link.
     async fn author(&self) -> &str {
         &self.record.link.author
     }
 
+    /// When the link was created.
     async fn created_at(&self) -> DateTime {
         self.record.link.created_at.into()
     }
 
-    /// Shown whatever the scenarios say.
+    /// A design that is shown instead of the one that the scenarios would choose. Null if none is forced.
     async fn forced_design(&self, ctx: &Context<'_>) -> Option<Result<Design>> {
         let id = self.record.link.forced_design.as_ref()?;
         nullable(async { Ok(Design::find(&Session::of(ctx).edges.library().await?, id)) }).await
     }
 
-    /// Null while no design is chosen.
+    /// The design that is chosen for this link, and its scenario. Null while no design is chosen.
     async fn studio(&self, ctx: &Context<'_>) -> Option<Result<StudioLink>> {
         nullable(async {
             let esl = self.esl_record(ctx).await?;
@@ -137,7 +138,7 @@ impl Link {
         .await
     }
 
-    /// Null unless it is active and its ESL's type has an ECC model.
+    /// This link in the form that ECC uses. Null unless the link is active and its ESL's type has an ECC model.
     async fn ecc(&self, ctx: &Context<'_>) -> Option<Result<EccLink>> {
         nullable(async {
             let esl = self.esl_record(ctx).await?;
@@ -147,29 +148,29 @@ impl Link {
         .await
     }
 
-    /// Its own, without those of an ECC model.
+    /// The link's own named values, which designs read as `params.KEY`. Those of an ECC model are not included.
     async fn parameters(&self) -> Json<Properties> {
         self.record.link.parameters.clone().into()
     }
 
-    /// For whatever draws it.
+    /// Named values for whatever draws the label, such as `rotation`.
     async fn hints(&self) -> Json<Properties> {
         self.record.link.hints.clone().into()
     }
 
-    /// False if auto-unlink rules leave it alone.
+    /// False if this link is protected from the auto-unlink rules.
     async fn auto_unlink(&self) -> bool {
         !self.record.link.spared
     }
 
-    /// What auto-unlink will take off it, unless the rules stop holding first.
+    /// The removals that auto-unlink rules will make, unless their conditions stop being true first.
     async fn pending_unlinks(&self, ctx: &Context<'_>) -> Result<Vec<PendingUnlink>> {
         let esl = self.esl_record(ctx).await?;
         let is_present = esl.link.as_ref().is_some_and(|present| present.key == self.record.key);
         Ok(esl.label.unlinks.iter().filter(|_| is_present).map(Into::into).collect())
     }
 
-    /// Who changed what and when, newest first.
+    /// The changes to this link, newest first. Each says who changed what, and when.
     async fn history(
         &self,
         ctx: &Context<'_>,
@@ -203,12 +204,12 @@ impl LinkedItem {
         self.linked.item_id.as_str().into()
     }
 
-    /// Null while the item is deleted.
+    /// The item's current data. Null while the item is deleted.
     async fn item(&self, ctx: &Context<'_>) -> Option<Result<Item>> {
         nullable(Item::find(ctx, &self.store, self.linked.item_id.clone())).await
     }
 
-    /// How many of the item stand side by side.
+    /// How many packages of the item stand side by side on the shelf.
     async fn facings(&self) -> u16 {
         self.linked.facings
     }
@@ -219,7 +220,8 @@ pub struct LinkQueries;
 
 #[Object]
 impl LinkQueries {
-    /// An item's links in all the stores that the key covers, store by store. It is linked if there is one.
+    /// The links that have an item, in all stores that the key can access. They are sorted by store. An empty list
+    /// means that the item is not linked.
     async fn item_links(
         &self,
         ctx: &Context<'_>,
@@ -241,8 +243,12 @@ impl LinkQueries {
         ))
     }
 
-    /// Deleted ones too.
-    async fn link(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Link>> {
+    /// Finds a link by its id, even if the link is deleted. Null if there is none.
+    async fn link(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The link's global id, as in `Link.id`.")] id: ID,
+    ) -> Option<Result<Link>> {
         let session = Session::of(ctx);
         nullable(async {
             let tenant = session.tenant(Action::Read)?;

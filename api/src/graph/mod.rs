@@ -61,7 +61,7 @@ use crate::legacy;
 
 pub type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
-/// The tenant is never an argument: it comes from the key.
+/// The fields that read data. The tenant is never an argument, because the request's key decides it.
 #[derive(Default, MergedObject)]
 pub struct Query(ShopQueries, LibraryQueries, AccessQueries, legacy::Queries);
 
@@ -91,7 +91,8 @@ struct LibraryQueries(
 #[derive(Default, MergedObject)]
 struct AccessQueries(keys::KeyQueries, tenants::TenantQueries, settings::SettingsQueries);
 
-/// An input field that is left out keeps its value, and null clears it. Rows without a mistake are applied.
+/// The fields that change data. An input field that is left out keeps its value, and null clears the value. In a list
+/// of rows, a row with a mistake is refused, and the other rows are applied.
 #[derive(Default, MergedObject)]
 pub struct Mutation(ShopMutations, GlassMutations, LibraryMutations, AccessMutations, legacy::Mutations);
 
@@ -133,13 +134,13 @@ struct AccessMutations(
     store_changes::StoreMutations,
 );
 
-/// Each event has a cursor, from which a subscription can go on with no gap.
+/// The streams of events. If an event has a cursor, a new subscription can continue from it and miss nothing.
 #[derive(Default, MergedSubscription)]
 pub struct Subscription(events::Subscriptions, legacy::Subscriptions);
 
 pub fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
     let roots = Schema::build(Query::default(), Mutation::default(), Subscription::default());
-    roots.register_input_type::<glossary::Glossary>()
+    roots.register_input_type::<glossary::SharedDescriptions>()
 }
 
 /// The schema in GraphQL's own notation.

@@ -24,20 +24,21 @@ use crate::edges::SnapshotOfEsl;
 use crate::fault::Result;
 use crate::session::Session;
 
-/// What an outside renderer is to draw for one ESL.
+/// What an outside renderer must draw for one ESL.
 #[derive(SimpleObject)]
 pub struct RenderRequest {
-    /// Of these very inputs. Submit the image with it.
+    /// Identifies exactly these inputs. Submit it together with the image.
     revision: String,
-    /// The variables of designs, with amounts as strings, and `design` with the id and version of the design or model.
+    /// The data to draw: the variables that a design can read, with amounts as strings. `design` holds the id and
+    /// version of the design or ECC model.
     inputs: Json,
     width: u16,
     height: u16,
-    /// The only ones that the image may hold.
+    /// The only colours that the image may contain.
     colors: Vec<Color>,
-    /// How many pages the ESL has. The merger waits for the first.
+    /// How many pages the ESL has. The server waits only for the image of the first page.
     pages: u8,
-    /// The first page has been submitted or deleted for this revision already.
+    /// True if the renderer has already submitted or deleted the first page for this revision.
     is_answered: bool,
 }
 
@@ -47,9 +48,10 @@ struct ImageInput {
     barcode: String,
     #[graphql(default)]
     page: i32,
-    /// Of the request that it was drawn from. Any but the present one is STALE.
+    /// The `revision` of the request from which the image was drawn. An outdated revision is refused with STALE.
     revision: String,
-    /// In base64, of the request's size and colours. Null deletes the page's image, so that the merger goes on without.
+    /// A PNG in base64, with the request's size and colours. Null deletes the page's image, and the server then
+    /// continues without it.
     png: Option<String>,
 }
 
@@ -158,12 +160,13 @@ pub struct ImageMutations;
 
 #[Object]
 impl ImageMutations {
-    /// For a store's outside renderer. Send an ESL's pages together, so that they make one change.
+    /// Stores the images that a store's outside renderer has drawn. Send all pages of an ESL in one call, so that they
+    /// count as one change.
     async fn images_submit(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
-        #[graphql(desc = "The renderer's.")] track: RenderSystem,
+        #[graphql(desc = "The track that the outside renderer draws.")] track: RenderSystem,
         #[graphql(desc = "One row for each page.")] images: Vec<ImageInput>,
     ) -> Result<BatchPayload> {
         let session = Session::of(ctx);

@@ -24,12 +24,12 @@ use super::tenants::Tenant;
 
 pub const DEFAULT_PAGE: usize = 100;
 
-/// Where a page ends.
+/// Says where a result page ends, and whether another follows.
 #[derive(Default, SimpleObject)]
 pub struct PageInfo {
-    /// False on the last page.
+    /// True if the list has more entries after this page.
     has_next_page: bool,
-    /// Give it as `after` for the next page.
+    /// Give this as `after` to get the next page.
     end_cursor: Option<String>,
 }
 

@@ -7,19 +7,21 @@ use shelfgraph_storage::Applied;
 
 use crate::fault::{Fault, Result};
 
-/// A mistake in the arguments.
+/// A mistake in the request's arguments, which the caller can correct.
 #[derive(SimpleObject)]
 pub struct UserError {
-    /// Stable, such as ITEM_NOT_FOUND, INVALID_VALUE or TOO_LARGE.
+    /// A stable name for the mistake, such as ITEM_NOT_FOUND, INVALID_VALUE or TOO_LARGE.
     code: &'static str,
+    /// Tells a person what is wrong, and how to correct it.
     message: String,
-    /// The way to it from the mutation's arguments, such as ["links", "3", "items", "0", "itemId"].
+    /// Where the mistake is in the arguments, such as `["links", "3", "items", "0", "itemId"]`.
     path: Vec<String>,
 }
 
+/// The result of a mutation that reports only how much it changed.
 #[derive(SimpleObject)]
 pub struct BatchPayload {
-    /// Rows that were already as asked do not count.
+    /// How many rows or records were changed. Those that were already as requested do not count.
     changed: usize,
     user_errors: Vec<UserError>,
 }

@@ -27,30 +27,32 @@ use super::scalars::{DateTime, Json, optional};
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// Give `barcode` for an ESL with its own link and items, or else `eslTypeId` and `items`.
+/// The label to preview. Give `barcode` for a real ESL with its own link and items, or else give `eslTypeId` and
+/// `items`.
 #[derive(InputObject)]
 struct PreviewInput {
+    /// The store whose settings, such as the locale and the currency, are used.
     store_id: ID,
     barcode: Option<String>,
     esl_type_id: Option<ID>,
-    /// Made up for the occasion.
+    /// Example items to draw. They are not stored.
     items: Option<Vec<ItemInput>>,
-    /// A design to use instead of the one that the scenarios choose.
+    /// A layout in the design format, to use instead of the design that the scenarios choose.
     document: Option<Json>,
-    /// The moment for which offers and scenarios are worked out. Now, if left out.
+    /// The moment for which offers and scenarios are evaluated. The default is now.
     at: Option<DateTime>,
     #[graphql(default)]
     page: i32,
 }
 
-/// One page, as an ESL would get it.
+/// The image of one page, exactly as an ESL would get it.
 #[derive(Default, SimpleObject)]
 struct Preview {
-    /// In base64. Null for a blank page.
+    /// The image, as a PNG in base64. Null for a blank page.
     png: Option<String>,
-    /// As in `EslImage`.
+    /// The hash of the image's pixels, as in `EslImage.hash`.
     hash: Option<String>,
-    /// Those that the ESL would have.
+    /// The problems that an ESL with this label would have.
     problems: Vec<Problem>,
     user_errors: Vec<UserError>,
 }
@@ -60,8 +62,12 @@ pub struct PreviewQueries;
 
 #[Object]
 impl PreviewQueries {
-    /// Gives the very pixels that an ESL would get. Nothing is stored or sent.
-    async fn preview(&self, ctx: &Context<'_>, input: PreviewInput) -> Result<Preview> {
+    /// Draws a label with exactly the pixels that an ESL would get. The server stores and sends nothing.
+    async fn preview(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The ESL or the example items to draw.")] input: PreviewInput,
+    ) -> Result<Preview> {
         let (preview, user_errors) = attempt(in_input(preview(Session::of(ctx), input))).await?;
         Ok(Preview { user_errors, ..preview.unwrap_or_default() })
     }

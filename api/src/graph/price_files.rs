@@ -37,69 +37,71 @@ const ROLES: [(Role, &str); 5] = [
     (Role::Gtin, "gtin"),
 ];
 
-/// The headers of a price file's columns. As input, one that is left out is looked for under its usual names.
+/// Says which column of a price file holds which field, by the columns' headers. In an input, the server looks for a
+/// column that you leave out under its usual names.
 #[derive(Default, SimpleObject, InputObject)]
 #[graphql(input_name = "PriceColumnsInput")]
 struct PriceColumns {
-    /// The item's id.
+    /// The header of the column with the item's id.
     id: Option<String>,
-    /// The item's name.
+    /// The header of the column with the item's name.
     name: Option<String>,
-    /// The regular price.
+    /// The header of the column with the regular price.
     price: Option<String>,
-    /// The promotion price, which becomes the offer `import`.
+    /// The header of the column with the promotion price. That price becomes an offer with the id `import`.
     offer_price: Option<String>,
-    /// The barcode.
+    /// The header of the column with the number of the product's barcode.
     gtin: Option<String>,
-    /// Columns to pass over. Any other column becomes a property.
+    /// The headers of the columns to ignore. Every other column becomes a property of the item.
     #[graphql(default)]
     ignore: Vec<String>,
 }
 
-/// What was found in a price file, and what became of it.
+/// What the server found in a price file, and the result of the import.
 #[derive(Default, SimpleObject)]
 struct PriceFilePayload {
-    /// Those of the row that was taken for the header.
+    /// The cells of the row that the server took as the header row.
     headers: Vec<String>,
-    /// The first five rows under it.
+    /// The first five rows under the header row.
     sample: Vec<Vec<String>>,
-    /// Which column is which, as far as that is known.
+    /// Which column holds which field, as far as the server could tell.
     columns: PriceColumns,
-    /// Null if the file cannot be read, or a column is in doubt.
+    /// The counts of the import. Null if the file cannot be read, or if the meaning of a column is unclear.
     summary: Option<ImportSummary>,
-    /// One under `columns` for each that is in doubt, or INVALID_FILE if it cannot be read or is past `tolerance`.
+    /// The caller's mistakes. Each unclear column has one, with a path under `columns`. The code is INVALID_FILE if the
+    /// file cannot be read or exceeds `tolerance`.
     user_errors: Vec<UserError>,
 }
 
 /// What an import did, or would do.
 #[derive(SimpleObject)]
 struct ImportSummary {
-    /// False for a dry run, and for a file that is past `tolerance`.
+    /// True if the changes were written. False for a dry run, and for a file that exceeds `tolerance`.
     applied: bool,
-    /// Rows under the header. An item may have several.
+    /// The number of rows under the header. One item may have several rows.
     rows: usize,
-    /// Items that the store did not have.
+    /// The number of items that the store did not have.
     new: usize,
-    /// Items that it had, with something else in a field.
+    /// The number of existing items for which the file has a different value.
     changed: usize,
-    /// Items that were already as the file has them.
+    /// The number of items that were already the same as in the file.
     unchanged: usize,
-    /// Items that the file lacks, with `full`.
+    /// The number of items that are removed because the file does not have them. Only `full` removes items.
     removed: usize,
-    /// Rows that are left out.
+    /// The number of rows that are not imported because of a mistake.
     refused: usize,
-    /// Why, for the first 1,000.
+    /// The reasons for the first 1,000 refused rows.
     refusals: Vec<RowRemark>,
-    /// Rows that apply with something left out: the first 1,000.
+    /// The first 1,000 rows that are imported only in part, with the reasons.
     warnings: Vec<RowRemark>,
 }
 
 /// Something that is wrong with a row of a file.
 #[derive(SimpleObject)]
 struct RowRemark {
-    /// Its number, as an editor or a spreadsheet shows it.
+    /// The number of the row, as a text editor or a spreadsheet shows it.
     row: u64,
-    /// The cause and the cure.
+    /// Tells a person what is wrong with the row, and how to correct it.
     message: String,
 }
 
@@ -108,25 +110,42 @@ pub struct PriceFileMutations;
 
 #[Object]
 impl PriceFileMutations {
-    /// Imports a CSV, TSV or Excel file. All of it is checked before anything is written.
+    /// Imports items from a CSV, TSV or Excel file. The server checks the whole file before it writes anything.
     #[expect(clippy::too_many_arguments, reason = "they are the mutation's")]
     async fn price_file_import(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The store that gets the items.")] store_id: ID,
-        #[graphql(desc = "The price file.")] file: Upload,
-        #[graphql(desc = "Names columns whose headers do not tell.")] columns: Option<PriceColumns>,
-        #[graphql(desc = "The sheet of a workbook, if several have prices.")] sheet: Option<String>,
-        #[graphql(desc = "Settles a number such as 1.299, if its column does not.")] locale: Option<String>,
-        #[graphql(default, desc = "Removes the items that the file lacks.")] full: bool,
-        #[graphql(default, desc = "Accepts suspect prices, as in `itemsSet`.")] force: bool,
+        #[graphql(desc = "The CSV, TSV or Excel file.")] file: Upload,
+        #[graphql(desc = "Says which column holds which field, if the server cannot tell from the headers.")]
+        columns: Option<PriceColumns>,
+        #[graphql(desc = "The sheet to read, if several sheets of an Excel workbook have prices.")] sheet: Option<
+            String,
+        >,
+        #[graphql(
+            desc = "The locale of the file's numbers. It decides what a number such as 1.299 means, if the rest of \
+                    its column does not."
+        )]
+        locale: Option<String>,
+        #[graphql(
+            default,
+            desc = "Says that the file has all the store's items. The server then removes the items that are not in \
+                    it."
+        )]
+        full: bool,
+        #[graphql(
+            default,
+            desc = "Accepts a price of zero, or one that changes by a factor of 50 or more, as in `itemsSet`."
+        )]
+        force: bool,
         #[graphql(
             default = 20,
-            desc = "The percentage of rows that may be refused, and of items that may be removed."
+            desc = "The largest percentage of rows that may be refused, and of items that may be removed. Above it, \
+                    nothing is imported."
         )]
         tolerance: i32,
-        #[graphql(desc = "When the file was true, as in `itemsSet`.")] as_of: Option<DateTime>,
-        #[graphql(default, desc = "Answers as it otherwise would, and writes nothing.")] dry_run: bool,
+        #[graphql(desc = "When the file's values were true in your system, as in `itemsSet`.")] as_of: Option<DateTime>,
+        #[graphql(default, desc = "Checks the file and reports the result, but changes nothing.")] dry_run: bool,
     ) -> Result<PriceFilePayload> {
         let mut payload = PriceFilePayload::default();
         let import = async {

@@ -19,35 +19,39 @@ use crate::session::Session;
 
 const ALIASES: usize = 8;
 
-/// A program that claims a store's frames.
+/// A program in the store that claims frames from the server, and sends them to the ESLs by radio.
 #[derive(SimpleObject)]
 pub struct Gateway {
-    /// Its name for itself, or else that of its key.
+    /// The id that the gateway gives for itself, or else the name of its key.
     gateway_id: ID,
-    /// When it last claimed or reported, to within 15 seconds.
+    /// When the gateway last claimed frames or reported ESLs. It is accurate to 15 seconds.
     last_seen_at: DateTime,
-    /// It has been silent for longer than the tenant's settings allow, so its ESLs have the problem GATEWAY_QUIET.
+    /// True if the gateway has been silent for longer than the tenant's `gatewayQuietSeconds`. Its ESLs then have the
+    /// problem GATEWAY_QUIET.
     is_quiet: bool,
 }
 
-/// What a gateway sees of one ESL.
+/// What a gateway knows about one ESL from its radio.
 #[derive(InputObject)]
 struct EslReport {
     barcode: String,
-    /// The type of an ESL that is new. If no type has this id it is created; one that exists is never changed.
+    /// The type of an ESL that is new to the server. The server creates the type if its id is unknown, and never
+    /// changes an existing type.
     #[graphql(name = "type")]
     esl_type: Option<EslTypeInput>,
-    /// Replaces the other numbers that are printed on it: at most 8, and no other ESL's.
+    /// Replaces the other numbers that are printed on the ESL. There may be at most 8, and none may belong to another
+    /// ESL.
     aliases: Option<Vec<String>>,
-    /// It has rebooted or shows something else, so all its pages are sent again.
+    /// True if the ESL has restarted or shows something else. The server then sends all its pages again.
     image_lost: Option<bool>,
-    /// True gives it the problem BATTERY_LOW.
+    /// True if the battery is low. The ESL then has the problem BATTERY_LOW.
     battery_low: Option<bool>,
-    /// Its battery's voltage.
+    /// The voltage of the ESL's battery.
     battery_millivolts: Option<i32>,
-    /// How well it is heard.
+    /// The strength of the ESL's radio signal at the gateway.
     signal_dbm: Option<i32>,
-    /// When it was last heard. Of a report that is older than the last, only `imageLost` and `aliases` count.
+    /// When the gateway last heard the ESL. If this is earlier than in the last report, the server uses only
+    /// `imageLost` and `aliases`.
     last_seen_at: Option<DateTime>,
 }
 
@@ -103,13 +107,18 @@ pub struct ReportMutations;
 
 #[Object]
 impl ReportMutations {
-    /// Tells what the gateway sees on the air. New ESLs are registered, and are sent nothing until they are linked.
+    /// Lets a gateway report the ESLs that it hears by radio. The server registers new ESLs, and sends them nothing
+    /// until they are linked.
     async fn esls_report(
         &self,
         ctx: &Context<'_>,
         store_id: ID,
         #[graphql(desc = "One row for each ESL.")] esls: Vec<EslReport>,
-        #[graphql(desc = "With it, the ESLs that this gateway saw last become its own.")] gateway_id: Option<ID>,
+        #[graphql(
+            desc = "The gateway's own id, for a store with several gateways. With it, this gateway gets the frames \
+                    of the ESLs that it heard last."
+        )]
+        gateway_id: Option<ID>,
     ) -> Result<BatchPayload> {
         let session = Session::of(ctx);
         let report = async {
@@ -122,8 +131,13 @@ impl ReportMutations {
         batch("esls", report).await
     }
 
-    /// Forgets a gateway that is gone. Any other may then claim the frames of its ESLs.
-    async fn gateway_delete(&self, ctx: &Context<'_>, store_id: ID, gateway_id: ID) -> Result<BatchPayload> {
+    /// Removes a gateway that no longer exists. Any other gateway may then claim the frames of its ESLs.
+    async fn gateway_delete(
+        &self,
+        ctx: &Context<'_>,
+        store_id: ID,
+        #[graphql(desc = "The gateway to remove, as in `Gateway.gatewayId`.")] gateway_id: ID,
+    ) -> Result<BatchPayload> {
         single(async {
             let store = Session::of(ctx).store(Action::EditStore, &store_id).await?;
             Ok(store

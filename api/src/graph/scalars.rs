@@ -1,4 +1,5 @@
-//! Scalars. Each keeps a caller's mistake as its value, so that it refuses one row and not the request.
+//! Scalars. A scalar that cannot be parsed keeps the refusal as its value, so that only its row is refused, and not
+//! the whole request.
 
 use async_graphql::{InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
 use shelfgraph_domain::items::Properties;
@@ -44,14 +45,15 @@ macro_rules! scalars {
 }
 
 scalars! {
-    /// An exact decimal, given back as a string. Send a string, or a JSON number of at most 15 digits.
+    /// An exact decimal number, such as a price. The server returns it as a string. Send it as a string, or as a JSON
+    /// number of at most 15 digits.
     Decimal(money::Decimal) {
         Value::String(text) => money::parse_decimal(text),
         Value::Number(number) => money::decimal_of_number(number)
     }
-    /// A moment in RFC 3339, such as 2027-01-31T08:00:00Z.
+    /// A date and time in RFC 3339, such as 2027-01-31T08:00:00Z.
     DateTime(time::Moment) { Value::String(text) => time::Moment::parse(text) }
-    /// A moment in RFC 3339. Without an offset, each store reads it on its own clock.
+    /// A date and time in RFC 3339. Without an offset, as in 2027-01-31T08:00:00, it means the local time of each store.
     StoreTime(time::StoreTime) { Value::String(text) => time::StoreTime::parse(text) }
 }
 

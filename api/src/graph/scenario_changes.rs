@@ -14,34 +14,39 @@ use super::scenarios::CommunicationPack;
 use crate::fault::Result;
 use crate::session::Session;
 
-/// One version of the pack, which never changes.
+/// One published version of the pack. A version never changes.
 #[derive(SimpleObject)]
 pub struct CommunicationPackVersion {
+    /// The number of this version. The first is 1.
     version: i64,
-    /// The tree, as a list of `ScenarioInput` that can be published again.
+    /// The tree of scenarios, as a list of `ScenarioInput` that you can publish again.
     scenarios: Json,
+    /// The name of the key that published this version.
     author: String,
+    /// When this version was published.
     published_at: DateTime,
 }
 
-/// A node of the tree.
+/// A rule that chooses a design for a link, with the scenarios under it.
 #[derive(InputObject)]
 pub struct ScenarioInput {
-    /// No two in the tree may have the same.
+    /// The id of the scenario, which you choose. It must be unique in the whole tree.
     id: ID,
-    /// In CEL. Without one, it always holds.
+    /// A CEL expression that must be true for the scenario to match, such as `item.price < 10.0`. Without one, the
+    /// condition is always true.
     condition: Option<String>,
-    /// The first that suits the ESL's type is shown.
+    /// The designs to choose from. The ESL shows the first one that is published for its type.
     #[graphql(default)]
     design_ids: Vec<ID>,
-    /// Among siblings the highest is tried first, and equal ones in the order given.
+    /// Among scenarios with the same parent, the highest priority is tried first. Equal priorities are tried in the
+    /// order given.
     #[graphql(default)]
     priority: i32,
-    /// From when it can match.
+    /// The first moment at which the scenario can match. Leave it out for no start.
     valid_from: Option<StoreTime>,
-    /// The first moment at which it no longer can.
+    /// The first moment at which the scenario can no longer match. Leave it out for no end.
     valid_until: Option<StoreTime>,
-    /// Tried before the scenario itself, if its condition holds.
+    /// More specific scenarios. If this scenario matches, they are tried before its own designs.
     #[graphql(default)]
     children: Vec<ScenarioInput>,
 }
@@ -62,9 +67,10 @@ impl ScenarioInput {
     }
 }
 
+/// The result of publishing a version of the pack.
 #[derive(SimpleObject)]
 struct CommunicationPackPayload {
-    /// Null if it was refused.
+    /// The pack in its new version. Null if the request was refused.
     communication_pack: Option<CommunicationPack>,
     user_errors: Vec<UserError>,
 }
@@ -109,17 +115,21 @@ pub struct PackMutations;
 
 #[Object]
 impl PackMutations {
-    /// Puts this tree in the place of the tenant's present one, and evaluates every link again.
+    /// Replaces the tenant's whole tree of scenarios, and chooses the design of every link again.
     async fn communication_pack_publish(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "The roots of the tree.")] scenarios: Vec<ScenarioInput>,
+        #[graphql(desc = "The root scenarios of the new tree.")] scenarios: Vec<ScenarioInput>,
     ) -> Result<CommunicationPackPayload> {
         publish(Session::of(ctx), async { Ok(Session::of(ctx).compute(|| compile(scenarios)).await??.0) }).await
     }
 
-    /// Publishes an earlier version again, as a new one.
-    async fn communication_pack_revert(&self, ctx: &Context<'_>, version: i32) -> Result<CommunicationPackPayload> {
+    /// Publishes an earlier version of the pack again, as a new version.
+    async fn communication_pack_revert(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The number of the earlier version.")] version: i32,
+    ) -> Result<CommunicationPackPayload> {
         let session = Session::of(ctx);
         let version = i64::from(version);
         publish(session, async {

@@ -15,18 +15,19 @@ use super::scenario_changes::CommunicationPackVersion;
 use crate::fault::{Result, nullable};
 use crate::session::Session;
 
-/// The tenant's tree of scenarios, which chooses each link's design.
+/// The pack: the tree of all the tenant's scenarios, which chooses the design of each link.
 #[derive(SimpleObject)]
 #[graphql(complex)]
 pub struct CommunicationPack {
+    /// The number of the current version. The first is 1, and each publication adds one.
     version: i64,
-    /// The whole tree as a list, each scenario before its children.
+    /// All scenarios of the tree as a flat list. Each scenario comes before its children.
     scenarios: Vec<Scenario>,
 }
 
 #[ComplexObject]
 impl CommunicationPack {
-    /// Newest first.
+    /// The published versions of the pack, newest first.
     async fn versions(
         &self,
         ctx: &Context<'_>,
@@ -79,44 +80,45 @@ impl Scenario {
     }
 }
 
-/// A node of the tree.
+/// A rule that chooses a design for a link. The scenarios of a tenant form a tree, which is the pack.
 #[Object]
 impl Scenario {
+    /// The id that the scenario was published with. It is unique within the pack.
     async fn id(&self) -> ID {
         self.own().id.as_str().into()
     }
 
-    /// Null for a root.
+    /// The scenario directly above this one. Null for a root of the tree.
     async fn parent(&self) -> Option<Self> {
         self.own().parent.map(|index| self.relative(index))
     }
 
-    /// In the order in which they are tried.
+    /// The scenarios directly under this one, in the order in which they are tried.
     async fn children(&self) -> Vec<Self> {
         self.own().children.iter().map(|&index| self.relative(index)).collect()
     }
 
-    /// In CEL. Null if it always holds.
+    /// A CEL expression that must be true for the scenario to match. Null if the scenario has no condition.
     async fn condition(&self) -> Option<&str> {
         self.own().source.as_deref()
     }
 
-    /// The first that suits the ESL's type is shown.
+    /// The designs to choose from. The ESL shows the first one that is published for its type.
     async fn designs(&self) -> Vec<Design> {
         self.own().designs.iter().filter_map(|id| Design::find(&self.library, id)).collect()
     }
 
-    /// Among siblings the highest is tried first.
+    /// Among scenarios with the same parent, the highest priority is tried first.
     async fn priority(&self) -> i32 {
         self.own().priority
     }
 
-    /// From when it can match.
+    /// The first moment at which the scenario can match. Null if it has no start.
     async fn valid_from(&self) -> Option<StoreTime> {
         self.own().period.from.map(Into::into)
     }
 
-    /// The first moment at which it no longer can.
+    /// The first moment at which the scenario can no longer match. Null if it has no end.
     async fn valid_until(&self) -> Option<StoreTime> {
         self.own().period.until.map(Into::into)
     }
@@ -127,7 +129,8 @@ pub struct PackQueries;
 
 #[Object]
 impl PackQueries {
-    /// Null until one is published. Until then, ESLs show the built-in layout.
+    /// The tenant's tree of scenarios. Null until a pack is published: until then, no scenario chooses a design for any
+    /// ESL.
     async fn communication_pack(&self, ctx: &Context<'_>) -> Option<Result<CommunicationPack>> {
         nullable(async { Ok(CommunicationPack::of(&Session::of(ctx).library().await?)) }).await
     }

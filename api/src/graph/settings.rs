@@ -10,39 +10,41 @@ use super::payloads::{UserError, attempt};
 use crate::fault::{Result, in_input};
 use crate::session::Session;
 
-/// What holds for all the tenant's stores.
+/// The settings that apply to all the tenant's stores.
 #[derive(SimpleObject)]
 struct Settings {
-    /// Of a new link, unless it or its store says otherwise.
+    /// The track of a new link, unless the link or its store names another.
     system: RenderSystem,
-    /// Whether the merger waits for outside renderers, unless a store says otherwise.
+    /// Whether the server waits for an outside renderer's image before it sends a label. A store can override this.
     merger_waits: bool,
-    /// How long the histories of displays, prices and links are kept.
+    /// How many days the server keeps the display history, the price history and the link history.
     history_days: u32,
-    /// An ESL that no gateway has seen for this long has the problem ESL_QUIET.
+    /// An ESL that no gateway has heard for this long has the problem ESL_QUIET.
     esl_quiet_seconds: u32,
-    /// A gateway that has not called for this long gives its ESLs the problem GATEWAY_QUIET.
+    /// If a gateway has not called the server for this long, its ESLs have the problem GATEWAY_QUIET.
     gateway_quiet_seconds: u32,
 }
 
 /// A change to the tenant's settings.
 #[derive(InputObject)]
 struct SettingsInput {
-    /// STUDIO at first.
+    /// The track of a new link, unless the link or its store names another. A new tenant has STUDIO.
     system: Option<RenderSystem>,
-    /// True at first.
+    /// Whether the server waits for an outside renderer's image before it sends a label. A new tenant has true.
     merger_waits: Option<bool>,
-    /// 90 at first. What is older is deleted for good.
+    /// How many days the server keeps the histories. Older entries are deleted permanently. A new tenant has 90.
     history_days: Option<i32>,
-    /// Six hours at first.
+    /// An ESL that no gateway has heard for this long has the problem ESL_QUIET. A new tenant has six hours.
     esl_quiet_seconds: Option<i32>,
-    /// Ten minutes at first. It must be longer than gateways wait in a claim.
+    /// If a gateway has not called for this long, its ESLs have the problem GATEWAY_QUIET. It must be longer than the
+    /// `waitSeconds` of the gateways' claims. A new tenant has ten minutes.
     gateway_quiet_seconds: Option<i32>,
 }
 
+/// The result of changing the tenant's settings.
 #[derive(SimpleObject)]
 struct SettingsPayload {
-    /// Null if the change was refused.
+    /// The settings after the change. Null if the request was refused.
     settings: Option<Settings>,
     user_errors: Vec<UserError>,
 }
@@ -60,7 +62,7 @@ pub struct SettingsQueries;
 
 #[Object]
 impl SettingsQueries {
-    /// The tenant's.
+    /// The settings that apply to all the tenant's stores.
     async fn settings(&self, ctx: &Context<'_>) -> Result<Settings> {
         Ok(Session::of(ctx).library().await?.settings.clone().into())
     }
@@ -72,7 +74,11 @@ pub struct SettingsMutations;
 #[Object]
 impl SettingsMutations {
     /// Changes the tenant's settings.
-    async fn settings_set(&self, ctx: &Context<'_>, input: SettingsInput) -> Result<SettingsPayload> {
+    async fn settings_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The settings to change. Those that are left out keep their values.")] input: SettingsInput,
+    ) -> Result<SettingsPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let SettingsInput { system, merger_waits, history_days, esl_quiet_seconds, gateway_quiet_seconds } = input;
         let patch = SettingsPatch {

@@ -17,37 +17,43 @@ use crate::session::Session;
 /// A new store, or a change to one.
 #[derive(InputObject)]
 struct StoreInput {
+    /// The id of the store, which you choose. Use an existing id to change that store.
     id: ID,
-    /// A new store has its id for a name unless it says.
+    /// The store's name, for people to read. The default for a new store is its id.
     name: Option<String>,
-    /// A BCP 47 tag such as de-DE. A new store needs it, and `currency` and `timeZone`.
+    /// Decides how labels write prices and dates. It is a BCP 47 tag, such as de-DE. Required for a new store.
     locale: Option<String>,
-    /// An ISO 4217 code such as EUR. No price is converted, so a change is refused as IN_USE while the store has items.
+    /// The currency of the store's prices, as an ISO 4217 code such as EUR. Required for a new store. The server
+    /// converts no price, so it refuses a change with IN_USE while the store has items.
     currency: Option<String>,
-    /// Lets `currency` change in a store that has items, because their amounts are in the new currency already.
+    /// Allows `currency` to change in a store that has items. Use it only if their amounts are already in the new
+    /// currency.
     #[graphql(default)]
     keep_amounts: bool,
-    /// An IANA name such as Europe/Berlin.
+    /// The store's time zone, as an IANA name such as Europe/Berlin. Required for a new store.
     time_zone: Option<String>,
-    /// A new store has REMOTE unless it asks.
+    /// What delivers the store's images to its ESLs. The default for a new store is REMOTE.
     gateway: Option<GatewayKind>,
-    /// Replaces the names by which bulk jobs and rules can pick it out.
+    /// Replaces the store's groups. Jobs and conditions can select stores by these names.
     groups: Option<Vec<String>>,
-    /// Of its new links. Null leaves it to the tenant's settings.
+    /// The track of the store's new links. Null uses the tenant's setting.
     system: MaybeUndefined<RenderSystem>,
-    /// The tracks whose images an outside renderer submits. The server then draws none for them.
+    /// The tracks whose images your own program draws and submits. The server draws no images for those tracks.
     outside_renderers: Option<Vec<RenderSystem>>,
-    /// Whether the merger waits for them. Null leaves it to the tenant's settings.
+    /// Whether the server waits for an outside renderer's image before it sends a label. Null uses the tenant's
+    /// setting.
     merger_waits: MaybeUndefined<bool>,
-    /// How long it waits: 30 at first, and at most 3,600.
+    /// The longest time that the server waits for an outside renderer. A new store has 30, and the maximum is 3,600.
     merger_timeout_seconds: Option<i32>,
-    /// For the simulator. Null shows every frame at once.
+    /// Makes the simulator behave like a slow or unreliable radio. With null, the simulator acknowledges every frame
+    /// immediately.
     radio: MaybeUndefined<Radio>,
 }
 
+/// The result of creating or changing a store.
 #[derive(SimpleObject)]
 struct StorePayload {
-    /// Null if the change was refused.
+    /// The store after the change. Null if the request was refused.
     store: Option<Store>,
     user_errors: Vec<UserError>,
 }
@@ -81,7 +87,11 @@ pub struct StoreMutations;
 #[Object]
 impl StoreMutations {
     /// Creates a store, or changes its settings.
-    async fn store_set(&self, ctx: &Context<'_>, input: StoreInput) -> Result<StorePayload> {
+    async fn store_set(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The store's id, and the settings to give it.")] input: StoreInput,
+    ) -> Result<StorePayload> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::EditStore)?;
         session.check_covers(&input.id)?;
@@ -89,13 +99,18 @@ impl StoreMutations {
         attempt(set).await.map(|(store, user_errors)| StorePayload { store, user_errors })
     }
 
-    /// Ends a store's hold after a restore. Its ESLs then get the stored prices, also those that come from the backup.
+    /// Ends a store's hold after a restore. Its ESLs then get the stored prices, including those that come from the
+    /// backup.
     async fn store_release(&self, ctx: &Context<'_>, store_id: ID) -> Result<BatchPayload> {
         single(async { Ok(Session::of(ctx).store(Action::EditStore, &store_id).await?.release().await?) }).await
     }
 
-    /// Deletes a store with all its history. One that has an ESL, an item or an asset is refused as IN_USE.
-    async fn store_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes a store with all its history. A store that has an ESL, an item or an asset is refused with IN_USE.
+    async fn store_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the store to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         single(async {
             Ok(Session::of(ctx).store(Action::Administer, &id).await?.delete().await?.at("id").map(|()| true)?)
         })

@@ -25,72 +25,75 @@ use crate::session::Session;
 
 pub struct Store(pub StoreScope);
 
-/// Who takes a store's frames to the glass.
+/// What delivers a store's images to its ESLs.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::stores::GatewayKind")]
 pub enum GatewayKind {
-    /// A program in the store claims frames and acknowledges them.
+    /// A gateway program in the store claims the frames, sends them and acknowledges them.
     Remote,
-    /// Virtual ESLs acknowledge every frame. No real glass changes.
+    /// The server itself acknowledges the frames, for demos and tests. No real ESL changes.
     Simulator,
 }
 
-/// The radio that the simulator stands in for.
+/// The speed and reliability of the radio that the simulator imitates.
 #[derive(SimpleObject, InputObject)]
 #[graphql(input_name = "RadioInput")]
 pub struct Radio {
-    /// How many frames it can send.
+    /// How many frames the radio can send in one hour.
     pub frames_per_hour: i32,
-    /// From sending a frame to its receipt.
+    /// The time from sending a frame until its receipt.
     #[graphql(default)]
     pub delay_milliseconds: i32,
-    /// Of frames, which fail and are tried again.
+    /// The percentage of frames that fail, and are tried again.
     #[graphql(default)]
     pub loss_percent: i32,
-    /// Of frames, after which the ESL reboots and loses its images.
+    /// The percentage of frames after which the ESL restarts and loses its images.
     #[graphql(default)]
     pub reboot_percent: i32,
 }
 
-/// After a restore, an ESL's frames are held back until the prices of its items have been sent again.
+/// The state of a store after a restore from a backup. The stored prices may be outdated, so an ESL gets no image until
+/// the server has received its items' prices again.
 #[derive(SimpleObject)]
 struct StoreHold {
-    /// When the restored database was first started.
+    /// When the server first started with the restored database.
     since: DateTime,
-    /// How many items still have the backup's price. The hold ends with the last of them.
+    /// How many items still have the price from the backup. The hold ends when none is left.
     items: usize,
-    /// The first 100 of those items.
+    /// The ids of the first 100 items that still have the price from the backup.
     item_ids: Vec<ID>,
 }
 
-/// A shop.
+/// One shop of a tenant, with its own items, ESLs, locale, currency and time zone.
 #[Object]
 impl Store {
+    /// The id that the store was created with. Other fields take it as `storeId`.
     async fn id(&self) -> ID {
         self.0.store.settings.id.as_str().into()
     }
 
-    /// For people.
+    /// The store's name, for people to read.
     async fn name(&self) -> &str {
         &self.0.store.settings.name
     }
 
-    /// The BCP 47 tag by which prices and dates are written.
+    /// Decides how labels write prices and dates. It is a BCP 47 tag, such as de-DE.
     async fn locale(&self) -> &str {
         &self.0.store.settings.locale
     }
 
-    /// An ISO 4217 code.
+    /// The currency of the store's prices, as an ISO 4217 code such as EUR.
     async fn currency(&self) -> &str {
         &self.0.store.settings.currency
     }
 
-    /// Amounts in its histories from before this moment are in another currency. Null if it has always had this one.
+    /// When the currency last changed. Older amounts in the histories are in another currency. Null if it has never
+    /// changed.
     async fn currency_since(&self) -> Option<DateTime> {
         self.0.store.settings.currency_since.map(Into::into)
     }
 
-    /// Null unless its frames are held back after a restore.
+    /// Says why images are held back after a restore from a backup. Null if the store is not on hold.
     async fn hold(&self) -> Result<Option<StoreHold>> {
         Ok(self.0.hold().await?.map(|hold| StoreHold {
             since: hold.since.into(),
@@ -99,42 +102,43 @@ impl Store {
         }))
     }
 
-    /// An IANA name.
+    /// The store's time zone, as an IANA name such as Europe/Berlin.
     async fn time_zone(&self) -> &str {
         &self.0.store.settings.time_zone
     }
 
-    /// Who takes its frames to the glass.
+    /// What delivers the store's images to its ESLs.
     async fn gateway(&self) -> GatewayKind {
         self.0.store.settings.gateway.into()
     }
 
-    /// The names by which bulk jobs and rules can pick it out.
+    /// The groups that the store belongs to. Jobs and conditions can select stores by these names.
     async fn groups(&self) -> &[String] {
         &self.0.store.settings.groups
     }
 
-    /// Of its new links. Null leaves it to the tenant's settings.
+    /// The track of the store's new links. Null if the tenant's setting applies.
     async fn system(&self) -> Option<RenderSystem> {
         self.0.store.settings.rendering.system.map(Into::into)
     }
 
-    /// The tracks whose images an outside renderer submits.
+    /// The tracks whose images your own program draws and submits, instead of the server.
     async fn outside_renderers(&self) -> Vec<RenderSystem> {
         self.0.store.settings.rendering.outside_renderers.iter().map(|&track| track.into()).collect()
     }
 
-    /// Whether the merger waits for them. Null leaves it to the tenant's settings.
+    /// Whether the server waits for an outside renderer's image before it sends a label. Null if the tenant's setting
+    /// applies.
     async fn merger_waits(&self) -> Option<bool> {
         self.0.store.settings.rendering.merger_waits
     }
 
-    /// How long it waits.
+    /// The longest time that the server waits for an outside renderer.
     async fn merger_timeout_seconds(&self) -> u32 {
         self.0.store.settings.rendering.merger_timeout_seconds
     }
 
-    /// The simulator's. Null if it shows every frame at once.
+    /// The radio that the simulator imitates. Null if the simulator acknowledges every frame immediately.
     async fn radio(&self) -> Option<Radio> {
         self.0.store.settings.radio.map(|radio| Radio {
             frames_per_hour: radio.frames_per_hour as i32,
@@ -144,17 +148,17 @@ impl Store {
         })
     }
 
-    /// Those that have called.
+    /// The gateways that have called the server for this store.
     async fn gateways(&self, ctx: &Context<'_>) -> Result<Vec<Gateway>> {
         Gateway::all(ctx, &self.0).await
     }
 
-    /// One of its aisles, shelves and displays.
+    /// Finds an aisle, a shelf or another asset by its id. Null if the store has no such asset.
     async fn asset(&self, ctx: &Context<'_>, asset_id: ID) -> Option<Result<Asset>> {
         nullable(Asset::find(ctx, &self.0, AssetId::parse(asset_id).ok()?)).await
     }
 
-    /// In the order of their ids.
+    /// All the store's assets, in the order of their ids.
     async fn assets(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Asset>> {
         let (first, after) = page(first, after)?;
         let assets =
@@ -162,84 +166,92 @@ impl Store {
         Ok(Connection::of(assets, |(id, _)| id.clone(), |asset| Asset::new(&self.0, asset)))
     }
 
-    /// Null if it has no such item, or it is deleted.
+    /// Finds an item by its id. Null if the store has no such item, or if the item is deleted.
     async fn item(&self, ctx: &Context<'_>, item_id: ID) -> Option<Result<Item>> {
         nullable(Item::find(ctx, &self.0, ItemId::parse(item_id).ok()?)).await
     }
 
-    /// In the order of their ids.
+    /// The store's items, in the order of their ids.
     async fn items(
         &self,
         ctx: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
-        #[graphql(desc = "Only those that are on an ESL, or only those that are on none.")] linked: Option<bool>,
-        #[graphql(desc = "Words of the name, in any letter case and with or without accents; or an id, or a code.")]
+        #[graphql(desc = "True selects the items that are linked to an ESL, and false those that are not.")]
+        linked: Option<bool>,
+        #[graphql(
+            desc = "Finds items by id, by code or by words of the name. Letter case and accents in the name do not \
+                    matter."
+        )]
         search: Option<String>,
     ) -> Result<ItemConnection> {
         ItemConnection::load(ctx, &self.0, ItemFilter { linked, search }, page(first, after)?).await
     }
 
-    /// The items with this `gtin`, or with it among their `codes`. It may be as a scanner typed it.
+    /// Finds the items that have this code as their `gtin` or among their `codes`.
     async fn items_by_code(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "A GTIN or any other code.")] code: String,
+        #[graphql(desc = "A GTIN or any other code. You can give it exactly as a scanner typed it.")] code: String,
     ) -> Result<Vec<Item>> {
         let ids = Session::of(ctx).edges.follow(&self.0, ItemsWithCode {}, scan::comparable(&code)).await?;
         Item::find_all(ctx, &self.0, ids.unwrap_or_default()).await
     }
 
-    /// By its barcode, or by one of its aliases.
+    /// Finds an ESL by its barcode or by one of its aliases. Null if the store has no such ESL.
     async fn esl(&self, ctx: &Context<'_>, barcode: String) -> Option<Result<Esl>> {
         nullable(Esl::find(ctx, &self.0, Barcode::parse(&barcode).ok()?)).await
     }
 
-    /// In the order in which they came to the store, or with `assetId` in the order of their positions.
+    /// The store's ESLs, in the order in which they were added. With the filter `assetId`, they are in the order of
+    /// their positions.
     async fn esls(
         &self,
         ctx: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
-        #[graphql(desc = "Only those in this state.")] state: Option<EslState>,
-        #[graphql(desc = "Only those that pass all of it.")] filter: Option<EslFilter>,
+        #[graphql(desc = "Only the ESLs in this state.")] state: Option<EslState>,
+        #[graphql(desc = "Only the ESLs that match every field of this filter.")] filter: Option<EslFilter>,
     ) -> Result<EslConnection> {
         EslConnection::load(ctx, &self.0, filter.unwrap_or_default().parse(state)?, page(first, after)?).await
     }
 
-    /// Its ESLs, by state and by problem.
+    /// The number of the store's ESLs in each state and with each problem.
     async fn counts(&self, ctx: &Context<'_>) -> Result<EslCounts> {
         Session::of(ctx).edges.get(&self.0, CountsOfStore {}, ()).await.map(EslCounts)
     }
 
-    /// Its unfinished work.
+    /// Says whether the store still has changes to draw or to deliver.
     async fn backlog(&self, ctx: &Context<'_>) -> Result<Backlog> {
         Ok(Backlog::of(&[Session::of(ctx).edges.get(&self.0, BacklogOfStore {}, ()).await?]))
     }
 
-    /// The ESLs whose last receipt was for a price that is no longer true, or for an item that they no longer have.
+    /// The ESLs that still show an outdated price, or an item that is no longer linked to them. It is based on their
+    /// last receipts.
     async fn stale_prices(&self) -> Result<StalePrices> {
         Ok(StalePrices(self.0.clone(), self.0.delivery().stale_prices().await?))
     }
 
-    /// The history of all its links, newest first.
+    /// The changes to all the store's links, newest first.
     async fn link_changes(
         &self,
         ctx: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
-        barcode: Option<String>,
-        #[graphql(desc = "Only what auto-unlink has done, or only the rest.")] by_rule: Option<bool>,
+        #[graphql(desc = "Only the changes on the ESL with this barcode.")] barcode: Option<String>,
+        #[graphql(desc = "True selects the changes that auto-unlink rules made, and false all other changes.")]
+        by_rule: Option<bool>,
     ) -> Result<Connection<LinkChange>> {
         LinkChange::of_store(ctx, &self.0, barcode, by_rule, page(first, after)?).await
     }
 
-    /// What its ESLs showed: by ESL and page, and for each page newest first.
+    /// What the store's ESLs showed, and when. The entries are sorted by ESL and page, and then newest first.
     async fn display_history(
         &self,
         first: Option<i32>,
         after: Option<String>,
-        #[graphql(desc = "Everything that is kept, if left out.")] filter: Option<DisplayFilter>,
+        #[graphql(desc = "Selects entries by ESL, item or time. Leave it out for the whole stored history.")]
+        filter: Option<DisplayFilter>,
     ) -> Result<ShowingConnection> {
         ShowingConnection::load(&self.0, filter.unwrap_or_default(), first, after).await
     }
@@ -250,12 +262,16 @@ pub struct StoreQueries;
 
 #[Object]
 impl StoreQueries {
-    /// Null if there is none with this id.
-    async fn store(&self, ctx: &Context<'_>, id: ID) -> Option<Result<Store>> {
+    /// Finds a store by its id. Null if there is none.
+    async fn store(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the store.")] id: ID,
+    ) -> Option<Result<Store>> {
         nullable(async { Ok(Session::of(ctx).find_store(Action::Read, &id).await?.map(Store)) }).await
     }
 
-    /// Those that the key covers, in the order of their ids.
+    /// The stores that the key can access, in the order of their ids.
     async fn stores(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<Store>> {
         let session = Session::of(ctx);
         let tenant = session.tenant(Action::Read)?;

@@ -12,10 +12,10 @@ use super::payloads::{BatchPayload, single};
 use crate::fault::Result;
 use crate::session::Session;
 
-/// A chain. It sees nothing of any other.
+/// One retail chain on this server. A tenant cannot see the data of any other tenant.
 #[derive(SimpleObject)]
 pub struct Tenant {
-    /// Unique on this server.
+    /// The id that the tenant was created with. It is unique on this server.
     id: ID,
 }
 
@@ -34,7 +34,7 @@ pub struct TenantQueries;
 
 #[Object]
 impl TenantQueries {
-    /// For the operator. In the order of their ids.
+    /// All tenants on this server, in the order of their ids. Only the operator may ask this.
     async fn tenants(
         &self,
         ctx: &Context<'_>,
@@ -54,20 +54,32 @@ pub struct TenantMutations;
 
 #[Object]
 impl TenantMutations {
-    /// For the operator. The answer holds the new tenant's first admin key.
-    async fn tenant_create(&self, ctx: &Context<'_>, id: ID) -> Result<KeyPayload> {
+    /// Creates a tenant, and returns its first admin key. Only the operator may do this.
+    async fn tenant_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the new tenant, which you choose.")] id: ID,
+    ) -> Result<KeyPayload> {
         let storage = for_operator(ctx)?;
         new_key(async { Ok(storage.create_tenant(&TenantId::parse(id).at("id")?).await?.at("id")?) }).await
     }
 
-    /// For the operator. Makes another admin key for a tenant that has lost its own.
-    async fn tenant_key_create(&self, ctx: &Context<'_>, id: ID) -> Result<KeyPayload> {
+    /// Creates another admin key for a tenant that has lost its own. Only the operator may do this.
+    async fn tenant_key_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the tenant that gets the key.")] id: ID,
+    ) -> Result<KeyPayload> {
         let storage = for_operator(ctx)?;
         new_key(async { Ok(named(storage, id).await?.create_key(Grant::admin("admin"), None).await?) }).await
     }
 
-    /// For the operator. One that has a store is refused as IN_USE.
-    async fn tenant_delete(&self, ctx: &Context<'_>, id: ID) -> Result<BatchPayload> {
+    /// Deletes a tenant. A tenant that has a store is refused with IN_USE. Only the operator may do this.
+    async fn tenant_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The id of the tenant to delete.")] id: ID,
+    ) -> Result<BatchPayload> {
         let storage = for_operator(ctx)?;
         single(async { Ok(named(storage, id).await?.delete().await?.at("id").map(|()| true)?) }).await
     }

@@ -16,51 +16,54 @@ use super::survey::{EXAMPLES, survey};
 use crate::fault::Result;
 use crate::session::Session;
 
-/// Takes an item off its ESL once a condition has held for a time. A link that has no item left is deleted.
+/// An auto-unlink rule. It removes an item from its link when a condition has been true for a set time. A link that has
+/// no item left is deleted.
 #[derive(SimpleObject, InputObject)]
 #[graphql(input_name = "UnlinkRuleInput")]
 pub struct UnlinkRule {
-    /// Unique among the rules.
+    /// The id of the rule. It is unique among the tenant's rules.
     rule_id: ID,
-    /// In CEL, such as `item.deleted` or `device.unseenDays >= 30`. It is asked of each of a link's items, as `item`.
+    /// A CEL expression, such as `item.deleted` or `device.unseenDays >= 30`. It is evaluated for each of a link's
+    /// items, which it reads as `item`.
     condition: String,
-    /// How long it must hold without a break.
+    /// The grace period: how long the condition must be true, without a break, before the item is removed.
     grace_seconds: i32,
 }
 
-/// A rule that holds for a link now.
+/// A removal that an auto-unlink rule will make, if its condition stays true.
 #[derive(SimpleObject)]
 pub struct PendingUnlink {
-    /// The one that holds.
+    /// The rule whose condition is true now.
     rule: UnlinkRule,
-    /// Null for a link that has no items.
+    /// The item that will be removed. Null for a link that has no items.
     item_id: Option<ID>,
-    /// When its grace ends.
+    /// When the grace period ends, and the rule acts.
     at: DateTime,
 }
 
-/// What a rule would unlink among some of the links. Add up the pages for the whole.
+/// What an auto-unlink condition would remove. One result page covers only some of the links, so add up all pages for
+/// the totals.
 #[derive(Default, SimpleObject)]
 struct UnlinkPreview {
-    /// How many were tried.
+    /// The number of links that this result page covers.
     links: usize,
-    /// How many would lose an item, or be deleted.
+    /// The number of links that would lose an item or be deleted.
     matched: usize,
-    /// For how many the condition fails, and so counts as false.
+    /// The number of links for which the condition could not be evaluated. It counts as false for them.
     failed: usize,
-    /// Why it fails for the first of those.
+    /// Why the condition could not be evaluated, for the first of those links.
     failure: Option<String>,
-    /// Up to 100 of the matched ones.
+    /// Up to 100 of the links that would lose an item or be deleted.
     matches: Vec<UnlinkMatch>,
     page_info: PageInfo,
     user_errors: Vec<UserError>,
 }
 
-/// A link that a rule holds for.
+/// An ESL for whose link the auto-unlink condition is true.
 #[derive(SimpleObject)]
 struct UnlinkMatch {
     esl: Esl,
-    /// Those that it would lose.
+    /// The items that would be removed from the link.
     item_ids: Vec<ID>,
 }
 
@@ -92,17 +95,19 @@ pub struct UnlinkQueries;
 
 #[Object]
 impl UnlinkQueries {
-    /// The tenant's. There are none at first.
+    /// The tenant's auto-unlink rules. A new tenant has none.
     async fn unlink_rules(&self, ctx: &Context<'_>) -> Result<Vec<UnlinkRule>> {
         Ok(Session::of(ctx).library().await?.unlink_rules.iter().map(|rule| (&rule.source).into()).collect())
     }
 
-    /// The links that a condition holds for now, among about 20,000 at a time. Nothing is changed.
+    /// Shows the links for which an auto-unlink condition is true now. It checks about 20,000 links for each result
+    /// page, and changes nothing.
     async fn unlink_preview(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "As in a rule.")] condition: String,
-        #[graphql(desc = "Leave it out for every store that the key covers.")] store_ids: Option<Vec<ID>>,
+        #[graphql(desc = "The CEL expression to try, as in `UnlinkRule.condition`.")] condition: String,
+        #[graphql(desc = "The stores whose links are checked. Leave it out for every store that the key can access.")]
+        store_ids: Option<Vec<ID>>,
         after: Option<String>,
     ) -> Result<UnlinkPreview> {
         let session = Session::of(ctx);
@@ -143,11 +148,11 @@ pub struct UnlinkMutations;
 
 #[Object]
 impl UnlinkMutations {
-    /// Puts these rules in the place of the tenant's present ones. An empty list switches auto-unlink off.
+    /// Replaces all the tenant's auto-unlink rules. An empty list switches auto-unlink off.
     async fn unlink_rules_set(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "All that are to hold.")] rules: Vec<UnlinkRule>,
+        #[graphql(desc = "The complete new list of rules.")] rules: Vec<UnlinkRule>,
     ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         let compile = || each(rules, UnlinkRule::parse).and_then(|rules| auto_unlink::compile(&rules).map(|_| rules));

@@ -30,7 +30,7 @@ struct Envelope {
     cursor: String,
     store_id: ID,
     esl_id: String,
-    /// Null unless a write to a bridge alone has caused it.
+    /// The `origin` of the write that caused this event. Null unless a write through a bridge was the only cause.
     origin: Option<String>,
     sla_timestamp: Option<DateTime>,
 }
@@ -59,7 +59,7 @@ impl LinkV1Event {
         Envelope::of(&self.0)
     }
 
-    /// As the change left it. One that has left the ESL is DELETED.
+    /// The flat link after the change. Its status is DELETED if the link has left the ESL.
     async fn link(&self, ctx: &Context<'_>) -> Option<LinkV1> {
         let change = &self.0.row.change.as_ref()?.change;
         let (key, link) = change.link()?;
@@ -71,7 +71,7 @@ impl LinkV1Event {
     }
 }
 
-/// An ESL has got another design, or none.
+/// Says that an ESL has a different design now, or no design.
 #[Object]
 impl DesignerLinkEvent {
     #[graphql(flatten)]
@@ -79,7 +79,7 @@ impl DesignerLinkEvent {
         Envelope::of(&self.0)
     }
 
-    /// As it is now. Null if it is deleted.
+    /// The ESL's current designer link. Null if it is deleted.
     async fn designer_link(&self, ctx: &Context<'_>) -> Option<DesignerLink> {
         DesignerLink::of(Session::of(ctx), &self.0.store, &self.0.row.esl)
     }
@@ -93,7 +93,7 @@ impl RenderedImageEvent {
         Envelope::of(&self.0)
     }
 
-    /// All that it has now. A page that is missing has been deleted.
+    /// All the ESL's current Studio images. If a page is missing here, its image was deleted.
     async fn rendered_images(&self, ctx: &Context<'_>) -> Result<Vec<RenderedImage>> {
         let store = &self.0.store;
         let esl = &self.0.row.esl;
@@ -130,12 +130,15 @@ pub struct Subscriptions;
 
 #[async_graphql::Subscription(name = "BridgeSubscriptions")]
 impl Subscriptions {
-    /// Each change that a flat link can tell, through the bridge LINK_V1.
+    /// Sends each change to a link that is visible in the older system's flat format. It needs the bridge LINK_V1.
     async fn legacy_link_updated(
         &self,
         ctx: &Context<'_>,
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        after: Option<String>,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
+            String,
+        >,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<LinkV1Event>> + use<>> {
         let flat = |setting: &Setting| setting.link.as_ref().map(|(_, link)| bridge::LinkV1::of(link));
@@ -146,24 +149,30 @@ impl Subscriptions {
         Ok(events.try_filter(shows).map_ok(LinkV1Event))
     }
 
-    /// Each ESL whose design has changed while the bridge DESIGNER_LINK was on.
+    /// Sends each ESL whose design has changed while the bridge DESIGNER_LINK was on.
     async fn legacy_designer_link_updated(
         &self,
         ctx: &Context<'_>,
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        after: Option<String>,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
+            String,
+        >,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<DesignerLinkEvent>> + use<>> {
         let source = (Bridge::DesignerLink, Topic::Notices(Subject::DesignerLink));
         Ok(across(Session::of(ctx), source, store_id, after, except_origin).await?.map_ok(DesignerLinkEvent))
     }
 
-    /// Each ESL whose Studio images have changed while the bridge RENDERED_IMAGE was on.
+    /// Sends each ESL whose Studio images have changed while the bridge RENDERED_IMAGE was on.
     async fn legacy_rendered_image_updated(
         &self,
         ctx: &Context<'_>,
+        #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        after: Option<String>,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
+            String,
+        >,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<RenderedImageEvent>> + use<>> {
         let source = (Bridge::RenderedImage, Topic::Notices(Subject::RenderedImage));

@@ -15,38 +15,39 @@ use crate::fault::Result;
 use crate::graph::{BatchPayload, DateTime, single};
 use crate::session::Session;
 
-/// A translation between one of the old system's records and the present ones.
+/// A part of the API that reads and writes one kind of record in the older system's format. It keeps old programs
+/// working during a migration.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "bridge::Bridge")]
 enum Bridge {
-    /// The flat link, with one item.
+    /// The flat link, which joins an ESL to only one item.
     #[graphql(name = "LINK_V1")]
     LinkV1,
-    /// The design that an ESL shows.
+    /// The designer link, which says which design an ESL shows.
     DesignerLink,
-    /// The Studio image.
+    /// The rendered image, which is the Studio image of one page.
     RenderedImage,
 }
 
-/// Whether a bridge is still needed.
+/// Says whether a bridge is on and when it was last used, so that you can tell whether it is still needed.
 #[derive(SimpleObject)]
 struct BridgeStatus {
-    /// Which one it is.
+    /// The bridge that this status is about.
     bridge: Bridge,
-    /// False at first.
+    /// True if the bridge is switched on. All bridges of a new tenant are off.
     enabled: bool,
-    /// Null if nobody has read it or subscribed to it. An open subscription keeps it fresh.
+    /// The last read through this bridge. An open subscription counts as reading. Null if it was never read.
     last_read: Option<BridgeUse>,
-    /// Null if nobody has written to it.
+    /// The last write through this bridge. Null if it was never written to.
     last_write: Option<BridgeUse>,
 }
 
-/// One use of a bridge.
+/// Says when a bridge was used, and by whom.
 #[derive(SimpleObject)]
 struct BridgeUse {
-    /// To within a minute.
+    /// When the bridge was used. It is accurate to one minute.
     at: DateTime,
-    /// The writer's origin, or else the name of the key.
+    /// The `origin` that the writer gave, or else the name of the caller's key.
     by: String,
 }
 
@@ -62,12 +63,12 @@ pub struct Queries;
 
 #[Object(name = "BridgeQueries")]
 impl Queries {
-    /// Reads through the bridges.
+    /// Reads records in the older system's format, through the migration bridges.
     async fn legacy(&self, ctx: &Context<'_>) -> Result<LegacyQuery> {
         Session::of(ctx).tenant(Action::Read).map(|_| LegacyQuery)
     }
 
-    /// All three, with their last uses.
+    /// The status of all three migration bridges, with their last uses.
     async fn bridges(&self, ctx: &Context<'_>) -> Result<Vec<BridgeStatus>> {
         let session = Session::of(ctx);
         let library = session.library().await?;
@@ -98,12 +99,13 @@ struct Switches;
 
 #[Object]
 impl Switches {
-    /// Switches one bridge for the tenant. One that is off answers BRIDGE_OFF, and ends its subscriptions.
+    /// Switches a migration bridge on or off for the tenant. A bridge that is off ends its subscriptions, and refuses
+    /// requests with BRIDGE_OFF.
     async fn bridge_set(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Which one.")] bridge: Bridge,
-        #[graphql(desc = "On or off.")] enabled: bool,
+        #[graphql(desc = "The bridge to switch.")] bridge: Bridge,
+        #[graphql(desc = "True switches the bridge on, and false switches it off.")] enabled: bool,
     ) -> Result<BatchPayload> {
         let tenant = Session::of(ctx).tenant(Action::Administer)?;
         single(async { Ok(tenant.set_bridge(bridge.into(), enabled).await?) }).await

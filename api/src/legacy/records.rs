@@ -17,41 +17,42 @@ use crate::fault::{Result, nullable};
 use crate::graph::{DateTime, EslImage, LinkStatus};
 use crate::session::Session;
 
-/// The flat link.
+/// The older system's flat link, which joins an ESL to only one item.
 #[derive(SimpleObject)]
 pub struct LinkV1 {
-    /// As `Link.id`.
+    /// The link's global id, as in `Link.id`.
     link_id: ID,
     esl_id: String,
     /// The link's first item. Null if it has none.
     item_id: Option<ID>,
-    /// The forced design.
+    /// The design that is forced on the link. Null if the scenarios choose.
     design_id: Option<ID>,
-    /// DELETED comes only in events.
+    /// Whether the ESL shows the link. DELETED appears only in events.
     status: LinkStatus,
 }
 
-/// The design that the evaluator has chosen for a link.
+/// The older system's record of the design that is chosen for a link.
 #[derive(SimpleObject)]
 pub struct DesignerLink {
-    /// As `Link.id`.
+    /// The link's global id, as in `Link.id`.
     link_id: ID,
-    /// The design's id.
+    /// The id of the design. The older system calls a design a canvas.
     canvas_id: ID,
-    /// The version that the ESL's image is drawn from.
+    /// The version of the design from which the ESL's image is drawn.
     design_version: i64,
+    /// The name of the key that created the link.
     author: Option<String>,
-    /// When the link was made.
+    /// When the link was created.
     creation_timestamp: DateTime,
 }
 
-/// One page's Studio image.
+/// The older system's record of one page's Studio image.
 #[derive(SimpleObject)]
 pub struct RenderedImage {
     page: usize,
-    /// A signed URL, as `EslImage.url`.
+    /// The signed address of the PNG, as in `EslImage.url`.
     file_path: String,
-    /// Degrees clockwise.
+    /// The image's rotation, in degrees clockwise.
     rotation: i32,
 }
 
@@ -103,10 +104,10 @@ async fn read(
 
 pub struct LegacyQuery;
 
-/// The old system's records. A bridge that is off answers BRIDGE_OFF.
+/// Reads records in the older system's format. A field whose bridge is off fails with BRIDGE_OFF.
 #[Object]
 impl LegacyQuery {
-    /// Null if the ESL has no link.
+    /// An ESL's flat link, through the bridge LINK_V1. Null if the ESL has no link.
     async fn link(&self, ctx: &Context<'_>, store_id: ID, esl_id: String) -> Option<Result<LinkV1>> {
         let session = Session::of(ctx);
         nullable(async {
@@ -116,14 +117,14 @@ impl LegacyQuery {
         .await
     }
 
-    /// Null if no design is chosen for the ESL.
+    /// An ESL's chosen design, through the bridge DESIGNER_LINK. Null if no design is chosen.
     async fn designer_link(&self, ctx: &Context<'_>, store_id: ID, esl_id: String) -> Option<Result<DesignerLink>> {
         let session = Session::of(ctx);
         let found = read(session, Bridge::DesignerLink, &store_id, &esl_id);
         nullable(async { Ok(found.await?.and_then(|(store, esl)| DesignerLink::of(session, &store, &esl))) }).await
     }
 
-    /// Null if the page has no Studio image.
+    /// A page's Studio image, through the bridge RENDERED_IMAGE. Null if the page has none.
     async fn rendered_image(
         &self,
         ctx: &Context<'_>,

@@ -19,37 +19,39 @@ use crate::fault::Result;
 use crate::graph::{BatchPayload, DateTime, ImageRow, LinkStatus, batch, optional, rows, submit};
 use crate::session::Session;
 
-/// A flat link. A multi-item link keeps its other items, and every link its facings.
+/// A link in the older system's flat format. A link with several items keeps its other items, and every link keeps its
+/// facings.
 #[derive(InputObject)]
 #[graphql(name = "LinkV1Input")]
 struct LinkV1Input {
     esl_id: String,
-    /// It becomes the link's first item.
+    /// The item that becomes the link's first item.
     item_id: ID,
     /// The design to force. Without one, the scenarios choose.
     design_id: Option<ID>,
-    /// DELETED deletes the link.
+    /// Whether the ESL shows the link. DELETED deletes the link.
     #[graphql(default_with = "LinkStatus::Active")]
     status: LinkStatus,
 }
 
-/// The design that a linked ESL is to show.
+/// The design that a linked ESL must show, in the older system's format.
 #[derive(InputObject)]
 struct DesignerLinkInput {
     esl_id: String,
-    /// It is forced, unless the scenarios have chosen it. Null deletes the designer link, so that they choose again.
+    /// The id of the design. The server forces it on the link, unless the scenarios have already chosen it. Null
+    /// deletes the designer link, so that the scenarios choose again.
     canvas_id: Option<ID>,
 }
 
-/// A page that the old renderer has drawn. The store must name an outside STUDIO renderer.
+/// A page that the older system's renderer has drawn. The store must have STUDIO in its `outsideRenderers`.
 #[derive(InputObject)]
 struct RenderedImageInput {
     esl_id: String,
     #[graphql(default)]
     page: i32,
-    /// As in `RenderRequest`.
+    /// The `revision` of the `RenderRequest` from which the image was drawn.
     revision: String,
-    /// In base64. Null deletes the image.
+    /// The image, as a PNG in base64. Null deletes the page's image.
     png: Option<String>,
 }
 
@@ -85,7 +87,7 @@ pub struct Writes;
 
 #[Object]
 impl Writes {
-    /// Writes through the bridge LINK_V1.
+    /// Creates, changes or deletes links in the older system's flat format. It needs the bridge LINK_V1.
     async fn legacy_links_set(
         &self,
         ctx: &Context<'_>,
@@ -109,7 +111,7 @@ impl Writes {
         .await
     }
 
-    /// Writes through the bridge DESIGNER_LINK.
+    /// Sets the designs of linked ESLs in the older system's format. It needs the bridge DESIGNER_LINK.
     async fn legacy_designer_links_set(
         &self,
         ctx: &Context<'_>,
@@ -145,7 +147,7 @@ impl Writes {
         .await
     }
 
-    /// Writes through the bridge RENDERED_IMAGE.
+    /// Stores Studio images that the older system's renderer has drawn. It needs the bridge RENDERED_IMAGE.
     async fn legacy_rendered_images_set(
         &self,
         ctx: &Context<'_>,
