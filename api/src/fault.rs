@@ -115,12 +115,12 @@ impl From<Fault> for Response {
     }
 }
 
-/// In this form a failure makes only its own field null, and not the object that has the field.
+/// With this return type, a failure makes only its own field null, and not the object that has the field.
 pub async fn nullable<T>(answer: impl Future<Output = Result<Option<T>>>) -> Option<Result<T>> {
     answer.await.transpose()
 }
 
-/// For a resolver whose refusals are all about its argument `input`.
+/// Puts `input` at the start of a refusal's path, for a resolver whose refusals are all about that argument.
 pub async fn in_input<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     work.await.map_err(|fault| match fault {
         Fault::Refused(refusal) => Fault::Refused(refusal.at("input")),

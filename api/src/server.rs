@@ -10,9 +10,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::access::{Issuer, Rates};
-use crate::graph;
-use crate::graph::Schema;
 use crate::request::MeterFields;
+use crate::schema;
+use crate::schema::Schema;
 
 /// Who may call, besides programs with keys.
 #[derive(Default)]
@@ -52,8 +52,8 @@ impl Server {
             renderer,
             metrics,
             stop,
-            schema: graph::schema().finish(),
-            metered_schema: graph::schema().extension(MeterFields).finish(),
+            schema: schema::builder().finish(),
+            metered_schema: schema::builder().extension(MeterFields).finish(),
             image_key,
             requests: TaskTracker::new(),
             origins,

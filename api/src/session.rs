@@ -13,8 +13,8 @@ use shelfgraph_storage::{Caller, Error, Share, StoreScope, TenantScope};
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
-use crate::edges::Edges;
 use crate::fault::{Fault, Result};
+use crate::loaders::Edges;
 
 pub struct Session {
     pub server: Arc<Server>,
@@ -63,7 +63,7 @@ impl Session {
         Ok(())
     }
 
-    /// It names none of them, since the caller may not know of them.
+    /// The error names no store, because the caller may not be allowed to know which stores exist.
     pub fn check_covers_all(&self, stores: &[StoreId]) -> Result<()> {
         if !stores.iter().all(|store| self.caller.grant.covers(store.as_str())) {
             return Err(Fault::Forbidden("this key does not cover all of the job's stores".into()));

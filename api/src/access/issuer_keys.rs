@@ -23,7 +23,7 @@ pub struct IssuerKeys {
 
 #[derive(Clone, Default)]
 struct Latest {
-    /// While the issuer is away, the keys that it last gave still count.
+    /// While the issuer is unavailable, the keys that it last gave stay valid.
     keys: Option<Arc<JwkSet>>,
     tried_at: Option<Instant>,
 }

@@ -11,14 +11,14 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connection::client_time;
 use crate::fault::{Fault, Result};
-use crate::pool::{ARRIVING, FREE_BYTES, Hold};
+use crate::memory_pool::{ARRIVING, FREE_BYTES, Hold};
 
 /// A client may fall behind this rate by [`client_time`] and no more.
 const BYTES_A_SECOND: u32 = 1024;
 const TIME_TO_DISCARD: Duration = Duration::from_secs(10);
 
 pub struct Arriving {
-    /// `None` once it has ended.
+    /// Returns `None` once the body has ended.
     stream: Option<BodyDataStream>,
     what: &'static str,
     limit: usize,

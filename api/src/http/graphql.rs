@@ -104,7 +104,7 @@ async fn answer(
     }
     let answer = operation.execute(server, caller).await;
     meter.end_work().and_then(|()| respond(&answer, meter, is_strict)).or_else(|fault| match kind {
-        // It has run, so its status must not invite a proxy to send it again.
+        // The operation has run, so the status must not make a proxy send the request again.
         OperationType::Mutation => {
             respond(&Answer { data: Some(Default::default()), ..cut_off(fault, kind).into() }, meter, is_strict)
         }

@@ -57,7 +57,7 @@ fn cross_origin(server: &Server) -> CorsLayer {
         .max_age(Duration::from_hours(1))
 }
 
-/// All that a process without the API serves.
+/// These are the only routes of a process that does not serve the API.
 pub fn operator_routes(server: &Arc<Server>) -> Router {
     Router::new()
         .route("/healthz", get("ok\n"))

@@ -10,8 +10,8 @@ use shelfgraph_domain::refusal::at_most;
 
 use super::body::Arriving;
 use crate::fault::{Fault, Result};
-use crate::graph::Files;
 use crate::request::{Meter, Parameters, from_json};
+use crate::schema::upload::Files;
 
 /// Each file's place in the variables gets the name of its part.
 pub async fn read(content_type: &str, mut body: Arriving, meter: &Meter) -> Result<Parameters> {

@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 pub const HEADER: HeaderName = HeaderName::from_static("x-request-id");
 
-/// A caller's own is kept, if it is a plain word.
+/// An id that the caller sends is kept, if it is a plain word.
 pub async fn assign(request: Request, next: Next) -> Response {
     let is_plain =
         |id: &&str| (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));

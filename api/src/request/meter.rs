@@ -7,7 +7,7 @@ use shelfgraph_domain::refusal::{Code, Refusal};
 use shelfgraph_storage::{Allowance, Caller};
 
 use crate::fault::{Fault, Result};
-use crate::pool::{FREE_BYTES, Hold, MEMORY};
+use crate::memory_pool::{FREE_BYTES, Hold, MEMORY};
 
 pub struct Meter(Mutex<State>);
 
@@ -18,7 +18,7 @@ struct State {
     /// Records and unfinished fields, which are gone once the answer is complete.
     work: usize,
     answer: usize,
-    /// The first refusal stands, since a part of the answer is missing after it.
+    /// The first refusal is final, because a part of the answer is missing after it.
     refusal: Option<Fault>,
 }
 

@@ -1,4 +1,4 @@
-//! The one way from any transport to the schema.
+//! Checks and runs a GraphQL request. HTTP and WebSocket requests both reach the schema through this module.
 
 mod arguments;
 mod fields;
@@ -29,10 +29,11 @@ pub use self::fields::MeterFields;
 pub use self::meter::Meter;
 pub use self::text::Text;
 use crate::Server;
-use crate::edges::{Dispatcher, Edges};
 use crate::fault::{Fault, Result};
-use crate::graph::{Files, Schema};
-use crate::pool::Hold;
+use crate::loaders::{Dispatcher, Edges};
+use crate::memory_pool::Hold;
+use crate::schema::Schema;
+use crate::schema::upload::Files;
 use crate::session::Session;
 
 /// A document that cannot run is answered with at most this many of its mistakes.

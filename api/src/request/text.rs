@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Meter;
 use crate::fault::{Fault, Result};
-use crate::pool::{FREE_BYTES, Hold};
+use crate::memory_pool::{FREE_BYTES, Hold};
 
 const FIRST_BYTES: usize = 512;
 

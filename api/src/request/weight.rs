@@ -11,7 +11,7 @@ use shelfgraph_domain::refusal::at_most;
 use super::arguments::Sizes;
 use super::meter::check_fits;
 use crate::fault::{Fault, Result};
-use crate::graph::DEFAULT_PAGE;
+use crate::schema::paging::DEFAULT_PAGE;
 
 /// A light document cannot have a large answer, so its fields run without being metered.
 const LIGHT_SELECTIONS: usize = 32;
@@ -19,7 +19,7 @@ const LIGHT_COST: usize = 64;
 /// It takes nine levels to come from a link's items to another link's items.
 const LIGHT_DEPTH: usize = 8;
 const LIGHT_ARGUMENT_BYTES: usize = 4 << 10;
-/// These can be longer than a name, or are long lists without pages.
+/// These fields can be large: their values are long texts, or long lists that have no pages.
 const LARGE_FIELDS: [&str; 18] = [
     "__schema",
     "children",
@@ -58,7 +58,7 @@ pub struct Needs {
 
 #[derive(Clone, Copy, Default)]
 struct Weight {
-    /// With fragments expanded.
+    /// This count includes the contents of fragments.
     selections: usize,
     aliases: usize,
     depth: usize,
@@ -161,14 +161,14 @@ impl<'a> Scales<'a> {
             inner.cost_of_a_node.saturating_mul(self.page_size(field)).saturating_add(inner.cost).saturating_add(1);
         Ok(match field.name.node.as_str() {
             "nodes" => Weight { cost: 0, cost_of_a_node: cost, ..inner },
-            // Each of these goes through many links or a whole store.
+            // Each of these fields reads many links or a whole store.
             "impact" | "unlinkPreview" | "designImport" => {
                 Weight { cost: cost.saturating_add(200_000), cost_of_a_node: 0, ..inner }
             }
             "preview" | "stalePrices" | "displayHistory" => {
                 Weight { cost: cost.saturating_add(500), cost_of_a_node: 0, ..inner }
             }
-            // Plain lists that lead back to themselves.
+            // These fields are lists without pages, from which a query can reach the same field again.
             "designs" | "eslTypes" | "scenarios" | "children" | "types" | "fields" | "inputFields" | "args" => {
                 Weight { cost: cost.saturating_mul(10), cost_of_a_node: 0, ..inner }
             }

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::client_time;
 use super::descriptors::MOST_CONNECTIONS;
 use crate::fault::Result;
-use crate::pool::{Hold, Pool, Size};
+use crate::memory_pool::{Hold, Pool, Size};
 
 /// Connections that have shown no key. Each can fill its buffer, so they are fewer than the rest.
 const MOST_STRANGERS: usize = 1_500;

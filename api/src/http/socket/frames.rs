@@ -15,10 +15,10 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::OpCode;
 
 use super::Closing;
 use crate::http::connection::{Wire, client_time};
-use crate::pool::{ARRIVING, FREE_BYTES, Hold};
+use crate::memory_pool::{ARRIVING, FREE_BYTES, Hold};
 
 pub const READ_BYTES: usize = 4 << 10;
-/// RFC 6455 allows a ping or a close no more.
+/// RFC 6455 allows no more bytes than this in a ping or a close frame.
 const CONTROL_BYTES: usize = 125;
 
 /// A read never goes past the end of a frame, so tungstenite holds nothing between two messages.

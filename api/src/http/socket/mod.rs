@@ -34,12 +34,12 @@ use self::operation::{Outbox, Outgoing, Running};
 use super::connection::{Peer, Wire};
 use crate::Server;
 use crate::fault::{Fault, Result};
-use crate::pool::{FREE_BYTES, Hold};
+use crate::memory_pool::{FREE_BYTES, Hold};
 use crate::request::{Meter, Parameters, Text, from_json};
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const TIME_TO_INITIALISE: Duration = Duration::from_secs(10);
-/// A client that takes nothing for this long is gone, and can resume from its cursor if it is not.
+/// A client that reads nothing for this long is treated as gone. It can connect again, and resume from its cursor.
 const TIME_TO_READ: Duration = Duration::from_mins(5);
 const MESSAGES_IN_A_WRITE: usize = 128;
 
@@ -74,7 +74,7 @@ struct Connection {
     server: Arc<Server>,
     peer: Arc<Peer>,
     caller: Option<(Caller, Hold)>,
-    /// Tells of the caller, so that a key which lapses closes even a socket that is not being read.
+    /// Passes the caller to the code that watches its key. An expired or revoked key then closes even an unread socket.
     announce: Option<oneshot::Sender<Caller>>,
     operations: HashMap<Arc<str>, AbortOnDropHandle<()>>,
     outbox: Outbox,
@@ -221,7 +221,7 @@ impl Connection {
         if matches!(parameters, Err(Fault::InvalidRequest(_))) {
             return Err(INVALID);
         }
-        // Refused operations count until their errors are sent, so this is a client that asks on and does not read.
+        // Refused operations count until their errors are sent. So this client keeps sending, and does not read.
         if self.operations.len() >= limits::SUBSCRIPTIONS_PER_SOCKET.get().saturating_mul(10) {
             return Err((1013, "Too many operations".into()));
         }
@@ -239,7 +239,7 @@ impl Connection {
 
     async fn send(&mut self, socket: &mut Socket, messages: &mut Vec<Outgoing>) -> Result<(), Closing> {
         for Outgoing { id, is_last, text, .. } in messages.drain(..) {
-            // By address, since the client may have ended this operation and given its id to another.
+            // The ids are compared by address, because the client may have ended this operation and reused its id.
             if !self.operations.get_key_value(&id).is_some_and(|(running, _)| Arc::ptr_eq(running, &id)) {
                 continue;
             } else if is_last {

@@ -11,7 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::Server;
 use crate::fault::Result;
-use crate::pool::FREE_BYTES;
+use crate::memory_pool::FREE_BYTES;
 use crate::request::{Answer, Meter, Parameters, Text, cut_off};
 
 /// An operation waits when this many bytes of a socket's messages are unsent, so a slow client holds no more.

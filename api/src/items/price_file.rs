@@ -1,0 +1,195 @@
+//! Reads and imports an uploaded price file, with the same code as `shelfgraph import`.
+
+use std::io;
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use async_graphql::{InputObject, SimpleObject};
+use shelfgraph_compute::Shares;
+use shelfgraph_domain::id::ItemId;
+use shelfgraph_domain::items::{ItemPatch, Occasion};
+use shelfgraph_domain::limits;
+use shelfgraph_domain::refusal::{At, Code, Refusal};
+use shelfgraph_pricefile::{
+    Destination, Doubt, Heading, Objection, Options, PriceFile, Remarks, Role, Summary, Unreadable, Verdict,
+};
+use shelfgraph_storage::{StoreScope, TenantKey};
+use tokio::sync::Semaphore;
+
+use crate::fault::{Fault, Result};
+use crate::schema::payloads::UserError;
+use crate::session::Session;
+
+/// Reading a file takes a core and about 30 MiB, so only a few files are read at the same time.
+static READERS: Semaphore = Semaphore::const_new(2);
+
+/// A tenant reads one file at a time, so that it cannot occupy all the readers.
+static READERS_OF_TENANT: LazyLock<Shares<TenantKey>> = LazyLock::new(|| Shares::new(1));
+
+pub const ROLES: [(Role, &str); 5] = [
+    (Role::Id, "id"),
+    (Role::Name, "name"),
+    (Role::Price, "price"),
+    (Role::OfferPrice, "offerPrice"),
+    (Role::Gtin, "gtin"),
+];
+
+/// Says which column of a price file holds which field, by the columns' headers. In an input, the server looks for a
+/// column that you leave out under its usual names.
+#[derive(Default, SimpleObject, InputObject)]
+#[graphql(input_name = "PriceColumnsInput")]
+pub struct PriceColumns {
+    /// The header of the column with the item's id.
+    pub id: Option<String>,
+    /// The header of the column with the item's name.
+    pub name: Option<String>,
+    /// The header of the column with the regular price.
+    pub price: Option<String>,
+    /// The header of the column with the promotion price. That price becomes an offer with the id `import`.
+    pub offer_price: Option<String>,
+    /// The header of the column with the number of the product's barcode.
+    pub gtin: Option<String>,
+    /// The headers of the columns to ignore. Every other column becomes a property of the item.
+    #[graphql(default)]
+    pub ignore: Vec<String>,
+}
+
+/// What the server found in a price file, and the result of the import.
+#[derive(Default, SimpleObject)]
+pub struct PriceFilePayload {
+    /// The cells of the row that the server took as the header row.
+    headers: Vec<String>,
+    /// The first five rows under the header row.
+    sample: Vec<Vec<String>>,
+    /// Which column holds which field, as far as the server could tell.
+    pub columns: PriceColumns,
+    /// The counts of the import. Null if the file cannot be read, or if the meaning of a column is unclear.
+    summary: Option<ImportSummary>,
+    /// The caller's mistakes. Each unclear column has one, with a path under `columns`. The code is INVALID_FILE if the
+    /// file cannot be read or exceeds `tolerance`.
+    pub user_errors: Vec<UserError>,
+}
+
+/// What an import did, or would do.
+#[derive(SimpleObject)]
+struct ImportSummary {
+    /// True if the changes were written. False for a dry run, and for a file that exceeds `tolerance`.
+    applied: bool,
+    /// The number of rows under the header. One item may have several rows.
+    rows: usize,
+    /// The number of items that the store did not have.
+    new: usize,
+    /// The number of existing items for which the file has a different value.
+    changed: usize,
+    /// The number of items that were already the same as in the file.
+    unchanged: usize,
+    /// The number of items that are removed because the file does not have them. Only `full` removes items.
+    removed: usize,
+    /// The number of rows that are not imported because of a mistake.
+    refused: usize,
+    /// The reasons for the first 1,000 refused rows.
+    refusals: Vec<RowRemark>,
+    /// The first 1,000 rows that are imported only in part, with the reasons.
+    warnings: Vec<RowRemark>,
+}
+
+/// Something that is wrong with a row of a file.
+#[derive(SimpleObject)]
+struct RowRemark {
+    /// The number of the row, as a text editor or a spreadsheet shows it.
+    row: u64,
+    /// Tells a person what is wrong with the row, and how to correct it.
+    message: String,
+}
+
+impl PriceFilePayload {
+    /// Returns `None` if the meaning of a column is unclear.
+    pub async fn read(
+        &mut self,
+        session: &Session,
+        bytes: axum::body::Bytes,
+        options: Options,
+    ) -> Result<Option<PriceFile>> {
+        let _own_turn = READERS_OF_TENANT.take(session.caller.tenant.key).await;
+        let _turn = READERS.acquire().await;
+        let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
+        match session.compute(read).await? {
+            Ok(file) => {
+                self.describe(file.heading());
+                Ok(Some(file))
+            }
+            Err(Unreadable::Columns { doubts, heading }) => {
+                self.describe(&heading);
+                self.user_errors.extend(doubts.into_iter().map(|Doubt { role, message }| {
+                    let field = ROLES.iter().find(|(each, _)| Some(*each) == role).map_or("ignore", |(_, field)| field);
+                    UserError::from(Refusal::invalid(message).at(field).at("columns"))
+                }));
+                Ok(None)
+            }
+            Err(Unreadable::Io(error)) => Err(error.into()),
+            Err(Unreadable::Locale(refusal)) => Err(refusal.into()),
+            Err(cause) => {
+                Err(Refusal::new(Code::InvalidFile, format!("cannot read the file: {cause}")).at("file").into())
+            }
+        }
+    }
+
+    fn describe(&mut self, heading: &Heading) {
+        let [id, name, price, offer_price, gtin] = ROLES.map(|(role, _)| heading.header(role).map(Into::into));
+        self.columns = PriceColumns { id, name, price, offer_price, gtin, ..std::mem::take(&mut self.columns) };
+        self.headers = heading.headers.clone();
+        self.sample = heading.sample.clone();
+    }
+
+    pub fn sum_up(&mut self, summary: Summary) {
+        let Summary { applied, rows, new, changed, unchanged, removed, refused, refusals, warnings, stopped } = summary;
+        let [refusals, warnings] = [refusals, warnings].map(|remarks: Remarks| {
+            remarks.first.into_iter().map(|remark| RowRemark { row: remark.row, message: remark.message }).collect()
+        });
+        self.summary =
+            Some(ImportSummary { applied, rows, new, changed, unchanged, removed, refused, refusals, warnings });
+        self.user_errors.extend(stopped.map(|cause| Refusal::new(Code::InvalidFile, cause).at("file").into()));
+    }
+}
+
+/// Only a temporary file can cause an I/O error, because the upload itself is in memory.
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::internal(error)
+    }
+}
+
+pub struct Local {
+    pub store: StoreScope,
+    pub occasion: Occasion,
+}
+
+impl Destination for Local {
+    type Error = Fault;
+
+    async fn tags(&self, after: &str) -> Result<Vec<(String, String)>> {
+        Ok(self.store.items().tags(after, limits::MUTATION_ROWS.get()).await?)
+    }
+
+    async fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> Result<Verdict> {
+        let Self { store, occasion } = self;
+        let rows = items.into_iter().map(Ok).collect();
+        let applied = if dry_run {
+            store.items().try_set(rows, *occasion).await?
+        } else {
+            store.items().set(rows, *occasion).await?
+        };
+        let objection = |Refusal { code, message, path }| {
+            Some(Objection { index: path.first()?.parse().ok()?, is_stale: code == Code::Stale, message })
+        };
+        Ok(Verdict {
+            created: applied.accepted.values().filter(|(_, created)| *created).count(),
+            changed: applied.changed,
+            objections: applied.refusals.into_iter().filter_map(objection).collect(),
+        })
+    }
+
+    async fn delete(&self, ids: Vec<String>) -> Result<usize> {
+        Ok(self.store.items().delete(ids.into_iter().map(ItemId::parse).collect(), self.occasion.as_of).await?.changed)
+    }
+}

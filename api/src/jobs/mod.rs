@@ -1,0 +1,8 @@
+//! Jobs, which apply one change to many rows or many stores in the background.
+
+mod inputs;
+pub mod mutations;
+pub mod queries;
+mod start;
+pub mod subscriptions;
+pub mod types;

@@ -1,0 +1,222 @@
+//! A job, with its failed and skipped rows.
+
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use shelfgraph_domain::access::Action;
+use shelfgraph_domain::id::StoreId;
+use shelfgraph_domain::jobs;
+use shelfgraph_domain::jobs::Failure;
+use shelfgraph_domain::refusal::{At, Code, Refusal, quoted};
+use shelfgraph_storage::{JobRecord, JobSource};
+
+use crate::fault::{Result, nullable};
+use crate::schema::paging::{Connection, Pair, page};
+use crate::schema::scalars::DateTime;
+use crate::session::Session;
+
+pub struct Job(pub JobRecord);
+
+/// How far a job has progressed.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "jobs::JobState")]
+enum JobState {
+    /// The job has not processed any row yet.
+    Pending,
+    /// The job has started, and has rows left.
+    Running,
+    /// The job has tried every row. Some rows may have failed.
+    Completed,
+    /// The job was stopped. The changes that it had made stay.
+    Cancelled,
+}
+
+/// What a job does, and which mutation started it.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "jobs::JobKind")]
+enum JobKind {
+    /// Forces a design on ESLs. Started by `bulkLinkStart` with LINK.
+    Link,
+    /// Clears forced designs. Started by `bulkLinkStart` with RELEASE.
+    Release,
+    /// Removes items from their links. Started by `bulkLinkStart` with UNLINK.
+    Unlink,
+    /// Links ESLs and places them on assets. Started by `bulkLinksSet`.
+    SetLinks,
+    /// Changes items. Started by `bulkItemsSet`.
+    SetItems,
+    /// Moves a store from ECC to Studio. Started by `bulkStudioMove`.
+    MoveToStudio,
+    /// Tries the failed rows of an earlier job again. Started by `jobRetry`.
+    Retry,
+    /// Undoes an earlier job. Started by `jobRollback`.
+    Rollback,
+}
+
+/// A row of a job that failed in one store, and so changed nothing there.
+#[derive(SimpleObject)]
+pub struct JobFailure {
+    store_id: ID,
+    /// The item that the row is about. Empty for a row of `bulkLinksSet` that names no item by its id.
+    item_id: ID,
+    /// The ESL that the row is about, for a row of `bulkLinksSet`.
+    barcode: Option<String>,
+    /// A stable name for the cause of the failure, such as DESIGN_UNSUITABLE.
+    code: String,
+    /// Tells a person why the row failed, and how to correct it.
+    message: String,
+}
+
+/// A row, or a part of a row, that a job did not apply in one store.
+#[derive(SimpleObject)]
+pub struct JobSkip {
+    store_id: ID,
+    /// The item that the row is about. Null if the row names no item.
+    item_id: Option<ID>,
+    /// The ESL that the row is about. Null unless it is about exactly one ESL.
+    barcode: Option<String>,
+    /// Why it was skipped: CHANGED_SINCE, PARTLY_CHANGED_SINCE, CURRENCY_CHANGED, ESL_NOT_FOUND, ITEM_NOT_FOUND or
+    /// NOT_LINKED.
+    code: &'static str,
+    /// Tells a person why the row was skipped.
+    message: &'static str,
+}
+
+impl Job {
+    /// A key can read a job only if it can access all the job's stores.
+    pub async fn find(session: &Session, id: &ID) -> Result<Option<Self>> {
+        let tenant = session.tenant(Action::Read)?;
+        let key = id.strip_prefix(session.job_id("").as_str()).and_then(|key| key.parse().ok());
+        let Some(key) = key else { return Ok(None) };
+        tenant.job(key).await?.map(|record| Self::covered(session, record)).transpose()
+    }
+
+    pub async fn named(session: &Session, id: &ID) -> Result<Self> {
+        let unknown = || Refusal::new(Code::JobNotFound, format!("there is no job {}", quoted(id))).at("id");
+        Ok(Self::find(session, id).await?.ok_or_else(unknown)?)
+    }
+
+    pub fn covered(session: &Session, record: JobRecord) -> Result<Self> {
+        session.check_covers_all(&record.plan.stores)?;
+        Ok(Self(record))
+    }
+}
+
+/// A change that the server applies in the background, to many rows or many stores. A job counts pairs: a pair is one
+/// row in one store. A row is an item, or an ESL in a job of `bulkLinksSet`.
+#[Object]
+impl Job {
+    /// The global id, in the form `t/{tenant}/jobs/{number}`.
+    async fn id(&self, ctx: &Context<'_>) -> ID {
+        Session::of(ctx).job_id(self.0.key)
+    }
+
+    /// The `requestId` with which the job was started. Null if none was given.
+    async fn request_id(&self) -> Option<ID> {
+        self.0.request_id.as_ref().map(Into::into)
+    }
+
+    /// What the job does.
+    async fn kind(&self) -> JobKind {
+        self.0.plan.kind.into()
+    }
+
+    /// True if the job only counts its rows and reports failures, and changes nothing.
+    async fn dry_run(&self) -> bool {
+        self.0.plan.dry_run
+    }
+
+    /// The stores in which the job works.
+    async fn store_ids(&self) -> Vec<ID> {
+        self.0.plan.stores.iter().map(Into::into).collect()
+    }
+
+    /// The job that this one retries or rolls back. Null for other kinds of job.
+    async fn earlier(&self, ctx: &Context<'_>) -> Option<Result<Self>> {
+        let (JobSource::FailuresOf(key) | JobSource::UndoOf(key)) = self.0.source else { return None };
+        nullable(async { Ok(Session::of(ctx).caller.tenant.job(key).await?.map(Self)) }).await
+    }
+
+    /// The name of the key that started the job.
+    async fn author(&self) -> &str {
+        &self.0.plan.by.name
+    }
+
+    /// When the server accepted the job.
+    async fn created_at(&self) -> DateTime {
+        self.0.created_at.into()
+    }
+
+    /// When the job was completed or cancelled. Null until then.
+    async fn ended_at(&self) -> Option<DateTime> {
+        self.0.ended_at.map(Into::into)
+    }
+
+    /// How far the job has progressed.
+    async fn state(&self) -> JobState {
+        self.0.state.into()
+    }
+
+    /// The number of all pairs of a row and a store.
+    async fn total(&self) -> usize {
+        self.0.counts.total
+    }
+
+    /// The number of pairs that are now as requested.
+    async fn succeeded(&self) -> usize {
+        self.0.counts.succeeded
+    }
+
+    /// The number of succeeded pairs that were different before. A rollback of this job has this many rows.
+    async fn changed(&self) -> usize {
+        self.0.counts.changed
+    }
+
+    /// The number of pairs that the job did not apply. Either no ESL shows the item, the store does not have the item,
+    /// or a newer change has replaced the values.
+    async fn skipped(&self) -> usize {
+        self.0.counts.skipped
+    }
+
+    /// The skipped rows with their reasons, in the order in which they were tried. It also lists rows that were only
+    /// partly applied.
+    async fn skips(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<Connection<JobSkip>> {
+        let (first, after) = page(first, after)?;
+        let after = after.map(|Pair(step, index)| (step, index));
+        let skips = Session::of(ctx).caller.tenant.job_skips(self.0.key, after, first).await?;
+        let node = |(_, store, skip): (_, StoreId, jobs::Skip)| JobSkip {
+            store_id: store.into(),
+            item_id: skip.item.map(Into::into),
+            barcode: skip.barcode.map(|barcode| barcode.to_string()),
+            code: skip.reason.into(),
+            message: skip.reason.message(),
+        };
+        Ok(Connection::of(skips, |&((step, index), ..)| Pair(step, index), node))
+    }
+
+    /// The number of pairs that failed and changed nothing. `failures` has the reasons.
+    async fn failed(&self) -> usize {
+        self.0.counts.failed
+    }
+
+    /// The failed rows with their reasons, in the order in which they were tried.
+    async fn failures(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<JobFailure>> {
+        let (first, after) = page(first, after)?;
+        let failures = Session::of(ctx)
+            .caller
+            .tenant
+            .job_failures(self.0.key, after.map(|Pair(step, index)| (step, index)), first)
+            .await?;
+        let node = |(_, store, Failure { row, code, message }): (_, StoreId, _)| JobFailure {
+            store_id: store.into(),
+            item_id: row.item_id().map(Into::into).unwrap_or_default(),
+            barcode: row.barcode().map(ToString::to_string),
+            code,
+            message,
+        };
+        Ok(Connection::of(failures, |&((step, index), ..)| Pair(step, index), node))
+    }
+}
