@@ -44,7 +44,7 @@ impl CommandInput {
 /// The result of a transmission.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "shelfgraph_domain::delivery::Outcome")]
-enum Outcome {
+pub enum Outcome {
     /// The ESL itself has confirmed that it shows the frame.
     Shown,
     /// The gateway has stopped trying to send the frame. The server will offer it again.

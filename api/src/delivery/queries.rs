@@ -19,9 +19,8 @@ impl DeliveryQueries {
     async fn time_to_glass(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Only this store. Leave it out for every store that the key can access.")] store_id: Option<
-            ID,
-        >,
+        #[graphql(desc = "Only the receipts of this store. Leave it out for every store that the key can access.")]
+        store_id: Option<ID>,
         #[graphql(default = 60, desc = "How many of the last minutes to cover. At most 1,440.")] minutes: i32,
     ) -> Result<Vec<GlassTime>> {
         let session = Session::of(ctx);

@@ -30,7 +30,7 @@ impl DesignQueries {
     }
 
     /// The JSON Schema of the design format.
-    async fn design_schema(&self, ctx: &Context<'_>) -> Result<Json> {
+    fn design_schema(&self, ctx: &Context<'_>) -> Result<Json> {
         Session::of(ctx).tenant(Action::Read).map(|_| shelfgraph_render::design_schema().into())
     }
 

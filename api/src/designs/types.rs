@@ -48,16 +48,16 @@ impl Design {
 #[Object]
 impl Design {
     /// The id that the design was published with. It is unique within the tenant.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.design.id.as_str().into()
     }
 
     /// The number of the current version. The first is 1, and each publication adds one.
-    async fn version(&self) -> i64 {
+    fn version(&self) -> i64 {
         self.design.version
     }
 
-    async fn document(&self) -> Json {
+    fn document(&self) -> Json {
         self.design.document.value().into()
     }
 

@@ -37,15 +37,15 @@ struct EslEvent(Event);
 /// Says that an ESL's link, images or state have changed.
 #[Object]
 impl EslEvent {
-    async fn cursor(&self) -> String {
+    fn cursor(&self) -> String {
         self.0.cursor().to_string()
     }
 
-    async fn store_id(&self) -> ID {
+    fn store_id(&self) -> ID {
         self.0.store.store.settings.id.as_str().into()
     }
 
-    async fn barcode(&self) -> &str {
+    fn barcode(&self) -> &str {
         self.0.row.esl.esl.barcode.as_str()
     }
 

@@ -99,11 +99,11 @@ impl Item {
 #[Object]
 impl Item {
     /// The global id, in the form `t/{tenant}/s/{store}/items/{itemId}`.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "items", &self.id)
     }
 
-    async fn item_id(&self) -> ID {
+    fn item_id(&self) -> ID {
         self.id.as_str().into()
     }
 
@@ -112,68 +112,68 @@ impl Item {
     }
 
     /// The product's name, as labels show it.
-    async fn name(&self) -> Option<&str> {
+    fn name(&self) -> Option<&str> {
         self.item.fields.name.as_deref()
     }
 
     /// The price that a shopper pays now: the price of an open offer, or else the regular price.
-    async fn price(&self) -> Option<Decimal> {
+    fn price(&self) -> Option<Decimal> {
         self.figures().price.map(Into::into)
     }
 
     /// The price without any offer.
-    async fn regular_price(&self) -> Option<Decimal> {
+    fn regular_price(&self) -> Option<Decimal> {
         self.item.fields.price.map(Into::into)
     }
 
     /// The lowest price in the 30 days before the current price began. In the EU, a reduction must be measured from it.
     /// The server can compute it only when the price history covers those days.
-    async fn prior_price(&self) -> Option<Decimal> {
+    fn prior_price(&self) -> Option<Decimal> {
         self.figures().prior_price.map(Into::into)
     }
 
     /// The amount by which `price` is below `priorPrice`. Null if no reduction may be announced.
-    async fn reduction(&self) -> Option<Decimal> {
+    fn reduction(&self) -> Option<Decimal> {
         self.figures().reduction.map(Into::into)
     }
 
     /// The reduction as a percentage of `priorPrice`, rounded down to a whole number.
-    async fn reduction_percent(&self) -> Option<i64> {
+    fn reduction_percent(&self) -> Option<i64> {
         self.figures().reduction_percent
     }
 
     /// The price of one `baseUnit`, rounded half up to the currency's decimals.
-    async fn unit_price(&self) -> Option<Decimal> {
+    fn unit_price(&self) -> Option<Decimal> {
         self.figures().unit_price.map(Into::into)
     }
 
     /// The unit that `unitPrice` refers to: kg, l, m, m², m³ or piece. Null if the server does not know `unit`.
-    async fn base_unit(&self) -> Option<&str> {
+    fn base_unit(&self) -> Option<&str> {
         self.figures().base_unit
     }
 
     /// The net content: the quantity in one package, measured in `unit`.
-    async fn quantity(&self) -> Option<Decimal> {
+    fn quantity(&self) -> Option<Decimal> {
         self.item.fields.quantity.map(Into::into)
     }
 
     /// The unit of `quantity`, such as g or ml.
-    async fn unit(&self) -> Option<&str> {
+    fn unit(&self) -> Option<&str> {
         self.item.fields.unit.as_deref()
     }
 
     /// The number of the product's barcode, which labels print.
-    async fn gtin(&self) -> Option<&str> {
+    fn gtin(&self) -> Option<&str> {
         self.item.fields.gtin.as_deref()
     }
 
     /// Other codes by which a scanner can identify the item.
-    async fn codes(&self) -> &[String] {
+    fn codes(&self) -> &[String] {
         &self.item.fields.codes
     }
 
     /// The item's named values, such as `brand`. The properties of open offers override the item's own.
-    async fn properties(&self) -> Json<Properties> {
+    fn properties(&self) -> Json<Properties> {
         self.view().properties.into_owned().into()
     }
 

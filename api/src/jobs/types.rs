@@ -105,27 +105,27 @@ impl Job {
 #[Object]
 impl Job {
     /// The global id, in the form `t/{tenant}/jobs/{number}`.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).job_id(self.0.key)
     }
 
     /// The `requestId` with which the job was started. Null if none was given.
-    async fn request_id(&self) -> Option<ID> {
+    fn request_id(&self) -> Option<ID> {
         self.0.request_id.as_ref().map(Into::into)
     }
 
     /// What the job does.
-    async fn kind(&self) -> JobKind {
+    fn kind(&self) -> JobKind {
         self.0.plan.kind.into()
     }
 
     /// True if the job only counts its rows and reports failures, and changes nothing.
-    async fn dry_run(&self) -> bool {
+    fn dry_run(&self) -> bool {
         self.0.plan.dry_run
     }
 
     /// The stores in which the job works.
-    async fn store_ids(&self) -> Vec<ID> {
+    fn store_ids(&self) -> Vec<ID> {
         self.0.plan.stores.iter().map(Into::into).collect()
     }
 
@@ -136,43 +136,43 @@ impl Job {
     }
 
     /// The name of the key that started the job.
-    async fn author(&self) -> &str {
+    fn author(&self) -> &str {
         &self.0.plan.by.name
     }
 
     /// When the server accepted the job.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         self.0.created_at.into()
     }
 
     /// When the job was completed or cancelled. Null until then.
-    async fn ended_at(&self) -> Option<DateTime> {
+    fn ended_at(&self) -> Option<DateTime> {
         self.0.ended_at.map(Into::into)
     }
 
     /// How far the job has progressed.
-    async fn state(&self) -> JobState {
+    fn state(&self) -> JobState {
         self.0.state.into()
     }
 
     /// The number of all pairs of a row and a store.
-    async fn total(&self) -> usize {
+    fn total(&self) -> usize {
         self.0.counts.total
     }
 
     /// The number of pairs that are now as requested.
-    async fn succeeded(&self) -> usize {
+    fn succeeded(&self) -> usize {
         self.0.counts.succeeded
     }
 
     /// The number of succeeded pairs that were different before. A rollback of this job has this many rows.
-    async fn changed(&self) -> usize {
+    fn changed(&self) -> usize {
         self.0.counts.changed
     }
 
     /// The number of pairs that the job did not apply. Either no ESL shows the item, the store does not have the item,
     /// or a newer change has replaced the values.
-    async fn skipped(&self) -> usize {
+    fn skipped(&self) -> usize {
         self.0.counts.skipped
     }
 
@@ -193,7 +193,7 @@ impl Job {
     }
 
     /// The number of pairs that failed and changed nothing. `failures` has the reasons.
-    async fn failed(&self) -> usize {
+    fn failed(&self) -> usize {
         self.0.counts.failed
     }
 

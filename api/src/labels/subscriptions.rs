@@ -44,19 +44,19 @@ struct RenderEvent(Event, links::RenderSystem);
 /// Says that an outside renderer has something new to draw for an ESL, or nothing any more.
 #[Object]
 impl RenderEvent {
-    async fn cursor(&self) -> String {
+    fn cursor(&self) -> String {
         self.0.cursor().to_string()
     }
 
-    async fn store_id(&self) -> ID {
+    fn store_id(&self) -> ID {
         self.0.store.store.settings.id.as_str().into()
     }
 
-    async fn barcode(&self) -> &str {
+    fn barcode(&self) -> &str {
         self.0.row.esl.esl.barcode.as_str()
     }
 
-    async fn sla_timestamp(&self) -> Option<DateTime> {
+    fn sla_timestamp(&self) -> Option<DateTime> {
         self.0.row.provenance.sla.map(Into::into)
     }
 

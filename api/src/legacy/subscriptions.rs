@@ -33,9 +33,8 @@ impl LegacySubscriptions {
         ctx: &Context<'_>,
         #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
-            String,
-        >,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start with the next event.")]
+        after: Option<String>,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<LinkV1Event>> + use<>> {
         let flat = |setting: &Setting| setting.link.as_ref().map(|(_, link)| bridge::LinkV1::of(link));
@@ -52,9 +51,8 @@ impl LegacySubscriptions {
         ctx: &Context<'_>,
         #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
-            String,
-        >,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start with the next event.")]
+        after: Option<String>,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<DesignerLinkEvent>> + use<>> {
         let source = (Bridge::DesignerLink, Topic::Notices(Subject::DesignerLink));
@@ -67,9 +65,8 @@ impl LegacySubscriptions {
         ctx: &Context<'_>,
         #[graphql(desc = "Only this store's events. Leave it out for every store that the key can access.")]
         store_id: Option<ID>,
-        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start now.")] after: Option<
-            String,
-        >,
+        #[graphql(desc = "The `cursor` of an event to continue from. Leave it out to start with the next event.")]
+        after: Option<String>,
         except_origin: Option<String>,
     ) -> Result<impl Stream<Item = Result<RenderedImageEvent>> + use<>> {
         let source = (Bridge::RenderedImage, Topic::Notices(Subject::RenderedImage));

@@ -14,28 +14,28 @@ pub struct Picture(pub upload::Picture);
 #[Object]
 impl Font {
     /// The id that the font was uploaded with. It is unique within the tenant.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
 
     /// The name of the font family, as read from the file.
-    async fn family(&self) -> &str {
+    fn family(&self) -> &str {
         &self.0.family
     }
 
     /// True if the file says that the font is bold.
-    async fn bold(&self) -> bool {
+    fn bold(&self) -> bool {
         self.0.bold
     }
 
     /// The server searches the fonts for a character from the highest priority down. Fonts with equal priority are
     /// searched in the order of their ids.
-    async fn priority(&self) -> i32 {
+    fn priority(&self) -> i32 {
         self.0.priority
     }
 
     /// The size of the font's file.
-    async fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.0.file.bytes.len()
     }
 }
@@ -44,20 +44,20 @@ impl Font {
 #[Object]
 impl Picture {
     /// The id that the picture was uploaded with. It is unique within the tenant.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
 
-    async fn width(&self) -> u32 {
+    fn width(&self) -> u32 {
         self.0.width
     }
 
-    async fn height(&self) -> u32 {
+    fn height(&self) -> u32 {
         self.0.height
     }
 
     /// The size of the picture's file.
-    async fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.0.file.bytes.len()
     }
 }

@@ -100,11 +100,11 @@ pub struct LinksPayload {
 
 impl LinksPayload {
     /// Runs a mutation whose rows are in the list argument named `argument`.
-    pub async fn of<F: Future<Output = Result<Applied<Option<LinkKey>>>>>(
+    pub async fn of<F: Future<Output = Result<Applied<Option<LinkKey>>>> + Send>(
         session: &Session,
         store_id: &ID,
         argument: &str,
-        mutation: impl FnOnce(StoreScope) -> F,
+        mutation: impl FnOnce(StoreScope) -> F + Send,
     ) -> Result<Self> {
         let mut found = None;
         let apply = async { mutation(found.insert(session.store(Action::Link, store_id).await?).clone()).await };

@@ -36,11 +36,11 @@ struct LinkEvent(Event);
 /// Says that a link was created, changed or deleted.
 #[Object]
 impl LinkEvent {
-    async fn cursor(&self) -> String {
+    fn cursor(&self) -> String {
         self.0.cursor().to_string()
     }
 
-    async fn store_id(&self) -> ID {
+    fn store_id(&self) -> ID {
         self.0.store.store.settings.id.as_str().into()
     }
 

@@ -1,6 +1,10 @@
 //! The roots of the GraphQL schema, and the parts of it that every subject uses.
 //!
 //! A root asks its members for a field from the last to the first, so the busiest subjects come last.
+//!
+//! A resolver that awaits nothing and returns a scalar or an enum is a plain `fn`. All such resolvers with the same
+//! return type share their generated code, but each `async fn` gets its own copy. A resolver that returns an object
+//! stays `async`, because for a plain `fn` async-graphql cuts the path of an error that happens inside that object.
 
 mod descriptions;
 pub mod paging;

@@ -1,6 +1,8 @@
 //! The results of mutations, in which a caller's mistakes are data.
 
 use async_graphql::{ID, SimpleObject};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most};
 use shelfgraph_storage::Applied;
@@ -41,7 +43,7 @@ pub async fn attempt<T>(mutation: impl Future<Output = Result<T>>) -> Result<(Op
     }
 }
 
-/// The rows of the list `argument`, each parsed or refused by itself.
+/// Parses each row of the list argument named `argument` separately, so that a mistake refuses only its own row.
 pub fn rows<Input, Row>(
     argument: &str,
     inputs: Vec<Input>,
@@ -51,39 +53,60 @@ pub fn rows<Input, Row>(
     Ok(inputs.into_iter().map(parse).collect())
 }
 
-/// [`attempt`], for a mutation of the rows in the list `argument`.
-pub async fn attempt_rows<T>(
-    argument: &str,
-    mutation: impl Future<Output = Result<Applied<T>>>,
-) -> Result<(Vec<T>, BatchPayload)> {
-    let (applied, mut user_errors) = attempt(Box::pin(mutation)).await?;
+// The functions below box the mutation before they await it. Their async code is then compiled once for each result
+// type, and not once for each resolver. It also keeps their futures small.
+
+/// Runs a mutation whose rows are in the list argument named `argument`. Returns the results of the accepted rows.
+pub fn attempt_rows<'a, T: Send + 'a>(
+    argument: &'a str,
+    mutation: impl Future<Output = Result<Applied<T>>> + Send + 'a,
+) -> BoxFuture<'a, Result<(Vec<T>, BatchPayload)>> {
+    apply_rows(argument, mutation.boxed()).boxed()
+}
+
+/// Works like [`attempt_rows`], for a mutation that answers only with a [`BatchPayload`].
+pub fn batch<'a, T: Send + 'a>(
+    argument: &'a str,
+    mutation: impl Future<Output = Result<Applied<T>>> + Send + 'a,
+) -> BoxFuture<'a, Result<BatchPayload>> {
+    apply_batch(argument, mutation.boxed()).boxed()
+}
+
+/// Runs a mutation of one record. The mutation returns whether it has changed anything.
+pub fn single<'a>(mutation: impl Future<Output = Result<bool>> + Send + 'a) -> BoxFuture<'a, Result<BatchPayload>> {
+    counted(mutation.boxed().map_ok(usize::from))
+}
+
+/// Runs a mutation that returns how many records it has changed.
+pub fn counted<'a>(mutation: impl Future<Output = Result<usize>> + Send + 'a) -> BoxFuture<'a, Result<BatchPayload>> {
+    apply_counted(mutation.boxed()).boxed()
+}
+
+/// Runs the deletion of the record that the argument `id` names.
+pub async fn deletion<Id: Send, F>(
+    id: ID,
+    parse: fn(ID) -> Checked<Id>,
+    delete: impl FnOnce(Id) -> F + Send,
+) -> Result<BatchPayload>
+where
+    F: Future<Output = shelfgraph_storage::Result<Checked<()>>> + Send,
+{
+    single(async { Ok(delete(parse(id).at("id")?).await?.at("id").map(|()| true)?) }).await
+}
+
+async fn apply_rows<T>(argument: &str, mutation: BoxFuture<'_, Result<Applied<T>>>) -> Result<(Vec<T>, BatchPayload)> {
+    let (applied, mut user_errors) = attempt(mutation).await?;
     let Applied { accepted, changed, mut refusals } = applied.unwrap_or_default();
     refusals.sort_by_cached_key(|refusal| refusal.path.first().and_then(|index| index.parse::<usize>().ok()));
     user_errors.extend(refusals.into_iter().map(|refusal| refusal.at(argument).into()));
     Ok((accepted.into_values().collect(), BatchPayload { changed, user_errors }))
 }
 
-pub async fn batch<T>(argument: &str, mutation: impl Future<Output = Result<Applied<T>>>) -> Result<BatchPayload> {
-    // Each async function that takes a future by value and awaits it holds two copies.
-    Ok(attempt_rows(argument, Box::pin(mutation)).await?.1)
+async fn apply_batch<T>(argument: &str, mutation: BoxFuture<'_, Result<Applied<T>>>) -> Result<BatchPayload> {
+    Ok(apply_rows(argument, mutation).await?.1)
 }
 
-/// [`batch`], for a mutation of one thing. It answers whether it has changed anything.
-pub async fn single(mutation: impl Future<Output = Result<bool>>) -> Result<BatchPayload> {
-    counted(async { Box::pin(mutation).await.map(usize::from) }).await
-}
-
-/// The same, for one that answers how much it has changed.
-pub async fn counted(mutation: impl Future<Output = Result<usize>>) -> Result<BatchPayload> {
-    attempt(Box::pin(mutation))
-        .await
-        .map(|(changed, user_errors)| BatchPayload { changed: changed.unwrap_or(0), user_errors })
-}
-
-/// For the deletion of what the argument `id` names.
-pub async fn deletion<Id, F>(id: ID, parse: fn(ID) -> Checked<Id>, delete: impl FnOnce(Id) -> F) -> Result<BatchPayload>
-where
-    F: Future<Output = shelfgraph_storage::Result<Checked<()>>>,
-{
-    single(async { Ok(delete(parse(id).at("id")?).await?.at("id").map(|()| true)?) }).await
+async fn apply_counted(mutation: BoxFuture<'_, Result<usize>>) -> Result<BatchPayload> {
+    let (changed, user_errors) = attempt(mutation).await?;
+    Ok(BatchPayload { changed: changed.unwrap_or(0), user_errors })
 }

@@ -53,7 +53,8 @@ scalars! {
     }
     /// A date and time in RFC 3339, such as 2027-01-31T08:00:00Z.
     DateTime(time::Moment) { Value::String(text) => time::Moment::parse(text) }
-    /// A date and time in RFC 3339. Without an offset, as in 2027-01-31T08:00:00, it means the local time of each store.
+    /// A date and time in RFC 3339. Without an offset, as in 2027-01-31T08:00:00, it is in the local time of each
+    /// store.
     StoreTime(time::StoreTime) { Value::String(text) => time::StoreTime::parse(text) }
 }
 

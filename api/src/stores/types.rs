@@ -62,28 +62,28 @@ struct StoreHold {
 #[Object]
 impl Store {
     /// The id that the store was created with. Other fields take it as `storeId`.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.0.store.settings.id.as_str().into()
     }
 
     /// The store's name, for people to read.
-    async fn name(&self) -> &str {
+    fn name(&self) -> &str {
         &self.0.store.settings.name
     }
 
     /// Decides how labels write prices and dates. It is a BCP 47 tag, such as de-DE.
-    async fn locale(&self) -> &str {
+    fn locale(&self) -> &str {
         &self.0.store.settings.locale
     }
 
     /// The currency of the store's prices, as an ISO 4217 code such as EUR.
-    async fn currency(&self) -> &str {
+    fn currency(&self) -> &str {
         &self.0.store.settings.currency
     }
 
     /// When the currency last changed. Older amounts in the histories are in another currency. Null if it has never
     /// changed.
-    async fn currency_since(&self) -> Option<DateTime> {
+    fn currency_since(&self) -> Option<DateTime> {
         self.0.store.settings.currency_since.map(Into::into)
     }
 
@@ -97,38 +97,38 @@ impl Store {
     }
 
     /// The store's time zone, as an IANA name such as Europe/Berlin.
-    async fn time_zone(&self) -> &str {
+    fn time_zone(&self) -> &str {
         &self.0.store.settings.time_zone
     }
 
     /// What delivers the store's images to its ESLs.
-    async fn gateway(&self) -> GatewayKind {
+    fn gateway(&self) -> GatewayKind {
         self.0.store.settings.gateway.into()
     }
 
     /// The groups that the store belongs to. Jobs and conditions can select stores by these names.
-    async fn groups(&self) -> &[String] {
+    fn groups(&self) -> &[String] {
         &self.0.store.settings.groups
     }
 
     /// The track of the store's new links. Null if the tenant's setting applies.
-    async fn system(&self) -> Option<RenderSystem> {
+    fn system(&self) -> Option<RenderSystem> {
         self.0.store.settings.rendering.system.map(Into::into)
     }
 
     /// The tracks whose images your own program draws and submits, instead of the server.
-    async fn outside_renderers(&self) -> Vec<RenderSystem> {
+    fn outside_renderers(&self) -> Vec<RenderSystem> {
         self.0.store.settings.rendering.outside_renderers.iter().map(|&track| track.into()).collect()
     }
 
     /// Whether the server waits for an outside renderer's image before it sends a label. Null if the tenant's setting
     /// applies.
-    async fn merger_waits(&self) -> Option<bool> {
+    fn merger_waits(&self) -> Option<bool> {
         self.0.store.settings.rendering.merger_waits
     }
 
     /// The longest time that the server waits for an outside renderer.
-    async fn merger_timeout_seconds(&self) -> u32 {
+    fn merger_timeout_seconds(&self) -> u32 {
         self.0.store.settings.rendering.merger_timeout_seconds
     }
 

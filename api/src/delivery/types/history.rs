@@ -157,7 +157,7 @@ impl ShowingConnection {
 impl ShowingConnection {
     /// This result page as CSV, with one line for each item. Only the first result page has the header line, so you can
     /// join the pages into one file.
-    async fn csv(&self) -> Result<String> {
+    fn csv(&self) -> Result<String> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         let header = self.is_first.then(|| COLUMNS.map(str::to_owned));
         for line in

@@ -26,12 +26,12 @@ struct StalePrice {
 #[Object]
 impl StalePrices {
     /// The number of ESLs that show an outdated price.
-    async fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.1.len()
     }
 
     /// The earliest time at which one of these prices stopped being true. Null if no price is outdated.
-    async fn since(&self) -> Option<DateTime> {
+    fn since(&self) -> Option<DateTime> {
         self.1.first().map(|&(since, _)| since.into())
     }
 

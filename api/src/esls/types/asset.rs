@@ -39,11 +39,11 @@ impl Asset {
 #[Object]
 impl Asset {
     /// The global id, in the form `t/{tenant}/s/{store}/assets/{assetId}`.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "assets", &self.id)
     }
 
-    async fn asset_id(&self) -> ID {
+    fn asset_id(&self) -> ID {
         self.id.as_str().into()
     }
 
@@ -52,17 +52,17 @@ impl Asset {
     }
 
     /// What kind of part this is. It can be any word, such as `aisle` or `shelf`.
-    async fn kind(&self) -> &str {
+    fn kind(&self) -> &str {
         &self.asset.kind
     }
 
     /// Orders this asset among the assets that have the same parent.
-    async fn position(&self) -> i32 {
+    fn position(&self) -> i32 {
         self.asset.position
     }
 
     /// The asset's own named values, without those that it inherits from the assets above it.
-    async fn properties(&self) -> Json<Properties> {
+    fn properties(&self) -> Json<Properties> {
         self.asset.properties.clone().into()
     }
 

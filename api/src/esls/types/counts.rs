@@ -19,32 +19,32 @@ pub struct ProblemCount {
 #[Object]
 impl EslCounts {
     /// The number of all ESLs, in any state.
-    async fn total(&self) -> usize {
+    fn total(&self) -> usize {
         self.0.total
     }
 
     /// The number of ESLs in the state OK.
-    async fn ok(&self) -> usize {
+    fn ok(&self) -> usize {
         self.0.of(EslState::Ok)
     }
 
     /// The number of ESLs in the state UPDATING.
-    async fn updating(&self) -> usize {
+    fn updating(&self) -> usize {
         self.0.of(EslState::Updating)
     }
 
     /// The number of ESLs in the state WAITING.
-    async fn waiting(&self) -> usize {
+    fn waiting(&self) -> usize {
         self.0.of(EslState::Waiting)
     }
 
     /// The number of ESLs in the state FAILED.
-    async fn failed(&self) -> usize {
+    fn failed(&self) -> usize {
         self.0.of(EslState::Failed)
     }
 
     /// The number of ESLs that have a problem. GATEWAY_QUIET is not counted: see `Store.gateways` for it.
-    async fn with_problems(&self) -> usize {
+    fn with_problems(&self) -> usize {
         self.0.with_problems
     }
 

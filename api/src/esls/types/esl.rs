@@ -60,11 +60,11 @@ impl Esl {
 #[Object]
 impl Esl {
     /// The global id, in the form `t/{tenant}/s/{store}/esls/{barcode}`.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "esls", &self.record.esl.barcode)
     }
 
-    async fn barcode(&self) -> &str {
+    fn barcode(&self) -> &str {
         self.record.esl.barcode.as_str()
     }
 
@@ -80,7 +80,7 @@ impl Esl {
     }
 
     /// The department that was given when the ESL was linked. It is free text.
-    async fn department(&self) -> Option<&str> {
+    fn department(&self) -> Option<&str> {
         self.record.esl.details.department.as_deref()
     }
 
@@ -90,7 +90,7 @@ impl Esl {
     }
 
     /// Orders this ESL among the ESLs on the same asset.
-    async fn position(&self) -> Option<i32> {
+    fn position(&self) -> Option<i32> {
         self.record.esl.details.position
     }
 
@@ -106,47 +106,47 @@ impl Esl {
     }
 
     /// How far the last change has progressed towards the screen.
-    async fn state(&self) -> EslState {
+    fn state(&self) -> EslState {
         self.record.state.into()
     }
 
     /// When the ESL last confirmed that it shows an image. Null if it never has.
-    async fn acknowledged_at(&self) -> Option<DateTime> {
+    fn acknowledged_at(&self) -> Option<DateTime> {
         self.record.delivery.acknowledged_at.map(Into::into)
     }
 
     /// Why the last attempt to send an image failed, if that is known.
-    async fn failure(&self) -> Option<&str> {
+    fn failure(&self) -> Option<&str> {
         self.record.delivery.failure_detail()
     }
 
     /// Whether the battery is low, as a gateway last reported. Null if that was never reported.
-    async fn battery_low(&self) -> Option<bool> {
+    fn battery_low(&self) -> Option<bool> {
         self.record.esl.details.battery_low
     }
 
     /// When a gateway last heard this ESL by radio. Null if that was never reported.
-    async fn last_seen_at(&self) -> Option<DateTime> {
+    fn last_seen_at(&self) -> Option<DateTime> {
         self.record.esl.details.last_seen_at.map(Into::into)
     }
 
     /// The battery's voltage, as a gateway last reported. Null if that was never reported.
-    async fn battery_millivolts(&self) -> Option<i32> {
+    fn battery_millivolts(&self) -> Option<i32> {
         self.record.esl.details.battery_millivolts
     }
 
     /// The strength of the radio signal, as a gateway last reported. Null if that was never reported.
-    async fn signal_dbm(&self) -> Option<i32> {
+    fn signal_dbm(&self) -> Option<i32> {
         self.record.esl.details.signal_dbm
     }
 
     /// The gateway that heard this ESL last, and that therefore gets its frames. Null if any gateway may claim them.
-    async fn gateway_id(&self) -> Option<ID> {
+    fn gateway_id(&self) -> Option<ID> {
         self.record.esl.details.gateway.as_ref().map(Into::into)
     }
 
     /// Other numbers that are printed on the ESL. You can give one of them wherever the API asks for the barcode.
-    async fn aliases(&self) -> Vec<&str> {
+    fn aliases(&self) -> Vec<&str> {
         self.record.esl.details.aliases.iter().map(Barcode::as_str).collect()
     }
 

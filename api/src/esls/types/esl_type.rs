@@ -44,30 +44,30 @@ impl EslType {
 #[Object]
 impl EslType {
     /// The id of the type. A built-in type has an id of the form `pricer-CODE`.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
 
-    async fn width(&self) -> u16 {
+    fn width(&self) -> u16 {
         self.0.panel.width
     }
 
-    async fn height(&self) -> u16 {
+    fn height(&self) -> u16 {
         self.0.panel.height
     }
 
     /// The colours that the screen can show.
-    async fn colors(&self) -> Vec<Color> {
+    fn colors(&self) -> Vec<Color> {
         self.0.panel.colors.iter().map(|&color| color.into()).collect()
     }
 
     /// How far the server rotates an image before sending it to this type of ESL, in degrees clockwise.
-    async fn display_rotation(&self) -> i32 {
+    fn display_rotation(&self) -> i32 {
         self.0.display_rotation.degrees()
     }
 
     /// How many images an ESL of this type can keep.
-    async fn pages(&self) -> u8 {
+    fn pages(&self) -> u8 {
         self.0.pages
     }
 

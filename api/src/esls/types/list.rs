@@ -92,7 +92,7 @@ impl EslConnection {
     }
 
     /// Give this to `eslUpdated` as `after`, to receive every change in this store since this list was read.
-    async fn event_cursor(&self) -> String {
+    fn event_cursor(&self) -> String {
         self.of.0.event_cursor().to_string()
     }
 }

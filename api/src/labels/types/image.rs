@@ -86,41 +86,41 @@ impl EslImage {
 /// The image of one page of an ESL, oriented as a shopper sees it.
 #[Object]
 impl EslImage {
-    async fn page(&self) -> usize {
+    fn page(&self) -> usize {
         self.number
     }
 
-    async fn width(&self) -> u16 {
+    fn width(&self) -> u16 {
         self.image.width
     }
 
-    async fn height(&self) -> u16 {
+    fn height(&self) -> u16 {
         self.image.height
     }
 
     /// The image's rotation, in degrees clockwise. It is added to the ESL type's `displayRotation`.
-    async fn rotation(&self) -> i32 {
+    fn rotation(&self) -> i32 {
         self.image.rotation.degrees()
     }
 
     /// What drew this image.
-    async fn source(&self) -> ImageSource {
+    fn source(&self) -> ImageSource {
         self.image.source.into()
     }
 
     /// A hash of the pixels. Two images with the same hash have the same pixels.
-    async fn hash(&self) -> String {
+    fn hash(&self) -> String {
         self.image.hash.to_string()
     }
 
     /// The address of the PNG, relative to the server. It is signed, so it needs no key. It works until the page gets
     /// different pixels.
-    async fn url(&self, ctx: &Context<'_>) -> String {
+    fn url(&self, ctx: &Context<'_>) -> String {
         self.signed_url(ctx)
     }
 
     /// The image, as a PNG in base64.
-    async fn png(&self) -> String {
+    fn png(&self) -> String {
         STANDARD.encode(&self.png)
     }
 
@@ -136,7 +136,7 @@ impl EslImage {
 
     /// Counts the changes of this page. It starts at 1, and rises by one whenever the final image gets different pixels
     /// or a different rotation.
-    async fn revision(&self) -> u32 {
+    fn revision(&self) -> u32 {
         self.revision
     }
 }

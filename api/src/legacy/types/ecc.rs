@@ -73,12 +73,12 @@ impl EccLink {
 #[Object]
 impl EccModel {
     /// The id that the model was created with. It is unique within the tenant.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.1.id.as_str().into()
     }
 
     /// The number of the model's current version. The first is 1.
-    async fn version(&self) -> i64 {
+    fn version(&self) -> i64 {
         self.1.version
     }
 
@@ -87,17 +87,17 @@ impl EccModel {
         self.1.esl_types.iter().filter_map(|id| EslType::find(&self.0, id)).collect()
     }
 
-    async fn document(&self) -> Json {
+    fn document(&self) -> Json {
         self.1.document.value().into()
     }
 
     /// Default values for `params.KEY`. A link's own parameters override them.
-    async fn parameters(&self) -> Json<Properties> {
+    fn parameters(&self) -> Json<Properties> {
         self.1.parameters.clone().into()
     }
 
     /// The rotation of the model's images, in degrees clockwise.
-    async fn rotation(&self) -> i32 {
+    fn rotation(&self) -> i32 {
         self.1.rotation.degrees()
     }
 }

@@ -132,7 +132,7 @@ impl LinkChange {
 #[Object]
 impl LinkChange {
     /// The global id, in the form `t/{tenant}/s/{store}/linkChanges/{number}`. `linkChangesUndo` takes it.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.0, "linkChanges", Place(self.1.position))
     }
 
@@ -146,17 +146,17 @@ impl LinkChange {
     }
 
     /// When the change was made.
-    async fn at(&self) -> DateTime {
+    fn at(&self) -> DateTime {
         self.1.change.at.into()
     }
 
     /// Who made the change. For a request, this is the name of its key.
-    async fn author(&self) -> &str {
+    fn author(&self) -> &str {
         &self.1.change.cause.by
     }
 
     /// What caused the change.
-    async fn reason(&self) -> ChangeReason {
+    fn reason(&self) -> ChangeReason {
         match self.1.change.cause.reason {
             Reason::Request => ChangeReason::Request,
             Reason::Job(_) => ChangeReason::Job,
@@ -170,7 +170,7 @@ impl LinkChange {
     }
 
     /// The job that made the change. Null unless the reason is JOB.
-    async fn job_id(&self, ctx: &Context<'_>) -> Option<ID> {
+    fn job_id(&self, ctx: &Context<'_>) -> Option<ID> {
         let Reason::Job(number) = self.1.change.cause.reason else { return None };
         Some(Session::of(ctx).job_id(number))
     }
@@ -182,7 +182,7 @@ impl LinkChange {
     }
 
     /// The `origin` that the writer gave, for a change through a migration bridge.
-    async fn origin(&self) -> Option<&str> {
+    fn origin(&self) -> Option<&str> {
         self.1.change.cause.provenance.origin.as_deref()
     }
 

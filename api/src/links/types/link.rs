@@ -79,7 +79,7 @@ impl Link {
 #[Object]
 impl Link {
     /// The global id, in the form `t/{tenant}/s/{store}/links/{linkId}`.
-    async fn id(&self, ctx: &Context<'_>) -> ID {
+    fn id(&self, ctx: &Context<'_>) -> ID {
         Session::of(ctx).id(&self.store, "links", self.record.key)
     }
 
@@ -93,27 +93,27 @@ impl Link {
     }
 
     /// Whether the ESL shows this link.
-    async fn status(&self) -> LinkStatus {
+    fn status(&self) -> LinkStatus {
         self.record.link.status.into()
     }
 
     /// The track that draws the label. A Studio link also gets an ECC image, if the ESL's type has an ECC model.
-    async fn system(&self) -> RenderSystem {
+    fn system(&self) -> RenderSystem {
         self.record.link.system.into()
     }
 
     /// Where the ESL is, as free text. Conditions and designs read it as `link.location`.
-    async fn location(&self) -> Option<&str> {
+    fn location(&self) -> Option<&str> {
         self.record.link.location.as_deref()
     }
 
     /// The name of the key that created the link.
-    async fn author(&self) -> &str {
+    fn author(&self) -> &str {
         &self.record.link.author
     }
 
     /// When the link was created.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         self.record.link.created_at.into()
     }
 
@@ -147,17 +147,17 @@ impl Link {
     }
 
     /// The link's own named values, which designs read as `params.KEY`. Those of an ECC model are not included.
-    async fn parameters(&self) -> Json<Properties> {
+    fn parameters(&self) -> Json<Properties> {
         self.record.link.parameters.clone().into()
     }
 
     /// Named values for whatever draws the label, such as `rotation`.
-    async fn hints(&self) -> Json<Properties> {
+    fn hints(&self) -> Json<Properties> {
         self.record.link.hints.clone().into()
     }
 
     /// False if this link is protected from the auto-unlink rules.
-    async fn auto_unlink(&self) -> bool {
+    fn auto_unlink(&self) -> bool {
         !self.record.link.spared
     }
 
@@ -198,7 +198,7 @@ impl LinkedItem {
 /// One of a link's items.
 #[Object]
 impl LinkedItem {
-    async fn item_id(&self) -> ID {
+    fn item_id(&self) -> ID {
         self.linked.item_id.as_str().into()
     }
 
@@ -208,7 +208,7 @@ impl LinkedItem {
     }
 
     /// How many packages of the item stand side by side on the shelf.
-    async fn facings(&self) -> u16 {
+    fn facings(&self) -> u16 {
         self.linked.facings
     }
 }

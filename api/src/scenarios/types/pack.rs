@@ -84,7 +84,7 @@ impl Scenario {
 #[Object]
 impl Scenario {
     /// The id that the scenario was published with. It is unique within the pack.
-    async fn id(&self) -> ID {
+    fn id(&self) -> ID {
         self.own().id.as_str().into()
     }
 
@@ -99,7 +99,7 @@ impl Scenario {
     }
 
     /// A CEL expression that must be true for the scenario to match. Null if the scenario has no condition.
-    async fn condition(&self) -> Option<&str> {
+    fn condition(&self) -> Option<&str> {
         self.own().source.as_deref()
     }
 
@@ -109,17 +109,17 @@ impl Scenario {
     }
 
     /// Among scenarios with the same parent, the highest priority is tried first.
-    async fn priority(&self) -> i32 {
+    fn priority(&self) -> i32 {
         self.own().priority
     }
 
     /// The first moment at which the scenario can match. Null if it has no start.
-    async fn valid_from(&self) -> Option<StoreTime> {
+    fn valid_from(&self) -> Option<StoreTime> {
         self.own().period.from.map(Into::into)
     }
 
     /// The first moment at which the scenario can no longer match. Null if it has no end.
-    async fn valid_until(&self) -> Option<StoreTime> {
+    fn valid_until(&self) -> Option<StoreTime> {
         self.own().period.until.map(Into::into)
     }
 }
