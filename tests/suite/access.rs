@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use shelfgraph_domain::time::DAY;
 
-use crate::harness::{Api, ManualTime, Shop, Site, Socket, codes, column, in_seconds, until};
+use crate::harness::{Api, ManualTime, Shop, Site, Socket, codes, column, until};
 
 /// Every root field, after the roles that may use it. `*` marks one that reaches a store or changes what all share.
 const RULES: &str = r#"

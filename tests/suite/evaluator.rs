@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use shelfgraph_domain::time::DAY;
 
-use crate::harness::{ManualTime, Shop, codes, design, in_seconds, milk, until};
+use crate::harness::{ManualTime, Shop, codes, design, until};
 
 async fn chosen(shop: &Shop) -> Value {
     shop.esl("e1").await["link"]["studio"]["design"]["id"].take()

@@ -9,7 +9,7 @@ use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::stores::{GatewayKind, StorePatch};
 use shelfgraph_render::Renderer;
-use shelfgraph_storage::{Batch, Clock, DueEsl, Storage, StoreScope, TenantScope};
+use shelfgraph_storage::{Batch, Clock, DueEsl, EslKey, Storage, StoreScope, TenantScope};
 use shelfgraph_workers::label;
 
 use crate::harness::{Shop, Site, codes, column, design, until};
@@ -35,7 +35,7 @@ impl Worker {
     }
 
     async fn begin(&self) -> (Batch, Vec<DueEsl>) {
-        self.storage.due_esls(self.store.key, Lane::Urgent, 0).await.unwrap().unwrap()
+        self.storage.due_esls(self.store.key, Lane::Urgent, EslKey::first_of_block(0)).await.unwrap().unwrap()
     }
 
     async fn finish(&self, (batch, due): (Batch, Vec<DueEsl>)) -> usize {

@@ -22,6 +22,7 @@ mod timers;
 mod transmit;
 
 use std::collections::HashMap;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -57,7 +58,18 @@ impl Retry {
 }
 
 /// Works until `stop`, and then finishes the tasks that it has begun.
-pub async fn run(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
+///
+/// The future is boxed, so that it is compiled here and not again by each caller.
+pub fn run(
+    storage: Storage,
+    renderer: Arc<Renderer>,
+    stages: Vec<Stage>,
+    stop: CancellationToken,
+) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+    Box::pin(work(storage, renderer, stages, stop))
+}
+
+async fn work(storage: Storage, renderer: Arc<Renderer>, stages: Vec<Stage>, stop: CancellationToken) {
     let quarantine = Quarantine::new(storage.now());
     let worker = Arc::new(Worker { storage, renderer, retries: Mutex::default(), quarantine });
     let tasks = TaskTracker::new();

@@ -77,12 +77,13 @@ impl DesignMutations {
                 let document = present.map_or(document, |present| present.document.clone());
                 let suited = library.esl_types.values().filter(|esl_type| document.check_size(esl_type).is_ok());
                 let esl_types = Vec::from_iter(suited.map(|esl_type| esl_type.id.clone()));
-                if present.is_none_or(|present| present.esl_types != esl_types) {
+                let is_unreadable = library.unreadable.designs.contains(&id);
+                if !is_unreadable && present.is_none_or(|present| present.esl_types != esl_types) {
                     tenant.publish_design(id, document, esl_types, author).await??;
                     published += 1;
                 }
             }
-            if library.pack.is_none() {
+            if library.pack.is_none() && !library.unreadable.pack {
                 tenant.publish_pack(shelfgraph_render::starter_scenarios(), author).await??;
             }
             Ok(published)

@@ -6,7 +6,7 @@ use async_graphql::ID;
 use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::StoreId;
 use shelfgraph_domain::refusal::{At, each};
-use shelfgraph_storage::{EslKey, EslWithSnapshot, StoreScope, with_allowance};
+use shelfgraph_storage::{EslKey, EslWithSnapshot, StoreScope};
 
 use crate::fault::Result;
 use crate::schema::paging::{PageInfo, Pair, page};
@@ -40,10 +40,10 @@ pub async fn survey<Tally: Send + 'static>(
             start => start.as_ref().filter(|Pair(_, first)| id == *first).map(|&Pair(esl, _)| esl),
         };
         loop {
-            let loaded = with_allowance(None, store.labels().linked_snapshots(after)).await?;
+            let loaded = store.labels().linked_snapshots(after).await?;
             let Some(last) = loaded.last().map(|(record, _)| record.key) else { break };
             after = Some(last);
-            seen = seen + loaded.len();
+            seen += loaded.len();
             let look = look.clone();
             let store = store.clone();
             tally = session

@@ -61,6 +61,9 @@ pub fn with_fallback(
     choice: DesignChoice,
     steps: impl Fn(&Attempt) -> Checked<Refreshed>,
 ) -> Refreshed {
+    if let Some(problem) = library.unreadable_type(&inputs.esl_type.id) {
+        return with_pages(Label { problems: vec![problem], ..Label::default() }, Vec::new(), inputs);
+    }
     let attempt = |choice| {
         let draw = || {
             let mut refreshed = match inputs.active_link() {
@@ -80,6 +83,8 @@ pub fn with_fallback(
     let mut refreshed = attempt(choice).or_else(|| attempt(DesignChoice::BuiltInOnly)).unwrap_or_else(|| {
         with_pages(Label { problems: vec![render_failed()], ..Label::default() }, Vec::new(), inputs)
     });
+    let unreadable = library.unreadable_parts(inputs, &refreshed.label);
+    refreshed.label.problems.extend(unreadable);
     let (problems, next_change) = inputs.details.health(&library.settings, inputs.now);
     refreshed.label.problems.extend(problems);
     refreshed.label.next_change = earliest(refreshed.label.next_change, next_change);

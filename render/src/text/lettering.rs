@@ -83,8 +83,8 @@ impl Lettering {
 
     pub fn shift(&mut self, right: i32, down: i32) {
         for placed in &mut self.placed {
-            placed.x = placed.x + right;
-            placed.y = placed.y + down;
+            placed.x += right;
+            placed.y += down;
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rusqlite::types::ValueRef;
 use sqlx::Row as _;
 
-use super::values::Row;
+use super::row::RawRow;
 use crate::{Error, Result};
 
 /// Most records are structs, whose first few objects take no more memory than their text.
@@ -60,7 +60,7 @@ impl Allowance for Batch {
     }
 }
 
-pub(super) fn check(row: Row) -> Result<()> {
+pub(super) fn check(row: RawRow) -> Result<()> {
     match ALLOWANCE.try_with(|allowance| allowance.as_ref().is_none_or(|it| it.allows(size_of_row(row)))) {
         // The request knows why it has given up, and tells its caller.
         Ok(false) => Err(Error::Abandoned),
@@ -68,16 +68,16 @@ pub(super) fn check(row: Row) -> Result<()> {
     }
 }
 
-fn size_of_row(row: Row) -> usize {
+fn size_of_row(row: RawRow) -> usize {
     match row {
-        Row::Sqlite(row) => {
+        RawRow::Sqlite(row) => {
             let size = |index| match row.get_ref(index) {
                 Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => size_of_column(bytes),
                 _ => 0,
             };
             (0..row.as_ref().column_count()).map(size).sum()
         }
-        Row::Postgres(row) => {
+        RawRow::Postgres(row) => {
             let columns = (0..row.len()).filter_map(|index| row.try_get_raw(index).ok()?.as_bytes().ok());
             columns.map(size_of_column).sum()
         }

@@ -5,8 +5,7 @@ use shelfgraph_migrations::Dialect;
 use super::row::{self, FromRow, RawRow, columns_of};
 use super::spelling::Spelling;
 use super::statement::{Insertion, Statement};
-use super::values::{Columns, Param};
-use super::{dialect, postgres, sqlite};
+use super::{postgres, sqlite};
 use crate::{Error, Result};
 
 /// A transaction that is dropped is rolled back.
@@ -80,59 +79,6 @@ impl Connection {
 
     pub fn spelling(&self) -> Spelling {
         Spelling(self.dialect())
-    }
-
-    pub async fn all<T, C: FromIterator<T>>(
-        &self,
-        sql: &str,
-        params: Vec<Param>,
-        mut read: impl FnMut(&mut Columns) -> Result<T>,
-    ) -> Result<C> {
-        match self.counted() {
-            Self::Sqlite(session) => session.all(&dialect::for_sqlite(sql), params, read).await,
-            Self::Postgres(session) => {
-                let rows = session.all(dialect::for_postgres(sql), params).await?;
-                rows.into_iter().map(|row| read(&mut Columns::of_postgres(&row))).collect()
-            }
-        }
-    }
-
-    pub async fn first<T>(
-        &self,
-        sql: &str,
-        params: Vec<Param>,
-        read: impl FnMut(&mut Columns) -> Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.all::<_, Vec<T>>(sql, params, read).await?.into_iter().next())
-    }
-
-    /// For a statement that always gives a row.
-    pub async fn one<T>(
-        &self,
-        sql: &str,
-        params: Vec<Param>,
-        read: impl FnMut(&mut Columns) -> Result<T>,
-    ) -> Result<T> {
-        self.first(sql, params, read).await?.ok_or_else(|| Error::unreadable(format!("no row for {sql}")))
-    }
-
-    /// Returns the number of rows written.
-    pub async fn run(&self, sql: &str, params: Vec<Param>) -> Result<u64> {
-        match self.counted() {
-            Self::Sqlite(session) => session.run(&dialect::for_sqlite(sql), vec![params]).await,
-            Self::Postgres(session) => session.run(dialect::for_postgres(sql), params).await,
-        }
-    }
-
-    /// Runs `sql` with the rows in the place of `{rows}`. No two of them may have the same key.
-    pub async fn insert(&self, sql: &str, rows: impl IntoIterator<Item = Vec<Param>>) -> Result<()> {
-        let rows = Vec::from_iter(rows);
-        let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
-        match self.counted() {
-            Self::Sqlite(session) => session.run(&dialect::rows_for_sqlite(sql, width), rows).await,
-            Self::Postgres(session) => session.run_on_columns(dialect::rows_for_postgres(sql, width), rows).await,
-        }
-        .map(drop)
     }
 
     /// Several statements without parameters, which may take any time.

@@ -1,27 +1,37 @@
 //! Prepares every declared statement on a real database, and checks that it gives the columns of its row type.
 
 use shelfgraph_migrations::Dialect;
-use sqlx::postgres::PgTypeInfo;
+use sqlx::postgres::{PgHasArrayType, PgTypeInfo};
 use sqlx::{AssertSqlSafe, Column as _, Connection as _, Executor, PgConnection, SqlSafeStr, Statement as _};
 
 use super::parameter::Kind;
 use super::spelling::Spelling;
 use super::statement::Text;
 use super::{Database, row};
+use crate::Result;
 
 pub(crate) struct Declared {
     pub name: &'static str,
     pub text: &'static Text,
     pub parameters: &'static [Kind],
+    /// PostgreSQL then takes an array for each parameter.
+    pub takes_many_rows: bool,
     pub columns: fn() -> Vec<Option<&'static str>>,
 }
 
 inventory::collect!(Declared);
 
-impl Declared {
-    fn check_columns(&self, given: &[&str]) {
-        row::positions(&(self.columns)(), given).unwrap_or_else(|error| panic!("{}: {error}", self.name));
+/// `prepare` gives the names of a statement's columns. All faults are reported together.
+async fn check_all(mut prepare: impl AsyncFnMut(&Declared) -> Result<Vec<String>>) {
+    assert!(inventory::iter::<Declared>.into_iter().next().is_some());
+    let mut faults = Vec::new();
+    for declared in inventory::iter::<Declared> {
+        let checked = prepare(declared)
+            .await
+            .and_then(|given| row::positions(&(declared.columns)(), &Vec::from_iter(given.iter().map(String::as_str))));
+        faults.extend(checked.err().map(|error| format!("{}: {error}", declared.name)));
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -30,13 +40,12 @@ async fn every_statement_is_valid_on_sqlite() {
     let path = folder.path().join("test.db").display().to_string();
     let _migrated = Database::open_sqlite(&path, false).await.unwrap();
     let connection = rusqlite::Connection::open(&path).unwrap();
-    assert!(inventory::iter::<Declared>.into_iter().next().is_some());
-    for declared in inventory::iter::<Declared> {
-        let prepared = connection.prepare(declared.text.spelled(Spelling(Dialect::Sqlite)));
-        let prepared = prepared.unwrap_or_else(|error| panic!("{}: {error}", declared.name));
+    check_all(async |declared| {
+        let prepared = connection.prepare(declared.text.spelled(Spelling(Dialect::Sqlite)))?;
         assert_eq!(prepared.parameter_count(), declared.parameters.len(), "{}", declared.name);
-        declared.check_columns(&Vec::from_iter(prepared.column_names()));
-    }
+        Ok(prepared.column_names().map(str::to_owned).collect())
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -48,27 +57,28 @@ async fn every_statement_is_valid_on_postgres() {
     for migration in shelfgraph_migrations::ALL {
         connection.execute(AssertSqlSafe(migration.sql(Dialect::Postgres))).await.unwrap();
     }
-    for declared in inventory::iter::<Declared> {
+    connection.execute("SAVEPOINT migrated").await.unwrap();
+    check_all(async |declared| {
+        connection.execute("ROLLBACK TO migrated").await?;
         let sql = AssertSqlSafe(declared.text.spelled(Spelling(Dialect::Postgres))).into_sql_str();
-        let types = Vec::from_iter(declared.parameters.iter().map(postgres_type));
-        let prepared = connection.prepare_with(sql, &types).await;
-        let prepared = prepared.unwrap_or_else(|error| panic!("{}: {error}", declared.name));
-        declared.check_columns(&Vec::from_iter(prepared.columns().iter().map(|column| column.name())));
-    }
+        let types =
+            Vec::from_iter(declared.parameters.iter().map(|&kind| postgres_type(kind, declared.takes_many_rows)));
+        let prepared = connection.prepare_with(sql, &types).await?;
+        Ok(prepared.columns().iter().map(|column| column.name().to_owned()).collect())
+    })
+    .await;
 }
 
-fn postgres_type(kind: &Kind) -> PgTypeInfo {
-    fn of<T: sqlx::Type<sqlx::Postgres>>() -> PgTypeInfo {
-        T::type_info()
+fn postgres_type(kind: Kind, as_array: bool) -> PgTypeInfo {
+    fn of<T: sqlx::Type<sqlx::Postgres> + PgHasArrayType>(as_array: bool) -> PgTypeInfo {
+        if as_array { T::array_type_info() } else { T::type_info() }
     }
     match kind {
-        Kind::Integer => of::<i64>(),
-        Kind::Boolean => of::<bool>(),
-        Kind::Text => of::<String>(),
-        Kind::Bytes => of::<Vec<u8>>(),
-        Kind::Integers => of::<Vec<i64>>(),
-        Kind::Booleans => of::<Vec<bool>>(),
-        Kind::Texts => of::<Vec<String>>(),
-        Kind::ListOfBytes => of::<Vec<Vec<u8>>>(),
+        Kind::Integer => of::<i64>(as_array),
+        Kind::Boolean => of::<bool>(as_array),
+        Kind::Text => of::<String>(as_array),
+        Kind::Bytes => of::<Vec<u8>>(as_array),
+        Kind::Integers => of::<i64>(true),
+        Kind::Texts => of::<String>(true),
     }
 }

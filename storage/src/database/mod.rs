@@ -5,7 +5,7 @@ pub(crate) mod clock;
 mod connection;
 #[cfg(test)]
 mod declared;
-mod dialect;
+
 pub(crate) mod entities;
 mod entity;
 mod gate;
@@ -36,14 +36,15 @@ use self::gate::{Gate, Owner};
 pub(crate) use self::parameter::Kind;
 pub(crate) use self::parameter::{List, Parameter};
 use self::postgres::Postgres;
-pub(crate) use self::row::{Cell, Cells, FromCell, FromRow, columns_of, rows};
+#[cfg(test)]
+pub(crate) use self::row::columns_of;
+pub(crate) use self::row::{Cell, Cells, FromCell, FromRow, rows};
 use self::share::Shares;
 pub use self::share::{Purpose, Share};
 pub(crate) use self::spelling::Spelling;
 use self::sqlite::Sqlite;
 pub(crate) use self::statement::{Insertion, Statement, StatementBuilder, Text, insertion, placeholders, statements};
-pub(crate) use self::values::json as to_json;
-pub(crate) use self::values::{Bindings, Columns, Json, Packed, Param, params};
+pub(crate) use self::values::{Json, Packed, Param, to_json};
 use crate::{OpenError, Result, StoreKey, TenantKey};
 
 pub(crate) struct Database {
@@ -105,10 +106,6 @@ impl Database {
     /// Begins a transaction for data that belongs to a tenant, and not to one of its stores.
     pub async fn write_tenant(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
         self.begin(Owner::Tenant(tenant), lane).await
-    }
-
-    pub async fn write(&self, tenant: TenantKey, lane: Lane) -> Result<Connection> {
-        self.write_tenant(tenant, lane).await
     }
 
     pub async fn write_store(&self, store: StoreKey, lane: Lane) -> Result<Connection> {

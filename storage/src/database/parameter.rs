@@ -14,7 +14,7 @@ use shelfgraph_domain::links::RenderSystem;
 use shelfgraph_domain::time::Moment;
 
 pub(crate) use super::values::Param;
-use super::values::{Json, Packed};
+use super::values::{Json, Packed, to_json};
 use crate::{EslKey, JobKey, LinkKey, StoreKey, TenantKey};
 
 /// A parameter's type in the database.
@@ -25,20 +25,7 @@ pub(crate) enum Kind {
     Text,
     Bytes,
     Integers,
-    Booleans,
     Texts,
-    ListOfBytes,
-}
-
-impl Kind {
-    pub const fn list(self) -> Self {
-        match self {
-            Self::Integer | Self::Integers => Self::Integers,
-            Self::Boolean | Self::Booleans => Self::Booleans,
-            Self::Text | Self::Texts => Self::Texts,
-            Self::Bytes | Self::ListOfBytes => Self::ListOfBytes,
-        }
-    }
 }
 
 pub(crate) trait Parameter {
@@ -54,9 +41,9 @@ impl<T: Parameter> Parameter for Option<T> {
         match (self, T::KIND) {
             (Some(value), _) => value.bound(),
             (None, Kind::Integer | Kind::Integers) => Param::Integer(None),
-            (None, Kind::Boolean | Kind::Booleans) => Param::Boolean(None),
+            (None, Kind::Boolean) => Param::Boolean(None),
             (None, Kind::Text | Kind::Texts) => Param::Text(None),
-            (None, Kind::Bytes | Kind::ListOfBytes) => Param::Bytes(None),
+            (None, Kind::Bytes) => Param::Bytes(None),
         }
     }
 }
@@ -65,7 +52,7 @@ impl<T: Serialize> Parameter for Json<T> {
     const KIND: Kind = Kind::Text;
 
     fn bound(self) -> Param {
-        self.into()
+        to_json(&self.0).bound()
     }
 }
 
@@ -73,7 +60,7 @@ impl<T: Serialize> Parameter for Packed<T> {
     const KIND: Kind = Kind::Bytes;
 
     fn bound(self) -> Param {
-        self.into()
+        self.to_bytes().bound()
     }
 }
 

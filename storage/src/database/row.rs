@@ -8,8 +8,8 @@ use shelfgraph_domain::jobs::JobState;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 use sqlx::Row as _;
+use sqlx::postgres::PgRow;
 
-pub(crate) use super::values::Row as RawRow;
 use super::values::{Json, Packed, from_json};
 use crate::{Error, EslKey, JobKey, LinkKey, Result, StoreKey, TenantKey};
 
@@ -45,6 +45,12 @@ pub(crate) trait FromRow: Sized {
 pub(crate) trait FromCell: Sized {
     /// `None` for NULL.
     fn from_cell(cell: Cell) -> Result<Option<Self>>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RawRow<'a> {
+    Sqlite(&'a rusqlite::Row<'a>),
+    Postgres(&'a PgRow),
 }
 
 /// The cells of one row, in the order of [`FromRow::columns`].

@@ -35,6 +35,7 @@ macro_rules! statements {
                     name: concat!(module_path!(), "::", stringify!($name)),
                     text: &TEXT,
                     parameters: &[$(<$type as $crate::database::Parameter>::KIND),*],
+                    takes_many_rows: false,
                     columns: $crate::database::columns_of::<($($row)?)>,
                 }
             }
@@ -73,7 +74,7 @@ macro_rules! insertion {
             impl $(<$lifetime>)? $crate::database::Insertion for $name $(<$lifetime>)? {
                 #[cfg(test)]
                 const COLUMNS: &'static [$crate::database::Kind] =
-                    &[$(<$type as $crate::database::Parameter>::KIND.list()),*];
+                    &[$(<$type as $crate::database::Parameter>::KIND),*];
 
                 fn text() -> &'static $crate::database::Text {
                     &TEXT
@@ -90,6 +91,7 @@ macro_rules! insertion {
                     name: concat!(module_path!(), "::", stringify!($name)),
                     text: &TEXT,
                     parameters: <$name as $crate::database::Insertion>::COLUMNS,
+                    takes_many_rows: true,
                     columns: $crate::database::columns_of::<()>,
                 }
             }
@@ -99,7 +101,6 @@ macro_rules! insertion {
 pub(crate) use insertion;
 
 pub(crate) trait Insertion {
-    /// PostgreSQL takes an array for each column.
     #[cfg(test)]
     const COLUMNS: &'static [super::parameter::Kind];
 

@@ -7,7 +7,6 @@ use shelfgraph_domain::items::Item;
 use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::links::Link;
 
-use super::Columns;
 use crate::database::{Cell, FromCell, Json, Packed};
 use crate::{Error, Result};
 
@@ -54,36 +53,5 @@ impl<T: FromCell> FromCell for IfReadable<T> {
             Some(read) => read.map(|record| Self(Some(record))),
             None => Some(Self(None)),
         })
-    }
-}
-
-impl Columns<'_> {
-    pub fn item(&mut self) -> Result<Item> {
-        Ok(if_readable(self.json())?.unwrap_or_else(Item::unreadable))
-    }
-
-    pub fn esl_details(&mut self) -> Result<EslDetails> {
-        Ok(if_readable(self.json())?.unwrap_or_else(|| EslDetails { is_unreadable: true, ..EslDetails::default() }))
-    }
-
-    pub fn optional_link(&mut self) -> Result<Option<Link>> {
-        Ok(if_readable(self.optional_json())?.unwrap_or_else(|| Some(Link::unreadable())))
-    }
-
-    pub fn link(&mut self) -> Result<Link> {
-        Ok(self.optional_link()?.unwrap_or_else(Link::unreadable))
-    }
-
-    pub fn asset(&mut self) -> Result<Asset> {
-        Ok(if_readable(self.json())?.unwrap_or_else(|| Asset { is_unreadable: true, ..Asset::default() }))
-    }
-
-    pub fn label(&mut self) -> Result<Label> {
-        Ok(if_readable(self.packed())?.unwrap_or_else(Label::unknown))
-    }
-
-    /// For readers only. A writer must also have the ESL's images sent again.
-    pub fn delivery(&mut self) -> Result<Delivery> {
-        Ok(if_readable(self.packed())?.unwrap_or_default())
     }
 }

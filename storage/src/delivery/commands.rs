@@ -15,7 +15,7 @@ use shelfgraph_domain::time::Moment;
 use super::entities::command;
 use super::{Claim, Deliveries};
 use crate::database::lists::{CHUNK, grouped};
-use crate::database::{Connection, Json, List, rows, statements};
+use crate::database::{Connection, Json, List, rows, statements, to_json};
 use crate::esls::join_by_esl;
 use crate::stores::subjects::StoreDelivery;
 use crate::stores::transaction::StoreWrite;
@@ -90,7 +90,7 @@ async fn delete_expired(write: &StoreWrite) -> Result<()> {
 
 /// `esls` must not be empty.
 async fn save(write: &StoreWrite, command: Command, esls: &[EslKey]) -> Result<()> {
-    let record = Json(command).to_text();
+    let record = to_json(&command);
     let models = Vec::from_iter(esls.iter().map(|esl| {
         command::Model {
             store: write.store.0,

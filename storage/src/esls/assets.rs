@@ -12,7 +12,7 @@ use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use super::entities::asset;
 use crate::database::lists::{CHUNK, grouped};
-use crate::database::{Connection, Json, List, rows, statements};
+use crate::database::{Connection, List, rows, statements, to_json};
 use crate::stores::subjects::StoreAssets;
 use crate::stores::transaction::StoreWrite;
 use crate::{Applied, EslKey, Result, Slice, StoreKey};
@@ -164,7 +164,7 @@ async fn save(write: &StoreWrite, assets: &BTreeMap<AssetId, Asset>) -> Result<(
     }
     let models = Vec::from_iter(assets.iter().map(|(id, record)| {
         let parent = record.parent.as_ref().map(AssetId::to_string);
-        asset::Model { store: write.store.0, asset: id.to_string(), parent, record: Json(record).to_text() }
+        asset::Model { store: write.store.0, asset: id.to_string(), parent, record: to_json(&record) }
             .into_active_model()
     }));
     let replace = OnConflict::columns([asset::Column::Store, asset::Column::Asset])

@@ -90,8 +90,8 @@ impl Counts {
 
     #[must_use]
     pub fn plus(mut self, other: Self) -> Self {
-        self.total = self.total + other.total;
-        self.with_problems = self.with_problems + other.with_problems;
+        self.total += other.total;
+        self.with_problems += other.with_problems;
         other.unsettled.into_iter().for_each(|(state, esls)| *self.unsettled.entry(state).or_default() += esls);
         other.problems.into_iter().for_each(|(code, esls)| *self.problems.entry(code).or_default() += esls);
         self

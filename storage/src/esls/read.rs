@@ -11,12 +11,12 @@ use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::links::Link;
 use shelfgraph_domain::time::Moment;
 
-use crate::database::{Cells, Columns, Connection, FromRow, List, Spelling, rows, statements};
+use crate::database::{Cells, Connection, FromRow, List, Spelling, rows, statements};
 use crate::stores::subjects::StoreEsls;
 use crate::{EslKey, LinkKey, Result, StoreKey, TenantKey};
 
 /// The stored number of the state. A partial index is used only if the SQL has this number in its text.
-pub(super) const UPDATING: i64 = EslState::Updating as i64;
+pub(crate) const UPDATING: i64 = EslState::Updating as i64;
 
 /// The `esl_type` of a fan-out that covers ESLs of every type.
 const EVERY_TYPE: &str = "''";
@@ -144,10 +144,6 @@ impl FromRow for Arc<EslRecord> {
             removed: row.removed,
         }))
     }
-}
-
-pub(crate) fn read_link_record(row: &mut Columns) -> Result<Arc<LinkRecord>> {
-    Ok(Arc::new(LinkRecord { key: row.get()?, esl: row.get()?, link: row.link()? }))
 }
 
 impl StoreEsls<'_> {

@@ -84,7 +84,7 @@ impl TenantScope {
     /// Starts now, or after a cursor; [`Self::first_cursor`] replays everything.
     /// Returns `None` if the cursor is from another tenant or from before a restore, or if rows after it were deleted.
     pub async fn feed(&self, grant: &Grant, filter: FeedFilter, after: Option<Cursor>) -> Result<Option<Feed>> {
-        let key = filter.store.as_ref().map_or(*self.key.stores().start(), |store| store.key);
+        let key = filter.store.as_ref().map_or(self.key.tenant_signal(), |store| store.key);
         let mut changes = self.storage.signals.listen(key);
         changes.mark_changed();
         let clocks = self.clocks(&filter).await?;

@@ -209,7 +209,7 @@ impl TenantScope {
         JobWatch {
             tenant: self.clone(),
             key,
-            changes: self.storage.signals.listen(*self.key.stores().start()),
+            changes: self.storage.signals.listen(self.key.tenant_signal()),
             last: None,
         }
     }

@@ -39,7 +39,7 @@ impl Storage {
 impl Jobs<'_> {
     /// Deletes some of the job's steps. If none is left, it deletes the job itself.
     pub async fn prune(&self, key: JobKey) -> Result<()> {
-        let write = self.storage.database.write(self.tenant, Lane::Bulk).await?;
+        let write = self.storage.database.write_tenant(self.tenant, Lane::Bulk).await?;
         if write.execute(delete_first_steps(self.tenant, key)).await? == 0 {
             let chunks = job_chunk::Entity::delete_many()
                 .filter(job_chunk::Column::Tenant.eq(self.tenant.0))

@@ -12,7 +12,7 @@ use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 use super::entities::job;
 use super::{JobCounts, JobRecord, JobSource, is_job, jobs_of, line, load, load_all};
 use crate::database::lists::CHUNK;
-use crate::database::{Json, insertion, json, rows, statements};
+use crate::database::{Json, insertion, rows, statements, to_json};
 use crate::stores::subjects::StoreJobs;
 use crate::{Error, JobKey, Result, StoreKey, Task, TenantKey, TenantScope};
 
@@ -103,7 +103,7 @@ impl TenantScope {
     ) -> Result<Checked<JobRecord>> {
         // A dry run leaves the id for the real one.
         let request_id = request_id.filter(|_| !plan.dry_run);
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         let key = write.fetch_one(take_job_key(self.key)).await?;
         if let Some(request_id) = request_id
             && let Some(started) =
@@ -118,10 +118,10 @@ impl TenantScope {
             tenant: Set(self.key.0),
             job: Set(key.0),
             request_id: Set(request_id.map(str::to_owned)),
-            plan: Set(json(&(&plan, source))),
+            plan: Set(to_json(&(&plan, source))),
             dry_run: Set(plan.dry_run),
             state: Set(JobState::Pending as i64),
-            counts: Set(json(&JobCounts { total, ..JobCounts::default() })),
+            counts: Set(to_json(&JobCounts { total, ..JobCounts::default() })),
             created_at: Set(self.storage.now().0),
             ..Default::default()
         };
@@ -143,7 +143,7 @@ impl TenantScope {
 
     /// The job's changes so far are kept. A job that has ended is left as it is.
     pub async fn cancel_job(&self, JobRecord { key, plan, .. }: &JobRecord) -> Result<()> {
-        let write = self.storage.database.write(self.key, Lane::Urgent).await?;
+        let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         let cancel = job::Entity::update_many()
             .set(job::ActiveModel {
                 state: Set(JobState::Cancelled as i64),

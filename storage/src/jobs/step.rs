@@ -13,7 +13,7 @@ use shelfgraph_domain::time::Moment;
 
 use super::entities::{job, job_chunk};
 use super::{FailuresRow, JobRecord, JobSource, Jobs, is_job, item_rows, line, link_rows};
-use crate::database::{Connection, Json, json, rows, statements};
+use crate::database::{Connection, Json, rows, statements, to_json};
 use crate::stores::transaction::StoreWrite;
 use crate::{JobKey, Result, StoreKey, TenantKey};
 
@@ -127,7 +127,7 @@ impl Jobs<'_> {
 
     /// Begins a transaction for a step that changes only the job.
     pub async fn write_without_store(&self) -> Result<StepWrite> {
-        let sql = self.storage.database.write(self.tenant, Lane::Bulk).await?;
+        let sql = self.storage.database.write_tenant(self.tenant, Lane::Bulk).await?;
         Ok(StepWrite { tenant: self.tenant, transaction: Transaction::WithoutStore { sql, now: self.storage.now() } })
     }
 }
@@ -145,7 +145,7 @@ impl StepWrite {
             .set(job::ActiveModel {
                 steps: Set(job.steps + 1),
                 position: Set(step.map_or(job.position, |step| step.next_position)),
-                counts: Set(json(&counts)),
+                counts: Set(to_json(&counts)),
                 state: Set(state as i64),
                 ended_at: Set(ends_the_job.then_some(now.0)),
                 ..Default::default()

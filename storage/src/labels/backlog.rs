@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use shelfgraph_domain::esls::EslState;
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
 
 use super::status::FIRST_WITHHELD_SEND_ORDER;
 use crate::database::{rows, statements};
+use crate::esls::read::UPDATING;
 use crate::stores::subjects::StoreLabels;
 use crate::{Result, Storage, StoreKey, TenantKey, TenantScope};
 
 /// While a tenant has this many due marks, its fan-outs and jobs wait.
 const LARGE_BACKLOG: usize = 10_000;
-
-/// The stored state of an ESL whose merger waits for an outside renderer. A partial index needs it as a literal.
-const MERGER_WAITS: i64 = EslState::Updating as i64;
 
 const DRAWING: &str = "drawing";
 const SENDING: &str = "sending";
@@ -42,7 +39,7 @@ statements! {
              OR EXISTS (SELECT 1 FROM wide_change
                         WHERE tenant = {tenant} AND at_store <= {last} AND last_store >= {first})
              OR EXISTS (SELECT 1 FROM due WHERE store BETWEEN {first} AND {last})
-             OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN {first} AND {last} AND state = {MERGER_WAITS})
+             OR EXISTS (SELECT 1 FROM esl_status WHERE store BETWEEN {first} AND {last} AND state = {UPDATING})
              OR (SELECT refresh_at FROM esl_status WHERE refresh_at <= {now} AND store + 0 BETWEEN {first} AND {last}
                  ORDER BY refresh_at LIMIT 1) IS NOT NULL THEN '{DRAWING}'
          WHEN COALESCE(

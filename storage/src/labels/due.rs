@@ -29,6 +29,12 @@ pub(crate) fn label_task(store: StoreKey, lane: Lane, esl: EslKey) -> Task {
     Task::Label(store, lane, esl.0 / BLOCK)
 }
 
+impl EslKey {
+    pub fn first_of_block(block: i64) -> Self {
+        Self(block * BLOCK)
+    }
+}
+
 impl StoreWrite {
     /// Starts a fan-out over the store. A fan-out leaves out retired ESLs.
     pub async fn mark_all_due(&mut self) -> Result<()> {

@@ -145,7 +145,7 @@ impl Storage {
     }
 
     pub async fn fan_out_end(&self, fan_out: FanOut) -> Result<FanOutEnd> {
-        Ok(FanOutEnd { sql: self.database.write(fan_out.0.last_store.tenant(), Lane::Bulk).await?, fan_out })
+        Ok(FanOutEnd { sql: self.database.write_tenant(fan_out.0.last_store.tenant(), Lane::Bulk).await?, fan_out })
     }
 }
 

@@ -7,6 +7,7 @@ use shelfgraph_domain::labels::outside_renderer::Submission;
 use shelfgraph_domain::labels::pass::EslSnapshot;
 use shelfgraph_domain::stores::Store;
 
+use crate::database::allowance::as_many_as_fit;
 use crate::database::lists::{CHUNK, grouped};
 use crate::database::unreadable::IfReadable;
 use crate::database::{Connection, Json, List, rows, statements};
@@ -53,18 +54,33 @@ impl StoreLabels<'_> {
     pub async fn snapshots(&self, barcodes: &[Barcode]) -> Result<Vec<EslWithSnapshot>> {
         let snapshot = self.storage.database.snapshot().await?;
         let records = self.esls().by_barcode_in(&snapshot, barcodes).await?;
-        self.with_snapshots(snapshot, records).await
+        let loaded = self.with_snapshots(&snapshot, records).await?;
+        snapshot.commit().await.map(|()| loaded)
     }
 
-    /// Returns the next chunk of linked ESLs, in key order.
+    /// Returns the next chunk of linked ESLs, in key order. A request may go through any number of chunks, so they do
+    /// not count towards its memory.
     pub async fn linked_snapshots(&self, after: Option<EslKey>) -> Result<Vec<EslWithSnapshot>> {
         let snapshot = self.storage.database.snapshot().await?;
-        let records =
-            snapshot.fetch_all(linked_esls(self.key, after.unwrap_or(EslKey(0)), CHUNK, self.storage.now())).await?;
-        self.with_snapshots(snapshot, records).await
+        let (loaded, _) = as_many_as_fit(CHUNK, |count| self.linked_in(&snapshot, after, count)).await?;
+        snapshot.commit().await.map(|()| loaded)
     }
 
-    async fn with_snapshots(&self, snapshot: Connection, records: Vec<Arc<EslRecord>>) -> Result<Vec<EslWithSnapshot>> {
+    async fn linked_in(
+        &self,
+        snapshot: &Connection,
+        after: Option<EslKey>,
+        count: usize,
+    ) -> Result<Vec<EslWithSnapshot>> {
+        let select = linked_esls(self.key, after.unwrap_or(EslKey(0)), count, self.storage.now());
+        self.with_snapshots(snapshot, snapshot.fetch_all(select).await?).await
+    }
+
+    async fn with_snapshots(
+        &self,
+        snapshot: &Connection,
+        records: Vec<Arc<EslRecord>>,
+    ) -> Result<Vec<EslWithSnapshot>> {
         let esl_snapshot = |it: &Arc<EslRecord>| {
             EslSnapshot::new(
                 it.esl.esl_type.clone(),
@@ -73,9 +89,8 @@ impl StoreLabels<'_> {
             )
         };
         let mut esl_snapshots = Vec::from_iter(records.iter().map(esl_snapshot));
-        complete(&snapshot, self.key, &self.store, records.iter().map(|it| it.key).zip(&mut esl_snapshots).collect())
-            .await?;
-        snapshot.commit().await?;
+        let by_key = records.iter().map(|it| it.key).zip(&mut esl_snapshots).collect();
+        complete(snapshot, self.key, &self.store, by_key).await?;
         Ok(records.into_iter().zip(esl_snapshots.into_iter().map(Arc::new)).collect())
     }
 }

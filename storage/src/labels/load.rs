@@ -13,7 +13,8 @@ use shelfgraph_domain::time::Moment;
 
 use super::due::BLOCK;
 use super::inputs;
-use crate::database::{List, rows, statements};
+use crate::database::allowance::as_many_as_fit;
+use crate::database::{Connection, List, rows, statements};
 use crate::stores::hold::held_items;
 use crate::{Error, EslKey, Result, Storage, StoreKey};
 
@@ -27,7 +28,7 @@ rows! {
 }
 
 statements! {
-    fn due_in_range(store: StoreKey, start: i64, end: i64, lane: Lane) -> DueRow = |db| {
+    fn due_in_range(store: StoreKey, start: i64, end: i64, lane: Lane, limit: usize) -> DueRow = |db| {
         let esl = db.look_up("esl", "e", "e.store = d.store AND e.esl = d.esl");
         let status = db.look_up("esl_status", "s", "s.store = d.store AND s.esl = d.esl");
         let link = db.look_up("link", "l", "l.store = d.store AND l.link = e.link");
@@ -35,7 +36,8 @@ statements! {
             "SELECT d.esl, d.generation, s.pass, d.since, d.attempts, e.esl_type, e.record AS details,
                  l.record AS link, s.label, s.refresh_at
              FROM due d {esl} {status} {link}
-             WHERE d.store = {store} AND d.esl >= {start} AND d.esl < {end} AND d.lane = {lane} ORDER BY d.esl"
+             WHERE d.store = {store} AND d.esl >= {start} AND d.esl < {end} AND d.lane = {lane}
+             ORDER BY d.esl LIMIT {limit}"
         )
     };
 
@@ -58,6 +60,8 @@ pub struct Batch {
     pub store: Store,
     pub library: Arc<Library>,
     pub now: Moment,
+    /// If not all of the block's due ESLs fit in memory, the next batch begins with this one.
+    pub next: Option<EslKey>,
     /// The store's clock in the snapshot.
     pub(super) clock: i64,
 }
@@ -99,31 +103,18 @@ impl DueRow {
 }
 
 impl Storage {
-    /// Returns `None` if nothing in the block is due in this lane.
-    pub async fn due_esls(&self, key: StoreKey, lane: Lane, block: i64) -> Result<Option<(Batch, Vec<DueEsl>)>> {
+    /// Loads the ESLs that are due in this lane, from the key `start` to the end of its block. Returns `None` if there
+    /// are none.
+    pub async fn due_esls(&self, key: StoreKey, lane: Lane, start: EslKey) -> Result<Option<(Batch, Vec<DueEsl>)>> {
         let snapshot = self.database.snapshot().await?;
-        let rows = snapshot.fetch_all(due_in_range(key, block * BLOCK, (block + 1) * BLOCK, lane)).await?;
-        if rows.is_empty() {
-            return snapshot.commit().await.map(|()| None);
-        }
-        let mut due = Vec::from_iter(rows.into_iter().map(DueRow::into_esl));
-        let StoreRow { record: store, clock, library_version, is_held } =
-            snapshot.fetch_one(store_for_pass(key)).await?;
-        if is_held {
-            let held =
-                held_items(&snapshot, key, due.iter().flat_map(|esl| esl.esl_snapshot.item_ids()).collect()).await?;
-            for DueEsl { esl_snapshot, withheld, .. } in &mut due {
-                // A blank or a sign has no price that could be sent again, so it waits for the whole store.
-                *withheld =
-                    esl_snapshot.item_ids().next().is_none() || esl_snapshot.item_ids().any(|id| held.contains(id));
-            }
-        }
-        let esl_snapshots = due.iter_mut().map(|esl| (esl.key, &mut esl.esl_snapshot)).collect();
-        inputs::complete(&snapshot, key, &store, esl_snapshots).await?;
+        let (loaded, count) = as_many_as_fit(BLOCK as usize, |count| load(&snapshot, key, lane, start, count)).await?;
         snapshot.commit().await?;
+        let Some((StoreRow { record: store, clock, library_version, .. }, due)) = loaded else { return Ok(None) };
+        let after_last = due.last().map(|last| EslKey(last.key.0 + 1));
+        let next = after_last.filter(|next| due.len() == count && next.0 % BLOCK != 0);
         // A later library does no harm: if these ESLs' own inputs change meanwhile, the fence notices.
         let library = self.library_since(key.tenant(), library_version).await?;
-        Ok(Some((Batch { key, lane, store, library, now: self.now(), clock }, due)))
+        Ok(Some((Batch { key, lane, store, library, now: self.now(), next, clock }, due)))
     }
 
     /// This commits before the pass, so that the attempt is still counted if the pass kills the process.
@@ -132,4 +123,30 @@ impl Storage {
         write.sql.execute(add_attempt(batch.key, esls.iter().map(|esl| esl.key).collect())).await?;
         write.commit().await
     }
+}
+
+async fn load(
+    snapshot: &Connection,
+    key: StoreKey,
+    lane: Lane,
+    start: EslKey,
+    count: usize,
+) -> Result<Option<(StoreRow, Vec<DueEsl>)>> {
+    let end = (start.0 / BLOCK + 1) * BLOCK;
+    let rows = snapshot.fetch_all(due_in_range(key, start.0, end, lane, count)).await?;
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    let mut due = Vec::from_iter(rows.into_iter().map(DueRow::into_esl));
+    let store = snapshot.fetch_one(store_for_pass(key)).await?;
+    if store.is_held {
+        let held = held_items(snapshot, key, due.iter().flat_map(|esl| esl.esl_snapshot.item_ids()).collect()).await?;
+        for DueEsl { esl_snapshot, withheld, .. } in &mut due {
+            // A blank or a sign has no price that could be sent again, so it waits for the whole store.
+            *withheld = esl_snapshot.item_ids().next().is_none() || esl_snapshot.item_ids().any(|id| held.contains(id));
+        }
+    }
+    let esl_snapshots = due.iter_mut().map(|esl| (esl.key, &mut esl.esl_snapshot)).collect();
+    inputs::complete(snapshot, key, &store.record, esl_snapshots).await?;
+    Ok(Some((store, due)))
 }

@@ -20,9 +20,6 @@ use self::redis::{RedisConsumer, RedisEntry, RedisQueue};
 use crate::events::signals::{Signal, Signals};
 use crate::{JobKey, StoreKey, TenantKey};
 
-/// Work that belongs to no tenant is queued under this key. The keys of tenants count from 1.
-const NO_TENANT: TenantKey = TenantKey(0);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
     /// Make one pass over the due ESLs in one block of keys.

@@ -19,8 +19,8 @@ use shelfgraph_domain::time::Moment;
 
 use self::entities::store;
 use self::statements::StoreRow;
-use crate::database::{Columns, Json, List, Statement};
-use crate::{Error, Result, Slice, Storage, StoreKey, Task, TenantKey, TenantScope, library, refuse};
+use crate::database::{Json, List, Statement};
+use crate::{Result, Slice, Storage, StoreKey, Task, TenantKey, TenantScope, library, refuse};
 
 /// One store of one tenant, as it was when it was read.
 #[derive(Clone)]
@@ -118,8 +118,4 @@ impl TenantScope {
         write.then_offer(Task::Transmit(key, Lane::Bulk));
         write.commit().await.map(|()| Ok(stored))
     }
-}
-
-pub(crate) fn read_store(row: &mut Columns) -> Result<Store> {
-    Store::new(row.json()?).map_err(Error::unreadable)
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_render::{Renderer, with_fallback};
-use shelfgraph_storage::{Batch, DueEsl, Result, StoreKey};
+use shelfgraph_storage::{Batch, DueEsl, EslKey, Result, StoreKey};
 
 pub use self::commit::commit;
 pub use self::merge::PassOutcome;
@@ -21,14 +21,19 @@ use crate::{Worker, timed};
 
 impl Worker {
     pub(crate) async fn label(&self, store: StoreKey, lane: Lane, block: i64, suspicion: &mut Suspicion) -> Result<()> {
-        let Some((batch, due)) = timed("load", self.storage.due_esls(store, lane, block)).await? else { return Ok(()) };
-        let batch = Arc::new(batch);
-        for esls in quarantine::groups(due) {
-            let _place = self.quarantine.admit(&esls).await;
-            if self.quarantine.must_count(&esls, suspicion) {
-                self.storage.count_attempt(&batch, &esls).await?;
+        let mut next = Some(EslKey::first_of_block(block));
+        while let Some(start) = next
+            && let Some((batch, due)) = timed("load", self.storage.due_esls(store, lane, start)).await?
+        {
+            next = batch.next;
+            let batch = Arc::new(batch);
+            for esls in quarantine::groups(due) {
+                let _place = self.quarantine.admit(&esls).await;
+                if self.quarantine.must_count(&esls, suspicion) {
+                    self.storage.count_attempt(&batch, &esls).await?;
+                }
+                self.pass(&batch, esls).await?;
             }
-            self.pass(&batch, esls).await?;
         }
         Ok(())
     }

@@ -17,9 +17,10 @@ use tokio::time::{sleep, timeout};
 
 use self::pool::LastReadOnly;
 use super::gate::Permits;
+use super::row::RawRow;
 use super::share::Share;
 use super::values::{Param, sorted};
-use super::{allowance, share, values};
+use super::{allowance, share};
 use crate::{Error, OpenError, Result};
 
 pub(super) const WRITERS: usize = 12;
@@ -126,7 +127,7 @@ async fn fetch_allowed(statement: Statement, connection: &mut PgConnection) -> R
     let mut arriving = statement.fetch(connection);
     let mut rows = Vec::new();
     while let Some(row) = arriving.try_next().await? {
-        allowance::check(values::Row::Postgres(&row))?;
+        allowance::check(RawRow::Postgres(&row))?;
         rows.push(row);
     }
     Ok(rows)

@@ -18,7 +18,8 @@ use tokio::task::block_in_place;
 
 use self::checkpoint::{Checkpointer, FULL_LOG};
 use super::gate::Permits;
-use super::values::{Columns, Param, Row, json, sorted};
+use super::row::RawRow;
+use super::values::{Param, sorted, to_json};
 use super::{allowance, row, share};
 use crate::{Error, OpenError, Result};
 
@@ -207,36 +208,19 @@ impl Session {
         }
     }
 
-    pub async fn all<T, C: FromIterator<T>>(
-        &self,
-        sql: &str,
-        params: Vec<Param>,
-        mut read: impl FnMut(&mut Columns) -> Result<T>,
-    ) -> Result<C> {
-        self.prepared(sql, |statement| {
-            let places = places(statement, params.len());
-            bind(statement, &places, params)?;
-            let read = |row: &rusqlite::Row| {
-                allowance::check(Row::Sqlite(row)).and_then(|()| read(&mut Columns::of_sqlite(row)))
-            };
-            statement.raw_query().and_then(read).collect()
-        })
-        .await
-    }
-
     pub async fn read_rows<T>(
         &self,
         sql: &str,
         params: Vec<Param>,
         columns: &[Option<&str>],
-        read: fn(Row, &[usize]) -> Result<T>,
+        read: fn(RawRow, &[usize]) -> Result<T>,
     ) -> Result<Vec<T>> {
         self.prepared(sql, |statement| {
             let positions = row::positions(columns, &Vec::from_iter(statement.column_names()))?;
             let places = places(statement, params.len());
             bind(statement, &places, params)?;
             let read = |row: &rusqlite::Row| {
-                allowance::check(Row::Sqlite(row)).and_then(|()| read(Row::Sqlite(row), &positions))
+                allowance::check(RawRow::Sqlite(row)).and_then(|()| read(RawRow::Sqlite(row), &positions))
             };
             statement.raw_query().and_then(read).collect()
         })
@@ -287,8 +271,8 @@ fn bind(statement: &mut CachedStatement, places: &[Option<usize>], params: Vec<P
             Param::Boolean(truth) => truth.into(),
             Param::Text(text) => text.into(),
             Param::Bytes(bytes) => bytes.into(),
-            Param::Integers(list) => json(&sorted(list)).into(),
-            Param::Texts(list) => json(&sorted(list)).into(),
+            Param::Integers(list) => to_json(&sorted(list)).into(),
+            Param::Texts(list) => to_json(&sorted(list)).into(),
         };
         statement.raw_bind_parameter(number, value)?;
     }

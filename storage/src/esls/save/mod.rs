@@ -16,7 +16,7 @@ use shelfgraph_domain::links::{Link, LinkStatus};
 use self::statements::{NewAlias, NewLinkChange, NewLinkItem, PastLinkItem, SavedEsl, SavedLink};
 use super::list::{position_of, searchable};
 use super::registry::{Entry, Registry};
-use crate::database::{Json, Packed};
+use crate::database::{Json, Packed, to_json};
 use crate::labels::status::{LabelColumns, Status};
 use crate::stores::transaction::StoreWrite;
 use crate::{EslKey, Result, StoreKey};
@@ -180,7 +180,7 @@ async fn save_links(write: &mut StoreWrite, changes: &[Change]) -> Result<()> {
         let [old_key, link_key] = [old_link, link.as_ref()].map(|link| link.map(|&(key, _)| key));
         if let Some((old_key, old)) = old_link.filter(|_| old_key != link_key) {
             let deleted = Link { status: LinkStatus::Deleted, ..old.clone() };
-            let record = Json(deleted).to_text();
+            let record = to_json(&deleted);
             links.entry(*old_key).or_insert(SavedLink {
                 store,
                 link: *old_key,
@@ -191,7 +191,7 @@ async fn save_links(write: &mut StoreWrite, changes: &[Change]) -> Result<()> {
         }
         if let Some((link_key, link)) = link.as_ref().filter(|&link| Some(link) != old_link) {
             let forced_design = link.forced_design.as_ref();
-            let record = Json(link).to_text();
+            let record = to_json(&link);
             links.insert(*link_key, SavedLink { store, link: *link_key, esl: *key, forced_design, record });
         }
         if old_link.is_some_and(|(_, old)| old.is_unreadable) && link.as_ref() != old_link {

@@ -145,7 +145,7 @@ impl Tag {
                 self.glass = item.image.or(self.glass.take());
             }
             self.record.hash = head.map_or(0xBAD + self.record.count, |head| head.version);
-            self.record.count = self.record.count + 1;
+            self.record.count += 1;
             self.record.wakeup_reason = 0;
         }
         self.pending = self.queue.len();
