@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::esls::esl_type::Rotation;
 use shelfgraph_domain::labels::Hash;
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::refusal::{At, Checked, Code, Refusal, at_most, each};
 use shelfgraph_domain::{limits, properties};
 

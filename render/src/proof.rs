@@ -1,13 +1,13 @@
 //! Draws a design for made-up items, with no ESL, link or library.
 
 use serde::Deserialize;
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::designs::upload::Uploads;
 use shelfgraph_domain::esls::esl_type::{Color, EslType, Panel, Rotation};
 use shelfgraph_domain::id::{EslTypeId, ItemId};
 use shelfgraph_domain::items::{Field, Item, Properties};
 use shelfgraph_domain::labels::ImageSource;
 use shelfgraph_domain::labels::problem::Problem;
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::scenarios::expression::Scope;
 use shelfgraph_domain::scenarios::facts::{Facts, ItemFacts};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::designs::upload::Uploads;
 use shelfgraph_domain::esls::esl_type::Panel;
 use shelfgraph_domain::labels::{Hash, ImageSource};
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::limits;
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::scenarios::expression::Scope;

@@ -1,8 +1,8 @@
 //! The input for a design.
 
 use async_graphql::{ID, InputObject};
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::id::{DesignId, EslTypeId};
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::refusal::{At, Checked, each};
 
 use crate::schema::scalars::Json;

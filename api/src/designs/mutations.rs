@@ -5,7 +5,7 @@ use shelfgraph_domain::access::Action;
 use shelfgraph_domain::id::{DesignId, EslTypeId};
 use shelfgraph_domain::properties::check_depth;
 use shelfgraph_domain::refusal::{At, Checked, Refusal, at_most, each};
-use shelfgraph_domain::{library, limits};
+use shelfgraph_domain::{designs, limits};
 
 use super::inputs::{Accepted, DesignInput};
 use super::types::{Design, Draft};
@@ -104,7 +104,7 @@ impl DesignMutations {
                 input.document.0.to_string().len() + input.esl_type_ids.iter().map(|id| id.len()).sum::<usize>();
             at_most(bytes, limits::DESIGN_BYTES.get(), "bytes of design").at("document")?;
             check_depth(&input.document.0).at("document")?;
-            let draft = library::Draft {
+            let draft = designs::Draft {
                 id: DesignId::parse(input.id).at("id")?,
                 document: input.document.0,
                 esl_types: each(input.esl_type_ids, EslTypeId::parse).at("eslTypeIds")?,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
+use shelfgraph_domain::designs;
 use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::library;
 use shelfgraph_domain::library::Library;
 use shelfgraph_storage::TenantScope;
 
@@ -17,7 +17,7 @@ use crate::session::Session;
 
 pub struct Design {
     library: Arc<Library>,
-    design: Arc<library::Design>,
+    design: Arc<designs::Design>,
 }
 
 /// One published version of a design. A version never changes.
@@ -39,7 +39,7 @@ impl Design {
         Some(Self { library: library.clone(), design: library.designs.get(id)?.clone() })
     }
 
-    pub fn new(library: Arc<Library>, design: library::Design) -> Self {
+    pub fn new(library: Arc<Library>, design: designs::Design) -> Self {
         Self { library, design: Arc::new(design) }
     }
 }
@@ -86,7 +86,7 @@ impl Design {
         let (first, before) = page(first, after)?;
         let versions =
             Session::of(ctx).edges.design_versions(&self.design.id, before.unwrap_or(i64::MAX), first).await?;
-        let node = |design: library::Design| DesignVersion {
+        let node = |design: designs::Design| DesignVersion {
             version: design.version,
             document: design.document.value().into(),
             esl_type_ids: design.esl_types.iter().map(ID::from).collect(),
@@ -111,8 +111,8 @@ pub struct Draft {
     pub saved_at: DateTime,
 }
 
-impl From<library::Draft> for Draft {
-    fn from(library::Draft { id, document, esl_types, author, saved_at }: library::Draft) -> Self {
+impl From<designs::Draft> for Draft {
+    fn from(designs::Draft { id, document, esl_types, author, saved_at }: designs::Draft) -> Self {
         let esl_type_ids = esl_types.iter().map(Into::into).collect();
         Self { id: id.into(), document: document.into(), esl_type_ids, author, saved_at: saved_at.into() }
     }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_graphql::{ID, InputObject, SimpleObject};
+use shelfgraph_domain::designs::Design;
 use shelfgraph_domain::labels::problem::ProblemCode;
 use shelfgraph_domain::labels::{Image, Label, problem};
-use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_domain::library::Library;
 use shelfgraph_domain::refusal::{At, Checked, each};
 use shelfgraph_domain::scenarios::pack::check_designs_exist;
 use shelfgraph_domain::time::Moment;

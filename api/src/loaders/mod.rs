@@ -10,8 +10,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_graphql::dataloader::{DataLoader, Loader};
+use shelfgraph_domain::designs::Design;
 use shelfgraph_domain::id::DesignId;
-use shelfgraph_domain::library::{Design, Library};
+use shelfgraph_domain::library::Library;
 use shelfgraph_storage::{
     Slice, StoreScope, TenantScope, with_allowance, {self as storage},
 };

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use self::rollback::Restoration;
 use crate::access::{Action, Grant};
+use crate::designs::Design;
 use crate::esls::Esl;
 use crate::esls::barcode::Barcode;
 use crate::esls::esl_type::EslType;
 use crate::id::{DesignId, ItemId, StoreId};
 use crate::items::{ItemFields, ItemPatch, SetAt};
 use crate::labels::Hash;
-use crate::library::{Design, Library};
+use crate::library::Library;
 use crate::limits;
 use crate::links::{ItemReference, Link, LinkPatch, RenderSystem};
 use crate::refusal::{Checked, Code, Refusal};

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::designs::DesignDocument;
 use crate::esls::esl_type::{EslType, Rotation};
 use crate::id::{EccModelId, EslTypeId};
 use crate::items::Properties;
-use crate::library::{DesignDocument, Library};
+use crate::library::Library;
 use crate::links::Link;
 use crate::refusal::{At, Checked, Code, Refusal, each};
 

@@ -6,9 +6,10 @@ use jiff::tz::TimeZone;
 
 use super::expression::Scope;
 use super::pack::{Pack, Scenario};
+use crate::designs::Design;
 use crate::id::DesignId;
 use crate::labels::problem::{Problem, ProblemCode};
-use crate::library::{Design, Library};
+use crate::library::Library;
 use crate::links::{Link, RenderSystem};
 use crate::time::{Moment, earliest};
 

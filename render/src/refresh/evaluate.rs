@@ -2,11 +2,11 @@
 
 use std::hash::{Hash as _, Hasher};
 
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::labels::Label;
 use shelfgraph_domain::labels::outside_renderer::{Brief, Rendezvous, briefs, rendezvous};
 use shelfgraph_domain::legacy::bridge::Bridge;
 use shelfgraph_domain::legacy::ecc::{Projection, project};
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::scenarios::evaluate::{Evaluation, evaluate};
 use shelfgraph_domain::scenarios::facts::Facts;
 use shelfgraph_domain::time::earliest;

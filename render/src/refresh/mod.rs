@@ -9,10 +9,11 @@ mod track;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::labels::pass::EslInputs;
 use shelfgraph_domain::labels::problem::{Problem, ProblemCode};
 use shelfgraph_domain::labels::{Label, Refreshed};
-use shelfgraph_domain::library::{DesignDocument, Library};
+use shelfgraph_domain::library::Library;
 use shelfgraph_domain::links::{Link, auto_unlink};
 use shelfgraph_domain::refusal::Checked;
 use shelfgraph_domain::scenarios::expression::Scope;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use shelfgraph_domain::designs::DesignDocument;
 use shelfgraph_domain::esls::esl_type::Rotation;
 use shelfgraph_domain::labels::outside_renderer::{Brief, Submission};
 use shelfgraph_domain::labels::{Image, ImageSource};
-use shelfgraph_domain::library::DesignDocument;
 use shelfgraph_domain::links::RenderSystem;
 use shelfgraph_domain::refusal::Checked;
 

@@ -2,7 +2,9 @@
 
 use shelfgraph_migrations::Dialect;
 
-use super::row::{self, FromRow, RawRow, columns_of};
+use super::row::{
+    FromRow, RawRow, columns_of, {self},
+};
 use super::spelling::Spelling;
 use super::statement::{Insertion, Statement};
 use super::{postgres, sqlite};

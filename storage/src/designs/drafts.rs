@@ -1,9 +1,9 @@
 //! Drafts: work on a design that no ESL shows. They do not change the library's version.
 
 use sea_orm::{ColumnTrait, QueryFilter, QueryOrder};
+use shelfgraph_domain::designs::Draft;
 use shelfgraph_domain::id::DesignId;
 use shelfgraph_domain::labels::pass::Lane;
-use shelfgraph_domain::library::Draft;
 use shelfgraph_domain::refusal::{Checked, Refusal};
 
 use crate::library::entities::library_part;

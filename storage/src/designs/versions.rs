@@ -2,9 +2,9 @@
 
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Set};
 use serde::de::DeserializeOwned;
+use shelfgraph_domain::designs::{Design, DesignDocument, Draft};
 use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::{DesignId, EslTypeId};
-use shelfgraph_domain::library::{Design, DesignDocument, Draft};
 use shelfgraph_domain::refusal::{Checked, Refusal};
 use shelfgraph_domain::scenarios::pack::{PackVersion, ScenarioSource, check_designs_exist};
 

@@ -16,7 +16,9 @@ use shelfgraph_domain::library::Library;
 use shelfgraph_domain::library::settings::Settings;
 use shelfgraph_domain::library::unreadable::UnreadableRecords;
 use shelfgraph_domain::limits;
-use shelfgraph_domain::links::auto_unlink::{self, Rule, RuleSource};
+use shelfgraph_domain::links::auto_unlink::{
+    Rule, RuleSource, {self},
+};
 use shelfgraph_domain::scenarios::pack::{Pack, PackVersion};
 
 use super::parts::{Kind, Parts, StoredRecord, parse_all};
