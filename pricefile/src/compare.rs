@@ -91,9 +91,15 @@ impl Comparison {
     }
 
     /// An id is doubted if the store lacks it, unless the import is forced.
-    fn take(&mut self, outcome: Outcome, row: u64, is_doubted: bool, summary: &mut Summary) -> io::Result<()> {
+    fn take(
+        &mut self,
+        outcome: Outcome,
+        row: u64,
+        check_for_mangled_id: bool,
+        summary: &mut Summary,
+    ) -> io::Result<()> {
         let has_lost_zeros =
-            |id| is_doubted && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
+            |id| check_for_mangled_id && number(id).is_some_and(|number| self.lacking_with_zeros.contains(&number));
         match outcome {
             Outcome::Read(entry) if has_lost_zeros(entry.patch.item_id.as_str()) => {
                 let id = &entry.patch.item_id;
@@ -103,7 +109,8 @@ impl Comparison {
                 summary.refuse(entry.rows, Remark { row, message });
             }
             Outcome::Read(entry) => {
-                let digits = cell::ungrouped(entry.patch.item_id.as_str(), &['.', ' ']).filter(|_| is_doubted);
+                let digits =
+                    cell::ungrouped(entry.patch.item_id.as_str(), &['.', ' ']).filter(|_| check_for_mangled_id);
                 self.new_with_points.extend(digits.as_deref().and_then(number));
                 return self.differing.push(&entry);
             }

@@ -90,11 +90,11 @@ async fn a_scenario_opens_and_closes_by_the_clock() {
     let ends = time.after(2 * DAY);
     let flash = json!({ "id": "flash", "validFrom": time.after(DAY), "validUntil": ends, "designIds": ["flash"] });
     shop.pack(json!([flash, { "id": "rest", "designIds": ["plain"] }])).await;
-    assert_eq!(chosen(&shop).await, "rest");
+    assert_eq!(chosen(&shop).await, "plain");
     time.skip(DAY);
     until("the scenario to open", async || (chosen(&shop).await == "flash").then_some(())).await;
     let afterwards = shop.preview(json!({ "barcode": "e1", "at": ends })).await;
     time.skip(DAY);
-    until("the scenario to close", async || (chosen(&shop).await == "rest").then_some(())).await;
+    until("the scenario to close", async || (chosen(&shop).await == "plain").then_some(())).await;
     assert_eq!(afterwards["hash"], shop.esl("e1").await["image"]["hash"]);
 }

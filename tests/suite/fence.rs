@@ -1,5 +1,7 @@
 //! Workers that are slow or die. The tests stand in for them, to choose the very moment.
 
+use std::time::Duration;
+
 use serde_json::json;
 use shelfgraph_domain::access::{Action, Grant};
 use shelfgraph_domain::delivery::Outcome;
@@ -8,9 +10,11 @@ use shelfgraph_domain::items::{ItemPatch, Occasion};
 use shelfgraph_domain::jobs::{ItemRow, JobKind, JobPlan, JobRow};
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::stores::{GatewayKind, StorePatch};
+use shelfgraph_domain::time::Moment;
 use shelfgraph_render::Renderer;
 use shelfgraph_storage::{Batch, Clock, DueEsl, EslKey, Storage, StoreScope, TenantScope};
 use shelfgraph_workers::label;
+use tokio::sync::watch;
 
 use crate::harness::{Shop, Site, codes, column, design, until};
 
@@ -18,15 +22,17 @@ struct Worker {
     storage: Storage,
     tenant: TenantScope,
     store: StoreScope,
+    time: watch::Sender<Moment>,
 }
 
 impl Worker {
     /// Stops the site's own processes.
     async fn instead_of(site: &mut Site, shop: &Shop) -> Self {
+        let (clock, time) = Clock::manual(Moment::now());
         site.stop("TERM").await;
-        let storage = site.place.storage(Clock::default()).await;
+        let storage = site.place.storage(clock).await;
         let tenant = storage.tenant(&TenantId::known("chain")).await.unwrap().unwrap();
-        Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), tenant, storage }
+        Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), tenant, storage, time }
     }
 
     async fn reprice(&self, item: &str, price: &str) {
@@ -77,6 +83,23 @@ async fn a_stale_render_never_replaces_a_newer_image_or_takes_its_mark() {
     worker.hand_back(&mut site).await;
     let image = shop.esl("e1").await["image"].take();
     assert_eq!(json!([image["hash"], image["revision"]]), json!([shop.milk_at("3.33").await["hash"], 3]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_esl_whose_price_never_rests_gets_an_image_after_five_seconds_and_stays_due() {
+    let (mut site, shop) = Shop::with_milk().await;
+    let worker = Worker::instead_of(&mut site, &shop).await;
+    worker.reprice("milk", "1.11").await;
+    for (seconds, next_price, committed) in [(4, "2.22", 0), (2, "3.33", 1), (1, "4.44", 0)] {
+        let pass = worker.begin().await;
+        worker.time.send_modify(|now| *now = *now + Duration::from_secs(seconds));
+        worker.reprice("milk", next_price).await;
+        assert_eq!(worker.finish(pass).await, committed, "{next_price}");
+    }
+
+    worker.hand_back(&mut site).await;
+    let image = shop.esl("e1").await["image"].take();
+    assert_eq!(json!([image["hash"], image["revision"]]), json!([shop.milk_at("4.44").await["hash"], 3]));
 }
 
 #[tokio::test(flavor = "multi_thread")]

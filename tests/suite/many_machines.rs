@@ -144,7 +144,7 @@ async fn a_store_that_is_held_turns_its_writers_away_and_stalls_no_other() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn a_wide_change_that_is_restarted_passes_over_no_esl_that_came_meanwhile() {
+async fn a_fan_out_that_is_restarted_passes_over_no_esl_that_came_meanwhile() {
     let site = Site::start().await;
     let empty = Shop::open(&site, "chain", "SIMULATOR").await;
     empty.branch("later", "SIMULATOR").await.stock(1).await;

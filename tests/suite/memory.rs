@@ -156,7 +156,10 @@ async fn new_prices_for_items_that_swell_when_they_are_parsed_take_little_memory
             shop.attempt("itemsSet", json!({ "items: [ItemInput!]!": prices, "dryRun: Boolean!": dry_run })).await;
         assert_eq!(payload["changed"], 60);
     }
+    let prices = Value::from_iter((0..60).map(|n| json!({ "itemId": format!("i{n}"), "price": "2.60" })));
+    let job = shop.start_job("bulkItemsSet", json!({ "storeIds": ["s"], "items": prices })).await;
+    crate::jobs::counts(&shop, &job).await;
     shop.delivered().await;
-    assert_stayed_small(&site);
+    assert_eq!(shop.item("i59", "price").await["price"], "2.60");
     assert!(site.processes.iter().filter_map(Process::peak_mib).all(|peak| peak <= 256));
 }

@@ -66,7 +66,7 @@ async fn esls_are_found_and_counted_by_everything_about_them() {
 }
 
 #[tokio::test]
-async fn counts_add_up_while_a_wide_change_spreads() {
+async fn counts_add_up_while_a_fan_out_spreads() {
     let (_site, shop) = Shop::with_milk().await;
     shop.stock(1_500).await;
     shop.publish("plain", design(5)).await;

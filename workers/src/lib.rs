@@ -9,7 +9,8 @@
 //! | `jobs` | applies the rows of bulk jobs |
 //! | `history` | deletes old history |
 //!
-//! A new worker needs a file here, a kind of [`Task`], and a line in `Worker::perform`.
+//! A new worker needs a file here, a kind of [`Task`], and a line in `Worker::perform`. `Storage::sweep` must also
+//! find its unfinished work, or a task that is lost in a crash would never run.
 
 mod fan_out;
 mod history;

@@ -110,8 +110,8 @@ impl PriceFilePayload {
         bytes: axum::body::Bytes,
         options: Options,
     ) -> Result<Option<PriceFile>> {
-        let _own_turn = READERS_OF_TENANT.take(session.caller.tenant.key).await;
-        let _turn = READERS.acquire().await;
+        let _tenant_permit = READERS_OF_TENANT.take(session.caller.tenant.key).await;
+        let _permit = READERS.acquire().await;
         let read = move || PriceFile::read(Cursor::new(bytes), &options, &|_, _, _| ());
         match session.compute(read).await? {
             Ok(file) => {

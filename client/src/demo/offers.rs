@@ -30,10 +30,10 @@ impl<'a> Promotions<'a> {
     }
 
     pub async fn keep_changing(&mut self, client: &Client) -> Result<()> {
-        for turn in 0.. {
+        for round in 0.. {
             tokio::time::sleep(PACE).await;
             // Each in turn is switched and switched back, so that most stay as they were.
-            if let Some(promotion) = (turn / 2_usize).checked_rem(self.0.len()).map(|index| &mut self.0[index]) {
+            if let Some(promotion) = (round / 2_usize).checked_rem(self.0.len()).map(|index| &mut self.0[index]) {
                 switch(client, promotion).await?;
             }
         }

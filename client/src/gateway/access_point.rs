@@ -106,14 +106,14 @@ impl AccessPoint {
     }
 
     /// Saved is not shown. `before` is the tag's record as it was read just now.
-    pub async fn upload(&self, before: &Record, signature: Signature, turn: u8, jpeg: Vec<u8>) -> Result<()> {
+    pub async fn upload(&self, before: &Record, signature: Signature, rotation: u8, jpeg: Vec<u8>) -> Result<()> {
         let file = Part::bytes(jpeg).file_name("frame.jpg").mime_str("image/jpeg")?;
         // The access point reads only the fields that come before the file.
         let form = Form::new()
             .text("mac", before.mac.clone())
             .text("ttl", signature.0.to_string())
             .text("dither", "0")
-            .text("rotate", turn.to_string())
+            .text("rotate", rotation.to_string())
             .text("invert", "0")
             .text("lut", FULL_REFRESH.to_string())
             .part("file", file);

@@ -57,7 +57,7 @@ impl Radio<'_> {
             has_listed_all: false,
         };
         loop {
-            match self.take_turn(&mut due).await {
+            match self.serve_next_tag(&mut due).await {
                 Ok(false) => self.timing.tick().await,
                 outcome => {
                     self.tags.lock().is_on_air = outcome.is_ok();
@@ -68,7 +68,7 @@ impl Radio<'_> {
     }
 
     /// False if there was nothing to do.
-    async fn take_turn(&self, due: &mut Schedule) -> Result<bool> {
+    async fn serve_next_tag(&self, due: &mut Schedule) -> Result<bool> {
         self.tags.lock().give_up_overdue();
         if std::mem::take(&mut self.tags.lock().wants_survey) {
             due.survey = Instant::now();
@@ -152,8 +152,8 @@ impl Radio<'_> {
         let held = || self.tags.lock().change(mac, |tag| tag.frame.as_ref().map(|it| (it.id.clone(), it.png.clone())));
         let Some(frame) = held().flatten() else { return Ok(false) };
         let tag_type = self.tags.lock().type_of(record).cloned().with_context(|| tag_type::unknown(record.hw_type));
-        match tag_type.and_then(|it| Ok((it.turn(record.rotate), it.jpeg(record.hw_type, &frame.1)?))) {
-            Ok((turn, jpeg)) => self.access_point.upload(record, signature, turn, jpeg).await?,
+        match tag_type.and_then(|it| Ok((it.rotation(record.rotate), it.jpeg(record.hw_type, &frame.1)?))) {
+            Ok((rotation, jpeg)) => self.access_point.upload(record, signature, rotation, jpeg).await?,
             Err(unfit) => self.tags.lock().fail(mac, &format!("{unfit:#}")),
         }
         Ok(held().flatten() == Some(frame))

@@ -48,7 +48,7 @@ impl TagType {
     }
 
     /// A tag that hangs upside down stays so. A quarter turn would crop any image that is not square.
-    pub fn turn(&self, chosen: u8) -> u8 {
+    pub fn rotation(&self, chosen: u8) -> u8 {
         if chosen.is_multiple_of(2) || self.width == self.height { chosen } else { 0 }
     }
 

@@ -16,7 +16,7 @@ use crate::scenarios::facts::Fact;
 
 /// How a field depends on the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FieldKind {
     /// It is set and undone by itself.
     Independent,
     /// The regular price.
@@ -29,7 +29,7 @@ pub enum Role {
     PriorPrice,
 }
 
-impl Role {
+impl FieldKind {
     /// Whether the field lapses when the price that the shopper pays changes without it.
     pub fn goes_with_the_price(self) -> bool {
         match self {
@@ -44,7 +44,7 @@ impl Role {
 }
 
 macro_rules! item_fields {
-    ($($variant:ident: $name:literal, $field:ident: $type:ty, $role:ident;)*) => {
+    ($($variant:ident: $name:literal, $field:ident: $type:ty, $kind:ident;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Field { $($variant),* }
 
@@ -93,8 +93,8 @@ macro_rules! item_fields {
                 match name { $($name => Some(Self::$variant),)* _ => None }
             }
 
-            pub fn role(self) -> Role {
-                match self { $(Self::$variant => Role::$role),* }
+            pub fn kind(self) -> FieldKind {
+                match self { $(Self::$variant => FieldKind::$kind),* }
             }
         }
 
@@ -159,8 +159,8 @@ item_fields! {
 }
 
 impl Field {
-    pub(super) fn with_role(has_role: impl Fn(Role) -> bool) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(move |field| has_role(field.role()))
+    pub(super) fn of_kind(has_kind: impl Fn(FieldKind) -> bool) -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(move |field| has_kind(field.kind()))
     }
 }
 

@@ -24,7 +24,7 @@ use compact_str::CompactString;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use self::fields::Role;
+use self::fields::FieldKind;
 pub use self::fields::{Field, ItemFields, ItemPatch};
 pub use self::offer::Offer;
 pub use self::patch::{Merged, Occasion};
@@ -107,7 +107,7 @@ impl Item {
 
     /// Clears the given unit price and prior price, each by when it was set.
     pub fn drop_figures(&mut self, lapses: impl Fn(Option<Moment>) -> bool) {
-        for field in Field::with_role(Role::goes_with_the_price) {
+        for field in Field::of_kind(FieldKind::goes_with_the_price) {
             if lapses(self.set_at.get(field.name()).copied()) {
                 self.fields.clear(field);
             }

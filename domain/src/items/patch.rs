@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::tz::TimeZone;
 
 use super::checks::Before;
-use super::fields::Role;
+use super::fields::FieldKind;
 use super::merge::{Merge, offer_key};
 use super::{Field, Item, ItemPatch, Offer, PriceChange};
 use crate::money::Decimal;
@@ -106,8 +106,8 @@ impl ItemPatch {
         merge.offers(&mut fields.offers, &self, zone)?;
         let speaks_of_offers = self.offers.is_some() || !self.offers_set.is_empty() || !self.offers_remove.is_empty();
         let states_the_price = merge.stale.is_empty() && (self.price.is_some() || speaks_of_offers);
-        for field in Field::with_role(|role| !role.is_money()) {
-            if fields.merge(field, &self, &mut merge) && field.role() == Role::Content {
+        for field in Field::of_kind(|kind| !kind.is_money()) {
+            if fields.merge(field, &self, &mut merge) && field.kind() == FieldKind::Content {
                 fields.clear(Field::UnitPrice);
             }
         }
@@ -132,7 +132,7 @@ impl ItemPatch {
             changed,
             stale,
         };
-        for field in Field::with_role(Role::goes_with_the_price).filter(|_| figures_hold) {
+        for field in Field::of_kind(FieldKind::goes_with_the_price).filter(|_| figures_hold) {
             item.fields.merge(field, &self, &mut merge);
         }
         let Merge { changed, stale, .. } = merge;
@@ -140,7 +140,7 @@ impl ItemPatch {
         let rest_of_price_set_at = self.rest_of_price_set_at(&item, now, zone);
         if changed || self.tag.is_some() {
             // Figures lapse when an offer opens or closes, and then the same row has something to say again.
-            let has_figures = Field::with_role(Role::goes_with_the_price).any(|field| self.gives(field));
+            let has_figures = Field::of_kind(FieldKind::goes_with_the_price).any(|field| self.gives(field));
             let lasts = !has_figures || (figures_hold && item.fields.next_change(now, zone).is_none());
             item.tag = self.tag.filter(|_| stale.is_empty() && lasts);
         }
@@ -168,7 +168,7 @@ impl ItemPatch {
 
     /// Whether it gives an amount of money, which means something in one currency only.
     pub fn has_amounts(&self) -> bool {
-        Field::with_role(Role::is_money).any(|field| self.gives(field))
+        Field::of_kind(FieldKind::is_money).any(|field| self.gives(field))
             || self.offers.iter().flatten().chain(&self.offers_set).any(|offer| offer.price.is_some())
     }
 

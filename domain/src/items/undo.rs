@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::fields::Role;
+use super::fields::FieldKind;
 use super::{Field, Item, ItemFields, ItemPatch, Properties, SetAt};
 use crate::id::ItemId;
 use crate::jobs::rollback::back;
@@ -23,6 +23,15 @@ impl Item {
 }
 
 impl ItemFields {
+    /// What an undo needs of this and of `after`. A property that is the same in both is left out, since it may be large.
+    pub fn for_undo(&self, after: &Self) -> [Self; 2] {
+        [(self, after), (after, self)].map(|(fields, other)| {
+            let mut kept = fields.clone();
+            kept.properties.retain(|key, value| other.properties.get(key) != Some(value));
+            kept
+        })
+    }
+
     /// Whether something that went from `before` to `after` is not as it was before.
     pub fn keeps_part_of(&self, before: &Self, after: &Self) -> bool {
         fn is_kept<T: PartialEq>([present, before, after]: [T; 3]) -> bool {
@@ -31,10 +40,12 @@ impl ItemFields {
         let all = [self, before, after];
         let mut keys = before.properties.keys().chain(after.properties.keys());
         let mut offers = before.offers.iter().chain(&after.offers);
-        let is_field_kept = |&field: &Field| match field.role() {
-            Role::Independent | Role::Price => before.differs(after, field) && self.differs(before, field),
-            Role::Content => before.differs_in(after, Role::Content) && self.differs_in(before, Role::Content),
-            Role::UnitPrice | Role::PriorPrice => false,
+        let is_field_kept = |&field: &Field| match field.kind() {
+            FieldKind::Independent | FieldKind::Price => before.differs(after, field) && self.differs(before, field),
+            FieldKind::Content => {
+                before.differs_in(after, FieldKind::Content) && self.differs_in(before, FieldKind::Content)
+            }
+            FieldKind::UnitPrice | FieldKind::PriorPrice => false,
         };
         Field::ALL.iter().any(is_field_kept)
             || keys.any(|key| is_kept(all.map(|fields| fields.properties.get(key))))
@@ -69,28 +80,28 @@ impl ItemFields {
 
     fn may_go_back(&self, field: Field, before: &Self, after: &Self) -> bool {
         let is_last_change = |differs: &dyn Fn(&Self, &Self) -> bool| differs(before, after) && !differs(self, after);
-        let pack = [Role::Price, Role::Content];
-        let packs_differ = |a: &Self, b: &Self| pack.iter().any(|&role| a.differs_in(b, role));
-        match field.role() {
-            Role::Independent => is_last_change(&|a, b| a.differs(b, field)),
+        let pack = [FieldKind::Price, FieldKind::Content];
+        let packs_differ = |a: &Self, b: &Self| pack.iter().any(|&kind| a.differs_in(b, kind));
+        match field.kind() {
+            FieldKind::Independent => is_last_change(&|a, b| a.differs(b, field)),
             // A new pack goes back whole, or the unit price would come from one pack's price and another's content.
-            _ if pack.contains(&field.role()) && pack.iter().all(|&role| before.differs_in(after, role)) => {
+            _ if pack.contains(&field.kind()) && pack.iter().all(|&kind| before.differs_in(after, kind)) => {
                 is_last_change(&packs_differ)
             }
-            role @ (Role::Price | Role::Content) => is_last_change(&|a, b| a.differs_in(b, role)),
+            kind @ (FieldKind::Price | FieldKind::Content) => is_last_change(&|a, b| a.differs_in(b, kind)),
             // A unit price holds again with its price and content.
-            Role::UnitPrice => {
+            FieldKind::UnitPrice => {
                 is_last_change(&|a, b| a.differs(b, field) || packs_differ(a, b) || a.offers != b.offers)
             }
             // A prior price does not hold again, because there has been another price since.
-            Role::PriorPrice => {
+            FieldKind::PriorPrice => {
                 is_last_change(&|a, b| a.differs(b, field))
                     && (before.price, &before.offers) == (after.price, &after.offers)
             }
         }
     }
 
-    fn differs_in(&self, other: &Self, role: Role) -> bool {
-        Field::with_role(|its_role| its_role == role).any(|field| self.differs(other, field))
+    fn differs_in(&self, other: &Self, kind: FieldKind) -> bool {
+        Field::of_kind(|its_kind| its_kind == kind).any(|field| self.differs(other, field))
     }
 }

@@ -39,22 +39,22 @@ where
     F: Future<Output = Result<T>>,
 {
     loop {
-        let batch = Arc::new(Batch::default());
+        let budget = Arc::new(ByteBudget::default());
         // One alone is always loaded, or it could never be changed.
-        let allowance = (count > 1).then(|| batch.clone() as Arc<dyn Allowance>);
+        let allowance = (count > 1).then(|| budget.clone() as Arc<dyn Allowance>);
         match with_allowance(allowance, load(count)).await {
-            Err(Error::Abandoned) if !batch.allows(0) => count = count.div_ceil(4),
+            Err(Error::Abandoned) if !budget.allows(0) => count = count.div_ceil(4),
             loaded => return Ok((loaded?, count)),
         }
     }
 }
 
 #[derive(Default)]
-struct Batch {
+struct ByteBudget {
     bytes: AtomicUsize,
 }
 
-impl Allowance for Batch {
+impl Allowance for ByteBudget {
     fn allows(&self, bytes: usize) -> bool {
         self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= BATCH_BYTES
     }

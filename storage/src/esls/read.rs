@@ -12,14 +12,12 @@ use shelfgraph_domain::links::Link;
 use shelfgraph_domain::time::Moment;
 
 use crate::database::{Cells, Connection, FromRow, List, Spelling, rows, statements};
+use crate::labels::fan_out::EVERY_TYPE;
 use crate::stores::subjects::StoreEsls;
 use crate::{EslKey, LinkKey, Result, StoreKey, TenantKey};
 
 /// The stored number of the state. A partial index is used only if the SQL has this number in its text.
 pub(crate) const UPDATING: i64 = EslState::Updating as i64;
-
-/// The `esl_type` of a fan-out that covers ESLs of every type.
-const EVERY_TYPE: &str = "''";
 
 #[derive(Debug)]
 pub struct EslRecord {
@@ -121,7 +119,7 @@ pub(super) fn state(now: &str) -> String {
 /// A condition that some fan-out covers the ESL `e`, and has not reached it yet.
 pub(super) fn awaits_fan_out() -> String {
     format!(
-        "EXISTS (SELECT 1 FROM wide_change w WHERE w.tenant = e.tenant AND w.esl_type IN ({EVERY_TYPE}, e.esl_type)
+        "EXISTS (SELECT 1 FROM wide_change w WHERE w.tenant = e.tenant AND w.esl_type IN ('{EVERY_TYPE}', e.esl_type)
                  AND e.store <= w.last_store AND (e.store, e.esl) > (w.at_store, w.at_esl))"
     )
 }

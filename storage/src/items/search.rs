@@ -25,6 +25,7 @@ rows! {
 }
 
 statements! {
+    /// `link > 0` is the condition of the partial index that this needs.
     fn links_across_stores(
         item: &ItemId,
         after_store: StoreKey,

@@ -67,12 +67,8 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
     };
     let is_overtaken = !merged.changed && (!merged.stale.is_empty() || matches!(row, ItemRow::Restore { .. }));
     let back = merged.item.as_ref().filter(|_| merged.changed).map(|item| {
-        JobRow::Item(ItemRow::Restore {
-            item_id: id.clone(),
-            before: present.fields.clone().into(),
-            after: item.fields.clone().into(),
-            set_before: present.set_at().clone(),
-        })
+        let [before, after] = present.fields.for_undo(&item.fields).map(Box::new);
+        JobRow::Item(ItemRow::Restore { item_id: id.clone(), before, after, set_before: present.set_at().clone() })
     });
     catalogue.set(id, merged);
     if is_overtaken {

@@ -152,7 +152,7 @@ impl LabelWrite {
     }
 
     /// Offers another pass over the ESL's block, once this transaction has committed.
-    pub fn again(&mut self, esl: EslKey, lane: Lane) {
+    pub fn offer_another_pass(&mut self, esl: EslKey, lane: Lane) {
         self.0.then_offer(label_task(self.0.store, lane, esl));
     }
 

@@ -13,7 +13,7 @@ use crate::{EslKey, Result, Storage, StoreKey, TenantKey};
 pub const MARKS_AT_ONCE: usize = 4 * BLOCK as usize;
 
 /// The `esl_type` of a fan-out that is not limited to one type.
-const EVERY_TYPE: &str = "";
+pub(crate) const EVERY_TYPE: &str = "";
 
 /// The keys of ESLs count from 1.
 const BEFORE_FIRST_ESL: EslKey = EslKey(0);

@@ -40,10 +40,10 @@ pub async fn commit(storage: &Storage, batch: &Batch, outcomes: Vec<PassOutcome>
                 accepted.add(&write, esl, mark, update);
             }
             Verdict::CommitAndStayDue => {
-                write.again(esl, mark.lane);
+                write.offer_another_pass(esl, mark.lane);
                 accepted.add(&write, esl, mark, update);
             }
-            Verdict::Drop => write.again(esl, mark.lane),
+            Verdict::Drop => write.offer_another_pass(esl, mark.lane),
         }
     }
 
