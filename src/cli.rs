@@ -67,7 +67,8 @@ impl ServerOptions {
     }
 }
 
-/// Only a variable, since an option would show in the list of processes.
+/// Reads the key from the environment. There is no option for it, because an option would be visible in the list of
+/// processes.
 pub fn key() -> Result<Option<String>> {
     let key = std::env::var("SHELFGRAPH_KEY").ok().filter(|key| !key.is_empty());
     ensure!(

@@ -18,12 +18,14 @@ use self::cli::Command;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// They stand in for threads that are inside SQLite. More would take turns all the same, each keeping memory of its own.
+/// These threads replace threads that are busy inside SQLite. More threads would only wait for each other, and each
+/// would keep its own memory.
 const SPARE_THREADS: usize = 8;
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    // By default freed memory goes back after four seconds, by when a campaign has left some with every thread.
+    // By default, freed memory is returned after four seconds. In that time, a campaign leaves unused memory with every
+    // thread.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 400);
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_mult, 1);
     #[expect(deprecated, reason = "the database drivers use ring, and a second provider would double the build")]

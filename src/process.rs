@@ -15,7 +15,8 @@ use tokio_util::task::TaskTracker;
 use crate::telemetry;
 use crate::telemetry::Telemetry;
 
-/// Whatever is unfinished by then is safe in the database, and the next start takes it up.
+/// How long a stopping process waits for its work. Unfinished work is safe in the database, and the next start
+/// continues it.
 const TIME_TO_STOP: Duration = Duration::from_secs(8);
 
 pub struct Process {
@@ -46,7 +47,7 @@ impl Process {
         Ok(Self { storage, renderer, server, telemetry, stop, parts: TaskTracker::new() })
     }
 
-    /// Returns the URL.
+    /// Starts serving the routes in the background, and returns the server's URL.
     pub fn serve(&mut self, listener: TcpListener, routes: fn(&Arc<Server>) -> Router) -> Result<String> {
         let url = format!("http://{}", listener.local_addr()?);
         self.parts.spawn(shelfgraph_api::serve(listener, routes(&self.server), self.stop.clone()));

@@ -10,7 +10,7 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing_subscriber::EnvFilter;
 
-/// From a quick request to a large store's whole change over the air.
+/// The histogram buckets, in seconds. They range from a quick request to sending a change to a whole large store.
 const SECONDS: [f64; 16] =
     [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0, 300.0, 1800.0, 7200.0];
 
@@ -34,7 +34,7 @@ pub struct Telemetry {
 }
 
 impl Options {
-    /// For a command whose own output is what counts.
+    /// Returns options that log only warnings and errors by default, for a command whose own output matters most.
     pub fn quiet() -> Self {
         Self {
             log: std::env::var("SHELFGRAPH_LOG").unwrap_or("warn".into()),

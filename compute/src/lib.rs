@@ -14,23 +14,23 @@ use tokio::task::JoinError;
 
 pub use self::shares::{Place, Shares};
 
-/// Each kind has threads and shares of its own, so a tenant's previews and campaigns do not hold up its own scans.
+/// Each kind of work has its own threads and shares, so a tenant's previews and campaigns do not delay its own scans.
 #[derive(Clone, Copy)]
 pub enum Work {
-    /// What a request does itself, such as a preview or the check of an upload.
+    /// Work that a request does itself, such as a preview or the check of an upload.
     Request,
     Urgent,
-    /// It gives way to the other kinds, and to the database's one writer.
+    /// Bulk work has a lower priority than the other kinds, and than the database's one writer.
     Bulk,
 }
 
 struct Pool {
-    /// `None` if the system refused to make it.
+    /// This is `None` if the operating system refused to create the runtime.
     threads: Option<Runtime>,
     shares: Shares<i64>,
 }
 
-// With twice as many places as cores, short work can pass long work of the same tenant.
+// There are twice as many places as cores, so that short work need not wait for long work of the same tenant.
 static REQUEST: LazyLock<Pool> = LazyLock::new(|| Pool::new("request", 2 * cores(), || ()));
 static URGENT: LazyLock<Pool> = LazyLock::new(|| Pool::new("urgent", 2 * cores(), || ()));
 static BULK: LazyLock<Pool> = LazyLock::new(|| Pool::new("bulk", cores(), lower_priority));
@@ -43,7 +43,7 @@ impl Pool {
     }
 }
 
-/// Only on Linux is a priority a thread's own.
+/// Lowers the priority of this thread. It does so only on Linux, where each thread has its own priority.
 fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);
@@ -54,7 +54,8 @@ pub fn cores() -> usize {
 }
 
 impl Work {
-    /// Fails if `work` panics. If the caller is dropped, work that has not begun never does.
+    /// Runs `work` within the tenant's share, and fails if it panics. If the caller is dropped before the work has
+    /// begun, the work never runs.
     pub async fn run<T: Send + 'static>(
         self,
         tenant: impl Into<i64>,
@@ -66,7 +67,7 @@ impl Work {
             Self::Bulk => &*BULK,
         };
         let place = pool.shares.take(tenant.into()).await;
-        // The thread holds the place, because it goes on when the caller is dropped.
+        // The thread holds the place, because the thread continues even if the caller is dropped.
         let work = move || {
             let _place = place;
             work()

@@ -1,4 +1,4 @@
-//! The same number of places for each tenant.
+//! Gives each tenant the same number of places for running work.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -13,7 +13,7 @@ pub struct Shares<Tenant> {
 }
 
 pub struct Place {
-    /// It is always there, since no share is ever closed.
+    /// This is always `Some`, because no share's semaphore is ever closed.
     _permit: Option<OwnedSemaphorePermit>,
 }
 
@@ -22,7 +22,7 @@ impl<Tenant: Hash + Eq> Shares<Tenant> {
         Self { places, by_tenant: Mutex::default() }
     }
 
-    /// First come, first served. The place is free again when the result is dropped.
+    /// Waits for one of the tenant's places, in order of arrival. The place is freed when the result is dropped.
     pub async fn take(&self, tenant: Tenant) -> Place {
         let share = self.by_tenant.lock().entry(tenant).or_insert_with(|| Semaphore::new(self.places).into()).clone();
         Place { _permit: share.acquire_owned().await.ok() }

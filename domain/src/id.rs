@@ -1,4 +1,4 @@
-//! The names that callers give to things, each a type of its own.
+//! The ids that callers give to things. Each kind of id has its own type.
 
 use std::fmt;
 
@@ -20,7 +20,8 @@ macro_rules! ids {
                 Ok(Self(text.into()))
             }
 
-            /// For text that has been through `parse` before, such as a database column.
+            /// Wraps text without checking it. Use it only for text that `parse` has accepted before, such as a
+            /// database column.
             pub fn known(text: impl Into<String>) -> Self {
                 Self(text.into().into())
             }
@@ -66,7 +67,7 @@ pub(crate) fn check_id(text: &str) -> Checked<()> {
     Ok(())
 }
 
-/// Tenants and stores stand in the middle of other objects' ids.
+/// Refuses an id with a slash, because the ids of tenants and stores are used as parts of other objects' ids.
 fn check_path_segment(text: &str) -> Checked<()> {
     check_id(text)?;
     if text.contains('/') {

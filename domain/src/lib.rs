@@ -1,4 +1,4 @@
-//! Shelfgraph's rules. Nothing here does I/O or reads the clock unasked.
+//! Shelfgraph's rules. This crate does no I/O, and reads the clock only when a caller asks for the time.
 
 pub mod access;
 pub mod delivery;

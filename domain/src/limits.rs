@@ -22,18 +22,18 @@ impl Limit {
         if LIFTED.get() { usize::MAX } else { self.setting() }
     }
 
-    /// Also where limits are lifted.
+    /// Returns the configured limit, even inside [`lifted`].
     pub fn setting(&self) -> usize {
         self.chosen.get().copied().unwrap_or(self.default)
     }
 
-    /// Only the first call counts.
+    /// Sets the limit. Only the first call has an effect.
     pub fn set(&self, value: usize) {
         _ = self.chosen.set(value);
     }
 }
 
-/// For reading what was accepted before, perhaps under higher limits.
+/// Runs `read` with the limits lifted. Use it to read data that was accepted before, perhaps under higher limits.
 pub fn lifted<T>(read: impl FnOnce() -> T) -> T {
     struct Restore(bool);
     impl Drop for Restore {
@@ -92,14 +92,15 @@ limits! {
 pub const ID_BYTES: usize = 200;
 pub const JSON_DEPTH: usize = 100;
 pub const EXPRESSION_DEPTH: u16 = 64;
-/// The parsers of CEL and GraphQL recurse. Only the part of a stack that is used costs memory.
+/// The stack size of a thread. It is large because the parsers of CEL and GraphQL are recursive. Only the used part of
+/// a stack costs memory.
 pub const STACK_BYTES: usize = 16 << 20;
 pub const ESL_PAGES: u8 = 16;
 pub const WAIT_SECONDS: u64 = 300;
 pub const LEASE_SECONDS: u64 = 86_400;
 pub const JOB_RETENTION: std::time::Duration = std::time::Duration::from_hours(30 * 24);
 
-/// [`ESL_SIDE`], as far as a panel can hold it.
+/// Returns [`ESL_SIDE`], capped at the largest size that a panel's `u16` fields can hold.
 pub fn esl_side() -> u16 {
     ESL_SIDE.get().try_into().unwrap_or(u16::MAX)
 }

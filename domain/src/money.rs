@@ -11,7 +11,7 @@ pub use rust_decimal::Decimal;
 
 use crate::refusal::{At, Checked, Refusal, quoted};
 
-/// A double holds any decimal of this many digits, so a JSON number this short is what its writer meant.
+/// A double can hold any decimal with this many digits, so a JSON number up to this length is read exactly as written.
 const EXACT_DIGITS: u32 = 15;
 
 pub fn parse_decimal(text: &str) -> Checked<Decimal> {
@@ -42,7 +42,7 @@ pub enum Spelling {
     Plain,
 }
 
-/// Where the currency stands, whatever the locale would do.
+/// Where the currency sign is placed. This overrides the locale's own placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SignPlace {
     Before,
@@ -81,12 +81,13 @@ impl MoneyFormat {
         Ok(Self { local, plain, decimals: zero.matches('0').skip(1).count() as u32 })
     }
 
-    /// 2 for EUR, 0 for JPY and 3 for KWD.
+    /// Returns the currency's number of decimals, for example 2 for EUR, 0 for JPY and 3 for KWD.
     pub fn decimals(&self) -> u32 {
         self.decimals
     }
 
-    /// Never rounds: ICU would, so it is given the currency's decimals alone and the rest are put back.
+    /// Writes an amount without rounding it. ICU would round, so it gets only the currency's usual decimals, and the
+    /// remaining decimals are inserted afterwards.
     pub fn write(&self, amount: Decimal, spelling: Spelling) -> String {
         let (money, numbers) = self.formatters(spelling);
         let amount = amount.normalize();

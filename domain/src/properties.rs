@@ -1,4 +1,4 @@
-//! Free-form values that callers hang on assets, links and ECC models.
+//! Free-form values that callers add to assets, links and ECC models.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use crate::items::Properties;
 use crate::refusal::{Checked, Code, Refusal, at_most};
 use crate::{Patch, limits};
 
-/// Key by key: null removes a key, and a null patch all of them.
+/// Merges a patch key by key. A null value removes its key, and a null patch removes all keys.
 pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<()> {
     match patch {
         None => return Ok(()),
@@ -17,7 +17,8 @@ pub fn merge(properties: &mut Properties, patch: &Patch<Properties>) -> Checked<
     check_size(properties)
 }
 
-/// Common JSON parsers stop at 128 levels, and our records and answers put levels of their own around a value.
+/// Refuses a value that is nested too deeply. Common JSON parsers stop at 128 levels, and our records and answers add
+/// their own levels around a value.
 pub fn check_depth(value: &Value) -> Checked<()> {
     if is_deeper(value, limits::JSON_DEPTH) {
         let message = format!("its lists and objects are nested deeper than the limit of {}", limits::JSON_DEPTH);

@@ -26,7 +26,7 @@ impl Moment {
         text.parse::<Timestamp>().map(Self::from).map_err(refusal)
     }
 
-    /// Zero if `earlier` is not.
+    /// Returns the time from `earlier` to this moment, or zero if `earlier` is the later of the two.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
@@ -68,7 +68,7 @@ pub fn earliest(a: Option<Moment>, b: Option<Moment>) -> Option<Moment> {
     a.into_iter().chain(b).min()
 }
 
-/// One moment everywhere, or a time that each store reads on its own clock.
+/// Either one fixed moment for all stores, or a local time that each store reads in its own time zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum StoreTime {
@@ -79,14 +79,16 @@ pub enum StoreTime {
 impl StoreTime {
     pub fn parse(text: &str) -> Checked<Self> {
         Moment::parse(text).map(Self::Fixed).or_else(|refusal| {
-            // The usual way to say "never" is a little later than the last moment there is.
+            // Callers often write "never" as the end of the year 9999. That is a little later than the last moment that
+            // can be represented, so it is read as a local time.
             let local = text.strip_suffix('Z').filter(|_| text.starts_with("9999")).unwrap_or(text);
-            // A date alone is refused: as an end, it could mean either end of that day.
+            // A date without a time is refused. As the end of a period, it could mean the start or the end of that day.
             local.parse().ok().filter(|_| local.contains(':')).map(Self::Local).ok_or(refusal)
         })
     }
 
-    /// A time that a clock change skips is the moment of that change, so later times are never earlier moments.
+    /// Returns the moment in `zone`. A local time that a clock change skips becomes the moment of that change, so a
+    /// later time never gives an earlier moment.
     pub fn in_zone(self, zone: &TimeZone) -> Moment {
         let local = match self {
             Self::Fixed(moment) => return moment,
@@ -110,7 +112,7 @@ impl fmt::Display for StoreTime {
     }
 }
 
-/// When an offer or a scenario holds. `until` is exclusive.
+/// The period in which an offer or a scenario is valid. `until` is exclusive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period {
     pub from: Option<StoreTime>,

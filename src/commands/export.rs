@@ -36,7 +36,7 @@ pub async fn run(Options { file, store, links, server }: Options) -> Result<()> 
     if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
         return write(&mut File::create(&path).with_context(failure)?).await;
     }
-    // Half an export must not be left where `import --full` would take it for the whole.
+    // The export goes to a temporary file first. Otherwise, `import --full` could read a partial export as complete.
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(failure)?;
     if let Ok(replaced) = path.metadata() {
         draft.as_file().set_permissions(replaced.permissions()).with_context(failure)?;

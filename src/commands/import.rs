@@ -61,7 +61,7 @@ pub struct Options {
 pub async fn run(options: Options) -> Result<()> {
     let is_offline = options.dry_run;
     let is_links = options.links;
-    // To clap, a variable that says "false" is an option that was given.
+    // These checks are made here, because clap counts an option as given even if its variable says "false".
     ensure!(is_offline || options.store.is_some(), "name the store with --store, or pass --dry-run");
     ensure!(is_links || options.esl.is_none(), "--esl is for --links");
     let summary = if is_links { links(options).await? } else { prices(options).await? };

@@ -1,4 +1,4 @@
-//! A module for each command: its options, and how it is wired.
+//! Each command has a module, which defines its options and connects the parts that it needs.
 
 pub mod demo;
 pub mod export;

@@ -39,7 +39,7 @@ pub async fn run(options: Options) -> Result<()> {
 }
 
 impl Options {
-    /// `None` leaves the key held.
+    /// Returns whether the key is kept or revoked, or `None` if it stays held.
     fn keeps(&self, id: &String) -> Option<bool> {
         if self.revoke.contains(id) { Some(false) } else { (self.keep_rest || self.keep.contains(id)).then_some(true) }
     }

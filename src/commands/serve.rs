@@ -61,7 +61,8 @@ fn origin(text: &str) -> Result<HeaderValue> {
         .parse()?)
 }
 
-/// Whoever can alter the issuer's keys on their way can make any token.
+/// Accepts only an HTTPS or loopback URL, because anyone who can alter the issuer's keys in transit can forge any
+/// token.
 fn issuer(text: &str) -> Result<String> {
     let is_safe =
         |url: &Url| url.scheme() == "https" || matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "localhost"));
@@ -91,7 +92,7 @@ pub async fn run(options: Options) -> Result<()> {
              say which names count here, such as --oidc-role ADMIN=shelf-admins"
         );
     }
-    // The port is taken first, so that a key is never shown by a start that then fails.
+    // The port is opened first, so that a start which then fails has never shown a key.
     let listener = listen(&options.listen).await?;
     match (process.storage.bootstrap(chosen_key.as_deref()).await?, chosen_key) {
         (Some(made), None) => println!("The operator's key, shown only this once: {made}"),

@@ -75,7 +75,7 @@ async fn restore(file: Option<&Path>, database: &str) -> Result<()> {
     }
 }
 
-/// The file appears only once it is whole, and never in the place of another.
+/// Writes a copy of the database. The file appears only when it is complete, and never replaces another file.
 async fn write_copy(database: &str, file: &Path, as_of: Option<Moment>) -> Result<()> {
     // SQLite would apply a log that an earlier database of this name has left.
     for taken in [file.to_owned(), format!("{}-wal", file.display()).into()] {

@@ -1,4 +1,5 @@
-//! Every query, and the queue. A request reaches a tenant's data only through a [`TenantScope`] or a [`StoreScope`].
+//! All database queries, and the queue. A request reaches a tenant's data only through a [`TenantScope`] or a
+//! [`StoreScope`].
 
 mod access;
 mod backup;

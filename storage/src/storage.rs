@@ -1,4 +1,4 @@
-//! The handle that a process holds, and the one for a single tenant.
+//! The storage handle of a process, and the handle for a single tenant.
 
 use std::sync::{Arc, OnceLock};
 
@@ -64,7 +64,7 @@ impl std::ops::Deref for Storage {
 }
 
 impl Storage {
-    /// Migrates the database, and makes it first if it is a file that is absent.
+    /// Opens and migrates the database. A SQLite file that does not exist is created first.
     pub async fn open(backend: &Backend, clock: Clock) -> Result<Self, OpenError> {
         let database = match backend {
             Backend::OneProcess { path } => Database::open_sqlite(path, false).await?,
@@ -140,7 +140,7 @@ pub(crate) async fn read_deployment(sql: &Connection) -> Result<deployment::Mode
     sql.model(deployment::Entity::find()).await?.ok_or_else(|| Error::unreadable("the deployment's row is missing"))
 }
 
-/// The way to one tenant's data. A request gets it only by presenting one of the tenant's keys.
+/// Gives access to one tenant's data. A request gets it only by presenting one of the tenant's keys.
 #[derive(Clone)]
 pub struct TenantScope {
     pub(crate) storage: Storage,

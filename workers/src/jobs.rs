@@ -32,7 +32,7 @@ pub async fn advance(storage: &Storage, tenant: TenantKey, key: JobKey) -> Resul
     Ok(Progress::More)
 }
 
-/// Without a step, the job ends.
+/// Applies and commits one step. If `step` is `None`, the job ends.
 async fn take_step(jobs: Jobs<'_>, job: &JobRecord, step: Option<&JobStep>) -> Result<()> {
     let (write, report) = match step {
         Some(step) => apply_rows(jobs, job, step).await?,

@@ -97,7 +97,8 @@ impl Worker {
         }
     }
 
-    /// A task whose tenant has no place free goes to the back of that tenant's line.
+    /// Runs the task within its tenant's share. If the tenant has no free place, the task is queued again behind that
+    /// tenant's other tasks.
     async fn attempt_in_share(self: Arc<Self>, places: Arc<Places>, task: Task, reclaimed: bool) {
         match places.of_tenant(task.tenant()).await {
             Some(_place) => self.attempt(task, reclaimed).await,
@@ -110,7 +111,8 @@ impl Worker {
         }
     }
 
-    /// A task that the database fails is given back, so that it keeps no other waiting, and is offered again.
+    /// Runs the task once. After a temporary database error the task is offered again later, so that it does not keep
+    /// other tasks waiting.
     async fn attempt(&self, task: Task, reclaimed: bool) {
         let mut retry = self.retries.lock().remove(&task).unwrap_or_else(|| Retry::first(reclaimed));
         match self.perform(task, &mut retry.suspicion).await {

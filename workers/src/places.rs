@@ -1,7 +1,6 @@
-//! How many of a stream's tasks run at once.
-//!
-//! A few tasks at once are the fastest. But one tenant's slow tasks must not keep the others' out, so a task that has
-//! become slow stops counting among those few, and counts only against its own tenant's share.
+//! Limits how many of a stream's tasks run at once. Running only a few is fastest, but one tenant's slow tasks must not
+//! block other tenants. So a task that has become slow no longer counts among those few, and counts only against its
+//! own tenant's share.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -13,7 +12,8 @@ use shelfgraph_storage::{Stage, Stream, TenantKey};
 use tokio::sync::{AcquireError, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-/// Each task holds its inputs in memory, and a stalled database makes every tenant's tasks slow.
+/// Limits the running tasks of all tenants to this many full shares. Each task holds its inputs in memory, and a
+/// stalled database makes every tenant's tasks slow.
 const FULL_SHARES_AT_ONCE: usize = 8;
 
 pub struct Places {
@@ -32,8 +32,9 @@ pub struct Opening {
 
 impl Places {
     pub fn of(stream: Stream) -> Self {
-        // Drawing takes a core, and one more pass can be reading or writing meanwhile. The rest mostly waits on the
-        // database, and has a place to spare for when one store is held up. More bulk work at once delays the urgent.
+        // Each core can draw for one pass, and one more pass can read or write meanwhile. Other work mostly waits for
+        // the database, and has a spare place in case one store is blocked. More bulk work at once would delay urgent
+        // work.
         let at_once = match (stream.stage, stream.lane) {
             (Stage::Label, Lane::Bulk) => cores() + 1,
             (_, Lane::Urgent) => 8,

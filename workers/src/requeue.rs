@@ -9,7 +9,8 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
-/// The more tasks are paused, the longer each waits, so that asking whether they may go on stays cheap.
+/// The number of paused tasks. The more there are, the longer each waits, so that checking whether they may continue
+/// stays cheap.
 static PAUSED: AtomicU32 = AtomicU32::new(0);
 
 pub fn if_unfinished(storage: &Storage, task: Task, progress: Progress) {

@@ -1,4 +1,4 @@
-//! Offers the work that no request announces: old history, and what a crash or a lost Redis left behind.
+//! Offers the work that no request announces: deleting old history, and tasks that were lost in a crash or with Redis.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use tokio::time::sleep;
 
 const RETRY: Duration = Duration::from_secs(1);
 
-/// It never returns.
+/// Runs the sweep at regular intervals, and never returns.
 pub async fn repeat(storage: &Storage) {
     loop {
         let wait = match storage.sweep().await {

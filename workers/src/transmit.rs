@@ -24,7 +24,7 @@ pub async fn transmit(storage: &Storage, store: StoreKey, lane: Lane) -> Result<
     deliveries.commit().await
 }
 
-/// The hand-out and its receipt commit together.
+/// Simulates a gateway that shows frames immediately. Each lease and its receipt commit in the same transaction.
 async fn show_at_once(deliveries: &mut Deliveries, lane: Lane) -> Result<()> {
     let now = deliveries.now();
     let leased = deliveries.lease(lane, None, FRAMES_AT_ONCE, || now).await?;

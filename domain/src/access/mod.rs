@@ -35,7 +35,7 @@ pub enum Action {
 pub struct Grant {
     pub name: String,
     pub role: Role,
-    /// `None` is every store.
+    /// The stores that the key may use. `None` means every store.
     pub stores: Option<Vec<StoreId>>,
     pub operator: bool,
 }

@@ -12,7 +12,7 @@ pub enum CommandKind {
     SendAgain = 2,
 }
 
-/// A newer one takes the place of one of its kind that still waits for the same ESL.
+/// A command for one ESL. A newer command replaces a command of the same kind that still waits for that ESL.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Command {
     pub kind: CommandKind,

@@ -8,22 +8,23 @@ use crate::labels::{Hash, ImageSource};
 use crate::money::Decimal;
 use crate::time::Moment;
 
-/// What a frame says. A blank one has nothing but its time.
+/// What a frame shows. For a blank frame, only `changed_at` is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Content {
-    /// The SLA timestamp of the change that it was drawn for.
+    /// The SLA timestamp of the change that the frame was drawn for.
     pub changed_at: Moment,
     pub image: Option<(ImageSource, Hash)>,
-    /// The id and version of its design or ECC model.
+    /// The id and version of the design or ECC model that the frame was drawn from.
     pub design: Option<(CompactString, i64)>,
     pub prices: Vec<(ItemId, Option<Decimal>)>,
 }
 
-/// A page's showings follow each other without a gap, so one's start is the end by which the one before is found.
+/// One entry in a page's display history. The entries have no gaps between them, so the start of one entry is also the
+/// end time by which the previous entry is found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Showing {
     pub since: Moment,
-    /// `None` while it is not known, as after a reboot.
+    /// This is `None` while the content of the glass is unknown, for example after a reboot.
     pub content: Option<Content>,
     pub simulated: bool,
 }
@@ -32,7 +33,7 @@ pub struct Showing {
 pub struct DisplayInterval {
     pub page: u8,
     pub showing: Showing,
-    /// `None` while it lasts.
+    /// This is `None` while the interval has not ended.
     pub until: Option<Moment>,
 }
 

@@ -1,4 +1,4 @@
-//! The transmitter's rules: for each page, what is wanted, what is known to be shown, and what is on its way.
+//! The rules of delivery. They track each page's wanted frame, what its glass shows, and which frame is on its way.
 
 pub mod command;
 pub mod history;
@@ -20,13 +20,13 @@ use crate::labels::pass::Lane;
 use crate::money::Decimal;
 use crate::time::Moment;
 
-/// A retired ESL may be broken or gone, so its blank is tried only this often.
+/// A retired ESL may be broken or gone, so the server tries to blank it only this many times.
 const RETIRING_ATTEMPTS: u32 = 3;
 
 /// An image as it goes to the glass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
-    /// `None` is a white page.
+    /// `None` means a blank page.
     pub image: Option<Hash>,
     pub rotation: Rotation,
 }
@@ -44,7 +44,7 @@ pub enum Priority {
     Urgent,
     ChangedPrice,
     ChangedLook,
-    /// The frame may be from a backup, so no gateway is given it.
+    /// The frame may come from a backup, so it is not given to any gateway.
     Withheld,
 }
 
@@ -58,16 +58,16 @@ impl Priority {
     }
 }
 
-/// A page's place in the line for airtime.
+/// A page's position in the order in which frames are sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SendOrder {
     pub priority: Priority,
-    /// The SLA timestamp: the oldest change that the glass does not show yet.
+    /// The SLA timestamp of the oldest change that the glass does not show yet.
     pub since: Moment,
 }
 
 impl SendOrder {
-    /// The better of each half.
+    /// Combines two send orders by taking the more urgent priority and the earlier SLA timestamp.
     fn merged(self, other: Option<Self>) -> Self {
         let other = other.unwrap_or(self);
         Self { priority: self.priority.min(other.priority), since: self.since.min(other.since) }
@@ -87,7 +87,7 @@ pub struct HandOut {
     pub frame: Frame,
 }
 
-/// What a gateway, or the simulator, says of one transmission.
+/// What a gateway or the simulator reports about one transmission.
 #[derive(Clone, Copy, Debug)]
 pub struct Answer<'a> {
     pub page: u8,
@@ -97,7 +97,7 @@ pub struct Answer<'a> {
     pub simulated: bool,
 }
 
-/// What a receipt did.
+/// The effect that a receipt had on the delivery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Receipt {
     /// The page now shows the change that was made at this moment.
@@ -112,17 +112,18 @@ pub struct Delivery {
     sequence: u32,
     pages: Vec<PageDelivery>,
     pub acknowledged_at: Option<Moment>,
-    /// The receipts came from the simulator, so they say nothing of real glass.
+    /// Whether the receipts came from the simulator. Such receipts say nothing about the real glass.
     pub simulated: bool,
-    /// While the merger waits for an outside renderer: the place in line that its image will get.
+    /// The send order that the next image will get. It is set while the merger waits for an outside renderer.
     held: Option<SendOrder>,
     retiring: bool,
-    /// After a restore, its frames wait until its prices have been sent again.
+    /// Whether the ESL is on hold after a restore. Its frames then wait until the server has received its prices again.
     pub withheld: bool,
 }
 
 impl Delivery {
-    /// For an ESL that has moved here. Its sequence goes on, and its glass may still have the other store's prices.
+    /// Returns the delivery for an ESL that has moved to this store. The sequence numbers continue, and the glass may
+    /// still show the other store's prices.
     #[must_use]
     pub fn moved(&self, now: Moment) -> Self {
         let send_order = SendOrder { priority: Priority::ChangedLook, since: now };
@@ -134,7 +135,8 @@ impl Delivery {
         self.sequence = self.sequence.max(least);
     }
 
-    /// For the row that an ESL leaves behind in a store: its history, and nothing to send.
+    /// Prepares the row that an ESL leaves behind in a store. The row keeps the display history, but has nothing to
+    /// send.
     pub fn leave(&mut self, now: Moment) {
         self.lose_images(now);
         self.held = None;
@@ -142,7 +144,7 @@ impl Delivery {
         self.pages.iter_mut().for_each(|page| (page.send_order, page.last_confirmed_prices) = (None, None));
     }
 
-    /// A newer frame takes the place of one that has not gone yet. Returns the SLA timestamp of the change.
+    /// Sets the wanted frames, which replace any that have not been sent yet. Returns the SLA timestamp of the change.
     pub fn want(&mut self, frames: impl IntoIterator<Item = (Frame, Content)>, send_order: SendOrder) -> Moment {
         let send_order = send_order.merged(self.held.take());
         for (number, (frame, content)) in frames.into_iter().enumerate() {
@@ -155,20 +157,20 @@ impl Delivery {
         send_order.since
     }
 
-    /// Hands nothing out until the next [`Self::want`], since what is wanted now is outdated.
+    /// Stops handing out frames until the next [`Self::want`], because the frames that are wanted now are outdated.
     pub fn hold(&mut self, send_order: SendOrder) -> Moment {
         let send_order = send_order.merged(self.held);
         self.held.insert(send_order).since
     }
 
-    /// An ESL that returns is sent whatever was given up.
+    /// When a retired ESL returns, the frames that were given up are queued again.
     pub fn set_retiring(&mut self, retiring: bool, send_order: SendOrder) {
         if std::mem::replace(&mut self.retiring, retiring) && !retiring {
             self.pages.iter_mut().for_each(|page| page.requeue(send_order));
         }
     }
 
-    /// Gives up the pages past a type's last that cannot be blanked, since the ESL may never have had them.
+    /// Drops the pages beyond the ESL type's `count` that cannot be blanked, because the ESL may never have had them.
     pub fn has_pages(&mut self, count: usize) {
         let is_there = |page: &PageDelivery| page.glass != Glass::Unknown && page.failure.is_none();
         let kept = self.pages.iter().rposition(is_there).map_or(0, |last| last + 1);
@@ -187,7 +189,7 @@ impl Delivery {
         ready.take(most).map(lease).collect()
     }
 
-    /// False if the lease is no longer held.
+    /// Extends a lease. Returns false if the transmission no longer holds the lease.
     pub fn renew(&mut self, page: u8, held: u32, now: Moment, until: Moment) -> bool {
         match self.pages.get_mut(usize::from(page)).map(|page| &mut page.glass) {
             Some(Glass::Sent { sequence, lease: Some(lease), .. }) if *sequence == held && now < *lease => {
@@ -213,7 +215,7 @@ impl Delivery {
                 }
             }
             (Glass::Sent { sequence, .. }, Outcome::Failed) if sequence == answered => page.fail(now, detail),
-            // It may have reached the glass after the frame that superseded it.
+            // The old frame may have reached the glass after the frame that replaced it.
             (Glass::Shows(_), Outcome::Shown) if may_have_overwritten => page.forget(now),
             _ => {}
         }
@@ -221,13 +223,15 @@ impl Delivery {
         Receipt::Noted
     }
 
-    /// The ESL rebooted or shows something else: every page is unknown, and what is out is void.
+    /// Records that the ESL has rebooted or shows something else. The glass of every page becomes unknown, and the
+    /// transmissions that are on their way no longer count.
     pub fn lose_images(&mut self, now: Moment) {
         self.simulated = false;
         self.pages.iter_mut().for_each(|page| page.forget(now));
     }
 
-    /// For one from a backup. Any of its `pages` may have been drawn on since, so those without an image are blanked.
+    /// Prepares a delivery that was restored from a backup. Any of the ESL's `pages` may have received an image since
+    /// the backup, so the pages that have no image here are blanked.
     pub fn recover(&mut self, copied_at: Moment, pages: usize, retired: bool, now: Moment) {
         self.pages.iter_mut().for_each(|page| page.end_showing(copied_at));
         self.lose_images(now);
@@ -278,17 +282,18 @@ impl Delivery {
             .filter_map(|(page, each)| Some(DisplayInterval { page, showing: each.showing.clone()?, until: None }))
     }
 
-    /// Each price of the last receipts, with when its page first got another price that it does not show yet.
+    /// Returns each price that the last receipts confirmed. With it comes the time at which its page first got another
+    /// price that the glass does not show yet.
     pub fn shown_prices(&self) -> impl Iterator<Item = (&(ItemId, Option<Decimal>), Option<Moment>)> {
         self.pages.iter().flat_map(|page| page.received_prices().iter().map(|price| (price, page.repriced_at)))
     }
 
-    /// The oldest change that the glass does not show yet.
+    /// Returns the time of the oldest change that the glass does not show yet.
     pub fn behind_since(&self) -> Option<Moment> {
         self.pages.iter().filter_map(|page| page.send_order).chain(self.held).map(|send_order| send_order.since).min()
     }
 
-    /// The showings that have ended since it was read, each with its page and its end.
+    /// Returns the showings that have ended since this delivery was loaded, each with its page and its end time.
     pub fn ended(&self) -> impl Iterator<Item = (usize, &Showing, Moment)> {
         let pages = self.pages.iter().enumerate();
         pages.flat_map(|(number, page)| page.ended.iter().map(move |(showing, until)| (number, showing, *until)))
@@ -299,7 +304,7 @@ impl Delivery {
         self.pages.iter().filter_map(|page| page.lease().or(page.retry_at())).min()
     }
 
-    /// The best place in line among the pages that can be handed out now.
+    /// Returns the most urgent send order among the pages that can be handed out now.
     pub fn send_order(&self) -> Option<SendOrder> {
         let send_order = self.pages.iter().filter_map(PageDelivery::ready).min().filter(|_| self.held.is_none())?;
         Some(if self.withheld { SendOrder { priority: Priority::Withheld, ..send_order } } else { send_order })
@@ -317,7 +322,7 @@ impl Delivery {
         }
     }
 
-    /// What was said of the last failure, while the state is `Failed`.
+    /// Returns the detail that was reported with the last failure, while the state is `Failed`.
     pub fn failure_detail(&self) -> Option<&str> {
         self.pages.iter().find_map(|page| page.failure.as_ref()?.detail.as_deref())
     }

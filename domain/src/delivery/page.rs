@@ -1,4 +1,4 @@
-//! One page's share of a delivery.
+//! The delivery state of one page.
 
 use std::time::Duration;
 
@@ -17,19 +17,20 @@ const SLOWEST_RETRY: Duration = Duration::from_mins(5);
 pub(super) struct PageDelivery {
     pub wanted: Frame,
     pub glass: Glass,
-    /// `Some` exactly while the glass is not known to show what is wanted.
+    /// This is `Some` exactly while the glass is not known to show the wanted frame.
     pub send_order: Option<SendOrder>,
     pub failure: Option<Failure>,
-    /// The first and the last of the transmissions that no longer have room in `unanswered`.
+    /// The first and last sequence numbers of the transmissions that no longer fit in `unanswered`.
     pub long_unanswered: Option<(u32, u32)>,
-    /// Of the wanted frame, unless that is the one in `showing`.
+    /// The content of the wanted frame, unless `showing` already holds that content.
     pub news: Option<Content>,
-    /// Of the frame that is out, once another is wanted.
+    /// The content of the frame that is on its way. It is set once another frame is wanted.
     pub outdated: Option<Content>,
     pub showing: Option<Showing>,
-    /// The prices of the last receipt, while `showing` is unknown. The glass may well still have them.
+    /// The prices that the last receipt confirmed. They are kept while `showing` is unknown, because the glass probably
+    /// still shows them.
     pub last_confirmed_prices: Option<Vec<(ItemId, Option<Decimal>)>>,
-    /// Since when other prices are wanted than those of the last receipt.
+    /// The time since which the wanted prices have differed from the prices of the last receipt.
     pub repriced_at: Option<Moment>,
     /// The transmissions that were superseded without having been reported as shown.
     #[serde(default)]
@@ -37,7 +38,8 @@ pub(super) struct PageDelivery {
     /// The prices that the real glass had when the simulator took over.
     #[serde(default)]
     pub real_prices: Option<Vec<(ItemId, Option<Decimal>)>>,
-    /// The showings that have ended since it was read, each with its end. They belong in the history.
+    /// The showings that have ended since this page was loaded, each with its end time. They must be saved in the
+    /// display history.
     #[serde(skip)]
     pub ended: Vec<(Showing, Moment)>,
 }
@@ -46,7 +48,8 @@ pub(super) struct PageDelivery {
 pub(super) enum Glass {
     Unknown,
     Shows(Frame),
-    /// Unknown until a receipt comes. Without a lease it has failed or expired, but may still be reported as shown.
+    /// The frame was sent, and the glass is unknown until a receipt comes. If there is no lease, the transmission has
+    /// failed or expired, but a gateway may still report it as shown.
     Sent {
         sequence: u32,
         frame: Frame,
@@ -105,7 +108,7 @@ impl PageDelivery {
         self.restate();
     }
 
-    /// Pixels that are on the glass already may come to stand for other items or prices.
+    /// Starts a new showing if the pixels that are already on the glass now stand for other items or prices.
     fn restate(&mut self) {
         let Some(showing) = self.showing.as_ref().filter(|_| self.glass == Glass::Shows(self.wanted)) else { return };
         if let Some(news) = self.news.take_if(|news| news.prices != showing.prices()) {
@@ -117,7 +120,7 @@ impl PageDelivery {
         self.last_confirmed_prices.as_deref().or(self.showing.as_ref().map(Showing::prices)).unwrap_or_default()
     }
 
-    /// The frame that is out has reached the glass.
+    /// Records that the frame that was on its way has reached the glass.
     pub fn land(&mut self, frame: Frame, simulated: bool, now: Moment) {
         let content = self.outdated.take().or_else(|| self.news.take());
         self.glass = Glass::Shows(frame);
@@ -169,7 +172,7 @@ impl PageDelivery {
         }
     }
 
-    /// The history vouches for nothing from this moment to the next receipt.
+    /// Ends the current showing. From `at` until the next receipt, the display history says that the glass is unknown.
     pub fn end_showing(&mut self, at: Moment) {
         if let Some(content) = self.showing.as_ref().and_then(|showing| showing.content.clone()) {
             self.last_confirmed_prices = Some(self.real_prices.take().unwrap_or_else(|| content.prices.clone()));
@@ -189,7 +192,7 @@ impl PageDelivery {
         let Glass::Sent { frame, lease: lease @ Some(_), .. } = &mut self.glass else { return };
         *lease = None;
         let earlier = self.failure.as_ref().map_or(0, |failure| failure.count);
-        // A newer image does not wait for the failures of an older one.
+        // The failures of an older image do not make the wait longer for a newer image.
         let doublings = if *frame == self.wanted { earlier } else { 0 };
         let wait = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(doublings)).min(SLOWEST_RETRY);
         let detail = detail.map(|detail| detail.chars().take(200).collect());

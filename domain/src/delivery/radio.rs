@@ -8,7 +8,8 @@ use crate::labels::Hash;
 use crate::refusal::{At, Checked, within};
 use crate::time::Moment;
 
-/// Airtime is booked this far ahead, besides the delay, so that the radio is never idle and a scan never waits long.
+/// How far ahead airtime is booked, in addition to the delay. It is long enough that the radio is never idle, and short
+/// enough that the change from a scan never waits long.
 const BOOKED_AHEAD: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,13 +46,13 @@ impl Radio {
         Duration::from_millis(self.delay_milliseconds.into())
     }
 
-    /// How many more frames may be booked, if the air is free from `free_at`.
+    /// Returns how many more frames may be booked, if the radio is free from `free_at`.
     pub fn room(&self, free_at: Moment, now: Moment) -> usize {
         let unbooked = (now + self.delay() + BOOKED_AHEAD).since(free_at.max(now));
         unbooked.as_nanos().div_ceil(self.airtime().as_nanos()) as usize
     }
 
-    /// The same transmission always meets the same fate.
+    /// Decides what happens to a transmission. The same transmission always gets the same result.
     pub fn fate(&self, transmission: &str) -> Fate {
         let dice = Hash::of(transmission.as_bytes()).0;
         match (dice % 100, dice / 100 % 100) {

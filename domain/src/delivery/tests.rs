@@ -130,7 +130,7 @@ fn retries_come_after_a_second_and_then_ever_more_slowly() {
 enum Event {
     Want(u8),
     Claim,
-    /// The frame that is out reaches the glass.
+    /// The frame that is on its way reaches the glass.
     Land,
     /// One of the receipts so far arrives, perhaps not for the first time.
     Receive(prop::sample::Index),
@@ -151,7 +151,7 @@ fn event() -> impl Strategy<Value = Event> {
     ]
 }
 
-/// One page of real glass behind a gateway that keeps the protocol, over a network that does not.
+/// A model of one page of real glass. Its gateway follows the protocol, but the network is unreliable.
 #[derive(Default)]
 struct World {
     delivery: Delivery,

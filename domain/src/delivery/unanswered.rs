@@ -3,7 +3,8 @@
 use super::Frame;
 use super::page::{Glass, PageDelivery};
 
-/// Only the newest are kept one by one, so that the record of an ESL that never answers does not grow.
+/// Only this many of the newest transmissions are kept with their frames, so that the record of an ESL that never
+/// answers does not grow.
 const KEPT_WITH_THEIR_FRAMES: usize = 4;
 
 impl PageDelivery {

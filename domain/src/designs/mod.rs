@@ -20,7 +20,7 @@ pub struct Design {
     pub published_at: Moment,
 }
 
-/// Work on a design that no ESL shows. It need not be valid.
+/// Unpublished work on a design. No ESL shows a draft, so it does not have to be valid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
     pub id: DesignId,
@@ -38,17 +38,18 @@ pub struct DesignDocument {
     pub digest: Hash,
     pub width: u16,
     pub height: u16,
-    /// How far its images are turned clockwise to lie on the panel.
+    /// How far the design's images are rotated clockwise to fit the panel.
     pub rotation: Rotation,
-    /// The fonts and pictures that it names directly. They must exist.
+    /// The fonts and pictures that the document names directly. They must exist.
     pub fonts: Vec<FontId>,
     pub pictures: Vec<PictureId>,
-    /// It has no repeat and does not read `items`.
+    /// Whether the design shows only one item, which means that it has no repeat and does not read `items`.
     pub shows_one_item: bool,
 }
 
 impl Design {
-    /// A type can be resized after a design was published for it.
+    /// Whether the design lists this ESL type and fits its panel. The size is checked because a type can be resized
+    /// after a design was published for it.
     pub fn suits(&self, esl_type: &EslType) -> bool {
         self.esl_types.contains(&esl_type.id) && self.document.fits(esl_type)
     }

@@ -12,7 +12,7 @@ pub struct Font {
     pub id: FontId,
     pub family: String,
     pub bold: bool,
-    /// Fonts are asked for a character from the highest priority down, and then in the order of their ids.
+    /// The renderer looks for a character in the fonts by descending priority, and then in the order of their ids.
     pub priority: i32,
     pub file: File,
 }
@@ -28,7 +28,7 @@ pub struct Picture {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct File {
     pub digest: Hash,
-    /// Stored beside the record.
+    /// The bytes are stored beside the record, not inside it.
     #[serde(skip)]
     pub bytes: Arc<Vec<u8>>,
 }
@@ -45,15 +45,15 @@ impl std::fmt::Debug for File {
     }
 }
 
-/// All of a tenant's.
+/// All fonts and pictures that one tenant has uploaded.
 #[derive(Debug, Default)]
 pub struct Uploads {
-    /// The key of their tenant, to whom caches charge what is drawn with them.
+    /// The key of the tenant. Caches count what is drawn with these uploads against this tenant's share.
     pub tenant: i64,
-    /// In the order in which they are asked.
+    /// The fonts, in the order in which the renderer searches them for a character.
     pub fonts: Vec<Font>,
     pub pictures: std::collections::BTreeMap<PictureId, Picture>,
-    /// Of the fonts and their order.
+    /// A hash of the fonts and their order.
     pub fonts_digest: Hash,
 }
 

@@ -13,10 +13,10 @@ use crate::{Patch, limits, properties};
 pub struct Asset {
     pub kind: String,
     pub parent: Option<AssetId>,
-    /// Among its siblings.
+    /// The position of the asset among the assets that have the same parent.
     pub position: i32,
     pub properties: Properties,
-    /// It stands in for a stored record that cannot be read.
+    /// Whether this asset is a stand-in for a stored record that cannot be read.
     #[serde(skip)]
     pub is_unreadable: bool,
 }
@@ -30,7 +30,7 @@ pub struct AssetPatch {
     pub properties: Patch<Properties>,
 }
 
-/// Some or all of a store's assets. With each it has its ancestors.
+/// Some or all of a store's assets. If the tree holds an asset, it also holds that asset's ancestors.
 #[derive(Debug, Default)]
 pub struct AssetTree(pub HashMap<AssetId, Asset>);
 
@@ -42,7 +42,7 @@ pub fn unknown(id: &AssetId) -> Refusal {
 }
 
 impl AssetTree {
-    /// Returns whether it changed anything.
+    /// Creates or changes an asset, and returns whether anything changed.
     pub fn set(&mut self, patch: AssetPatch) -> Checked<bool> {
         let present = self.0.get(&patch.id);
         let mut asset = Asset { is_unreadable: false, ..present.cloned().unwrap_or_default() };
@@ -71,12 +71,13 @@ impl AssetTree {
         at_most(self.lineage(parent).count(), limits::ASSET_DEPTH.get(), "assets above this one")
     }
 
-    /// The asset, and then each above it.
+    /// Returns the asset and then its ancestors, nearest first.
     pub fn lineage<'a>(&'a self, id: &AssetId) -> impl Iterator<Item = (&'a AssetId, &'a Asset)> + use<'a> {
         std::iter::successors(self.0.get_key_value(id), |(_, asset)| self.0.get_key_value(asset.parent.as_ref()?))
     }
 
-    /// What rules know as `link.asset`: its id, its kind, and its own properties over those of the assets above it.
+    /// Returns what rules see as `link.asset`: the asset's id, kind and properties. The asset inherits the properties
+    /// of its ancestors, and its own properties override them.
     pub fn facts(&self, id: &AssetId) -> Option<Properties> {
         let mut facts = Properties::from_iter([
             ("id".into(), id.as_str().into()),

@@ -14,7 +14,7 @@ use crate::refusal::{Checked, Code, Refusal};
 pub struct Barcode(CompactString);
 
 impl Barcode {
-    /// Takes off a scanner's prefix and line end, and gives Pricer barcodes and MAC addresses one letter case.
+    /// Removes a scanner's prefix and line ending, and converts Pricer barcodes and MAC addresses to upper case.
     pub fn parse(text: &str) -> Checked<Self> {
         let text = scan::bare(text);
         check_id(text)?;
@@ -27,7 +27,7 @@ impl Barcode {
         Ok(Self(text.into()))
     }
 
-    /// For text that has been through `parse` before.
+    /// Wraps text without checking it. Use it only for text that `parse` has accepted before.
     pub fn known(text: String) -> Self {
         Self(text.into())
     }

@@ -19,7 +19,7 @@ pub enum Color {
     Blue,
 }
 
-/// Quarter turns, clockwise.
+/// A clockwise rotation, counted in steps of 90 degrees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rotation(u8);
 
@@ -42,7 +42,7 @@ impl Rotation {
         Self((self.0 + other.0) % 4)
     }
 
-    /// What a width and a height become.
+    /// Returns the width and height after this rotation.
     pub fn size<T>(self, (width, height): (T, T)) -> (T, T) {
         if self.0.is_multiple_of(2) { (width, height) } else { (height, width) }
     }
@@ -52,17 +52,17 @@ impl Rotation {
     }
 }
 
-/// All that drawing needs to know of a type.
+/// The part of an ESL type that drawing needs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Panel {
     pub width: u16,
     pub height: u16,
-    /// In the order of [`Color`], so white is first and black second.
+    /// The colours are in the order of [`Color`], so white is first and black is second.
     pub colors: Vec<Color>,
 }
 
 impl Panel {
-    /// Whether an image of this size fills it once it is turned.
+    /// Whether an image of this size fills the panel exactly after it is rotated.
     pub fn takes(&self, width: u16, height: u16, rotation: Rotation) -> bool {
         rotation.size((width, height)) == (self.width, self.height)
     }

@@ -1,4 +1,4 @@
-//! What gateways report of ESLs, and what silence from either means.
+//! What gateways report about ESLs, and what it means when an ESL or a gateway is quiet.
 
 use super::EslDetails;
 use super::barcode::Barcode;
@@ -27,7 +27,8 @@ pub struct Gateway {
 }
 
 impl EslReport {
-    /// It tells nothing if another sighting is newer. One from the future is of now.
+    /// Copies the report into `details`, unless the ESL has been seen more recently. A time in the future counts as
+    /// `now`.
     pub fn apply(&self, details: &mut EslDetails, gateway: Option<&GatewayId>, now: Moment) {
         let seen = self.last_seen_at.map(|seen| seen.min(now));
         let is_own = details.gateway.is_none() || details.gateway.as_ref() == gateway;
@@ -43,7 +44,7 @@ impl EslReport {
 }
 
 impl EslDetails {
-    /// With when time alone can next change them, or `unseenDays`.
+    /// Returns the ESL's health problems, and the next moment at which time alone can change them or `unseenDays`.
     pub fn health(&self, settings: &Settings, now: Moment) -> (Vec<Problem>, Option<Moment>) {
         let mut problems = Vec::new();
         if self.retired {
@@ -61,7 +62,8 @@ impl EslDetails {
         (problems, earliest(quiet_at, Some(seen + DAY * (days as u32 + 1))))
     }
 
-    /// Whether a report that made `self` of `before` may change the label. Most only put off its timer.
+    /// Whether the report that changed `before` into `self` may change the label. Most reports only postpone the
+    /// label's timer.
     pub fn is_news(&self, before: &Self, settings: &Settings, now: Moment) -> bool {
         let was_long_ago = |seen| now.since(seen) > settings.esl_quiet().min(DAY) / 2;
         (self.battery_low == Some(true)) != (before.battery_low == Some(true))
@@ -82,7 +84,8 @@ impl Gateway {
     }
 }
 
-/// The gateway whose silence cuts an ESL off: its own, or the last to call if it has none and all are quiet.
+/// Returns the quiet gateway that leaves an ESL unreachable. This is the ESL's own gateway. If the ESL has none and all
+/// gateways are quiet, it is the gateway that called last.
 pub fn silent_gateway<'a>(
     gateways: &'a [Gateway],
     own: Option<&GatewayId>,

@@ -27,28 +27,30 @@ pub struct Esl {
 pub struct EslDetails {
     pub department: Option<String>,
     pub asset: Option<AssetId>,
-    /// On its asset.
+    /// The position of the ESL on its asset.
     pub position: Option<i32>,
     pub battery_low: Option<bool>,
     pub last_seen_at: Option<Moment>,
     pub battery_millivolts: Option<i32>,
     pub signal_dbm: Option<i32>,
-    /// The one that saw it last, where gateways name themselves.
+    /// The gateway that saw the ESL last. It is known only if gateways send their ids.
     pub gateway: Option<GatewayId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Barcode>,
-    /// It is in no list, but keeps its row, so that it can be blanked and its sequence goes on if it returns.
+    /// A retired ESL appears in no list. It keeps its row, so that it can be blanked, and so that its sequence numbers
+    /// continue if it returns.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub retired: bool,
-    /// When it lost its link. A rollback tells by this whether a blank ESL has shown something else meanwhile.
+    /// When the ESL lost its link. A rollback uses this to find out whether a blank ESL has shown something else
+    /// meanwhile.
     pub blank_since: Option<Moment>,
-    /// It stands in for a stored record that cannot be read.
+    /// Whether these details are a stand-in for a stored record that cannot be read.
     #[serde(skip)]
     pub is_unreadable: bool,
 }
 
 impl EslDetails {
-    /// What belongs to the place where it hangs, and not to the device.
+    /// Takes from `other` the fields that describe the ESL's place in the store, and not the device itself.
     pub fn take_place_of(&mut self, other: &mut Self) {
         self.department = other.department.take();
         self.asset = other.asset.take();
@@ -70,7 +72,8 @@ pub enum EslState {
 }
 
 impl Esl {
-    /// The ESL with the type that was named, else the one that it has, else the one that its barcode tells.
+    /// Returns the ESL with its type. The type is the `named` one if given, otherwise the one that the ESL already has,
+    /// and otherwise the one that its barcode names.
     pub fn register(
         barcode: &Barcode,
         named: Option<&EslTypeId>,

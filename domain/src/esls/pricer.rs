@@ -3,7 +3,8 @@
 use super::esl_type::{Color, EslType, Panel, Rotation};
 use crate::id::EslTypeId;
 
-/// Width, height, and the type codes: black and white, with red, with yellow.
+/// Each entry has a width, a height and three lists of type codes: for black and white panels, for panels with red, and
+/// for panels with yellow.
 const PANELS: [(u16, u16, [&[u16]; 3]); 10] = [
     (152, 152, [&[1317, 1322], &[1339, 1639], &[]]),
     (172, 72, [&[1300], &[], &[]]),
@@ -42,7 +43,7 @@ pub fn built_in_types() -> impl Iterator<Item = EslType> {
     })
 }
 
-/// The last character of a barcode, from the sixteen before it.
+/// Computes the last character of a barcode from the sixteen characters before it.
 pub fn check_digit(body: &str) -> char {
     char::from(b'0' + (body.bytes().map(u32::from).sum::<u32>() % 10) as u8)
 }

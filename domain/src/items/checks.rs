@@ -97,12 +97,13 @@ impl ItemPatch {
         }
     }
 
-    /// Catches the slips that files and people make: a lost decimal point, or a zero for a blank.
+    /// Refuses prices that look like common mistakes, such as a lost decimal point, or a zero in place of an empty
+    /// value.
     pub(super) fn check_plausible(&self, fields: &ItemFields, before: &Before) -> Checked<()> {
         if fields.price != before.price {
             check_price(fields.price, before.price.or(before.paid)).at("price")?;
         }
-        // One of zero announces no reduction, so it need not hold up a price.
+        // A prior price of zero announces no reduction, so it is not a reason to refuse the new price.
         let prior = self.prior_price.flatten().filter(|&prior| !prior.is_zero() && Some(prior) != fields.prior_price);
         let offered = || fields.offers.iter().filter_map(|offer| offer.price).max();
         check_price(prior, self.price.flatten().or(fields.price).or_else(offered)).at("priorPrice")?;
@@ -118,7 +119,8 @@ impl ItemPatch {
 }
 
 impl ItemFields {
-    /// An item that is over the limit already may stay as large, so that nothing holds up its next price.
+    /// Checks the item's size. An item that is already over the limit may keep its size, so that its next price is not
+    /// refused.
     pub(super) fn check_size(&self, before: Option<&Self>) -> Checked<()> {
         // An item's own properties have a limit of their own, and most items have little else.
         if self.codes.is_empty() && self.offers.iter().all(|offer| offer.properties.is_empty()) {
@@ -132,7 +134,8 @@ impl ItemFields {
         }
     }
 
-    /// The other parts of an item are short, and have a fixed number.
+    /// Returns the bytes of the item's properties, its offers' properties and its codes. The other parts of an item are
+    /// not counted, because they are short and their number is fixed.
     fn bulk(&self) -> usize {
         let all = self.offers.iter().map(|offer| &offer.properties).chain([&self.properties]);
         let properties = all.filter(|properties| !properties.is_empty()).map(properties::size);

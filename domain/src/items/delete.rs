@@ -9,8 +9,8 @@ use crate::refusal::{Checked, Code, Refusal, quoted};
 use crate::time::Moment;
 
 impl Item {
-    /// Forgets all that was said up to `as_of`, but not the price history, which goes on if the item returns.
-    /// With `as_of` the item need not have arrived yet.
+    /// Forgets everything that was set up to `as_of`. The price history is kept, and continues if the item returns. If
+    /// `as_of` is given, the item does not have to exist yet.
     pub fn delete(
         id: &ItemId,
         present: Option<&Self>,

@@ -17,20 +17,21 @@ use crate::scenarios::facts::Fact;
 /// How a field depends on the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldKind {
-    /// It is set and undone by itself.
+    /// The field is set and undone independently of the others.
     Independent,
     /// The regular price.
     Price,
-    /// It says how much is in the pack. These fields are undone together, and a change to one ends a given unit price.
+    /// The field says how much is in the package. These fields are undone together, and a change to one of them clears
+    /// a unit price that a caller gave.
     Content,
-    /// It holds only with the price and the content for which it was given.
+    /// The field is valid only with the price and the net content for which it was given.
     UnitPrice,
-    /// It holds only with the price for which it was given.
+    /// The field is valid only with the price for which it was given.
     PriorPrice,
 }
 
 impl FieldKind {
-    /// Whether the field lapses when the price that the shopper pays changes without it.
+    /// Whether the field is cleared when the price that the shopper pays changes and the field is not sent with it.
     pub fn goes_with_the_price(self) -> bool {
         match self {
             Self::UnitPrice | Self::PriorPrice => true,
@@ -48,7 +49,7 @@ macro_rules! item_fields {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Field { $($variant),* }
 
-        /// What callers have said of an item. In JSON it has the form of the API's `ItemInput`.
+        /// The values that callers have set for an item. In JSON they have the form of the API's `ItemInput`.
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default)]
         pub struct ItemFields {
@@ -84,7 +85,7 @@ macro_rules! item_fields {
         impl Field {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// Its name in the API, in rules and in the stored record.
+            /// Returns the field's name in the API, in rules and in the stored record.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),* }
             }
@@ -135,7 +136,7 @@ macro_rules! item_fields {
                 match field { $(Field::$variant => self.$field.iter().try_for_each(FieldValue::check)),* }
             }
 
-            /// Whether it gives the field a value. Clearing the field does not count.
+            /// Whether the patch gives the field a value. Clearing the field does not count.
             pub(super) fn gives(&self, field: Field) -> bool {
                 match field { $(Field::$variant => self.$field.as_ref().is_some_and(|value| !value.is_unset())),* }
             }
@@ -164,7 +165,7 @@ impl Field {
     }
 }
 
-/// A key that is there is a change, also when its value is null.
+/// Reads a key that is present as a change, even if its value is null.
 fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
     T::deserialize(value).map(Some)
 }

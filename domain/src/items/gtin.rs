@@ -6,7 +6,7 @@ pub fn is_valid(code: &str) -> bool {
     has_gtin_form(code) && weighted.map(|(digit, weight)| u32::from(digit - b'0') * weight).sum::<u32>() % 10 == 0
 }
 
-/// A GTIN with 14 digits, and any other code as it is.
+/// Pads a GTIN to 14 digits, and returns any other code unchanged.
 pub fn padded(code: &str) -> String {
     if has_gtin_form(code) { format!("{code:0>14}") } else { code.to_owned() }
 }

@@ -1,4 +1,4 @@
-//! Sets fields, properties and offers one by one, and keeps each that is newer than the change.
+//! Merges a change into an item's fields, properties and offers. A value that is newer than the change is kept.
 
 use compact_str::CompactString;
 use jiff::tz::TimeZone;
@@ -11,7 +11,8 @@ use crate::scenarios::facts::is_item_field;
 use crate::time::Moment;
 use crate::{Patch, limits};
 
-/// No property is likely to start with it, as it holds a control character.
+/// The prefix of a single offer's key in `set_at`. It contains a control character, so a property's name is unlikely to
+/// start with it.
 pub(super) const ONE_OFFER: &str = "offers\u{1f}";
 
 pub(super) struct Merge<'a> {
@@ -33,7 +34,7 @@ pub(super) fn bears_on_price(key: &str) -> bool {
 }
 
 impl Merge<'_> {
-    /// When `key` was set, if that is after the change.
+    /// Returns when `key` was set, if it was set later than this change.
     fn later(&self, key: &str) -> Option<Moment> {
         let as_of = self.as_of?;
         let forgotten = || self.forgotten_until.filter(|_| !is_item_field(key));
@@ -45,7 +46,8 @@ impl Merge<'_> {
         self.stale.push(Refusal::new(Code::Stale, message).at(field));
     }
 
-    /// A value that is sent again is as new as one that differs, so an older job or message must not replace it.
+    /// Records when `key` was set. A value that is sent again counts as new even if it is unchanged, so that an older
+    /// job or message cannot replace it.
     fn stamp(&mut self, key: &str, differs: bool) {
         match self.as_of.or(differs.then_some(self.now)) {
             Some(moment) => _ = self.set_at.insert(key.into(), moment),
@@ -62,7 +64,7 @@ impl Merge<'_> {
         self.set_at.keys().any(|key| bears_on_price(key) && self.later(key).is_some())
     }
 
-    /// An item with no field still has a time, for a late deletion to be compared with.
+    /// Records a time for an item that has no fields, so that a late deletion can be compared with that time.
     pub fn existence(&mut self) {
         if self.set_at.is_empty() {
             self.stamp("itemId", self.changed);
@@ -86,7 +88,7 @@ impl Merge<'_> {
         differs
     }
 
-    /// Properties share `set_at` with the fields, whose names they cannot have.
+    /// Merges the properties. They can share `set_at` with the fields, because no property may have a field's name.
     pub fn properties(&mut self, properties: &mut Properties, given: Patch<Properties>) -> Checked<()> {
         let Some(given) = given else { return Ok(()) };
         let all_null = || properties.keys().map(|key| (key.clone(), serde_json::Value::Null)).collect();
@@ -122,7 +124,7 @@ impl Merge<'_> {
         at_most(offers.len(), most, "offers").at("offersSet")
     }
 
-    /// An offer that was set or removed by itself at a later time stays so.
+    /// Replaces the list of offers. If a single offer was set or removed later than this change, that result is kept.
     fn all_offers(&mut self, offers: &mut Vec<Offer>, given: &[Offer]) {
         let mut wanted = given.to_vec();
         let newer =

@@ -37,7 +37,7 @@ use crate::money::Decimal;
 use crate::time::Moment;
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
-/// When each field or property was last set, to tell a late message from a new one.
+/// When each field or property was last set. The times show whether a message is late or new.
 pub type SetAt = BTreeMap<CompactString, Moment>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,14 +50,16 @@ pub struct Item {
     forgotten_until: Option<Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     deleted_at: Option<Moment>,
-    /// `deleted_at` outlasts this, since what is older than a deletion is late also after the item has returned.
+    /// Whether the item is deleted now. `deleted_at` is kept after the item returns, because a message that is older
+    /// than the deletion is still late then.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     deleted: bool,
     prices: PriceRecord,
-    /// What the caller of the last change marked it with. While it stands, that row would change nothing again.
+    /// The tag that the caller sent with the last change. While the tag is set, the same row would change nothing
+    /// again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
-    /// It stands in for a stored record that cannot be read. The next change replaces that.
+    /// Whether this item is a stand-in for a stored record that cannot be read. The next change replaces that record.
     #[serde(skip)]
     pub is_unreadable: bool,
 }
@@ -67,11 +69,11 @@ impl Item {
         Self { is_unreadable: true, ..Self::default() }
     }
 
-    /// Every code that a scanner may read, as they are compared.
+    /// Returns every code of the item that a scanner may read, in the form in which codes are compared.
     pub fn scannable_codes(&self) -> Vec<String> {
         let mut codes: Vec<_> =
             self.fields.gtin.iter().chain(&self.fields.codes).map(|code| scan::comparable(code)).collect();
-        // A GTIN is stored as it was sent, so that a bad one does not hold up a price.
+        // A GTIN is stored as it was sent, so that a bad GTIN does not block a price. So the codes are checked here.
         codes.retain(|code| check_id(code).is_ok());
         codes.sort();
         codes.dedup();
@@ -98,14 +100,15 @@ impl Item {
 
     fn record_price(&mut self, now: Moment, as_of: Option<Moment>, zone: &TimeZone) -> Option<PriceChange> {
         let change = self.prices.record(self.fields.price_at(now, zone), now)?;
-        // They were given for the price that has just ended, unless they are newer than all that makes up this one.
+        // The given unit price and prior price belong to the price that has just ended. They are kept only if they are
+        // newer than every part of the new price.
         let prices = self.set_at.iter().filter(|(key, _)| merge::bears_on_price(key)).map(|(_, &at)| at);
         let priced_at = as_of.map(|as_of| prices.fold(as_of, Moment::max));
         self.drop_figures(|set_at| priced_at.is_none_or(|priced_at| set_at <= Some(priced_at)));
         Some(change)
     }
 
-    /// Clears the given unit price and prior price, each by when it was set.
+    /// Clears the given unit price and prior price. For each, `lapses` decides this from the time at which it was set.
     pub fn drop_figures(&mut self, lapses: impl Fn(Option<Moment>) -> bool) {
         for field in Field::of_kind(FieldKind::goes_with_the_price) {
             if lapses(self.set_at.get(field.name()).copied()) {
@@ -116,7 +119,8 @@ impl Item {
 }
 
 impl ItemFields {
-    /// In the order in which they lie over the item: the latest start is last, and of equal starts the lowest price.
+    /// Returns the open offers in the order in which they are applied. The offer with the latest start is last, so it
+    /// wins. Among offers with the same start, the one with the lowest price is last.
     fn open_offers(&self, now: Moment, zone: &TimeZone) -> Vec<&Offer> {
         let mut open: Vec<_> = self.offers.iter().filter(|offer| offer.period.is_open(now, zone)).collect();
         open.sort_by_key(|&offer| (offer.period.start(zone), Reverse(offer.price), &offer.id));

@@ -1,4 +1,4 @@
-//! A price or properties that lie over an item for a time.
+//! An offer: a price or properties that override an item's own values for a period of time.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub struct Offer {
     pub period: Period,
 }
 
-/// The form of the API's `OfferInput`.
+/// An offer in the form of the API's `OfferInput`.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -15,7 +15,7 @@ use crate::time::Moment;
 
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
-/// What holds for every row of one change.
+/// The options that apply to every row of one change.
 #[derive(Clone, Copy, Debug)]
 pub struct Occasion {
     pub as_of: Option<Moment>,
@@ -35,29 +35,30 @@ impl Occasion {
 
 #[derive(Debug, Default)]
 pub struct Merged {
-    /// `None` if there is nothing to write.
+    /// The item to save, or `None` if there is nothing to write.
     pub item: Option<Item>,
-    /// False if the item was already as asked. It may still have to be written, to remember when it was set.
+    /// This is false if the item already had the requested values. The item may still have to be written, to record
+    /// when they were set.
     pub changed: bool,
     pub price_changes: Vec<PriceChange>,
     /// The fields that were kept because they are newer than the change.
     pub stale: Vec<Refusal>,
-    /// The change has spoken of the item's price or offers, or has said that the item is gone.
+    /// Whether the change sets the item's price or offers, or deletes the item.
     pub states_the_price: bool,
-    /// When the oldest part of the price was set that the change has left out. The parts are the regular price, and the
-    /// offers with a price that have not ended.
+    /// The oldest time at which a part of the price was set, among the parts that the change leaves out. The parts are
+    /// the regular price, and the offers that have a price and have not ended.
     pub rest_of_price_set_at: Option<Moment>,
 }
 
 impl Merged {
-    /// Whether nothing that decides the item's price is older than a restore any more.
+    /// Whether the change ends the item's hold. It does if nothing that decides the price is older than the restore.
     pub fn ends_hold(&self, held_since: Moment) -> bool {
         self.states_the_price && self.rest_of_price_set_at.is_none_or(|set_at| held_since <= set_at)
     }
 }
 
 impl ItemPatch {
-    /// Refuses amounts from before the store's last change of currency, since they are in the earlier one.
+    /// Refuses amounts that are dated before the store's last change of currency, because they are in the old currency.
     pub fn check_currency(self, occasion: Occasion, store: &StoreSettings) -> Checked<Self> {
         match occasion.as_of.zip(store.currency_since) {
             Some((as_of, since)) if as_of < since && self.has_amounts() => {
@@ -121,7 +122,7 @@ impl ItemPatch {
         let figures_hold = !figures_are_late && self.speaks_of(fields.price_at(now, zone));
         let Merge { changed, stale, .. } = merge;
 
-        // Figures that go with a price are set after it, or its change would make them lapse.
+        // The unit price and prior price are set after the price. Otherwise, the change of price would clear them.
         price_changes.extend(item.record_price(now, occasion.as_of, zone));
         let mut merge = Merge {
             set_at: &mut item.set_at,
@@ -139,7 +140,8 @@ impl ItemPatch {
         item.forget_old_removals(now);
         let rest_of_price_set_at = self.rest_of_price_set_at(&item, now, zone);
         if changed || self.tag.is_some() {
-            // Figures lapse when an offer opens or closes, and then the same row has something to say again.
+            // The unit price and prior price are cleared when an offer opens or closes. The same row would then change
+            // the item again, so its tag must not be kept.
             let has_figures = Field::of_kind(FieldKind::goes_with_the_price).any(|field| self.gives(field));
             let lasts = !has_figures || (figures_hold && item.fields.next_change(now, zone).is_none());
             item.tag = self.tag.filter(|_| stale.is_empty() && lasts);
@@ -166,13 +168,13 @@ impl ItemPatch {
         offers.map(|offer| set_at(&offer_key(&offer.id)).max(set_at("offers"))).chain(regular).min()
     }
 
-    /// Whether it gives an amount of money, which means something in one currency only.
+    /// Whether the patch contains an amount of money. An amount is valid in one currency only.
     pub fn has_amounts(&self) -> bool {
         Field::of_kind(FieldKind::is_money).any(|field| self.gives(field))
             || self.offers.iter().flatten().chain(&self.offers_set).any(|offer| offer.price.is_some())
     }
 
-    /// Whether the unit and prior price that it gives are those of what the shopper pays now.
+    /// Whether the patch's unit price and prior price belong to `paid`, the price that the shopper pays now.
     fn speaks_of(&self, paid: Option<Decimal>) -> bool {
         let mut prices =
             self.price.into_iter().chain(self.offers_set.iter().filter_map(|offer| offer.price).map(Some)).peekable();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::money::Decimal;
 use crate::time::Moment;
 
-/// Article 6a of Directive 98/6/EC.
+/// The period from which the prior price is taken, as set by Article 6a of Directive 98/6/EC.
 const PRIOR_PERIOD: Duration = Duration::from_hours(30 * 24);
 
 /// One entry of the history: what the shopper paid from `since` on.
@@ -25,7 +25,8 @@ pub(super) struct PriceRecord {
     since: Option<Moment>,
     price: Option<Decimal>,
     checked_at: Moment,
-    /// Earlier prices and when they ended. One that a later, lower one outlasts is left out, so they rise.
+    /// Earlier prices, each with the time at which it ended. A price is left out if a lower price ended later, so the
+    /// list is in rising order.
     lows: Vec<(Decimal, Moment)>,
 }
 

@@ -1,5 +1,5 @@
-//! An item remembers when each property and offer was removed, so that a late message cannot bring one back.
-//! That memory is bounded, or every campaign would leave its keys in the record for ever.
+//! An item remembers when each property and offer was removed, so that a late message cannot bring one back. The number
+//! of these entries is limited. Otherwise, every campaign would leave its keys in the record for ever.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::time::Moment;
 
 const REMEMBERED_FOR: Duration = Duration::from_hours(90 * 24);
 const REMEMBERED_BYTES: usize = 4_096;
-/// What a key's time takes in the stored record.
+/// The number of bytes that the time of one key takes in the stored record.
 const BYTES_BESIDE_A_KEY: usize = 20;
 
 impl Item {

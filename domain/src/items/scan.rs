@@ -4,7 +4,7 @@ use super::gtin;
 
 const GROUP_SEPARATOR: char = '\u{1d}';
 
-/// Without the line end, and without the prefix such as `]E0` by which a scanner names the symbology (ISO/IEC 15424).
+/// Removes the line ending, and the prefix such as `]E0` with which a scanner names the symbology (ISO/IEC 15424).
 pub fn bare(scanned: &str) -> &str {
     let text = scanned.trim_matches(|c: char| c.is_whitespace() || c.is_control());
     match text.as_bytes() {
@@ -15,7 +15,8 @@ pub fn bare(scanned: &str) -> &str {
     }
 }
 
-/// The form in which items' codes are compared. A GTIN has 14 digits in it, whatever carried it.
+/// Returns the form in which items' codes are compared. In this form a GTIN has 14 digits, whichever kind of barcode
+/// contained it.
 pub fn comparable(scanned: &str) -> String {
     let code = bare(scanned);
     let carried = in_digital_link(code).or_else(|| in_element_string(code)).filter(|found| gtin::is_valid(found));
@@ -29,13 +30,14 @@ fn in_digital_link(url: &str) -> Option<&str> {
     segments.windows(2).find(|pair| matches!(pair[0], "01" | "gtin") && gtin::is_valid(pair[1])).map(|pair| pair[1])
 }
 
-/// A code such as 0109506000134369-LARGE only looks like an element string.
+/// Whether `rest` is empty or starts another GS1 element. This check is needed because a code such as
+/// 0109506000134369-LARGE only looks like an element string.
 fn begins_an_element(rest: &str) -> bool {
     let rest = rest.trim_start_matches(GROUP_SEPARATOR).as_bytes();
     rest.is_empty() || matches!(rest, [b'0'..=b'9', b'0'..=b'9', _, ..])
 }
 
-/// The GTIN is under the application identifier 01.
+/// Finds the GTIN in a GS1 element string, where it has the application identifier 01.
 fn in_element_string(mut text: &str) -> Option<&str> {
     if text.starts_with('(') {
         return text.split_once("(01)")?.1.get(..14);

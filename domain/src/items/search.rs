@@ -22,7 +22,7 @@ pub fn folded(text: &str) -> String {
     letters.map(plain).collect::<String>().replace('ß', "ss")
 }
 
-/// A name matches if it holds each of them.
+/// Splits a query into words. A name matches the query if it contains all of these words.
 pub fn words(query: &str) -> Vec<String> {
     folded(query).split_whitespace().take(WORDS).map(str::to_owned).collect()
 }

@@ -11,7 +11,7 @@ fn at(text: &str) -> Moment {
     Moment::parse(text).unwrap()
 }
 
-/// A message of null is a deletion.
+/// Applies a message to the item. A message that is null deletes the item.
 fn told(item: Option<Item>, mut message: Value, as_of: Option<Moment>, now: Moment) -> Option<Item> {
     let zone = &Store::in_berlin().zone;
     let merged = if message.is_null() {

@@ -1,4 +1,4 @@
-//! Takes a change to an item back, field by field.
+//! Undoes a change to an item, field by field.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,8 @@ impl Item {
         &self.set_at
     }
 
-    /// Dates what was set as of `undone` as it was `before`, so that the change before it can be undone in its turn.
+    /// Gives the values that were set at `undone` their times from `before`, so that the previous change can be undone
+    /// too.
     pub fn redate(&mut self, undone: Moment, before: &SetAt) {
         self.set_at.retain(|_, at| *at != undone);
         for (key, &at) in before {
@@ -23,7 +24,8 @@ impl Item {
 }
 
 impl ItemFields {
-    /// What an undo needs of this and of `after`. A property that is the same in both is left out, since it may be large.
+    /// Returns the parts of `self` and `after` that an undo needs. A property that is the same in both is left out,
+    /// because it may be large.
     pub fn for_undo(&self, after: &Self) -> [Self; 2] {
         [(self, after), (after, self)].map(|(fields, other)| {
             let mut kept = fields.clone();
@@ -32,7 +34,7 @@ impl ItemFields {
         })
     }
 
-    /// Whether something that went from `before` to `after` is not as it was before.
+    /// Whether any value that changed from `before` to `after` still differs from `before`.
     pub fn keeps_part_of(&self, before: &Self, after: &Self) -> bool {
         fn is_kept<T: PartialEq>([present, before, after]: [T; 3]) -> bool {
             before != after && present != before
@@ -52,7 +54,8 @@ impl ItemFields {
             || offers.any(|offer| is_kept(all.map(|fields| fields.offers.iter().find(|it| it.id == offer.id))))
     }
 
-    /// Undoes what went from `before` to `after`, but not in a field that has been changed again since.
+    /// Returns the patch that undoes the change from `before` to `after`. It skips fields that have changed again
+    /// since.
     pub fn undoing(&self, item_id: ItemId, before: &Self, after: &Self) -> ItemPatch {
         let all = [self, before, after];
         let property = |key: &String| {
@@ -84,16 +87,18 @@ impl ItemFields {
         let packs_differ = |a: &Self, b: &Self| pack.iter().any(|&kind| a.differs_in(b, kind));
         match field.kind() {
             FieldKind::Independent => is_last_change(&|a, b| a.differs(b, field)),
-            // A new pack goes back whole, or the unit price would come from one pack's price and another's content.
+            // The price and content of a new package are undone together. Otherwise, the unit price would be computed
+            // from the price of one package and the content of another.
             _ if pack.contains(&field.kind()) && pack.iter().all(|&kind| before.differs_in(after, kind)) => {
                 is_last_change(&packs_differ)
             }
             kind @ (FieldKind::Price | FieldKind::Content) => is_last_change(&|a, b| a.differs_in(b, kind)),
-            // A unit price holds again with its price and content.
+            // A unit price becomes valid again when its price and content are restored.
             FieldKind::UnitPrice => {
                 is_last_change(&|a, b| a.differs(b, field) || packs_differ(a, b) || a.offers != b.offers)
             }
-            // A prior price does not hold again, because there has been another price since.
+            // A prior price does not become valid again after a change of price, because the item has had another price
+            // since.
             FieldKind::PriorPrice => {
                 is_last_change(&|a, b| a.differs(b, field))
                     && (before.price, &before.offers) == (after.price, &after.offers)

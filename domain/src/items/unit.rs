@@ -4,7 +4,7 @@ use rust_decimal::RoundingStrategy;
 
 use crate::money::Decimal;
 
-/// The unit that a unit price is stated in, and how many of `unit` make one of it.
+/// Returns the base unit in which a unit price is stated, and how many of `unit` make one base unit.
 pub(super) fn base_of(unit: &str) -> Option<(&'static str, u32)> {
     Some(match unit.trim().to_lowercase().as_str() {
         "mg" => ("kg", 1_000_000),
@@ -24,7 +24,7 @@ pub(super) fn base_of(unit: &str) -> Option<(&'static str, u32)> {
     })
 }
 
-/// `None` if the unit is not known.
+/// Returns the unit price without rounding, or `None` if the unit is not known.
 pub fn exact_unit_price(price: Decimal, quantity: Decimal, unit: &str) -> Option<Decimal> {
     price.checked_mul(base_of(unit)?.1.into())?.checked_div(quantity)
 }

@@ -1,4 +1,4 @@
-//! An item as a shopper meets it at one moment, with its open offers laid over it.
+//! An item as a shopper sees it at one moment, with its open offers applied.
 
 use std::borrow::Cow;
 
@@ -25,7 +25,7 @@ impl Item {
         let mut present = Cow::Borrowed(self);
         if !fields.offers.is_empty() {
             present.to_mut().catch_up(now, zone);
-            // Another time zone may have moved an offer's start to before the last check.
+            // A change of time zone may have moved an offer's start to before the last check.
             present.to_mut().record_price(now, None, zone);
         }
         let mut properties = Cow::Borrowed(&fields.properties);
@@ -49,12 +49,12 @@ impl Item {
 }
 
 impl ItemView<'_> {
-    /// How far the price is below the prior price. There is none that may be announced otherwise.
+    /// Returns how far the price is below the prior price. If it is not below, no reduction may be announced.
     pub fn reduction(&self) -> Option<Decimal> {
         Some(self.prior_price? - self.price?).filter(|reduction| *reduction > Decimal::ZERO)
     }
 
-    /// Rounded down, so that it never promises too much. Less than one is none.
+    /// Returns the reduction in percent, rounded down so that it never promises too much. Less than 1% gives `None`.
     pub fn reduction_percent(&self) -> Option<i64> {
         let percent = self.reduction()?.checked_mul(Decimal::ONE_HUNDRED)?.checked_div(self.prior_price?)?;
         i64::try_from(percent.floor()).ok().filter(|&percent| percent > 0)

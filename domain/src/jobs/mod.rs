@@ -1,4 +1,4 @@
-//! Bulk jobs. A job is rows for stores; what undoes a row is a row too, so a retry and a rollback are jobs like any other.
+//! Bulk jobs. A job applies rows to stores. A row is undone by another row, so retries and rollbacks are ordinary jobs.
 
 pub mod rollback;
 pub mod step;
@@ -57,11 +57,11 @@ pub enum JobKind {
 pub struct JobPlan {
     pub kind: JobKind,
     pub stores: Vec<StoreId>,
-    /// What a key must be allowed, to start, cancel, retry or roll it back.
+    /// The action that a key must be allowed in order to start, cancel, retry or roll back the job.
     pub action: Action,
     pub by: Grant,
     pub dry_run: bool,
-    /// When the change was asked for. Item fields that have been set since are newer than the job, and than its retries.
+    /// When the change was requested. Item fields that were set later count as newer than the job and its retries.
     pub as_of: Moment,
     /// The hash of the request. It tells a repeated request from a different one with the same request id.
     pub digest: Hash,
@@ -87,7 +87,7 @@ pub enum LinkRow {
     },
 }
 
-/// Done to every ESL that shows an item.
+/// An operation that a job applies to every ESL that shows an item.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Operation {
     Force(DesignId),
@@ -103,14 +103,14 @@ pub enum ItemRow {
 
 #[derive(Debug)]
 pub struct RowOutcome {
-    /// False if all of the row was skipped.
+    /// This is false if the whole row was skipped.
     pub succeeded: bool,
-    /// The row that undoes it, if it changed anything.
+    /// The row that undoes this row, if this row changed anything.
     pub undo: Option<JobRow>,
     pub skips: Vec<Skip>,
 }
 
-/// A row, or a part of one, that a job has left alone.
+/// A row, or a part of a row, that a job has skipped.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Skip {
@@ -165,14 +165,16 @@ pub struct Failure {
 }
 
 impl JobPlan {
-    /// `selection` is how the request chose its stores, since a group may have others when it is sent again.
+    /// Hashes a request. `selection` is how the request chose its stores. It is used instead of the stores themselves,
+    /// because a group may have other stores when the request is sent again.
     pub fn digest_of(kind: JobKind, selection: &impl Serialize, rows: &[JobRow]) -> Hash {
-        // The rows of a move follow from the store, and they change once the move has begun.
+        // The rows of a move to Studio are left out. They are computed from the store, and change once the move has
+        // begun.
         let asked = if kind == JobKind::MoveToStudio { &[] } else { rows };
         Hash::of_value(&(kind, selection, asked))
     }
 
-    /// For the retry or the rollback of the job with this plan and number.
+    /// Returns the plan for a retry or a rollback of the job that has this plan and this `number`.
     #[must_use]
     pub fn followed_by(&self, number: i64, kind: JobKind, by: Grant) -> Self {
         Self { digest: Hash::of_value(&(kind, number)), kind, by, ..self.clone() }
@@ -186,7 +188,8 @@ enum Misfit {
 }
 
 impl Misfit {
-    /// `first` is the link's first item, which is all that a design for one item shows. `wanted` must be shown.
+    /// Checks whether the design may be forced. `first` is the link's first item, which is the only item that a design
+    /// for one item shows. `wanted` is the item that must be shown.
     fn of(design: &Design, esl_type: &EslType, first: Option<&ItemId>, wanted: Option<&ItemId>) -> Option<Self> {
         if !design.suits(esl_type) {
             Some(Self::OtherType)
@@ -212,7 +215,7 @@ impl Misfit {
 }
 
 impl Operation {
-    /// `None` deletes the link.
+    /// Returns the changed link, or `None` if the link must be deleted.
     pub fn apply(&self, item: &ItemId, esl: &Esl, mut link: Link, library: &Library) -> Checked<Option<Link>> {
         match self {
             Self::Force(id) => {

@@ -1,4 +1,4 @@
-//! Takes a job's change to an ESL back, part by part.
+//! Undoes a job's change to an ESL, part by part.
 
 use std::collections::HashMap;
 
@@ -24,10 +24,10 @@ pub enum Change {
         before: Box<Setting>,
         after: Box<Setting>,
     },
-    /// Only the forced design of this link. A campaign keeps one for each ESL, so it is small.
+    /// Only the forced design of this link changed. A campaign keeps one change for each ESL, so this form is small.
     Forced {
         link: i64,
-        /// What it showed then.
+        /// The items that the link had when the job changed it.
         items: Vec<ItemId>,
         before: Option<DesignId>,
         forced_by: Option<String>,
@@ -36,7 +36,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// `None` if nothing differs.
+    /// Returns the change of the forced design, or `None` if the forced design is the same in both links.
     pub fn forced(link: i64, before: &Link, after: &Link) -> Option<Self> {
         (before.forced_design != after.forced_design).then(|| Self::Forced {
             link,
@@ -48,7 +48,7 @@ impl Change {
     }
 }
 
-/// The value from before a change, if the change altered it and nothing has since.
+/// Returns the value from before a change, if the change altered the value and nothing has altered it since.
 pub(crate) fn back<T: PartialEq>([present, before, after]: [T; 3]) -> Option<T> {
     (before != after && present == after).then_some(before)
 }
@@ -58,7 +58,7 @@ fn undone<T: PartialEq + Clone>(all: [T; 3]) -> T {
 }
 
 impl Restoration {
-    /// The ESL's link before the job, and after it.
+    /// Returns the numbers of the ESL's link before the job and after the job.
     pub fn links(&self) -> [Option<i64>; 2] {
         match &self.change {
             Change::Whole { before, after } => [before, after].map(|it| it.link.as_ref().map(|&(key, _)| key)),
@@ -66,7 +66,8 @@ impl Restoration {
         }
     }
 
-    /// It names the first item that the ESL had before the job, or else after it.
+    /// Returns a skip that names the ESL's first item from before the job. If there was none, it names the first item
+    /// from after the job.
     pub fn skip(&self, reason: SkipReason) -> Skip {
         let item = match &self.change {
             Change::Whole { before, after } => items(before).chain(items(after)).next(),
@@ -75,13 +76,13 @@ impl Restoration {
         Skip { item: item.cloned(), barcode: Some(self.barcode.clone()), reason }
     }
 
-    /// Moves to the ESL that now has its link, if the first ESL has been replaced.
-    /// Returns false if the link that it would bring back is on another ESL.
+    /// If the original ESL has been replaced, points this row at the ESL that has its link now. Returns false if the
+    /// link that the rollback would restore is on another ESL.
     pub fn follow(&mut self, holders: &HashMap<i64, Barcode>) -> bool {
         let [old, new] = self.links().map(|link| holders.get(&link?));
         if let Some(holder) = new.filter(|&holder| *holder != self.barcode) {
             self.barcode = holder.clone();
-            // A type belongs to the device.
+            // The ESL type belongs to the device, so the replacement must not get the old device's type.
             if let Change::Whole { before, after } = &mut self.change {
                 before.esl_type = after.esl_type.clone();
             }
@@ -89,7 +90,7 @@ impl Restoration {
         old.is_none_or(|holder| *holder == self.barcode)
     }
 
-    /// What the ESL is to be, or `None` if nothing can be undone.
+    /// Returns the ESL's setting after the rollback, or `None` if nothing can be undone.
     pub fn undoing(&self, present: &Setting, library: &Library) -> Option<Setting> {
         let (mut setting, first_item) = match &self.change {
             Change::Whole { before, after } => (undo_setting([present, before, after], library)?, items(before).next()),
@@ -118,14 +119,14 @@ fn items(setting: &Setting) -> impl Iterator<Item = &ItemId> {
     setting.link.iter().flat_map(|(_, link)| link.item_ids())
 }
 
-/// Whether its forced design still exists, suits the ESL, and would show the item that it did.
+/// Whether the link's forced design still exists, suits the ESL, and would show the same item as before.
 fn may_return(link: &Link, first_item: Option<&ItemId>, esl_type: &EslTypeId, library: &Library) -> bool {
     let Some(Ok(design)) = link.forced_design.as_ref().map(|id| library.design(id)) else { return false };
     let Ok(esl_type) = library.esl_type(esl_type) else { return false };
     Misfit::of(design, esl_type, link.item_ids().next(), first_item).is_none()
 }
 
-/// Items and the shelf that they are on go back together or not at all, or a price would stand by other goods.
+/// The items and their shelf are restored together or not at all. Otherwise, a price could appear beside other goods.
 fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library) -> Option<Setting> {
     let [key, old_key, new_key] = all.map(|it| it.link.as_ref().map(|&(key, _)| key));
     let is_as_left = key == new_key && items(present).eq(items(after));
@@ -156,7 +157,7 @@ fn undo_setting(all @ [present, before, after]: [&Setting; 3], library: &Library
     Some(Setting { esl_type, department, asset, position, link, blank_since })
 }
 
-/// Whether the ESL has moved since the job, in a way that matters to the items that would come back.
+/// Whether the ESL has moved since the job, in a way that matters for the items that would be restored.
 fn has_moved([present, before, after]: [&Setting; 3]) -> bool {
     let location = |setting: &Setting| setting.link.as_ref().and_then(|(_, link)| link.location.clone());
     let has_shifted = present.position != after.position || location(present) != location(after);
@@ -184,7 +185,7 @@ fn undo_link(all @ [present, before, after]: [&Link; 3], library: &Library) -> L
         created_at: present.created_at,
         is_unreadable: false,
     };
-    // What has been set for the items that leave must not be given to those that come back.
+    // The design and parameters that were set for the removed items must not be given to the restored items.
     let has_other_first = link.item_ids().next() != present.item_ids().next();
     let some_leave = present.item_ids().any(|id| !link.holds(id));
     if some_leave || (has_other_first && link.forces_a_design_for_one_item(library)) {

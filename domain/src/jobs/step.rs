@@ -1,4 +1,4 @@
-//! Counts what became of the rows of one step of a job.
+//! Counts the outcomes of the rows in one step of a job.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ pub struct JobCounts {
     pub succeeded: usize,
     pub skipped: usize,
     pub failed: usize,
-    /// The succeeded rows that were not already as asked.
+    /// The number of rows that succeeded and really changed something.
     pub changed: usize,
 }
 

@@ -1,4 +1,4 @@
-//! What a pass made of one ESL: the chosen design, the merged image of each page, and the problems.
+//! The result of a pass for one ESL: the chosen design, the merged image of each page, and the problems.
 
 pub mod notice;
 pub mod outside_renderer;
@@ -59,16 +59,16 @@ pub struct Image {
     pub width: u16,
     pub height: u16,
     pub rotation: Rotation,
-    /// Of the pixels.
+    /// The hash of the image's pixels.
     pub hash: Hash,
-    /// Of the design and the values that it was drawn from.
+    /// The hash of the design and the values that the image was drawn from.
     pub fingerprint: Hash,
-    /// What drawing it brought to light, kept because it is not drawn again.
+    /// The problems that were found while drawing. They are stored because an unchanged image is not drawn again.
     pub problems: Vec<Problem>,
 }
 
 impl Image {
-    /// Two images that agree in this are the same on the glass.
+    /// Returns the pixel hash and the rotation. Two images for which these are equal look the same on the glass.
     pub fn look(&self) -> (Hash, Rotation) {
         (self.hash, self.rotation)
     }
@@ -76,14 +76,14 @@ impl Image {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Page {
-    /// Outlives a blank spell, so that it never repeats.
+    /// The revision is kept while the page is blank, so that a revision number is never used twice.
     pub revision: u32,
     pub image: Option<Image>,
-    /// The ECC image, where a Studio image has won over it.
+    /// The ECC image, if the merger has chosen a Studio image instead of it.
     pub beneath: Option<Image>,
 }
 
-/// The two places for a page's pixels.
+/// The two layers in which a page can store an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layer {
     Merged = 0,
@@ -93,7 +93,7 @@ pub enum Layer {
 impl Layer {
     pub const ALL: [Self; 2] = [Self::Merged, Self::Beneath];
 
-    /// Numbers all of an ESL's images.
+    /// Returns a number for this layer of `page` that is unique among all of the ESL's images.
     pub fn slot(self, page: usize) -> usize {
         page * 2 + self as usize
     }
@@ -117,7 +117,7 @@ impl Page {
         }
     }
 
-    /// Where the image of one track is, if the page has one.
+    /// Returns the layer that holds the image from `source`, if the page has such an image.
     pub fn layer_of(&self, source: ImageSource) -> Option<Layer> {
         Layer::ALL.into_iter().find(|&layer| self.layer(layer).is_some_and(|image| image.source == source))
     }
@@ -126,27 +126,29 @@ impl Page {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Label {
-    /// With its version.
+    /// The id and version of the chosen design.
     pub design: Option<(DesignId, i64)>,
     pub scenario: Option<ScenarioId>,
     pub model: Option<(EccModelId, i64)>,
-    /// Empty for an ESL that never had an image, which is left alone.
+    /// This is empty for an ESL that never had an image. Nothing is sent to such an ESL.
     pub pages: Vec<Page>,
     pub problems: Vec<Problem>,
-    /// A digest of the linked items and their prices, to tell a changed price from a changed look.
+    /// A digest of the linked items and their prices. It shows whether a price has changed, or only the appearance.
     pub prices: u64,
-    /// When time alone can next change all this.
+    /// The next moment at which time alone can change this label.
     pub next_change: Option<Moment>,
     pub requests: Vec<Request>,
     pub unlinks: Vec<PendingUnlink>,
-    /// When its link was created, kept only for the designer-link bridge.
+    /// When the ESL's link was created. Only the designer-link bridge needs this.
     pub linked_at: Option<Moment>,
-    /// A digest of whatever else its delivery follows, so that a pass which changes neither has nothing to write.
+    /// A digest of the other inputs that the delivery depends on. A pass that changes neither the label nor these
+    /// inputs has nothing to write.
     pub delivery_digest: u32,
 }
 
 impl Label {
-    /// Stands in for a stored label that cannot be read. It has a page, so that an ESL without a link is blanked.
+    /// Returns a stand-in for a stored label that cannot be read. It has one page, so that an ESL without a link is
+    /// blanked.
     pub fn unknown() -> Self {
         Self { pages: vec![Page::default()], ..Self::default() }
     }
@@ -160,16 +162,16 @@ impl Label {
 #[derive(Debug, Default)]
 pub struct Refreshed {
     pub label: Label,
-    /// By slot: a PNG to store, or `None` to delete the one that is there.
+    /// The changed images, by slot. Each entry has a PNG to store, or `None` to delete the stored image.
     pub images: Vec<(usize, Option<Vec<u8>>)>,
-    /// Of the linked items.
+    /// The prices of the linked items.
     pub prices: Vec<(ItemId, Option<Decimal>)>,
-    /// The merger waits for an outside renderer, so the label's pages are still the old ones.
+    /// Whether the merger waits for an outside renderer. If so, the label still has its old pages.
     pub waits: bool,
 }
 
 impl Refreshed {
-    /// What the glass is to show on each page. One that the type no longer has is blank.
+    /// Returns what the glass must show on each page. A page that the ESL type no longer has is blank.
     pub fn frames(&self, esl_type: &EslType) -> Vec<(Frame, Content)> {
         let Label { design, model, pages, .. } = &self.label;
         let frame = |image: &Image| {

@@ -1,4 +1,5 @@
-//! What a pass has to tell outside renderers and the old system's consumers. A tenant with neither gets none.
+//! The notices that a pass creates for outside renderers and for consumers of the older system. A tenant that has
+//! neither gets no notices.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub enum Subject {
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance {
-    /// The name that a bridge's writer gave itself.
+    /// The name that the program which wrote through a bridge gave for itself.
     pub origin: Option<String>,
     /// The SLA timestamp, if it is not the time of the write.
     pub sla: Option<Moment>,
@@ -33,7 +34,7 @@ impl Subject {
     }
 }
 
-/// Each with the origin of the write that alone has caused it.
+/// Returns the notices for a new label. A notice has an origin if a write from that origin was its only cause.
 pub fn notices(inputs: &EslInputs, label: &Label, library: &Library) -> Vec<(Subject, Option<String>)> {
     let before = inputs.previous;
     let mut notices = Vec::new();

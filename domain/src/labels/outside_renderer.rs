@@ -22,15 +22,15 @@ use crate::time::Moment;
 #[derive(Clone, Debug)]
 pub struct Brief {
     pub track: RenderSystem,
-    /// Of `inputs`, so an image that was drawn for it is right for as long as it is the present one.
+    /// The hash of `inputs`. An image that was drawn for a revision stays correct while that revision is current.
     pub revision: Hash,
     pub inputs: Value,
-    /// As the image is drawn, before its rotation.
+    /// The panel as the image is drawn, before the image is rotated.
     pub panel: Panel,
     pub rotation: Rotation,
 }
 
-/// What a label remembers of a brief.
+/// The part of a brief that is stored in the label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     pub track: RenderSystem,
@@ -38,7 +38,7 @@ pub struct Request {
     pub since: Moment,
 }
 
-/// A renderer's last word on one page.
+/// The latest submission of an outside renderer for one page.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Submission {
     pub track: RenderSystem,
@@ -47,7 +47,7 @@ pub struct Submission {
     /// `None` says that the page has no image on this track.
     pub hash: Option<Hash>,
     pub origin: Option<String>,
-    /// Stored beside the record.
+    /// The PNG is stored beside the record, not inside it.
     #[serde(skip)]
     pub png: Vec<u8>,
 }
@@ -55,12 +55,13 @@ pub struct Submission {
 #[derive(Debug, Default)]
 pub struct Rendezvous {
     pub requests: Vec<Request>,
-    /// While the merger waits.
+    /// When the merger stops waiting. This is set only while it waits.
     pub deadline: Option<Moment>,
     pub problems: Vec<Problem>,
 }
 
-/// For a store's outside renderers, whatever the passes have got to.
+/// Returns an ESL's briefs for the store's outside renderers. They come from the current inputs, even if no pass has
+/// handled those inputs yet.
 pub fn present_briefs(inputs: &EslInputs, library: &Library) -> Vec<Brief> {
     let Some(link) = inputs.active_link() else { return Vec::new() };
     let facts = inputs.facts(link);
@@ -95,7 +96,7 @@ pub fn briefs(link: &Link, facts: &Facts, design: Option<&Design>, ecc: Option<&
     facts.store.rendering.outside_renderers.iter().filter_map(brief).collect()
 }
 
-/// Amounts become text, to stay exact.
+/// Converts a fact to JSON. Amounts become text, so that they stay exact.
 fn json_of(fact: Fact) -> Value {
     match fact {
         Fact::Bool(truth) => truth.into(),
@@ -114,7 +115,8 @@ impl Brief {
     }
 }
 
-/// The merger waits for each track's first page. Inputs that keep changing do not put its deadline off.
+/// Decides whether the merger waits for the first page of each track. Inputs that keep changing do not postpone the
+/// deadline.
 pub fn rendezvous(briefs: &[Brief], inputs: &EslInputs, library: &Library) -> Rendezvous {
     let rendering = &inputs.store.settings.rendering;
     let waits = rendering.merger_waits.unwrap_or(library.settings.merger_waits);

@@ -1,4 +1,4 @@
-//! One pass over an ESL: what it reads, and whether its outcome may be committed.
+//! One pass for an ESL: what the pass reads, and whether its result may be committed.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use crate::scenarios::facts::{Facts, ItemFacts};
 use crate::stores::Store;
 use crate::time::Moment;
 
-/// A change of up to this many ESLs is taken for a person who is waiting at the shelf.
+/// A change of up to this many ESLs is urgent, because a person is probably waiting at the shelf.
 pub const URGENT_ESLS: usize = 100;
 
 /// How long an ESL whose inputs keep changing may go without a new image.
@@ -56,24 +56,24 @@ impl Lane {
     }
 }
 
-/// An ESL's own share of the inputs.
+/// The inputs of a pass that belong to one ESL.
 #[derive(Debug)]
 pub struct EslSnapshot {
     pub esl_type: EslTypeId,
     pub details: EslDetails,
-    /// What rules know of its asset.
+    /// The facts that rules can read about the ESL's asset.
     pub asset: Option<Properties>,
-    /// Its asset, or one above that, if the stored record cannot be read.
+    /// The id of the ESL's asset, or of one of its ancestors, whose stored record cannot be read.
     pub unreadable_asset: Option<AssetId>,
     pub link: Option<Link>,
-    /// One for each of the link's items; `None` while it is deleted.
+    /// There is one entry for each of the link's items. The entry is `None` while the item is deleted.
     pub items: Vec<Option<Arc<Item>>>,
-    /// From outside renderers, for any revision.
+    /// The submissions of outside renderers, including those for other revisions than the current one.
     pub submissions: Vec<Submission>,
 }
 
 impl EslSnapshot {
-    /// Its items and its asset are added later.
+    /// Creates a snapshot without items and asset. The caller adds them later.
     pub fn new(esl_type: EslTypeId, details: EslDetails, link: Option<Link>) -> Self {
         Self {
             esl_type,
@@ -90,7 +90,7 @@ impl EslSnapshot {
         self.link.iter().flat_map(Link::item_ids)
     }
 
-    /// One problem for each of its stored records that cannot be read.
+    /// Returns one problem for each of the ESL's stored records that cannot be read.
     pub fn unreadable_records(&self) -> Vec<Problem> {
         let mut causes = Vec::new();
         let mut note = |record: String, cure: &str| causes.push(Problem::unreadable(&record, cure));
@@ -144,7 +144,7 @@ pub struct EslInputs<'a> {
     pub details: &'a EslDetails,
     pub asset: Option<&'a Properties>,
     pub link: Option<&'a Link>,
-    /// One for each of the link's items; `None` while it is deleted.
+    /// There is one entry for each of the link's items. The entry is `None` while the item is deleted.
     pub items: &'a [Option<Arc<Item>>],
     pub submissions: &'a [Submission],
     pub previous: &'a Label,
@@ -179,9 +179,9 @@ impl<'a> EslInputs<'a> {
 /// The two numbers that a pass reads with its inputs, and reads again when it commits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fence {
-    /// Rises with each change to the inputs.
+    /// The generation rises with each change to the inputs.
     pub generation: i64,
-    /// Rises with each commit.
+    /// The pass number rises with each commit.
     pub pass: i64,
 }
 
@@ -208,13 +208,13 @@ impl Fence {
     }
 }
 
-/// How to treat an ESL, by how many passes over it were begun and never ended.
+/// How carefully an ESL must be drawn. This depends on how many of its passes began and never ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caution {
     None,
-    /// It shared a batch with whatever killed those processes.
+    /// The ESL was in a batch when processes died. It is drawn alone, to find out whether it was the cause.
     RunAlone,
-    /// It killed processes all by itself.
+    /// Processes died while the ESL was drawn alone, so it gets only the built-in layout.
     BuiltInLayoutOnly,
 }
 

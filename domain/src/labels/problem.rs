@@ -40,7 +40,8 @@ pub enum ProblemCode {
 impl ProblemCode {
     const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
 
-    /// A quiet gateway and a hold are found when an ESL is read, so nothing can be counted or filtered by them.
+    /// Returns the names of the problem codes that are stored. A quiet gateway and a hold are found only when an ESL is
+    /// read, so ESLs cannot be counted or filtered by those two codes.
     pub fn stored_names() -> impl Iterator<Item = &'static str> {
         let found_by_reading = [Self::GatewayQuiet, Self::RestoreHold].map(<&str>::from);
         Self::NAMES.iter().copied().filter(move |name| !found_by_reading.contains(name))

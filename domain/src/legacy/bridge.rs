@@ -18,7 +18,7 @@ pub enum Bridge {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkV1 {
-    /// `None` for a sign.
+    /// This is `None` for a sign, which has no items.
     pub item_id: Option<ItemId>,
     pub design: Option<DesignId>,
     pub status: LinkStatus,
@@ -38,7 +38,8 @@ impl LinkV1 {
         Self { item_id: link.item_ids().next().cloned(), design: link.forced_design.clone(), status: link.status }
     }
 
-    /// `None` deletes the link. The item takes the first place and its facings; one that the link has keeps its own.
+    /// Returns the patch for the link, or `None` if the link must be deleted. The item becomes the link's first item. A
+    /// new item takes the facings of the item that it replaces, and an item that is already on the link keeps its own.
     pub fn patch(&self, barcode: &Barcode, present: Option<&Link>) -> Option<LinkPatch> {
         let mut items = Vec::from_iter(present.iter().flat_map(|link| &link.items).map(|it| (&it.item_id, it.facings)));
         let is_first = items.first().is_none_or(|&(first, _)| self.item_id.as_ref().is_none_or(|id| id == first));
@@ -46,7 +47,7 @@ impl LinkV1 {
             Some(items.into_iter().map(|(id, facings)| (ItemReference::Id(id.clone()), facings)).collect())
         };
         if self.status == LinkStatus::Deleted {
-            // The flat link is that of the first item. A late delete for an earlier one must not blank the ESL.
+            // The flat link stands for the first item only. A late deletion of an earlier item must not blank the ESL.
             items.retain(|&(id, _)| Some(id) != self.item_id.as_ref());
             return (!is_first).then(|| LinkPatch { items: references(items), ..LinkPatch::new(barcode.clone()) });
         } else if let Some(id) = &self.item_id {
@@ -65,7 +66,8 @@ impl LinkV1 {
     }
 }
 
-/// A designer link is the design that an ESL shows. Writing the one that the scenarios have chosen forces nothing.
+/// Returns the patch for a designer link, which names the design that an ESL shows. If it names the design that the
+/// scenarios have already chosen, no design is forced.
 pub fn designer_patch(
     barcode: &Barcode,
     link: &Link,

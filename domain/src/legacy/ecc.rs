@@ -1,4 +1,4 @@
-//! ECC models, and the projector that turns a link into an ECC link.
+//! ECC models, and the projector that computes the ECC form of a link.
 
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +20,15 @@ pub struct EccModel {
     pub rotation: Rotation,
 }
 
-/// What the projector makes of a link. It is never stored, so none can outlive its link or its model.
+/// The ECC form of a link, as the projector computes it. It is never stored, so it cannot become outdated when the link
+/// or the model changes.
 #[derive(Debug)]
 pub struct Projection<'a> {
     pub model: &'a EccModel,
-    /// The link's over the model's.
+    /// The model's parameters and the link's parameters. If both have the same key, the link's value is used.
     pub parameters: Properties,
-    /// The link's hint, else the model's. One with which the image would not fill the panel is passed over.
+    /// The rotation from the link's hint, or otherwise from the model. A rotation is skipped if the image would not
+    /// fill the panel with it.
     pub rotation: Rotation,
 }
 

@@ -1,4 +1,4 @@
-//! What serves a chain that is moving from the older system.
+//! Support for a chain that is migrating from the older system.
 
 pub mod bridge;
 pub mod ecc;

@@ -27,7 +27,7 @@ pub struct Library {
     pub designs: BTreeMap<DesignId, Arc<Design>>,
     pub pack: Option<Arc<Pack>>,
     pub uploads: Arc<Uploads>,
-    /// Deleted types are kept for retired ESLs, and for any ESL that was registered during the deletion.
+    /// The deleted ESL types. They are kept for retired ESLs, and for any ESL that was registered during the deletion.
     pub withdrawn_types: BTreeMap<EslTypeId, EslType>,
     pub ecc_models: BTreeMap<EccModelId, Arc<EccModel>>,
     pub settings: Settings,
@@ -49,12 +49,12 @@ impl Library {
         }
     }
 
-    /// Finds the type that an ESL has, also if it has been deleted since.
+    /// Finds the type that an ESL has, even if the type has been deleted since.
     pub fn esl_type(&self, id: &EslTypeId) -> Checked<&EslType> {
         self.offered_type(id).or_else(|refusal| self.withdrawn_types.get(id).ok_or(refusal))
     }
 
-    /// Finds a type that a caller names.
+    /// Finds a type that a caller names. A deleted or damaged type is refused.
     pub fn offered_type(&self, id: &EslTypeId) -> Checked<&EslType> {
         self.esl_types.get(id).ok_or_else(|| {
             let name = quoted(id.as_str());
@@ -96,7 +96,7 @@ impl Library {
         })
     }
 
-    /// The first design or ECC model of which `uses` holds, in words.
+    /// Names the first design or ECC model for which `uses` returns true, for use in a message.
     pub fn drawing_that(&self, uses: impl Fn(&DesignDocument, &[EslTypeId]) -> bool) -> Option<String> {
         let design = self.designs.values().find(|design| uses(&design.document, &design.esl_types));
         let model = self.ecc_models.values().find(|model| uses(&model.document, &model.esl_types));

@@ -47,7 +47,7 @@ impl Settings {
         Duration::from_secs(self.gateway_quiet_seconds.into())
     }
 
-    /// Whether a pass could end otherwise under `other`.
+    /// Whether a pass could have a different result with the `other` settings.
     pub fn affects_labels(&self, other: &Self) -> bool {
         (self.merger_waits, self.esl_quiet_seconds) != (other.merger_waits, other.esl_quiet_seconds)
     }

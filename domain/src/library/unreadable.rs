@@ -14,7 +14,8 @@ use crate::refusal::quoted;
 const STAND_IN_WIDTH: u16 = 296;
 const STAND_IN_HEIGHT: u16 = 128;
 
-/// The rest of the library does not have these records. Damaged settings are replaced by the defaults.
+/// The ids of the damaged records, which the rest of the library leaves out. Damaged settings are replaced by the
+/// defaults.
 #[derive(Clone, Debug, Default)]
 pub struct UnreadableRecords {
     pub designs: BTreeSet<DesignId>,

@@ -1,4 +1,4 @@
-//! Auto-unlink: rules that take an item off its ESL once they have held for a grace period.
+//! Auto-unlink: rules that remove an item from its ESL when their condition has been true for a grace period.
 
 use std::time::Duration;
 
@@ -29,11 +29,12 @@ pub struct Rule {
     condition: Expression,
 }
 
-/// A rule that holds now. It starts anew if the rule is changed, or stops holding for a moment.
+/// A rule whose condition is true now. The grace period starts again if the rule is changed, or if the condition is
+/// false for a moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PendingUnlink {
     pub rule: RuleSource,
-    /// `None` for a link without items.
+    /// The item to remove. This is `None` for a link without items.
     pub item: Option<ItemId>,
     pub at: Moment,
 }
@@ -55,7 +56,8 @@ impl Rule {
         Ok(Self { condition: Expression::compile(&source.condition).map_err(refusal)?, source })
     }
 
-    /// It is asked of each item in turn, as `item`, and once of a link that has none.
+    /// Returns the items for which the condition is true. The condition is evaluated once with each linked item as
+    /// `item`, or just once if the link has no items.
     pub fn matches(&self, link: &Link, facts: &Facts) -> Result<Vec<Option<ItemId>>, ExpressionError> {
         let mut found = Vec::new();
         for index in (0..facts.items.len().max(1)).filter(|_| !link.spared) {
@@ -69,7 +71,7 @@ impl Rule {
     }
 }
 
-/// Notes on the label which rules hold, and until when their grace lasts.
+/// Records on the label which rules match, and when their grace periods end.
 pub fn watch(label: &mut Label, inputs: &EslInputs, rules: &[Rule]) {
     let Some(link) = inputs.link.filter(|_| !rules.is_empty()) else { return };
     let facts = inputs.facts(link);
@@ -82,7 +84,7 @@ pub fn watch(label: &mut Label, inputs: &EslInputs, rules: &[Rule]) {
         for item in items {
             let earlier = inputs.previous.unlinks.iter().find(|it| it.rule == rule.source && it.item == item);
             let grace = Duration::from_secs(rule.source.grace_seconds.into());
-            // A link that is newer than the grace has not had it.
+            // A link that was created recently still gets the full grace period.
             let at = earlier.map_or(inputs.now + grace, |earlier| earlier.at.max(link.created_at + grace));
             label.next_change = earliest(label.next_change, Some(at).filter(|&at| at > inputs.now));
             label.unlinks.push(PendingUnlink { rule: rule.source.clone(), item, at });
@@ -93,7 +95,8 @@ pub fn watch(label: &mut Label, inputs: &EslInputs, rules: &[Rule]) {
 }
 
 impl Link {
-    /// `None` deletes the link. A forced design that showed only that item goes with it, or the next would wear it.
+    /// Removes the item, and returns `None` if the link must then be deleted. A forced design that showed only that
+    /// item is removed too. Otherwise, the next item would be shown with that design.
     pub fn without(mut self, item: Option<&ItemId>, library: &Library) -> Option<Self> {
         if self.item_ids().next() == item && self.forces_a_design_for_one_item(library) {
             self.force(None, None);

@@ -11,7 +11,7 @@ use crate::labels::notice::Provenance;
 use crate::refusal::{Checked, Code, Refusal};
 use crate::time::Moment;
 
-/// What a caller can set of an ESL, with its link's number.
+/// The values of an ESL that a caller can set, and the number of its link.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
@@ -33,7 +33,7 @@ pub struct LinkChange {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cause {
-    /// A key's name.
+    /// The name of the key that made the change.
     pub by: CompactString,
     pub reason: Reason,
     pub provenance: Provenance,
@@ -42,7 +42,7 @@ pub struct Cause {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     Request,
-    /// With its number.
+    /// The job with this number made the change.
     Job(i64),
     Rule(RuleSource),
     Undo,
@@ -59,7 +59,7 @@ impl Cause {
 }
 
 impl LinkChange {
-    /// One for each link that the ESL had or has, if anything differs.
+    /// Returns one change for each link that the ESL had or has. The list is empty if nothing differs.
     pub fn between(before: Setting, after: Setting, cause: &Cause, at: Moment) -> Vec<Self> {
         let change = |before, after| Self { at, cause: cause.clone(), before, after };
         match (&before.link, &after.link) {
@@ -77,7 +77,8 @@ impl LinkChange {
         self.after.link.as_ref().or(self.before.link.as_ref())
     }
 
-    /// What the ESL is to be again. A link that a rule has unlinked is spared from then on, or it would again.
+    /// Returns the setting that undoes this change. If a rule made the change, auto-unlink is switched off for the
+    /// link. Otherwise, the rule would unlink it again.
     pub fn undoing(&self, present: &Setting) -> Checked<Setting> {
         if matches!(self.cause.reason, Reason::Replacement | Reason::Retirement | Reason::Move) {
             return Err(Refusal::invalid("an ESL that was replaced, retired or moved must be linked again"));
@@ -120,7 +121,7 @@ impl Setting {
         }
     }
 
-    /// What its gateway has reported of the ESL is kept.
+    /// Applies this setting to the ESL. The values that the ESL's gateway has reported are kept.
     pub fn restore(self, mut esl: Esl) -> (Esl, Option<(i64, Link)>) {
         esl.esl_type = self.esl_type;
         esl.details.department = self.department;

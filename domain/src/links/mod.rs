@@ -55,12 +55,12 @@ pub struct Link {
     /// The origin of the bridge write that forced the design.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forced_by: Option<String>,
-    /// Auto-unlink leaves it alone.
+    /// Whether auto-unlink skips this link.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spared: bool,
     pub author: CompactString,
     pub created_at: Moment,
-    /// It stands in for a stored record that cannot be read.
+    /// Whether this link is a stand-in for a stored record that cannot be read.
     #[serde(skip)]
     pub is_unreadable: bool,
 }
@@ -83,7 +83,7 @@ impl Link {
         }
     }
 
-    /// It is inactive, so its ESL is blanked.
+    /// Returns a stand-in for a stored link that cannot be read. It is inactive, so its ESL is blanked.
     pub fn unreadable() -> Self {
         Self { status: LinkStatus::Inactive, is_unreadable: true, ..Self::new("", Moment(0)) }
     }
@@ -99,7 +99,8 @@ impl Link {
         }
     }
 
-    /// Such a design was chosen for the first item, and must not pass to another. A damaged design may be one.
+    /// Whether the forced design shows only one item. Such a design was chosen for the first item, and must not be used
+    /// for another item. A damaged design counts too, because it may be such a design.
     pub(crate) fn forces_a_design_for_one_item(&self, library: &Library) -> bool {
         self.forced_design.as_ref().is_some_and(|id| match library.designs.get(id) {
             Some(design) => design.document.shows_one_item,
@@ -115,7 +116,7 @@ impl Link {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ItemReference {
     Id(ItemId),
-    /// As [`crate::items::scan::comparable`] gives it.
+    /// A code, in the form that [`crate::items::scan::comparable`] returns.
     Code(String),
 }
 
@@ -126,7 +127,7 @@ pub enum ItemReference {
 pub struct LinkPatch {
     pub barcode: Barcode,
     pub esl_type: Option<EslTypeId>,
-    /// Each with its facings.
+    /// The items to link, each with its number of facings.
     pub items: Option<Vec<(ItemReference, u16)>>,
     pub system: Option<RenderSystem>,
     pub location: Patch<String>,
@@ -142,19 +143,19 @@ pub struct LinkPatch {
     pub take_from_other_store: bool,
 }
 
-/// What a store has of the things that some patches name.
+/// The items and assets that some patches name, as far as they exist in the store.
 #[derive(Debug, Default)]
 pub struct Known {
     pub items: ItemMatches,
     pub assets: HashSet<AssetId>,
-    /// Of a new link: the store's, else the tenant's.
+    /// The system that a new link gets. It is the store's setting, or otherwise the tenant's.
     pub system: RenderSystem,
 }
 
 pub type ItemMatches = HashMap<ItemReference, Vec<ItemId>>;
 
 impl LinkPatch {
-    /// It changes nothing.
+    /// Returns a patch that changes nothing.
     pub fn new(barcode: Barcode) -> Self {
         Self {
             barcode,
@@ -175,7 +176,7 @@ impl LinkPatch {
         }
     }
 
-    /// The ESL and its link as they are to be. `blank` is what a new link starts from.
+    /// Returns the ESL and its link after the patch. A new link starts from `blank`.
     pub fn apply(
         &self,
         esl: Option<&Esl>,
@@ -221,7 +222,7 @@ impl LinkPatch {
         if let Some(references) = &self.items {
             let items = find_items(references, &link, matches).at("items")?;
             if !items.is_empty() && !items.iter().any(|linked| link.holds(&linked.item_id)) {
-                // The ESL is being reused, so what was decided for its earlier items ends with them.
+                // The ESL is being reused, so the settings that were made for its earlier items are reset.
                 link.force(None, None);
                 link.parameters.clear();
                 link.status = LinkStatus::Active;

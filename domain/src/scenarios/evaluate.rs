@@ -16,14 +16,14 @@ use crate::time::{Moment, earliest};
 #[derive(Debug, Default)]
 pub struct Evaluation<'a> {
     pub design: Option<&'a Arc<Design>>,
-    /// `None` for a forced design.
+    /// The scenario that chose the design. This is `None` for a forced design.
     pub scenario: Option<&'a Scenario>,
     pub problems: Vec<Problem>,
-    /// The search ended at a damaged design. If it went on, another design would win in that design's place.
+    /// Whether the search stopped at a damaged design. If it continued, another design would wrongly be chosen instead.
     pub is_blocked: bool,
-    /// When a scenario that was looked at next opens or closes.
+    /// The next moment at which one of the visited scenarios opens or closes.
     pub next_change: Option<Moment>,
-    /// Only if it was asked to explain: each scenario that was looked at, by its index, and what came of it.
+    /// The index and result of each visited scenario. They are recorded only if the caller asked for an explanation.
     pub steps: Option<Vec<(usize, Step)>>,
 }
 
@@ -32,7 +32,7 @@ pub enum Step {
     NotValid,
     False,
     Failed(String),
-    /// It matched, and a child of it was chosen.
+    /// The scenario matched, and one of its children was chosen.
     Entered,
     NoDesign,
     Chosen,
@@ -97,7 +97,7 @@ impl<'a> Evaluation<'a> {
     }
 }
 
-/// A dry run can put a design in the place of a damaged one.
+/// Whether the design is damaged and has no replacement. A dry run can put another design in its place.
 fn is_unreadable(design: &DesignId, library: &Library) -> bool {
     library.unreadable.designs.contains(design) && !library.designs.contains_key(design)
 }
@@ -111,7 +111,8 @@ struct Walk<'a, 'b, 'facts> {
 }
 
 impl<'a> Walk<'a, '_, '_> {
-    /// Depth first, children before their parent. A match with no design for the type lets the search go on.
+    /// Searches depth first, and tries children before their parent. If a scenario matches but has no design for the
+    /// ESL type, the search continues.
     fn first_match(&self, siblings: &[usize], found: &mut Evaluation<'a>) -> bool {
         siblings.iter().any(|&index| {
             let scenario = &self.pack.scenarios[index];

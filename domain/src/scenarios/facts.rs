@@ -25,7 +25,7 @@ const OTHER_ITEM_FIELDS: [&str; 11] = [
     "id",
 ];
 
-/// No property may have such a name.
+/// Whether `name` is the name of an item's field. No property may have such a name.
 pub fn is_item_field(name: &str) -> bool {
     Field::named(name).is_some() || OTHER_ITEM_FIELDS.contains(&name)
 }
@@ -43,7 +43,7 @@ pub struct Facts<'a> {
     pub device: &'a EslType,
     /// Whole days since a gateway last saw the ESL, if one ever has.
     pub unseen_days: Option<i64>,
-    /// The link's parameters, over those of the ECC model that is being drawn.
+    /// The link's parameters. They override the parameters of the ECC model that is being drawn.
     pub params: &'a Properties,
     pub store: &'a StoreSettings,
 }
@@ -52,7 +52,7 @@ pub struct Facts<'a> {
 pub struct ItemFacts<'a> {
     pub id: &'a ItemId,
     pub facings: u16,
-    /// `None` while the item is deleted.
+    /// This is `None` while the item is deleted.
     pub view: Option<ItemView<'a>>,
 }
 
@@ -62,7 +62,7 @@ impl ItemFacts<'_> {
     }
 }
 
-/// A borrowed value somewhere among the facts. There is no null: what is null is missing.
+/// A value that is borrowed from the facts. A fact is never null, because a null value counts as missing.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact<'a> {
     Bool(bool),

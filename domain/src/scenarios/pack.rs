@@ -48,7 +48,7 @@ pub struct Scenario {
 #[derive(Debug)]
 pub struct Pack {
     pub version: i64,
-    /// Flat, parents first.
+    /// All scenarios in one flat list, in which a parent comes before its children.
     pub scenarios: Vec<Scenario>,
     pub roots: Vec<usize>,
 }

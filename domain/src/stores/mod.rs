@@ -1,4 +1,4 @@
-//! A shop: its language, money, clock and kind of gateway.
+//! A store's settings: its locale, currency, time zone and kind of gateway.
 
 use std::collections::BTreeSet;
 
@@ -32,10 +32,10 @@ pub struct StoreSettings {
     pub groups: Vec<String>,
     #[serde(default)]
     pub rendering: Rendering,
-    /// The simulator's. Without one it shows every frame at once.
+    /// The radio that the simulator imitates. Without a radio, the simulator shows every frame at once.
     #[serde(default)]
     pub radio: Option<Radio>,
-    /// Rises when every ESL's delivery must be looked at again, also if its label has not changed.
+    /// This number rises when every ESL's delivery must be checked again, even if its label has not changed.
     #[serde(default)]
     pub delivery_epoch: u32,
     /// Amounts from before this moment are in another currency.
@@ -43,7 +43,7 @@ pub struct StoreSettings {
     pub currency_since: Option<Moment>,
 }
 
-/// Who draws a store's labels. `None` leaves a choice to the tenant's settings.
+/// Who draws a store's labels. For a field that is `None`, the tenant's setting is used.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rendering {
     pub system: Option<RenderSystem>,
@@ -64,7 +64,7 @@ pub struct StorePatch {
     pub name: Option<String>,
     pub locale: Option<String>,
     pub currency: Option<String>,
-    /// The stored amounts are in the new currency already.
+    /// The caller confirms that the stored amounts are already in the new currency.
     pub keep_amounts: bool,
     pub time_zone: Option<String>,
     pub gateway: Option<GatewayKind>,
@@ -77,7 +77,7 @@ pub struct StorePatch {
 }
 
 impl StorePatch {
-    /// It changes nothing.
+    /// Returns a patch that changes nothing.
     pub fn new(id: StoreId) -> Self {
         Self {
             id,
@@ -133,7 +133,7 @@ impl StorePatch {
 }
 
 impl StoreSettings {
-    /// Why the store cannot take another currency while it has this item.
+    /// Returns the refusal that explains why the store cannot change its currency while it has this item.
     pub fn currency_in_use(&self, item: &ItemId) -> Refusal {
         let message = format!(
             "the store has items in {}, such as {item}, and no price is converted; delete its items first and send \
@@ -144,7 +144,7 @@ impl StoreSettings {
     }
 }
 
-/// Settings, with the clock and the money format that they name.
+/// A store's settings, with the time zone and the money format that they name.
 #[derive(Debug)]
 pub struct Store {
     pub settings: StoreSettings,

@@ -1,4 +1,5 @@
-//! A backup does not know which keys have been revoked since. So after a restore all are held for the operator's review.
+//! A backup does not know which keys have been revoked since. So after a restore all are held for the operator's
+//! review.
 
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Set};
 use shelfgraph_domain::id::TenantId;
@@ -45,7 +46,7 @@ impl Storage {
         Ok(held.filter(|held| held.key.is_valid(self.now())).collect())
     }
 
-    /// Each key comes with whether it is kept. The others are revoked.
+    /// Ends the hold of these keys. A key that comes with `true` is kept, and the others are revoked.
     pub async fn review_keys(&self, verdicts: &[(&HeldKey, bool)]) -> Result<()> {
         let write = self.database.write_deployment(Lane::Urgent).await?;
         for &(held, is_kept) in verdicts {

@@ -1,4 +1,4 @@
-//! The keys that open a tenant. Only a key's hash is stored.
+//! The API keys that give access to a tenant. Only a key's hash is stored.
 
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ statements! {
 pub struct Caller {
     pub tenant: TenantScope,
     pub grant: Grant,
-    /// `None` for a token.
+    /// This is `None` if the caller used a token instead of a key.
     pub key_id: Option<String>,
     pub expires_at: Option<Moment>,
 }
@@ -53,12 +53,12 @@ pub struct ApiKey {
     pub expires_at: Option<Moment>,
     #[serde(skip)]
     pub revoked_at: Option<Moment>,
-    /// It opens nothing until the operator has reviewed it, after a restore.
+    /// Whether the key is held after a restore. A held key gives no access until the operator has reviewed it.
     #[serde(skip)]
     pub is_held: bool,
 }
 
-/// What a secret turns out to be.
+/// The result of checking a secret.
 pub enum Recognition {
     Valid(Caller),
     Held,
@@ -119,7 +119,8 @@ impl Storage {
 }
 
 impl Caller {
-    /// Waits until the caller's key is revoked or has expired. While the database is away, the key counts as valid.
+    /// Waits until the caller's key is revoked or has expired. While the database is unreachable, the key counts as
+    /// valid.
     pub async fn lapsed(&self) {
         let mut revocations = self.tenant.storage.signals.listen(self.tenant.key.revocation_signal());
         let expiry = async {

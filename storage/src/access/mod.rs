@@ -1,4 +1,4 @@
-//! Tenants, and the keys that open them.
+//! Tenants, and the API keys that give access to them.
 
 pub(crate) mod entities;
 pub(crate) mod held_keys;

@@ -43,7 +43,7 @@ impl Storage {
         Ok(self.add_tenant(&TenantId::known(FIRST_TENANT), &secret, Grant::operator()).await?.ok().map(|_| secret))
     }
 
-    /// Returns the tenant's first admin key.
+    /// Creates a tenant, and returns its first admin key.
     pub async fn create_tenant(&self, id: &TenantId) -> Result<Checked<(String, ApiKey)>> {
         let secret = new_key()?;
         Ok(self.add_tenant(id, &secret, Grant::admin("admin")).await?.map(|key| (secret, key)))

@@ -20,8 +20,8 @@ async fn open_beside(url: &str) -> Result<Database, OpenError> {
     }
 }
 
-/// `file` must be empty. The copy is marked as restored, so a server knows that however the file is brought back.
-/// `as_of` is the time that the data are from, if the caller knows it.
+/// Copies the database to `file`, which must be empty. The copy is marked as restored, so a server knows that it is a
+/// backup, however the file is brought back. `as_of` is the time that the data are from, if the caller knows it.
 pub async fn back_up(url: &str, file: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     if !url.starts_with("sqlite://") {
         return Err(OpenError::Unsuitable("backup is for SQLite; use pg_dump for PostgreSQL, and restore afterwards"));
@@ -34,7 +34,8 @@ pub async fn back_up(url: &str, file: &str, as_of: Option<Moment>) -> Result<(),
     mark_restored(&format!("sqlite://{file}"), as_of).await
 }
 
-/// The next start then holds every store's frames. A copy of a copy keeps the time of the first.
+/// Marks the database as restored, so that the next start holds every store's frames. A copy of a copy keeps the time
+/// of the first copy.
 pub async fn mark_restored(url: &str, as_of: Option<Moment>) -> Result<(), OpenError> {
     let database = open_beside(url).await?;
     let restored = deployment::ActiveModel {

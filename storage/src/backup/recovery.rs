@@ -27,10 +27,10 @@ statements! {
         format!("SELECT esl, esl_type, removed FROM esl WHERE store = {store} AND moved = FALSE");
 }
 
-/// The start of 2026. No store's clock and no ESL's sequence has counted faster than [`Floors`] has since.
+/// The start of 2026. Since then, no store's clock and no ESL's sequence number has risen faster than [`Floors`].
 const EPOCH: Moment = Moment(1_767_225_600_000_000);
 
-/// Numbers above all that gateways and subscribers can have seen by some moment.
+/// Numbers that are higher than any that gateways and subscribers can have seen up to a given moment.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Floors {
     pub sequence: u32,
@@ -45,7 +45,8 @@ impl Floors {
 }
 
 impl Storage {
-    /// Where a new ESL or store starts counting. It may have existed before the last restore, and not in the backup.
+    /// Returns the numbers from which a new ESL or store starts counting. The ESL or store may have existed before the
+    /// last restore without being in the backup.
     pub(crate) fn floors(&self) -> Floors {
         self.floors.get().copied().unwrap_or_default()
     }
@@ -91,7 +92,7 @@ impl Storage {
         write.commit().await?;
 
         let read = self.database.read();
-        // A dump has no time of its own, but is no older than the last thing in it.
+        // A dump does not record when it was made, but it cannot be older than its last change.
         let last_change = read.fetch_first(last_display_change(store)).await?;
         let copied_at = copied_at.or(last_change).unwrap_or(Moment(0));
         let library = self.library(store.tenant()).await?;

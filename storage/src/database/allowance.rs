@@ -16,7 +16,7 @@ const OBJECT_BYTES: usize = 640;
 const LIST_BYTES: usize = 128;
 const VALUE_BYTES: usize = 48;
 
-/// The memory for the records of one transaction or one pass. Ordinary records never come near it.
+/// The memory limit for the records of one transaction or one pass. Ordinary records stay far below it.
 const BATCH_BYTES: usize = 16 << 20;
 
 tokio::task_local! {
@@ -24,11 +24,13 @@ tokio::task_local! {
 }
 
 pub trait Allowance: Send + Sync {
-    /// Is told of each row, with about the memory that it takes once it is parsed.
+    /// This is called for each row, with the approximate memory that the parsed row takes. Returns false to refuse the
+    /// row.
     fn allows(&self, bytes: usize) -> bool;
 }
 
-/// A statement in `work` fails at the first row that is not allowed. `None` is for reads that the request does not keep.
+/// Runs `work` so that a statement fails at the first row that `allowance` refuses. Use `None` for reads whose results
+/// the request does not keep.
 pub fn with_allowance<F: Future>(allowance: Option<Arc<dyn Allowance>>, work: F) -> impl Future<Output = F::Output> {
     ALLOWANCE.scope(allowance, work)
 }
@@ -40,7 +42,7 @@ where
 {
     loop {
         let budget = Arc::new(ByteBudget::default());
-        // One alone is always loaded, or it could never be changed.
+        // A single record is loaded without a limit. Otherwise, a large record could never be changed.
         let allowance = (count > 1).then(|| budget.clone() as Arc<dyn Allowance>);
         match with_allowance(allowance, load(count)).await {
             Err(Error::Abandoned) if !budget.allows(0) => count = count.div_ceil(4),

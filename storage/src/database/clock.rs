@@ -1,4 +1,5 @@
-//! The one source of time. Processes that share a PostgreSQL follow its clock, so that all agree on when an offer opens.
+//! The one source of time. Processes that share a PostgreSQL follow its clock, so that all agree on when an offer
+//! opens.
 
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -17,7 +18,7 @@ const FIRST_READINGS: usize = 3;
 
 #[derive(Default)]
 pub struct Clock {
-    /// The time at one instant of the monotonic clock. Without it, the machine's own time counts.
+    /// The time at one instant of the monotonic clock. If this is `None`, the machine's own time is used.
     anchor: RwLock<Option<(Instant, Moment)>>,
     manual: Option<watch::Sender<Moment>>,
 }
@@ -43,7 +44,8 @@ impl Clock {
         }
     }
 
-    /// The database has read its clock at some point of the round trip, so the time is known only that closely.
+    /// Corrects this clock. The database read its clock at some point during the round trip, so `reading` is only that
+    /// exact.
     fn correct(&self, reading: Moment, round_trip: Duration) {
         let corrected = self.now().clamp(reading, reading + round_trip);
         *self.anchor.write() = Some((Instant::now(), corrected));

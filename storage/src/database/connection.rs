@@ -32,7 +32,7 @@ impl Connection {
         Ok(self.fetch_all(statement).await?.into_iter().next())
     }
 
-    /// For a statement that always gives a row.
+    /// Runs a statement that always returns a row. A missing row is an error.
     pub async fn fetch_one<Row: FromRow>(&self, statement: Statement<Row>) -> Result<Row> {
         self.fetch_first(statement).await?.ok_or_else(|| Error::unreadable("a row is missing"))
     }
@@ -83,7 +83,7 @@ impl Connection {
         Spelling(self.dialect())
     }
 
-    /// Several statements without parameters, which may take any time.
+    /// Runs several statements that have no parameters. They have no time limit.
     pub async fn run_script(&self, sql: &str) -> Result<()> {
         match self {
             Self::Sqlite(session) => session.run_script(sql).await,

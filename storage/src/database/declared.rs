@@ -14,7 +14,7 @@ pub(crate) struct Declared {
     pub name: &'static str,
     pub text: &'static Text,
     pub parameters: &'static [Kind],
-    /// PostgreSQL then takes an array for each parameter.
+    /// If this is set, PostgreSQL takes an array for each parameter.
     pub takes_many_rows: bool,
     pub columns: fn() -> Vec<Option<&'static str>>,
 }
@@ -52,7 +52,7 @@ async fn every_statement_is_valid_on_sqlite() {
 #[ignore = "needs PostgreSQL"]
 async fn every_statement_is_valid_on_postgres() {
     let mut connection = PgConnection::connect(&std::env::var("SHELFGRAPH_TEST_POSTGRES").unwrap()).await.unwrap();
-    // The tables go with the transaction, which is never committed.
+    // The transaction is never committed, so the tables disappear when it ends.
     connection.execute("BEGIN; CREATE SCHEMA declared; SET LOCAL search_path = declared").await.unwrap();
     for migration in shelfgraph_migrations::ALL {
         connection.execute(AssertSqlSafe(migration.sql(Dialect::Postgres))).await.unwrap();

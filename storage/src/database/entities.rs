@@ -9,7 +9,7 @@ pub(crate) mod deployment {
     pub struct Model {
         #[sea_orm(primary_key, auto_increment = false)]
         pub one: i64,
-        /// The name keeps apart the deployments that share a Redis.
+        /// The name separates the deployments that share one Redis.
         pub name: String,
         pub secret: String,
         /// The database is an old copy, and no server has recovered from that yet.
@@ -37,7 +37,7 @@ pub(crate) mod seaql_migrations {
     pub struct Model {
         #[sea_orm(primary_key, auto_increment = false)]
         pub version: String,
-        /// Seconds since 1970.
+        /// When the migration ran, in seconds since 1970.
         pub applied_at: i64,
     }
 

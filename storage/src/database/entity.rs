@@ -31,7 +31,7 @@ impl Connection {
         Ok(self.models(select).await?.into_iter().next())
     }
 
-    /// For a query that selects or returns only some columns.
+    /// Runs a query that selects or returns only some of an entity's columns.
     pub async fn selected<Row: FromRow>(&self, query: impl QueryTrait) -> Result<Vec<Row>> {
         self.fetch_all(self.built(query)?).await
     }

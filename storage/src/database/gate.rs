@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{StoreKey, TenantKey};
 
-/// Bulk work that has not asked to write for this long is over.
+/// Bulk work counts as finished when it has not asked to write for this long.
 const LULL: Duration = Duration::from_millis(200);
 
 /// A transaction waits in up to four lines: its owner's, its tenant's, the bulk lane's and the one for all writers.

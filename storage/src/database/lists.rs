@@ -1,4 +1,4 @@
-//! Lists of rows going in and coming out.
+//! Types for the lists of rows that mutations receive and that queries return.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -8,14 +8,14 @@ use shelfgraph_domain::refusal::{At, Checked, Refusal};
 /// A long list commits this many rows at a time, so that no transaction holds its store for long.
 pub(crate) const CHUNK: usize = 500;
 
-/// What became of a mutation's rows.
+/// The outcomes of a mutation's rows.
 #[derive(Debug)]
 pub struct Applied<T> {
-    /// By the index of their row.
+    /// The results of the accepted rows, by row index.
     pub accepted: BTreeMap<usize, T>,
-    /// Leaves out the rows that were already as asked.
+    /// The number of rows that changed something. Rows that already had the requested values are not counted.
     pub changed: usize,
-    /// Each path starts with the index of its row.
+    /// The path of each refusal starts with the index of its row.
     pub refusals: Vec<Refusal>,
 }
 
@@ -26,7 +26,7 @@ impl<T> Default for Applied<T> {
 }
 
 impl<T> Applied<T> {
-    /// Takes note of the rows that are refused already, and numbers the others.
+    /// Records the rows that are already refused, and returns the others with their indexes.
     pub(crate) fn admit<Row>(&mut self, rows: Vec<Checked<Row>>) -> Vec<(usize, Row)> {
         let admit = |(index, row): (usize, Checked<Row>)| {
             Some((index, row.map_err(|refusal| self.refuse(index, refusal)).ok()?))

@@ -70,7 +70,7 @@ impl Database {
         Ok(Self { engine, gate: Gate::new(postgres::WRITERS), shares: Shares::new(postgres::SPARE_READERS) })
     }
 
-    /// Whether it can take changes now.
+    /// Checks whether the database can accept changes now.
     pub async fn check(&self) -> Result<()> {
         match &self.engine {
             Engine::Sqlite(sqlite) => sqlite.check().await,
@@ -82,7 +82,7 @@ impl Database {
         self.shares.of(tenant, purpose)
     }
 
-    /// Each statement sees the database at a moment of its own.
+    /// Returns a connection on which each statement may see the database at a different moment.
     pub fn read(&self) -> Connection {
         match &self.engine {
             Engine::Sqlite(sqlite) => Connection::Sqlite(sqlite.read()),
@@ -90,7 +90,7 @@ impl Database {
         }
     }
 
-    /// All statements see the database at one moment.
+    /// Returns a connection on which all statements see the database at the same moment.
     pub async fn snapshot(&self) -> Result<Connection> {
         match &self.engine {
             Engine::Sqlite(sqlite) => sqlite.snapshot().await.map(Connection::Sqlite),

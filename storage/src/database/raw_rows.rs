@@ -22,7 +22,7 @@ pub(crate) struct Table {
 pub(crate) struct TableRow(Vec<Param>);
 
 impl Table {
-    /// Leaves out SQLite's own tables and the list of migrations.
+    /// Lists all tables, except SQLite's own tables and the list of migrations.
     pub async fn all(sqlite: &Connection) -> Result<Vec<Self>> {
         let sql = "SELECT name FROM sqlite_schema
                    WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'seaql%'";

@@ -35,7 +35,7 @@ use shelfgraph_domain::stores::Store;
 
 /// A whole row, or one field of a row.
 pub(crate) trait FromRow: Sized {
-    /// Adds the columns that it reads. A value without a `name` is the statement's only column.
+    /// Adds the columns that this type reads. A value without a `name` is the statement's only column.
     fn columns(name: Option<&'static str>, columns: &mut Vec<Option<&'static str>>);
 
     fn from_row(cells: &mut Cells) -> Result<Self>;
@@ -43,7 +43,7 @@ pub(crate) trait FromRow: Sized {
 
 /// A value in one column.
 pub(crate) trait FromCell: Sized {
-    /// `None` for NULL.
+    /// Reads the cell, and returns `None` if it is NULL.
     fn from_cell(cell: Cell) -> Result<Option<Self>>;
 }
 
@@ -113,7 +113,7 @@ impl<T: FromCell> FromCell for Option<T> {
     }
 }
 
-/// It is parsed where it lies.
+/// The JSON is parsed directly from the row's buffer, without a copy.
 impl<T: DeserializeOwned> FromCell for Json<T> {
     fn from_cell(Cell { row, position }: Cell) -> Result<Option<Self>> {
         let text = match row {

@@ -32,13 +32,13 @@ macro_rules! keys {
 
 keys! {
     TenantKey,
-    /// The tenant's key in the high bits, and the store's number in the low ones.
+    /// A store's key has the tenant's key in the high bits, and the store's number in the low bits.
     StoreKey,
-    /// Counts from 1 in each store.
+    /// The keys of ESLs count from 1 in each store.
     EslKey,
-    /// Counts from 1 in each store.
+    /// The keys of links count from 1 in each store.
     LinkKey,
-    /// Counts from 1 in each tenant.
+    /// The keys of jobs count from 1 in each tenant.
     JobKey,
 }
 
@@ -56,7 +56,8 @@ impl TenantKey {
         (number < LAST_NUMBER).then(|| self.store(number))
     }
 
-    /// Signals name a store. Those under this key are about the tenant itself, or about any of its stores.
+    /// Returns the store key for signals about the tenant itself, or about any of its stores. Every signal needs a
+    /// store key.
     pub(crate) fn tenant_signal(self) -> StoreKey {
         self.store(0)
     }

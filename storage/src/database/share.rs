@@ -16,7 +16,7 @@ tokio::task_local! {
     static SHARE: Option<Share>;
 }
 
-/// A tenant has one place for each of these, so that its searches do not hold up its own changes.
+/// A tenant has one place for each purpose, so that its searches do not delay its own changes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Reading,
@@ -58,12 +58,12 @@ impl Share {
         SHARE.scope(Some(self), work)
     }
 
-    /// For work that a request hands to another task.
+    /// Runs `work` within the current task's share. Use it for work that a request hands to another task.
     pub fn inherited_by<F: Future>(work: F) -> impl Future<Output = F::Output> {
         SHARE.scope(Self::present(), work)
     }
 
-    /// Ready when the client of the present task's query has gone, and never for other work.
+    /// Completes when the client of the current task's query has gone. For other work, it never completes.
     pub async fn abandoned() {
         match client_gone() {
             Some(gone) => gone.cancelled().await,
@@ -87,7 +87,7 @@ pub(super) async fn take_place() -> Result<Option<OwnedSemaphorePermit>> {
             place = spare.acquire_owned() => Ok(place.ok()),
         }
     };
-    // Unboxed, its three waits would be part of the future of every caller.
+    // The future is boxed. Otherwise, its three waits would be part of every caller's future.
     Box::pin(wait).await
 }
 

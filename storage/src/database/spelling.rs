@@ -36,7 +36,8 @@ impl Spelling {
         }
     }
 
-    /// What to write after a value, to test that a list has it. It only filters.
+    /// Returns the SQL that follows a value to test that the list contains it. Use it only to filter rows, not to look
+    /// them up.
     pub fn is_in(self, list: &str) -> String {
         match self.0 {
             Dialect::Sqlite => format!("IN (SELECT value FROM json_each({list}))"),

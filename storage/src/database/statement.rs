@@ -52,7 +52,8 @@ macro_rules! statements {
 }
 pub(crate) use statements;
 
-/// Declares a row that is inserted many at a time. Its fields are the columns, and `|rows|` names them with their values.
+/// Declares a row that is inserted many at a time. Its fields are the columns, and `|rows|` names them with their
+/// values.
 ///
 /// ```text
 /// insertion! {
@@ -109,7 +110,7 @@ pub(crate) trait Insertion {
     fn values(self) -> Vec<Param>;
 }
 
-/// A statement's SQL. It is spelled for a database when that first needs it.
+/// A statement's SQL. The text for each database is built when that database first needs it.
 pub(crate) struct Text {
     spell: fn(Spelling) -> String,
     spelled: [OnceLock<String>; 2],
@@ -162,13 +163,13 @@ impl Source {
 pub(crate) struct StatementBuilder(Vec<Param>);
 
 impl StatementBuilder {
-    /// Returns its placeholder.
+    /// Adds a parameter, and returns its placeholder.
     pub fn bind(&mut self, value: impl Parameter) -> String {
         self.0.push(value.bound());
         format!("${}", self.0.len())
     }
 
-    /// A condition that `column` has `text` in it.
+    /// Returns an SQL condition that is true if `column` contains `text`.
     pub fn contains(&mut self, column: &str, text: &str) -> String {
         let pattern = format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         format!("{column} LIKE {} ESCAPE '!'", self.bind(pattern))

@@ -1,4 +1,4 @@
-//! Packed records have no field names, so their stored bytes are held against the same records in JSON.
+//! Packed records have no field names, so these tests compare their stored bytes with the same records in JSON.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

@@ -1,4 +1,4 @@
-//! One stored record that cannot be read must not stop its neighbours, so something stands in for it.
+//! A stored record that cannot be read must not make other records fail, so it is read as a stand-in.
 
 use shelfgraph_domain::delivery::Delivery;
 use shelfgraph_domain::esls::EslDetails;
@@ -10,7 +10,7 @@ use shelfgraph_domain::links::Link;
 use crate::database::{Cell, FromCell, Json, Packed};
 use crate::{Error, Result};
 
-/// `None` if the record is damaged.
+/// Returns `None` instead of an error if the record is damaged.
 pub(crate) fn if_readable<T>(read: Result<T>) -> Result<Option<T>> {
     match read {
         Err(Error::Unreadable(cause)) => {
@@ -40,11 +40,11 @@ with_stand_ins! {
     Link: Json, Self::unreadable();
     Asset: Json, Self { is_unreadable: true, ..Self::default() };
     Label: Packed, Self::unknown();
-    // That will do only for readers. A writer reads `IfReadable`, since it must also have the images sent again.
+    // This stand-in is only for readers. A writer uses `IfReadable`, because it must also have the images sent again.
     Delivery: Packed, Self::default();
 }
 
-/// `None` if the record is damaged.
+/// A record that is `None` if it is damaged.
 pub(crate) struct IfReadable<T>(pub Option<T>);
 
 impl<T: FromCell> FromCell for IfReadable<T> {

@@ -37,7 +37,8 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
     String::from_utf8(text).expect("JSON is text")
 }
 
-/// Format 1 has records that nest deeper than the parser's usual limit. The limits of a request have bounded them.
+/// Parses JSON without a limit on depth, because format 1 has records that nest deeper than the parser's usual limit.
+/// The limits on requests have already bounded their depth.
 pub(super) fn from_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();

@@ -80,7 +80,8 @@ pub(super) async fn record(write: &StoreWrite, changes: &[Moment]) -> Result<()>
 }
 
 impl TenantScope {
-    /// Returns those of the last `minutes` that had a receipt, oldest first. `among` limits the stores that count.
+    /// Returns the figures for each of the last `minutes` that had a receipt, oldest first. If `among` is given, only
+    /// those stores count.
     pub async fn glass_times(&self, among: Option<&[StoreId]>, minutes: i64) -> Result<Vec<GlassTime>> {
         let now = self.storage.now().0 / MICROS_PER_MINUTE;
         let minutes_of_day = (0..minutes).map(|ago| (now - ago) % MINUTES_PER_DAY).collect();

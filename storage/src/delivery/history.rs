@@ -35,7 +35,7 @@ statements! {
              UNION SELECT esl FROM past_link_item WHERE store = {store} AND item_id = {item} AND esl >= {from}"
         ));
 
-    /// It follows a page's showings back in time: each begins at the moment at which the one before it ended.
+    /// This query follows a page's showings back in time. Each showing begins when the previous one ended.
     fn earlier_showings(store: StoreKey, esl: EslKey, page: u8, until: Moment, from: Moment) -> ShowingRow =
         |db| format!(
             "WITH RECURSIVE shown (until, since, record) AS (
@@ -62,7 +62,7 @@ fn select_deliveries(db: Spelling, store: &str, limit: &str, keys: &str) -> Stri
     )
 }
 
-/// Both moments are inclusive, so one moment is a period too.
+/// `from` and `until` are both inclusive, so a period can be a single moment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HistoryFilter {
     pub barcode: Option<Barcode>,
@@ -71,7 +71,7 @@ pub struct HistoryFilter {
     pub until: Moment,
 }
 
-/// An ESL, a page of it, and the start of a showing.
+/// A position in the display history: an ESL, one of its pages, and the start of a showing.
 pub type HistoryPlace = (EslKey, u8, Moment);
 
 impl StoreDelivery<'_> {

@@ -41,7 +41,7 @@ pub struct Deliveries {
 
 struct Loaded {
     stamp: i64,
-    /// `None` if the stored one cannot be read.
+    /// The delivery as it was stored, or `None` if the stored record cannot be read.
     before: Option<Delivery>,
     delivery: Delivery,
 }

@@ -64,7 +64,7 @@ impl StoreDelivery<'_> {
         write.commit().await.map(Ok)
     }
 
-    /// Any gateway may then claim the frames of this gateway's ESLs, until some gateway reports those ESLs.
+    /// Deletes a gateway. Any gateway may then claim the frames of its ESLs, until some gateway reports those ESLs.
     pub async fn delete_gateway(&self, gateway: &GatewayId) -> Result<Checked<()>> {
         loop {
             let write = self.storage.write(self.key, Lane::Bulk).await?;

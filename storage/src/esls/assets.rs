@@ -18,7 +18,7 @@ use crate::stores::transaction::StoreWrite;
 use crate::{Applied, EslKey, Result, Slice, StoreKey};
 
 rows! {
-    /// It is read in place of the entity's model, so that a damaged record gets a stand-in.
+    /// This row is read instead of the entity's model, so that a damaged record gets a stand-in.
     struct AssetRow { asset: AssetId, record: Asset }
     struct ChildRow { parent: AssetId, asset: AssetId, record: Asset }
     struct AssetUsers { child: Option<AssetId>, barcode: Option<Barcode> }

@@ -31,7 +31,7 @@ statements! {
                         AND last_store >= {first}) AS has_fan_out"
     );
 
-    /// It leaves out the ESLs that await a fan-out, which the next statement counts.
+    /// This statement leaves out the ESLs that wait for a fan-out. The next statement counts those.
     fn count_by_state(first: StoreKey, last: StoreKey, now: Moment) -> StateCount = |db| format!(
         "SELECT state, COUNT(*) AS esls FROM (
              SELECT {state} AS state FROM ({unsettled}) AS unsettled {esl} {status}
@@ -74,7 +74,7 @@ pub(crate) fn unsettled_esls(first_store: &str, last_store: &str, now: &str) -> 
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
     pub total: usize,
-    /// It has every state except `Ok`.
+    /// The number of ESLs in each state except `Ok`.
     unsettled: HashMap<EslState, usize>,
     pub with_problems: usize,
     pub problems: BTreeMap<String, usize>,

@@ -1,4 +1,4 @@
-//! Lists and counts those of a store's ESLs that pass a filter.
+//! Lists and counts those of a store's ESLs that match a filter.
 
 use std::sync::Arc;
 
@@ -75,7 +75,7 @@ impl EslFilter {
         ];
         let mut conditions = Vec::from_iter(conditions.into_iter().flatten());
         let mut candidates = self.candidates(db, store_key, &store, &mut builder);
-        // The index of assets gives the order on an asset, so there the candidates only filter.
+        // The index of assets already gives the order on an asset, so the candidates are used only as a filter here.
         if self.asset.is_some() {
             conditions.extend(candidates.take().map(|candidates| format!("e.esl + 0 IN ({candidates})")));
         }

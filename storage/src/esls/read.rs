@@ -116,7 +116,7 @@ pub(super) fn state(now: &str) -> String {
     )
 }
 
-/// A condition that some fan-out covers the ESL `e`, and has not reached it yet.
+/// Returns an SQL condition that is true if a fan-out covers the ESL `e` and has not reached it yet.
 pub(super) fn awaits_fan_out() -> String {
     format!(
         "EXISTS (SELECT 1 FROM wide_change w WHERE w.tenant = e.tenant AND w.esl_type IN ('{EVERY_TYPE}', e.esl_type)

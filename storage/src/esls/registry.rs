@@ -149,7 +149,7 @@ impl Registry {
         self.found.values().map(|entry| (entry.key, entry.esl.barcode.clone())).collect()
     }
 
-    /// Returns the keys of the ESL and its link, and whether it is a change. An ESL in another store is taken from it.
+    /// Returns the keys of the ESL and its link, and whether anything changed. An ESL in another store is moved here.
     pub fn set(&mut self, esl: Esl, link: Option<Link>) -> (EslKey, Option<LinkKey>, bool) {
         let key = self.here(&esl.barcode).ok().and_then(|present| present.link.as_ref()).map(|&(key, _)| key);
         let link = link.map(|link| (key.unwrap_or_else(|| LinkKey(next_key(&mut self.last_link))), link));
@@ -157,7 +157,7 @@ impl Registry {
     }
 
     /// Adjusts earlier settings so that they can be restored. An asset that has been deleted since is left out. A link
-    /// that has passed to another ESL gets a new id, and any other link keeps its own.
+    /// that has moved to another ESL gets a new id, and any other link keeps its id.
     pub async fn make_restorable(&mut self, settings: Vec<(&Barcode, &mut Setting)>) -> Result<()> {
         if settings.is_empty() {
             return Ok(());

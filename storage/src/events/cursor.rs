@@ -21,7 +21,7 @@ impl Position {
     }
 }
 
-/// Its text is the tenant, then `_number.stamp` or `_number.stamp.place` for each store, in hexadecimal.
+/// A cursor's text is the tenant, then `_number.stamp` or `_number.stamp.place` for each store, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cursor {
     tenant: TenantKey,

@@ -46,7 +46,7 @@ statements! {
 #[derive(Clone, Default)]
 pub struct FeedFilter {
     pub topic: Topic,
-    /// `None` is every store that the key covers.
+    /// The store to follow. `None` means every store that the key covers.
     pub store: Option<StoreScope>,
     pub barcode: Option<Barcode>,
 }
@@ -74,7 +74,7 @@ pub struct Feed {
     /// These stores may have more rows since the last signal. Each comes with a clock: the shared reads see every
     /// commit up to that clock.
     unread_stores: VecDeque<(StoreKey, i64)>,
-    /// The last read filled its page.
+    /// Whether the last read returned a full page, which means that the subscriber has fallen behind.
     is_lagging: bool,
     /// The stores that the key does not cover.
     uncovered_stores: HashSet<StoreKey>,

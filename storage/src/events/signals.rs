@@ -1,4 +1,5 @@
-//! Wakes whoever in this process waits on a store or on the clock. A signal carries no data, so losing one only delays.
+//! Wakes the tasks in this process that wait for a store or for the clock. A signal carries no data, so a lost signal
+//! causes only a delay.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,7 +21,8 @@ pub(crate) enum Signal {
 
 #[derive(Default)]
 pub(crate) struct Signals {
-    /// Those who listen to a whole tenant are under the first key of its range, which no store has.
+    /// The listeners of each store. Listeners to a whole tenant use the first key of the tenant's range, which no store
+    /// has.
     listeners: Mutex<HashMap<StoreKey, watch::Sender<Arc<SharedReads>>>>,
     alarm: watch::Sender<Option<Moment>>,
 }
@@ -44,7 +46,7 @@ impl Signals {
         }
     }
 
-    /// It is called when signals may have been lost.
+    /// Wakes all listeners. This is called when signals may have been lost.
     pub fn wake_everyone(&self) {
         self.listeners.lock().retain(|_, sender| wake(sender));
     }

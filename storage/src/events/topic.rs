@@ -25,7 +25,7 @@ pub struct Row {
     pub(super) position: Position,
     /// The ESL as it is now, and not as it was at the time of the event.
     pub esl: Arc<EslRecord>,
-    /// Only the topic of links has it.
+    /// The link change. Only events of the links topic have one.
     pub change: Option<ChangeRecord>,
     pub provenance: Provenance,
 }

@@ -95,7 +95,8 @@ impl Catalogue {
         self.changed.extend(merged.changed.then(|| id.clone()));
     }
 
-    /// `lane` is asked with the number of ESLs that become due. The transaction is left open.
+    /// Saves the changes, and returns the transaction without committing it. `lane` chooses the lane from the number of
+    /// ESLs that become due.
     pub async fn save(mut self, lane: impl FnOnce(usize) -> Lane) -> Result<StoreWrite> {
         if !self.priced.is_empty() {
             self.changed.extend(self.write.release_items(self.priced.iter().collect()).await?);

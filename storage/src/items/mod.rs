@@ -39,7 +39,7 @@ pub(crate) async fn load<T: From<Item>>(
     Ok(rows.into_iter().map(|row| (row.item_id, row.record.into())).collect())
 }
 
-/// The items that have each code.
+/// Returns the ids of the items that have each code.
 pub(crate) async fn by_codes(
     sql: &Connection,
     store: StoreKey,

@@ -17,7 +17,8 @@ rows! {
 }
 
 statements! {
-    /// It gives one text with a line for each item, since the driver's cost for a row is several times that of finding it.
+    /// This statement returns one text with a line for each item, because the driver's cost for a row is several times
+    /// the cost of finding the row.
     fn tag_lines(store: StoreKey, after: &str, first: usize) -> Option<String> = format!(
         "SELECT string_agg(item_id || '\t' || tag, '\n') FROM (
              SELECT item_id, tag FROM item WHERE store = {store} AND item_id > {after} AND NOT deleted
@@ -25,7 +26,7 @@ statements! {
          ) AS page"
     );
 
-    /// Each entry names the one before it, so the history needs no index by item.
+    /// Each entry names the previous entry, so the history needs no index by item.
     fn price_entries(store: StoreKey, ids: List<ItemId>, from: Moment, depth: usize) -> PriceRow = |db| {
         let entry = |key: &str| db.look_up("price_history", "h", &format!("h.store = {store} AND {key}"));
         let newest = entry(&format!(
@@ -54,13 +55,14 @@ impl StoreItems<'_> {
         Ok(items)
     }
 
-    /// Each item's id and tag, which is empty if it has none, in the order of the ids.
+    /// Returns each item's id and tag, in the order of the ids. The tag is empty if the item has none.
     pub async fn tags(&self, after: &str, first: usize) -> Result<Vec<(String, String)>> {
         let page = self.storage.database.read().fetch_one(tag_lines(self.key, after, first)).await?;
         let pairs = page.iter().flat_map(|page| page.split('\n')).filter_map(|line| line.split_once('\t'));
         let mut tags = Vec::from_iter(pairs.map(|(id, tag)| (id.to_owned(), tag.to_owned())));
         tags.sort();
-        // A job would replace a price that an import has passed over, although the import is the newer.
+        // The tags are hidden while a job is unfinished. Otherwise, an import would skip a price, and the job would
+        // replace that price although the import is newer.
         if self.jobs().has_unfinished().await? {
             tags.iter_mut().for_each(|(_, tag)| tag.clear());
         }
@@ -72,7 +74,7 @@ impl StoreItems<'_> {
         super::by_codes(&self.storage.database.read(), self.key, codes.iter().map(String::as_str).collect()).await
     }
 
-    /// Newest first, from the entry that began at `from`.
+    /// Returns each item's price history, newest first, starting with the entry that began at `from`.
     pub async fn price_histories(
         &self,
         ids: &[ItemId],
@@ -84,7 +86,8 @@ impl StoreItems<'_> {
         let stored = snapshot.fetch_all(price_entries(self.key, ids.iter().collect(), from, first)).await?;
         snapshot.commit().await?;
 
-        // What offers have done since an item's last write follows from the item, and is stored with its next one.
+        // The price changes that offers have caused since an item's last write are computed from the item. They are
+        // stored with its next write.
         let by_offers = |mut item: Item| {
             item.catch_up(self.storage.now(), &self.store.zone).into_iter().rev().filter(|change| change.since <= from)
         };

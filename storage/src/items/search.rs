@@ -1,4 +1,4 @@
-//! Items by whether and where they are linked, and by what they are called.
+//! Finds items by their names, and by whether and where they are linked.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ rows! {
 }
 
 statements! {
-    /// `link > 0` is the condition of the partial index that this needs.
+    /// `link > 0` is the condition of the partial index that this statement needs.
     fn links_across_stores(
         item: &ItemId,
         after_store: StoreKey,
@@ -60,7 +60,8 @@ impl LinkRow {
     }
 }
 
-/// A condition that the item `i` has all the words in its name, or has this id or code.
+/// Returns an SQL condition that is true if the name of the item `i` has all words of `query`, or if `query` is its id
+/// or one of its codes.
 pub(crate) fn item_matches(query: &str, store: StoreKey, bindings: &mut StatementBuilder) -> String {
     let words = Vec::from_iter(search::words(query).iter().map(|word| bindings.contains("i.search", word)));
     let named = if words.is_empty() { "TRUE".to_owned() } else { words.join(" AND ") };
@@ -85,7 +86,7 @@ impl ItemFilter {
 }
 
 impl TenantScope {
-    /// By store and ESL, and only in the stores `among` if that is given.
+    /// Lists the item's links, ordered by store and ESL. If `among` is given, only those stores are searched.
     pub async fn links_in_chain(
         &self,
         item: &ItemId,
@@ -106,7 +107,7 @@ impl TenantScope {
 }
 
 impl StoreItems<'_> {
-    /// In the order of their ids.
+    /// Lists the items that match the filter, in the order of their ids.
     pub async fn list(&self, filter: &ItemFilter, after: &str, first: usize) -> Result<Slice<(ItemId, Arc<Item>)>> {
         let mut bindings = StatementBuilder::default();
         let after = bindings.bind(after);
@@ -125,7 +126,7 @@ impl StoreItems<'_> {
         self.storage.database.read().fetch_one(bindings.finish(sql)).await
     }
 
-    /// One page for each item that has any.
+    /// Returns one result page of links for each item that has links.
     pub async fn links(
         &self,
         ids: &[ItemId],

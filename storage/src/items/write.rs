@@ -1,4 +1,4 @@
-//! Sets and deletes items: load, let the domain decide, write, mark due.
+//! Sets and deletes items. Each write loads the items, lets `domain` decide, saves them, and marks their ESLs as due.
 
 use std::collections::VecDeque;
 
@@ -22,7 +22,7 @@ impl StoreItems<'_> {
         self.change(rows, |patch| &patch.item_id, |patch, present, now| self.merge(patch, present, occasion, now)).await
     }
 
-    /// What [`Self::set`] would answer now. It writes nothing, and does not hold the store.
+    /// Returns what [`Self::set`] would answer now. It writes nothing, and does not lock the store.
     pub async fn try_set(&self, rows: Vec<Checked<ItemPatch>>, occasion: Occasion) -> Result<Changes> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
@@ -34,7 +34,7 @@ impl StoreItems<'_> {
         while !rows.is_empty() {
             let load = |count| super::load(&read, self.key, rows.range(..count).map(|(_, row)| &row.item_id).collect());
             let (mut items, count) = as_many_as_fit(CHUNK.min(rows.len()), load).await?;
-            // The rows for one item may go on from the last chunk.
+            // The rows for one item may have begun in the previous chunk.
             items.extend(last_outcome.take());
             for (index, patch) in rows.drain(..count) {
                 let id = patch.item_id.clone();
@@ -63,7 +63,7 @@ impl StoreItems<'_> {
     ) -> Result<Changes> {
         let mut applied = Applied::default();
         let mut rows = applied.admit(rows);
-        // In key order, which keeps the order of the rows for one item.
+        // The rows are sorted into key order. The sort is stable, so the rows for one item keep their order.
         rows.sort_by(|(_, a), (_, b)| id_of(a).cmp(id_of(b)));
         let lane = Lane::for_size(rows.len());
         let mut rows = VecDeque::from(rows);
@@ -89,7 +89,7 @@ impl StoreItems<'_> {
 }
 
 impl Changes {
-    /// Takes note of what became of a row, and returns what there is to write.
+    /// Records the outcome of a row, and returns what must be written.
     fn judge(&mut self, index: usize, id: &ItemId, present: Option<&Item>, outcome: Checked<Merged>) -> Merged {
         match outcome {
             Ok(mut merged) => {

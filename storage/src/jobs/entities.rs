@@ -52,7 +52,7 @@ pub(super) mod job_chunk {
     impl ActiveModelBehavior for ActiveModel {}
 }
 
-/// It has a row for each store of each unfinished job.
+/// This table has a row for each store of each unfinished job.
 pub(super) mod job_line {
     use sea_orm::entity::prelude::*;
 

@@ -49,8 +49,8 @@ fn apply_row(catalogue: &mut Catalogue, row: &ItemRow, as_of: Moment, store: &St
         };
     if let Some(item) = &mut merged.item {
         if !merged.price_changes.is_empty() {
-            // Whoever set figures after the job began did not know of its price, so those figures are dropped.
-            // That differs from a message that merely arrives late.
+            // A unit price or prior price that was set after the job began was set without knowing the job's price, so
+            // it is dropped. A message that only arrives late is treated differently.
             item.drop_figures(|set_at| set_at > Some(as_of));
         }
         if let ItemRow::Restore { set_before, .. } = row {

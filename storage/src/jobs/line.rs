@@ -60,7 +60,7 @@ pub(super) async fn leave(write: &Connection, tenant: TenantKey, job: JobKey, pl
 }
 
 impl Jobs<'_> {
-    /// Whether an earlier job is in one of its stores' lines. A real job does not wait for a dry run.
+    /// Whether an earlier job is in the line of one of this job's stores. A real job does not wait for a dry run.
     pub async fn has_job_ahead(&self, JobRecord { key, plan, .. }: &JobRecord) -> Result<bool> {
         let read = self.storage.database.read();
         for dry_run in [false].into_iter().chain(plan.dry_run.then_some(true)) {
@@ -82,7 +82,7 @@ impl Jobs<'_> {
 }
 
 impl StoreJobs<'_> {
-    /// Dry runs do not count.
+    /// Whether the store has an unfinished job. Dry runs do not count.
     pub(crate) async fn has_unfinished(&self) -> Result<bool> {
         let first = job_line::Entity::find()
             .filter(job_line::Column::Tenant.eq(self.key.tenant().0))

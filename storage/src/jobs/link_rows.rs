@@ -71,7 +71,7 @@ pub(super) async fn apply(
     }
     let known = look_up(&write, &patches, library).await?;
     let cause = Cause::new(&plan.by.name, Reason::Job(key.0));
-    // A job that goes by items has no other rows.
+    // A job that selects ESLs by item has no other kind of row.
     let (mut registry, showing) = if items.is_empty() {
         let named = patches.iter().map(|patch| &patch.barcode).chain(moving.iter().copied()).chain(restored);
         (Registry::open(write, named.collect(), cause).await?, HashMap::new())
@@ -135,8 +135,8 @@ fn restorations(rows: &mut [LinkRow]) -> impl Iterator<Item = &mut Restoration> 
     rows.iter_mut().flat_map(|row| if let LinkRow::Restore(_, esls) = row { &mut esls[..] } else { &mut [] })
 }
 
-/// An ESL may have been replaced since the job, and have handed its link on. Returns each row's ESLs that are
-/// skipped, because the link that they would get back is on another ESL.
+/// An ESL may have been replaced since the job, so its link may now be on the replacement. Returns the skipped ESLs of
+/// each row. An ESL is skipped if the link that it would get back is on another ESL.
 async fn follow_links(write: &StoreWrite, rows: &mut [LinkRow]) -> Result<Vec<Vec<Skip>>> {
     let links = Vec::from_iter(restorations(rows).flat_map(|it| it.links()).flatten());
     if links.is_empty() {

@@ -64,7 +64,7 @@ pub struct JobRecord {
     pub ended_at: Option<Moment>,
     /// How many steps have committed. The next step commits only if this number is still the same.
     steps: i64,
-    /// Where in its source the next step begins.
+    /// The position in the job's source at which the next step begins.
     position: i64,
 }
 

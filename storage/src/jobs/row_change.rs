@@ -1,4 +1,4 @@
-//! Changes the registry for one of a job's rows, and notes how to take each change back.
+//! Changes the registry for one of a job's rows, and records how to undo each change.
 
 use shelfgraph_domain::esls::barcode::Barcode;
 use shelfgraph_domain::id::ItemId;
@@ -71,7 +71,7 @@ impl<'a> RowChange<'a> {
         Ok(has_any)
     }
 
-    /// Returns false if its link is no longer an ECC one.
+    /// Returns false if the ESL's link is no longer an ECC link.
     pub fn move_to_studio(
         &mut self,
         barcode: &Barcode,
@@ -109,7 +109,7 @@ impl<'a> RowChange<'a> {
         Ok(true)
     }
 
-    /// Returns false if all that the job changed of the ESL has been changed since.
+    /// Returns false if nothing can be undone, because the ESL is gone or all the job's changes were changed again.
     pub fn restore(&mut self, restoration: &Restoration, library: &Library) -> bool {
         let Ok(entry) = self.registry.here(&restoration.barcode) else {
             self.skips.push(restoration.skip(SkipReason::EslNotFound));

@@ -101,7 +101,7 @@ impl TenantScope {
         rows: &[JobRow],
         request_id: Option<&str>,
     ) -> Result<Checked<JobRecord>> {
-        // A dry run leaves the id for the real one.
+        // A dry run does not use up the request id, so that the real job can use the same id.
         let request_id = request_id.filter(|_| !plan.dry_run);
         let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         let key = write.fetch_one(take_job_key(self.key)).await?;

@@ -66,10 +66,10 @@ pub struct Backlog {
     pub delivered: bool,
 }
 
-/// Counts over all tenants.
+/// Counts of unfinished work and of problems, over all tenants.
 #[derive(Debug)]
 pub struct Census {
-    /// Due ESLs, and the oldest change that one is due for.
+    /// For each lane, the number of due ESLs and the time of the oldest change that one of them is due for.
     pub due: BTreeMap<Lane, (usize, Moment)>,
     pub fan_outs: usize,
     pub awaiting_hand_out: usize,
@@ -83,7 +83,7 @@ impl TenantScope {
 }
 
 impl StoreLabels<'_> {
-    /// Jobs are asked first, since their work only ever moves on to the marks.
+    /// Jobs are checked first, because work only moves from jobs to due marks, and never back.
     pub async fn backlog(&self) -> Result<Backlog> {
         if self.jobs().has_unfinished().await? {
             return Ok(Backlog { rendered: false, delivered: false });

@@ -80,7 +80,7 @@ pub struct Mark {
     pub lane: Lane,
     /// The time of the oldest change that the ESL is due for.
     pub since: Moment,
-    /// It is empty unless deliveries were asked for.
+    /// The delivery is empty unless the caller asked for deliveries.
     pub delivery: Delivery,
 }
 
@@ -151,12 +151,12 @@ impl LabelWrite {
         library::version(&self.0.sql, self.0.store.tenant()).await
     }
 
-    /// Offers another pass over the ESL's block, once this transaction has committed.
+    /// Offers another pass for the ESL's block, after this transaction has committed.
     pub fn offer_another_pass(&mut self, esl: EslKey, lane: Lane) {
         self.0.then_offer(label_task(self.0.store, lane, esl));
     }
 
-    /// Counts a pass over ESLs whose labels it did not change.
+    /// Counts a pass for ESLs whose labels it did not change.
     pub async fn save_unchanged(&mut self, esls: Vec<EslKey>) -> Result<()> {
         self.0.count_pass(esls).await
     }

@@ -1,4 +1,4 @@
-//! Marks ESLs as due for a pass, in the transaction of the change that makes them so.
+//! Marks ESLs as due, in the same transaction as the change that affects them.
 
 use shelfgraph_domain::labels::pass::Lane;
 use shelfgraph_domain::time::Moment;
@@ -48,7 +48,7 @@ impl StoreWrite {
         self.mark_due(retired, Lane::Bulk, self.now).await
     }
 
-    /// A mark that is already there keeps its age, and its lane if that is the urgent one.
+    /// Marks the ESLs as due. An existing due mark keeps its age, and an urgent mark stays urgent.
     pub async fn mark_due(&mut self, mut esls: Vec<EslKey>, lane: Lane, since: Moment) -> Result<()> {
         if esls.is_empty() {
             return Ok(());

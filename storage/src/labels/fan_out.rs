@@ -19,12 +19,12 @@ pub(crate) const EVERY_TYPE: &str = "";
 const BEFORE_FIRST_ESL: EslKey = EslKey(0);
 
 rows! {
-    /// It covers the ESLs after `at_store` and `at_esl`, up to the end of `last_store`.
+    /// A fan-out covers the ESLs after `at_store` and `at_esl`, up to the end of `last_store`.
     pub(crate) struct FanOutRow {
         at_store: StoreKey, at_esl: EslKey, last_store: StoreKey, esl_type: String, since: Moment,
     }
 
-    /// An ESL among those of all stores.
+    /// Identifies one ESL among the ESLs of all stores.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct StoreEsl { store: StoreKey, esl: EslKey }
 }
@@ -99,7 +99,7 @@ impl FanOut {
         Self(FanOutRow { at_store, at_esl: BEFORE_FIRST_ESL, last_store, esl_type, since })
     }
 
-    /// Stores it. If the same fan-out is already under way, that one starts again from the front.
+    /// Saves the fan-out. If the same fan-out is already running, it starts again from the beginning.
     pub(crate) async fn mark(&self, write: &Connection) -> Result<()> {
         let FanOutRow { at_store, at_esl, last_store, ref esl_type, since } = self.0;
         write.execute(start_fan_out(last_store.tenant(), last_store, esl_type, at_store, at_esl, since)).await.map(drop)
@@ -160,7 +160,7 @@ impl FanOutChunk {
         self.write.mark_due(esls, Lane::Bulk, self.fan_out.0.since).await
     }
 
-    /// The ESL that is now the first in the range that the fan-out had when it was read.
+    /// Returns the ESL that is now first in the fan-out's range, using the range as it was when it was read.
     pub async fn first_esl(&self) -> Result<Option<StoreEsl>> {
         self.fan_out.first_esl(&self.write.sql).await
     }
@@ -170,7 +170,8 @@ impl FanOutChunk {
         self.fan_out.first_esl_after(&self.write.sql, self.last).await
     }
 
-    /// `None` deletes the fan-out. Returns false if it was restarted or advanced since it was read.
+    /// Moves the fan-out's start to `next`, or deletes the fan-out if `next` is `None`. Returns false if it was
+    /// restarted or advanced since it was read.
     pub async fn resume_at(&self, next: Option<StoreEsl>) -> Result<bool> {
         self.fan_out.resume_at(&self.write.sql, next).await
     }

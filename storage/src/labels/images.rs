@@ -1,4 +1,4 @@
-//! Reads stored images, each with the description that belongs to those very pixels.
+//! Reads stored images, each with the description that belongs to exactly those pixels.
 
 use std::sync::Arc;
 

@@ -26,7 +26,7 @@ statements! {
     });
 }
 
-/// Adds their items, assets and submitted images to the snapshots.
+/// Adds the ESLs' items, assets and submitted images to their snapshots.
 pub(crate) async fn complete(
     sql: &Connection,
     key: StoreKey,

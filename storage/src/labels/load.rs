@@ -69,15 +69,15 @@ pub struct Batch {
 pub struct DueEsl {
     pub key: EslKey,
     pub fence: Fence,
-    /// The time of the oldest change that it is due for.
+    /// The time of the oldest change that the ESL is due for.
     pub since: Moment,
-    /// How many passes over it were begun and never ended.
+    /// How many passes for this ESL began and never ended.
     pub attempts: i64,
     pub esl_snapshot: EslSnapshot,
     pub previous: Label,
     /// The timer as it is stored. A timer that has run out is cleared, so it may differ from the one in `previous`.
     pub timer: Option<Moment>,
-    /// Its store is held after a restore, and its prices have not been sent again.
+    /// Whether the ESL's store is held after a restore, and the ESL's prices have not been sent again.
     pub withheld: bool,
 }
 
@@ -112,7 +112,7 @@ impl Storage {
         let Some((StoreRow { record: store, clock, library_version, .. }, due)) = loaded else { return Ok(None) };
         let after_last = due.last().map(|last| EslKey(last.key.0 + 1));
         let next = after_last.filter(|next| due.len() == count && next.0 % BLOCK != 0);
-        // A later library does no harm: if these ESLs' own inputs change meanwhile, the fence notices.
+        // A newer library does no harm. If these ESLs' own inputs change meanwhile, the fence detects that.
         let library = self.library_since(key.tenant(), library_version).await?;
         Ok(Some((Batch { key, lane, store, library, now: self.now(), next, clock }, due)))
     }
@@ -142,7 +142,8 @@ async fn load(
     if store.is_held {
         let held = held_items(snapshot, key, due.iter().flat_map(|esl| esl.esl_snapshot.item_ids()).collect()).await?;
         for DueEsl { esl_snapshot, withheld, .. } in &mut due {
-            // A blank or a sign has no price that could be sent again, so it waits for the whole store.
+            // A blank ESL or a sign has no price that could be sent again, so it waits until the whole store's hold
+            // ends.
             *withheld = esl_snapshot.item_ids().next().is_none() || esl_snapshot.item_ids().any(|id| held.contains(id));
         }
     }

@@ -176,7 +176,7 @@ impl StoreWrite {
         self.sql.insert_rows(showings).await
     }
 
-    /// It is for ESLs whose deliveries were lost. Their next pass draws every image again, and so sends it.
+    /// Discards the labels of ESLs whose deliveries were lost. Their next pass then draws and sends every image again.
     pub async fn forget_labels(&mut self, esls: Vec<EslKey>) -> Result<()> {
         if !esls.is_empty() {
             self.sql.execute(replace_label(self.store, esls.iter().collect(), Packed(Label::unknown()))).await?;

@@ -37,7 +37,8 @@ impl Libraries {
         known.unwrap_or_else(|| self.0.write().entry(tenant).or_default().clone())
     }
 
-    /// This process writes to a library one change at a time. Otherwise, each writer would make the others load it again.
+    /// This process writes to a library one change at a time. Otherwise, each writer would make the others load it
+    /// again.
     pub(crate) async fn lock_for_writing(&self, tenant: TenantKey) -> OwnedMutexGuard<()> {
         self.entry(tenant).writing.clone().lock_owned().await
     }

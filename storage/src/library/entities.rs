@@ -13,7 +13,7 @@ pub(crate) mod library_part {
         #[sea_orm(primary_key, auto_increment = false)]
         pub id: String,
         pub record: String,
-        /// A whole font or picture, so a query selects this column only when it needs the file.
+        /// This column holds a whole font or picture, so a query selects it only when it needs the file.
         pub file: Option<Vec<u8>>,
     }
 

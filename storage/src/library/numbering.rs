@@ -51,7 +51,8 @@ impl LibraryWrite<'_> {
         Ok(last.unwrap_or(0))
     }
 
-    /// Only its record has an ECC model's version. When that is damaged, the numbers go on from one that is surely higher.
+    /// Returns a version that is certainly higher than a lost one. An ECC model's version is stored only in its record,
+    /// so it is lost when that record is damaged.
     fn above_lost_version(&self) -> i64 {
         Floors::at(self.storage.now()).sequence.into()
     }

@@ -36,7 +36,7 @@ pub(super) fn parse_all<T: DeserializeOwned, Id: Ord>(
     Ok((readable, unreadable))
 }
 
-/// The names are stored.
+/// The kind of a library part. The names of the variants are stored in the database, so they must not change.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub(crate) enum Kind {
     Bridge,

@@ -83,7 +83,7 @@ impl StoredLibrary {
         let (withdrawn, unreadable_withdrawn) =
             parse_all::<EslType, _>(parts.of(Kind::WithdrawnType), EslTypeId::known)?;
         let (ecc_models, unreadable_models) = parse_all::<EccModel, _>(parts.of(Kind::EccModel), EccModelId::known)?;
-        // A bridge's record says no more than its id does.
+        // A bridge's record holds nothing that its id does not, so only the id is read.
         let is_on = |bridge: &Bridge| parts.of(Kind::Bridge).iter().any(|part| part.id == bridge.to_string());
         let unreadable = UnreadableRecords {
             designs: unreadable_designs,
@@ -166,7 +166,7 @@ async fn read_uploads(
     Ok(Uploads { tenant: tenant.into(), ..Uploads::new(fonts, pictures) })
 }
 
-/// Gives `file` its bytes. Returns false if they cannot be read.
+/// Loads the bytes into `file`. Returns false if they cannot be read.
 async fn load_file(
     sql: &Connection,
     tenant: TenantKey,

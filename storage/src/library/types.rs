@@ -36,7 +36,7 @@ impl LibraryWrite<'_> {
 }
 
 impl Storage {
-    /// Leaves a type that exists as it is.
+    /// Adds an ESL type. If the type already exists, it is returned unchanged.
     pub(crate) async fn add_esl_type(&self, tenant: TenantKey, patch: EslTypePatch) -> Result<Checked<EslType>> {
         let write = LibraryWrite::begin(self, tenant).await?;
         match write.before.esl_types.get(&patch.id) {

@@ -1,4 +1,5 @@
-//! The one writer of the library. Each change raises its version, and is a fan-out over what it may alter.
+//! The one writer of the library. Each change raises the version, and starts a fan-out over the ESLs that it may
+//! affect.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -73,7 +74,8 @@ impl<'a> LibraryWrite<'a> {
     }
 
     pub async fn commit(self) -> Result<()> {
-        // The version comes from the time, so that a version which processes have cached is not given again after a restore.
+        // The version comes from the time, so that a version which processes have cached is not given again after a
+        // restore.
         let version = self.storage.now().0.max(self.before.version + 1);
         self.update_tenant(tenant::ActiveModel { library_version: Set(version), ..Default::default() }).await?;
         let all = self.touched.contains(&None);

@@ -1,4 +1,4 @@
-//! The history of links, undoing an entry of it, and the unlinking that rules do.
+//! The history of links, the undoing of its entries, and auto-unlink.
 
 use std::collections::HashMap;
 use std::sync::Arc;

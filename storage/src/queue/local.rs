@@ -15,7 +15,7 @@ pub(crate) struct LocalQueue(Mutex<HashMap<Stream, Line>>);
 #[derive(Default)]
 struct Line {
     states: HashMap<Task, State>,
-    /// The tenant in front is next.
+    /// The waiting tasks of each tenant. The tenant at the front is served next.
     rotation: VecDeque<(TenantKey, VecDeque<Task>)>,
     arrival: Arc<Notify>,
 }
@@ -24,7 +24,7 @@ struct Line {
 enum State {
     Waiting,
     Running,
-    /// Offered while it was running.
+    /// The task was offered again while it was running.
     Again,
 }
 

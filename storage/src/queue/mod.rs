@@ -22,10 +22,11 @@ use crate::{JobKey, StoreKey, TenantKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
-    /// Make one pass over the due ESLs in one block of keys.
+    /// Run one pass for the due ESLs in one block of keys.
     Label(StoreKey, Lane, i64),
     Transmit(StoreKey, Lane),
-    /// Mark the next chunk of one of the tenant's fan-outs. Processes of other versions read its name from Redis.
+    /// Mark the next chunk of one of the tenant's fan-outs. Processes of other versions read this task's name from
+    /// Redis.
     #[serde(rename = "Spread")]
     FanOut(TenantKey),
     /// Mark the ESLs whose timers have run out.
@@ -43,7 +44,7 @@ pub enum Task {
 pub enum Progress {
     Done,
     More,
-    /// The tenant's backlog is too large to add to.
+    /// The task must wait, because the tenant's backlog is too large.
     Paused,
 }
 
@@ -123,7 +124,7 @@ impl Queue {
         RedisQueue::connect(url, deployment, signals).await.map(Self::Redis)
     }
 
-    /// This never waits and never fails, because the sweep makes up for what does not arrive.
+    /// Adds tasks to the queue. This never waits and never fails, because the sweep offers any lost task again.
     pub fn offer(&self, tasks: impl IntoIterator<Item = Task>) {
         match self {
             Self::Local(queue) => tasks.into_iter().for_each(|task| queue.offer(task)),
@@ -138,7 +139,7 @@ impl Queue {
         }
     }
 
-    /// Whether it can take work now.
+    /// Checks whether the queue can accept work now.
     pub async fn check(&self) -> ::redis::RedisResult<()> {
         match self {
             Self::Local(_) => Ok(()),
@@ -178,7 +179,7 @@ enum Source {
 
 pub struct Ticket {
     pub task: Task,
-    /// A consumer took it before and fell silent.
+    /// Whether another consumer took this task before and then stopped responding.
     pub reclaimed: bool,
     origin: Origin,
 }

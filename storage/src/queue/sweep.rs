@@ -22,7 +22,7 @@ statements! {
     fn first_urgent_of_each_block(block_size: i64) -> StoreEsl =
         format!("SELECT store, MIN(esl) AS esl FROM due WHERE lane = {URGENT} GROUP BY store, due.esl / {block_size}");
 
-    /// It skips from block to block, so that it costs little however many marks there are.
+    /// This statement skips from block to block, so that it stays cheap however many due marks there are.
     fn first_due_of_each_block(block_size: i64) -> StoreEsl = format!(
         "WITH RECURSIVE block (store, esl) AS (
              SELECT store, (SELECT esl FROM due WHERE due.store = store.store ORDER BY esl LIMIT 1) FROM store

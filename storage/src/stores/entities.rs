@@ -26,7 +26,7 @@ pub(crate) mod store {
     impl ActiveModelBehavior for ActiveModel {}
 }
 
-/// A store that is deleted, while its history is not yet.
+/// The stores that have been deleted, but whose history has not been erased yet.
 pub(crate) mod deleted_store {
     use sea_orm::entity::prelude::*;
 

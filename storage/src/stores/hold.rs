@@ -18,7 +18,7 @@ pub struct Hold {
     pub since: Moment,
     /// How many items still have the backup's price.
     pub items: usize,
-    /// The first of them, in the order of their ids.
+    /// The first of the held items, in the order of their ids.
     pub examples: Vec<ItemId>,
 }
 
@@ -57,7 +57,7 @@ statements! {
         format!("UPDATE store SET held_since = {since}, record = {settings} WHERE store = {store}");
 }
 
-/// Those of `ids` that still have the backup's price.
+/// Returns those of `ids` that still have the backup's price.
 pub(crate) async fn held_items(sql: &Connection, store: StoreKey, ids: List<ItemId>) -> Result<HashSet<ItemId>> {
     sql.fetch_all(held_among(store, ids)).await.map(HashSet::from_iter)
 }
@@ -65,7 +65,7 @@ pub(crate) async fn held_items(sql: &Connection, store: StoreKey, ids: List<Item
 impl StoreWrite {
     pub(crate) async fn begin_hold(&self) -> Result<()> {
         self.sql.execute(hold_priced_items(self.store)).await?;
-        // Otherwise an import would pass over each item whose tag it knows.
+        // The tags are cleared. Otherwise, an import would skip each item whose tag it knows.
         self.sql.execute(clear_tags(self.store)).await?;
         self.set_hold(Some(self.now)).await
     }
@@ -102,7 +102,7 @@ impl StoreScope {
         Ok(Some(Hold { since: held_since, items, examples }))
     }
 
-    /// False if it was not held.
+    /// Ends the store's hold. Returns false if the store was not held.
     pub async fn release(&self) -> Result<bool> {
         let mut write = self.storage.write(self.key, Lane::Urgent).await?;
         if write.held_since.is_none() {

@@ -81,7 +81,8 @@ impl TenantScope {
         StoreScope { storage: self.storage.clone(), key: row.store, clock: row.clock, store: Arc::new(row.record) }
     }
 
-    /// Designs and rules can read any setting, so a change is a fan-out over the whole store.
+    /// Creates or changes a store. Designs and rules can read any setting, so a change starts a fan-out over the whole
+    /// store.
     pub async fn set_store(&self, patch: StorePatch) -> Result<Checked<StoreScope>> {
         let write = self.storage.database.write_tenant(self.key, Lane::Urgent).await?;
         library::lock(&write, self.key).await?;

@@ -1,4 +1,4 @@
-//! A transaction that holds a store: one writer at a time, each with a new tick of the store's clock.
+//! A transaction that locks a store. A store has one writer at a time, and each writer raises the store's clock.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,7 @@ pub(crate) struct StoreWrite {
     /// These tasks are offered after the commit.
     tasks: Vec<Task>,
     wakes_listeners: bool,
-    /// How many link changes it has logged.
+    /// How many link changes this transaction has logged.
     pub logged: usize,
     alarm: Option<Moment>,
 }
@@ -47,7 +47,8 @@ impl Storage {
         self.write_with(store, &[], lane).await
     }
 
-    /// Also holds `others`. All are taken in key order, so that no two writers wait for each other.
+    /// Begins a transaction that also locks `others`. The stores are locked in key order, so that two writers cannot
+    /// deadlock.
     pub(crate) async fn write_with(&self, store: StoreKey, others: &[StoreKey], lane: Lane) -> Result<StoreWrite> {
         self.lock_stores(self.database.write_store(store, lane).await?, store, others).await
     }
@@ -125,7 +126,7 @@ impl StoreWrite {
     }
 }
 
-/// Runs a transaction again when it lost a race that no lock of its own could prevent.
+/// Runs a transaction again after a conflict that its own locks could not prevent.
 pub async fn retrying<T, F: Future<Output = Result<T>>>(mut transaction: impl FnMut() -> F) -> Result<T> {
     let mut transaction = || Box::pin(transaction());
     for _ in 0..RETRIES {

@@ -11,7 +11,7 @@ use shelfgraph_storage::{Batch, EslKey, LabelWrite, Mark, NewImage, NewLabel, Ne
 
 use super::merge::{LabelUpdate, PassOutcome};
 
-/// What the transaction is to save.
+/// The results that the transaction must save.
 #[derive(Default)]
 struct Accepted {
     unchanged: Vec<EslKey>,

@@ -4,7 +4,7 @@ use shelfgraph_domain::labels::pass::Caution;
 use shelfgraph_render::{Attempt, DesignChoice, Evaluated};
 use shelfgraph_storage::DueEsl;
 
-/// The tenant's rules choose the design, unless this ESL keeps killing the process that draws it.
+/// Lets the tenant's rules choose the design, unless processes have repeatedly died while drawing this ESL.
 pub fn design_choice(esl: &DueEsl) -> DesignChoice<'static> {
     match Caution::after(esl.attempts) {
         Caution::BuiltInLayoutOnly => DesignChoice::BuiltInOnly,

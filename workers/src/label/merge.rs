@@ -15,7 +15,7 @@ pub struct PassOutcome {
     pub(super) esl: EslKey,
     pub(super) fence: Fence,
     pub(super) since: Moment,
-    /// `None` if the result is the same as that of the previous pass.
+    /// This is `None` if the result is the same as that of the previous pass.
     pub(super) update: Option<LabelUpdate>,
     /// The automatic unlinks whose grace period has ended.
     pub(super) unlinks: Vec<PendingUnlink>,
@@ -24,7 +24,7 @@ pub struct PassOutcome {
 pub(super) struct LabelUpdate {
     pub label: EncodedLabel,
     pub images: Vec<(usize, Option<Vec<u8>>)>,
-    /// `None` while the merger waits for an outside renderer.
+    /// This is `None` while the merger waits for an outside renderer.
     pub frames: Option<Vec<(Frame, Content)>>,
     /// How many pages the ESL's type has.
     pub pages: usize,
@@ -34,7 +34,7 @@ pub(super) struct LabelUpdate {
     pub notices: Vec<(Subject, Option<String>)>,
 }
 
-/// Takes for each page the Studio drawing, else the ECC one, else the built-in layout.
+/// Chooses the image of each page: the Studio image if there is one, then the ECC image, and then the built-in layout.
 pub fn merge(attempt: &Attempt, evaluated: Evaluated, rendered: Rendered) -> Refreshed {
     attempt.merge(evaluated, rendered)
 }

@@ -1,4 +1,4 @@
-//! Finds the ESL that kills its process: attempts are counted before a pass, and a suspect is run alone.
+//! Finds the ESL that crashes its process. Attempts are counted before a pass, and a suspected ESL is drawn alone.
 
 use std::collections::HashSet;
 
@@ -9,11 +9,12 @@ use tokio::sync::RwLock;
 
 pub struct Quarantine {
     started: Moment,
-    /// Ordinary passes share this lock. A pass over a suspect has it alone, so that a crash blames no other ESL.
+    /// Ordinary passes share this lock. The pass for a suspected ESL holds it exclusively, so that a crash is not
+    /// counted against any other ESL.
     company: RwLock<()>,
 }
 
-/// What is known against one task.
+/// What one task knows about possible crashes: whether it was reclaimed, and which ESLs it has counted.
 pub struct Suspicion {
     reclaimed: bool,
     /// A task counts each ESL once. Otherwise, a database that keeps failing would make every ESL a suspect.
@@ -30,7 +31,7 @@ fn is_suspect(esl: &DueEsl) -> bool {
     Caution::after(esl.attempts) != Caution::None
 }
 
-/// The ordinary ESLs make the first group. Each suspect then makes a group of its own.
+/// Splits the due ESLs into groups. The ordinary ESLs form the first group, and each suspected ESL forms its own group.
 pub fn groups(due: Vec<DueEsl>) -> impl Iterator<Item = Vec<DueEsl>> {
     let (suspects, others): (Vec<_>, Vec<_>) = due.into_iter().partition(is_suspect);
     Some(others).filter(|others| !others.is_empty()).into_iter().chain(suspects.into_iter().map(|esl| vec![esl]))
@@ -41,7 +42,7 @@ impl Quarantine {
         Self { started, company: RwLock::default() }
     }
 
-    /// The group's pass may run while the result is held.
+    /// Waits until the group's pass may run. The caller must hold the result during the pass.
     pub async fn admit(&self, group: &[DueEsl]) -> impl Send + use<'_> {
         match group.iter().any(is_suspect) {
             true => (None, Some(self.company.write().await)),

@@ -1,4 +1,4 @@
-//! The value of a price element: CEL in form, but worked out in exact decimals.
+//! The value of a price element. It is written in CEL syntax, but computed with exact decimals.
 
 use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue, operators};
@@ -34,7 +34,7 @@ impl Amount {
         Term::of(parse(source)?).map(Self)
     }
 
-    /// Whether it stands for what the shopper pays, which may not be left out.
+    /// Whether the amount reads the price that the shopper pays. A label may not leave out such an amount.
     pub fn reads_the_price(&self) -> bool {
         self.0.reads_the_price()
     }
@@ -96,7 +96,7 @@ impl Term {
 
     fn work_out(&self, scope: &Scope) -> Result<Decimal, AmountError> {
         let invalid = |cause: &str| AmountError::Invalid(ExpressionError(cause.to_owned()));
-        // `rust_decimal` rounds what does not fit, and shows it only in the scale of the result.
+        // `rust_decimal` rounds a result that does not fit, and only the scale of the result shows that it did.
         let combine = |terms: &[Self], start, exact: fn(Decimal, Decimal) -> Option<Decimal>| {
             terms.iter().try_fold(start, |total: Decimal, term| {
                 exact(total.normalize(), term.work_out(scope)?.normalize())

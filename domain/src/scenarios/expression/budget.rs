@@ -1,4 +1,4 @@
-//! Bounds an expression's memory: each value that it may copy or grow is paid for first, out of one budget.
+//! Limits an expression's memory. Each value that the expression may copy or grow is first charged to one budget.
 
 use std::cell::Cell;
 
@@ -12,17 +12,18 @@ use cel::{Env, ExecutionError, IdedExpr};
 use super::{ExpressionError, Outcome, call, is_namespaced};
 
 const BUDGET_BYTES: usize = 16 << 20;
-/// What any value takes beside its text.
+/// The bytes that every value takes in addition to its text.
 const VALUE_BYTES: usize = 48;
 
 thread_local! {
-    /// `None` once it is overdrawn.
+    /// The bytes that are left in the budget, or `None` once the budget has been exceeded.
     static LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 pub(super) type Called<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
 
-/// No expression can name these functions itself, since CEL has no `@` in a name.
+/// Declares the functions that charge the budget. No expression can call them directly, because a CEL name cannot
+/// contain `@`.
 pub(super) fn declare(env: &mut Env) -> Result<(), cel::DeclarationError> {
     env.add_overload("@pay", "@pay", vec![DYN_TYPE, INT_TYPE], pay)?;
     env.add_member_overload("@replace", "@replace", STRING_TYPE, Vec::from([STRING_TYPE; 2]), replace)?;
@@ -30,7 +31,7 @@ pub(super) fn declare(env: &mut Env) -> Result<(), cel::DeclarationError> {
     env.add_member_overload("@join", "@join", LIST_TYPE, vec![STRING_TYPE], join)
 }
 
-/// The verdict comes last, because `||` and `exists` swallow errors.
+/// Calls `run` with a full budget. The budget is checked at the end, because `||` and `exists` hide errors.
 pub(super) fn within<T>(run: impl FnOnce() -> T) -> Outcome<T> {
     LEFT.set(Some(BUDGET_BYTES));
     let result = run();
@@ -38,7 +39,7 @@ pub(super) fn within<T>(run: impl FnOnce() -> T) -> Outcome<T> {
     LEFT.get().map(|_| result).ok_or_else(|| ExpressionError(overdrawn()))
 }
 
-/// Rewrites a tree so that it pays as it runs.
+/// Rewrites an expression tree so that it charges the budget while it runs.
 pub(super) fn meter(tree: &mut IdedExpr) {
     match &mut tree.expr {
         Expr::Call(call) => meter_call(call),
@@ -62,7 +63,7 @@ pub(super) fn meter(tree: &mut IdedExpr) {
 }
 
 fn meter_call(call: &mut CallExpr) {
-    // How many times the size of its operands a call may need.
+    // A call may need this many times the size of its operands.
     let factor = match call.func_name.as_str() {
         "split" | "indexOf" | "lastIndexOf" | "matches" => 128,
         "format" => 16,
@@ -72,7 +73,7 @@ fn meter_call(call: &mut CallExpr) {
     let has_operand = !is_namespaced(call);
     let target = call.target.as_deref_mut().filter(|_| has_operand);
     target.into_iter().chain(&mut call.args).for_each(|operand| charge(operand, factor));
-    // These two give the product of their operands' sizes.
+    // The result of `replace` or `join` can be as large as the product of its operands' sizes.
     if matches!((call.func_name.as_str(), call.args.len()), ("replace", 2 | 3) | ("join", 1)) {
         call.func_name.insert(0, '@');
     }
@@ -80,7 +81,8 @@ fn meter_call(call: &mut CallExpr) {
 
 fn charge(tree: &mut IdedExpr, factor: i64) {
     meter(tree);
-    // A macro's `@result + [entry]` keeps its shape, by which the interpreter knows to append in place.
+    // A macro's `@result + [entry]` is not rewritten, because the interpreter appends in place only if it sees that
+    // form.
     let is_free = match &tree.expr {
         Expr::Literal(literal) => !matches!(literal, LiteralValue::String(_) | LiteralValue::Bytes(_)),
         Expr::Ident(name) => name.starts_with('@'),

@@ -61,7 +61,8 @@ impl Condition {
         }
     }
 
-    /// `None` leaves it to the interpreter: something is missing, or of a type that is not plainly comparable.
+    /// Evaluates the condition. Returns `None` if the interpreter must decide, because a value is missing or has a type
+    /// that cannot be compared simply.
     pub fn truth(&self, scope: &Scope) -> Option<bool> {
         match self {
             Self::Value(operand) => operand.value(scope)?.order(&Plain::Truth(true)).map(Ordering::is_eq),
@@ -101,7 +102,8 @@ impl Operand {
                 Fact::Bool(truth) => Plain::Truth(truth),
                 Fact::Int(whole) => Plain::Number(exactly(whole)?),
                 Fact::Number(number) => Plain::Number(number.as_f64()?),
-                // The quotient of two exact doubles is the double that is nearest to the amount, as its literal is.
+                // Dividing two exact doubles gives the double that is nearest to the amount. A literal gives the same
+                // double.
                 Fact::Decimal(amount) => {
                     let unit = exactly(10_i64.checked_pow(amount.scale())?)?;
                     Plain::Number(exactly(amount.mantissa().try_into().ok()?)? / unit)

@@ -7,7 +7,7 @@ use super::path::{Path, Step};
 #[derive(Clone, Debug, Default)]
 pub struct ItemsRead {
     indexes: BTreeSet<usize>,
-    /// Something goes through the whole list.
+    /// Whether an expression reads the whole list of items.
     pub all: bool,
 }
 

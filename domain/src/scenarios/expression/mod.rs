@@ -75,7 +75,7 @@ impl Expression {
         self.survey.reads_a_price
     }
 
-    /// False if it names a missing property.
+    /// Evaluates the expression as a condition. The result is false if the expression names a missing property.
     pub fn holds(&self, scope: &Scope) -> Outcome<bool> {
         if let Some(truth) = self.condition.as_ref().and_then(|condition| condition.truth(scope)) {
             return Ok(truth && !self.survey.names_something_missing(scope));
@@ -89,7 +89,7 @@ impl Expression {
         }
     }
 
-    /// `None` if it names a missing property.
+    /// Evaluates the expression as text. Returns `None` if the expression names a missing property.
     pub fn text<'a>(&self, scope: &Scope<'a>) -> Outcome<Option<Cow<'a, str>>> {
         if let Some(text) = self.shortcut.as_ref().and_then(|shortcut| shortcut.text(scope)) {
             return Ok(text);
@@ -117,7 +117,8 @@ fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
     IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: function.into(), target: None, args }) }
 }
 
-/// As in `strings.quote(…)`, where what looks like an operand is part of the function's name.
+/// Whether the call is like `strings.quote(…)`, where the part before the dot belongs to the function's name and is not
+/// an operand.
 fn is_namespaced(call: &CallExpr) -> bool {
     matches!(call.target.as_deref(), Some(IdedExpr { expr: Expr::Ident(space), .. })
         if ENV.function(&format!("{space}.{}", call.func_name)).is_some())

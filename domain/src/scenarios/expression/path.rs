@@ -15,11 +15,11 @@ pub(super) enum Step {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Path(pub Vec<Step>);
 
-/// Why a path leads nowhere.
+/// Why a path has no value.
 pub(super) enum Dead {
     /// The step at this index is missing.
     Missing(usize),
-    /// It goes on from something that has no parts, which is for the interpreter to report.
+    /// The path continues from a value that has no fields or entries. The interpreter reports this error.
     Mistyped,
 }
 
@@ -36,7 +36,7 @@ impl Path {
         }
     }
 
-    /// The path in `has(item.brand)`.
+    /// Returns the path that a test such as `has(item.brand)` checks.
     pub fn tested_by(tree: &IdedExpr) -> Option<Self> {
         match &tree.expr {
             Expr::Select(select) if select.test => Self::after(&select.operand, Step::Key(select.field.clone())),
@@ -57,7 +57,8 @@ impl Path {
         }
     }
 
-    /// The field that it reads of a linked item, and that item's index unless it is `item`.
+    /// If the path reads a field of a linked item, returns the item's index and the field. The index is `None` for
+    /// `item`.
     pub fn item_field(&self) -> Option<(Option<usize>, &str)> {
         match (self.variable(), self.0.get(1..)?) {
             ("item", [Step::Key(field)]) => Some((None, field)),

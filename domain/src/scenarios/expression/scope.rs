@@ -1,4 +1,4 @@
-//! Hands one ESL's facts to the interpreter, each variable only once it is needed.
+//! Gives one ESL's facts to the interpreter. Each variable is converted only when it is first needed.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
         self.facts
     }
 
-    /// `None` if the expression reaches for something that is missing, or gives null.
+    /// Runs the expression. Returns `None` if it reads something that is missing, or if its result is null.
     pub(super) fn run(&self, tree: &IdedExpr, variables: &[&str]) -> Outcome<Option<Value>> {
         let mut context = self.context.borrow_mut();
         let context = context.get_or_insert_with(|| Context::with_env(ENV.clone()));
@@ -62,7 +62,7 @@ fn value<'a>(fact: Fact<'a>) -> Box<dyn Val + 'a> {
         Fact::Bool(truth) => Box::new(CelBool::from(truth)),
         Fact::Int(whole) => Box::new(CelInt::from(whole)),
         Fact::Number(number) => Box::new(CelDouble::from(number.as_f64().unwrap_or(f64::NAN))),
-        // Through its text, so that 2.49 is the same double as the literal in a rule.
+        // The amount is converted through its text, so that 2.49 becomes the same double as the literal 2.49 in a rule.
         Fact::Decimal(amount) => Box::new(CelDouble::from(amount.array_string().as_ref().parse().unwrap_or(f64::NAN))),
         Fact::Text(text) => Box::new(CelString::from(text)),
         Fact::List(list) => {

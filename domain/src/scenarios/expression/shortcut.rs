@@ -31,7 +31,7 @@ impl Shortcut {
         }
     }
 
-    /// The outer `None` leaves it to the interpreter, and the inner one is a missing value.
+    /// Returns `None` if the interpreter must evaluate the expression, and `Some(None)` if the value is missing.
     pub fn text<'a>(&self, scope: &Scope<'a>) -> Option<Option<Cow<'a, str>>> {
         if let Self::Read(path) = self {
             return match path.find(scope) {

@@ -24,7 +24,8 @@ impl Survey {
         Ok(survey)
     }
 
-    /// Asked before the interpreter runs, whose `||` would hide a missing property.
+    /// Whether the expression reads a missing value that it does not test with `has`. This is checked before the
+    /// interpreter runs, because the interpreter's `||` would hide a missing property.
     pub fn names_something_missing(&self, scope: &Scope) -> bool {
         self.read.iter().any(|path| match path.find(scope) {
             Err(Dead::Missing(at)) => !self.tested.iter().any(|tested| tested.0.starts_with(&path.0[..=at])),
@@ -103,7 +104,8 @@ impl Survey {
     }
 }
 
-/// Of whatever it is read from, since that may be a macro's variable.
+/// Returns the last key that `tree` reads. The value that the key is read from is ignored, because it may be a macro's
+/// variable.
 fn last_key(tree: &IdedExpr) -> Option<&str> {
     match &tree.expr {
         Expr::Select(select) if !select.test => Some(&select.field),

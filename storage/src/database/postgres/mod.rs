@@ -24,12 +24,13 @@ use super::{allowance, share};
 use crate::{Error, OpenError, Result};
 
 pub(super) const WRITERS: usize = 12;
-/// With its own two places, one tenant's reads can then hold half of the connections.
+/// The number of spare places for readers. With these and its own two places, one tenant's reads can hold half of the
+/// connections.
 pub(super) const SPARE_READERS: usize = 6;
 
-/// A database that is cut off gives no error, only silence.
+/// How long to wait for an answer. A limit is needed because an unreachable database gives no error.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Stopping a statement costs its connection, so one whose client has gone may first end by itself for this long.
+/// A statement whose client has gone gets this long to end by itself, because stopping it closes its connection.
 const GRACE: Duration = Duration::from_millis(100);
 
 const IS_READ_ONLY: &str = "SELECT current_setting('transaction_read_only') = 'on'";
@@ -44,7 +45,7 @@ pub(super) struct Postgres {
 
 pub(crate) struct Session {
     postgres: Postgres,
-    /// Without one, each statement takes a connection from the pool.
+    /// If there is no transaction, each statement takes a connection from the pool.
     transaction: Option<Mutex<Transaction<'static, sqlx::Postgres>>>,
     _permits: Permits,
 }
@@ -207,7 +208,7 @@ impl Session {
     }
 }
 
-/// Its text is put together from our own words alone. What a caller has sent is always a parameter.
+/// Marks the SQL as safe. It is built only from our own text, and a caller's input is always sent as a parameter.
 fn statement(sql: String) -> Statement {
     sqlx::query(AssertSqlSafe(sql))
 }

@@ -14,10 +14,10 @@ const CONNECTIONS: u32 = 16;
 const CACHED_STATEMENTS: usize = 256;
 const ACQUIRE_TIME: Duration = Duration::from_secs(3);
 const PING_TIME: Duration = Duration::from_secs(1);
-/// How long a connection that may be read-only is used, so that reads need not open one each.
+/// How long a connection that may be read-only stays in use, so that each read does not have to open a new connection.
 const READ_ONLY_LIFE: Duration = Duration::from_secs(1);
 
-/// They are set by statements, because PgBouncer refuses them as options at the start of a connection.
+/// These settings are made with statements, because PgBouncer refuses them as options at the start of a connection.
 const SETTINGS: &str = "
     -- A stalled process must not keep its store's lock.
     SET idle_in_transaction_session_timeout = '5s';
@@ -33,7 +33,8 @@ const SETTINGS: &str = "
     SET jit = off;
     SET client_min_messages = warning";
 
-/// With this, closing a connection stops its statement. PostgreSQL 13, and any on Windows, refuses it.
+/// With this setting, closing a connection stops its statement. PostgreSQL 13 refuses the setting, and so does every
+/// version on Windows.
 const NOTICE_CLOSING: &str = "SET client_connection_check_interval = '100ms'";
 
 /// When the database last refused to write.
@@ -48,7 +49,8 @@ impl LastReadOnly {
         *self.0.lock() = Some(Instant::now());
     }
 
-    /// The pool counts a connection's age from just after its check, hence the margin.
+    /// Whether the connection must be replaced. `PING_TIME` is added as a margin, because the pool counts a
+    /// connection's age from just after its check.
     fn rules_out(&self, connection: &PoolConnectionMetadata) -> bool {
         connection.age > READ_ONLY_LIFE && self.0.lock().is_some_and(|at| at.elapsed() < connection.age + PING_TIME)
     }
@@ -83,10 +85,9 @@ pub(super) async fn open(url: &str, last_read_only: &LastReadOnly) -> Result<PgP
         .connect_lazy_with(options))
 }
 
-/// Whether each connection has a server process to itself, or `None` if there is no server. A pooler of transactions
-/// gives two connections the same process if it reuses the latest, and one connection several if it takes them in turn.
-///
-/// Nothing is set or prepared here, since that would stay behind for the pooler's other clients.
+/// Returns whether each connection has its own server process, or `None` if there is no server. A transaction pooler
+/// that reuses the latest process gives two connections the same process. One that rotates its processes gives one
+/// connection several. Nothing is set or prepared here, because it would remain for the pooler's other clients.
 async fn keeps_sessions(pool: PgPool) -> sqlx::Result<Option<bool>> {
     let mut connections = match tokio::try_join!(pool.acquire(), pool.acquire()) {
         Err(sqlx::Error::PoolTimedOut) => return Ok(None),
@@ -114,7 +115,8 @@ async fn set_up(connection: &mut PgConnection, last_read_only: LastReadOnly) -> 
     Ok(())
 }
 
-/// The pool itself would wait for ever on a connection that has been cut off. After an error it closes it.
+/// Pings the connection with a time limit, because the pool itself would wait for ever on a connection that has been
+/// cut off. After an error, the pool closes the connection.
 async fn answers(connection: &mut PgConnection) -> sqlx::Result<bool> {
     let silence = |_| std::io::Error::from(std::io::ErrorKind::TimedOut);
     tokio::time::timeout(PING_TIME, sqlx::Connection::ping(connection)).await.map_err(silence)?.map(|()| true)

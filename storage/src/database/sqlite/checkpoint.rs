@@ -1,4 +1,4 @@
-//! Copies most of SQLite's log into the database beside the writer, which is then held up only for the rest.
+//! Copies most of SQLite's log into the database while the writer continues. The writer then waits only for the rest.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 /// At this many pages the writer finishes the copying itself, so that the log can start over.
 pub(super) const FULL_LOG: i64 = 4096;
-/// More than one transaction usually writes.
+/// The background copy starts this many pages before the log is full. That is more than one transaction usually writes.
 const HEAD_START: i64 = 768;
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ impl Checkpointer {
         Self(Arc::new(Mutex::new(Some(connection))))
     }
 
-    /// Nothing depends on it, so it reports no error.
+    /// Starts a background copy if the log is nearly full. Errors are ignored, because nothing depends on this copy.
     pub fn after_commit(&self, writer: &Connection) {
         let uncopied = |row: &rusqlite::Row| Ok(row.get::<_, i64>(1)? - row.get::<_, i64>(2)?);
         let pages = writer.query_row("PRAGMA wal_checkpoint(NOOP)", [], uncopied).unwrap_or(0);

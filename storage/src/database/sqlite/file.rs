@@ -1,4 +1,4 @@
-//! The database's file: one process uses it, and it is whole from the moment that it has its name.
+//! The database file. Only one process uses it, and a new file gets its final name only when it is complete.
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
@@ -12,10 +12,11 @@ use crate::database::migrate::migrate;
 use crate::{Error, OpenError, Result};
 
 const PAGE_BYTES: u32 = 8192;
-/// No SQLite database is shorter.
+/// The size of the smallest SQLite page. A valid database file is never shorter than this.
 const SMALLEST_PAGE_BYTES: u64 = 512;
 
-/// A second process would not hear of the first one's work. SQLite's own locks are on the database file.
+/// Keeps a second process out, because it would not be told of the first one's work. The lock is on a separate file,
+/// because SQLite's own locks are on the database file.
 pub(super) fn lock(path: &str) -> Result<File, OpenError> {
     let file = private().open(format!("{path}.lock")).map_err(cannot_open(path))?;
     match file.try_lock() {
@@ -25,13 +26,14 @@ pub(super) fn lock(path: &str) -> Result<File, OpenError> {
     }
 }
 
-/// It is made under another name, so that a crash cannot leave an empty file. The next start takes that draft up.
+/// Creates the database under a temporary name, so that a crash cannot leave an empty file. After a crash, the next
+/// start reuses the temporary file.
 pub(super) async fn create_if_absent(path: &str) -> Result<(), OpenError> {
     if std::fs::exists(path).map_err(cannot_open(path))? {
         return Ok(());
     }
     let folder = Path::new(path).parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // A symbolic link says where the file is to be.
+    // If the path is a symbolic link, the file is created at the link's target.
     let target = std::fs::read_link(path).map_or_else(|_| PathBuf::from(path), |target| folder.join(target));
     let beside = |suffix: &str| format!("{}-{suffix}", target.display());
     if std::fs::metadata(beside("wal")).is_ok_and(|log| log.len() > 0) {
@@ -46,7 +48,8 @@ pub(super) async fn create_if_absent(path: &str) -> Result<(), OpenError> {
     Ok(())
 }
 
-/// It comes before anything is written: SQLite takes an empty file for a new database, and deletes its log.
+/// Checks the file. This must happen before anything is written, because SQLite treats an empty file as a new database
+/// and deletes its log.
 pub(super) fn check(path: &str) -> Result<(), OpenError> {
     if std::fs::metadata(path).map_err(cannot_open(path))?.len() < SMALLEST_PAGE_BYTES {
         return Err(damaged(path, "it is empty, or has been cut short"));
@@ -71,7 +74,7 @@ pub(super) async fn bring_up_to_date(path: &str) -> Result<(), OpenError> {
     migrate(Connection::Sqlite(Session::alone(connection).await?)).await
 }
 
-/// SQLite's other files take their permissions from the database.
+/// Returns options for a file that only its owner can access. SQLite's other files get the database file's permissions.
 fn private() -> OpenOptions {
     let mut options = File::options();
     options.append(true).create(true);

@@ -24,10 +24,11 @@ use super::{allowance, row, share};
 use crate::{Error, OpenError, Result};
 
 const READERS: usize = 6;
-/// With its own two places, one tenant can then hold all readers but one.
+/// The number of spare places for readers. With these and its own two places, one tenant can hold all readers but one.
 pub(super) const SPARE_READERS: usize = READERS - 3;
 const CACHED_STATEMENTS: usize = 256;
-/// After this many steps of a statement, a reader looks whether its client is still there. No `ROLLBACK` has as many.
+/// After this many steps of a statement, a reader checks whether its client is still there. A `ROLLBACK` has fewer
+/// steps, so it is never stopped.
 const STEPS_BETWEEN_LOOKS: i32 = 4000;
 
 pub(super) struct Sqlite {
@@ -38,15 +39,15 @@ pub(super) struct Sqlite {
 }
 
 struct Pool {
-    /// The one that was used last is taken first, since its cache is warm.
+    /// The idle connections. The most recently used one is taken first, because its cache is most likely to be useful.
     idle: Mutex<Vec<rusqlite::Connection>>,
     places: Arc<Semaphore>,
     size: usize,
-    /// The first damage that a statement has met. The file does not mend while it is open.
+    /// The first damage that a statement has found. It is kept, because the file is not repaired while it is open.
     damage: OnceLock<String>,
 }
 
-/// One of a pool's connections. It goes back when this is dropped.
+/// A connection that is borrowed from a pool. It returns to the pool when this value is dropped.
 struct Loan {
     connection: Mutex<Option<rusqlite::Connection>>,
     pool: Arc<Pool>,
@@ -72,7 +73,7 @@ impl Sqlite {
         let connect = |pragmas: &str| {
             let connection = file::connect(path)?;
             connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-            // Or a statement would be planned again whenever it gets other values.
+            // Without this setting, SQLite would plan a statement again whenever it gets other values.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             connection.execute_batch(&format!("{pragmas}; PRAGMA temp_store = MEMORY"))?;
             Ok::<_, Error>(connection)
@@ -86,7 +87,7 @@ impl Sqlite {
         }
         let readers = (0..READERS).map(|_| {
             let mut reader = connect("PRAGMA query_only = ON; PRAGMA cache_size = -2048")?;
-            // It is called on the thread of the task that asks, and so sees that task's share.
+            // SQLite calls the handler on the thread of the task that reads, so the handler sees that task's share.
             reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(share::is_abandoned))?;
             Ok(reader)
         });
@@ -98,7 +99,8 @@ impl Sqlite {
         })
     }
 
-    /// It empties a reader's cache first, or it would not see what has become of the file.
+    /// Checks that the file can still be read. The reader's cache is emptied first, because it would hide changes to
+    /// the file.
     pub async fn check(&self) -> Result<()> {
         if let Some(damage) = self.readers.damage.get().or(self.writer.damage.get()) {
             return Err(Error::Damaged(damage.as_str().into()));
@@ -131,7 +133,7 @@ impl Sqlite {
             .map(|()| Session(Source::Write(loan, self.checkpointer.clone())))
     }
 
-    /// The writer goes last, so that SQLite folds its log into the database file.
+    /// Closes all connections. The writer is closed last, so that SQLite copies its log into the database file.
     pub async fn close(&self) -> Result<()> {
         block_in_place(|| self.checkpointer.close());
         for pool in [&self.readers, &self.writer] {
@@ -227,7 +229,7 @@ impl Session {
         .await
     }
 
-    /// Once for each row of parameters.
+    /// Runs the statement once for each row of parameters.
     pub async fn run(&self, sql: &str, rows: Vec<Vec<Param>>) -> Result<u64> {
         self.prepared(sql, |statement| {
             let places = places(statement, rows.first().map_or(0, Vec::len));
@@ -250,7 +252,8 @@ impl Session {
     }
 }
 
-/// Where each of `count` parameters goes, if the statement uses it. SQLite numbers `$2` by where it first appears.
+/// Returns SQLite's index for each of `count` parameters, if the statement uses it. SQLite numbers a parameter such as
+/// `$2` by where it first appears, and not by its name.
 fn places(statement: &CachedStatement, count: usize) -> Vec<Option<usize>> {
     let mut places = vec![None; count];
     for place in 1..=statement.parameter_count() {
@@ -262,7 +265,7 @@ fn places(statement: &CachedStatement, count: usize) -> Vec<Option<usize>> {
     places
 }
 
-/// A list goes as JSON.
+/// Binds the parameters. A list is bound as JSON.
 fn bind(statement: &mut CachedStatement, places: &[Option<usize>], params: Vec<Param>) -> Result<()> {
     for (place, param) in places.iter().zip(params) {
         let Some(number) = *place else { continue };

@@ -28,7 +28,7 @@ struct Change {
 }
 
 impl Registry {
-    /// The transaction is left open.
+    /// Saves the changes, and returns the transaction without committing it.
     pub async fn save(self, lane: Lane) -> Result<StoreWrite> {
         let Self { mut write, mut found, changed, mut due, cause, .. } = self;
         let change = |(barcode, (after, cause))| Change { before: found.remove(&barcode), after, cause };
@@ -169,7 +169,7 @@ async fn save_gateways(write: &StoreWrite, changes: &[Change]) -> Result<()> {
 
 async fn save_links(write: &mut StoreWrite, changes: &[Change]) -> Result<()> {
     let Some(store) = changes.first().map(|change| change.after.store) else { return Ok(()) };
-    // There is one row for each key, so that a link which has passed to another ESL is not also saved as deleted.
+    // There is one row for each key, so that a link which has moved to another ESL is not also saved as deleted.
     let mut links = BTreeMap::new();
     let mut shown = Vec::new();
     let mut past = Vec::new();
@@ -224,7 +224,7 @@ async fn save_link_history(write: &mut StoreWrite, store: StoreKey, changes: &[C
         let before = before.as_ref().map_or_else(|| setting.unplaced(), Entry::setting);
         entries.extend(LinkChange::between(before, setting, cause, write.now).into_iter().map(|it| (after.key, it)));
     }
-    // A link leaves one ESL before it comes to the next.
+    // The entries are sorted so that a link is removed from one ESL before it is added to the next.
     entries.sort_by_key(|(_, change)| change.after.link.is_some());
     let stamp = write.clock_of(store)?;
     let rows = (write.logged + 1..).zip(&entries).map(|(place, (esl, change))| NewLinkChange {

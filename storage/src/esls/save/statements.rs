@@ -48,7 +48,7 @@ statements! {
         db.where_each("esl_status", &esls, |each| format!("store = {store} AND esl {each}"))
     );
 
-    /// It searches the whole store, so it is only for a damaged link, whose items are not known.
+    /// This statement searches the whole store, so use it only for a damaged link, whose items are not known.
     pub fn delete_all_link_items(store: StoreKey, esl: EslKey) =
         format!("DELETE FROM link_item WHERE store = {store} AND esl = {esl}");
 

@@ -1,7 +1,7 @@
 //! The connection for all commands that do not block. It follows a failover.
 //!
-//! The client's own manager connects again only when a connection is closed. After a failover the old server may keep it
-//! open, and refuse to write or say nothing. Only a new connection reaches the new server.
+//! The client's own manager connects again only when a connection is closed. After a failover the old server may keep
+//! it open, and refuse to write or say nothing. Only a new connection reaches the new server.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::PATIENCE;
 
-/// What a healthy server answers when it is new, or has been wiped.
+/// The errors that a healthy server returns when it is new, or when its data has been erased.
 const ORDINARY_ERRORS: [&str; 3] = ["NOGROUP", "BUSYGROUP", "NOSCRIPT"];
 
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub(super) struct SharedConnection {
     present: watch::Sender<Arc<ConnectionManager>>,
 }
 
-/// It connects when it is first used.
+/// Returns a connection that connects when it is first used.
 pub(super) fn connection(client: &Client) -> RedisResult<ConnectionManager> {
     let config = ConnectionManagerConfig::new()
         .set_number_of_retries(0)
@@ -34,7 +34,7 @@ impl SharedConnection {
         Ok(Self { client: client.clone().into(), present: watch::Sender::new(connection(client)?.into()) })
     }
 
-    /// Ready when the connection is next replaced.
+    /// Waits until the connection is next replaced.
     pub async fn replaced(&self) {
         _ = self.present.subscribe().changed().await;
     }

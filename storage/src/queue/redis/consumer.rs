@@ -1,4 +1,4 @@
-//! Takes entries from one stream, as one of its consumer group, and takes over those of the dead.
+//! Takes entries from one stream as a member of its consumer group, and reclaims the entries of dead consumers.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +13,8 @@ use super::connection::connection;
 use crate::queue::{Stream, Task};
 
 const GROUP: &str = "workers";
-/// Entries are reclaimed by their silence, not by their holder's name, so one name serves all and none is left behind.
+/// All consumers use this one name, so no unused names collect in Redis. That works because an entry is reclaimed by
+/// its idle time, and not by the name of its holder.
 const CONSUMER: &str = "worker";
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = Duration::from_secs(4);
@@ -37,7 +38,7 @@ impl RedisConsumer {
         Self { queue, stream, own: None, next_reclaim: Instant::now() }
     }
 
-    /// Also says whether the entry was reclaimed.
+    /// Waits for the next entry, and returns it with whether it was reclaimed.
     pub async fn take(&mut self) -> (RedisEntry, bool) {
         let key = self.queue.key(self.stream, "stream");
         loop {

@@ -30,7 +30,7 @@ pub(crate) struct RedisQueue {
 }
 
 impl RedisQueue {
-    /// A Redis that is down is waited for. One that turns this process away is an error.
+    /// Connects to Redis. If Redis is down, the queue waits for it. If Redis refuses this process, that is an error.
     pub async fn connect(url: &str, deployment: &str, signals: Arc<Signals>) -> RedisResult<Arc<Self>> {
         let client = Client::open(url)?;
         match probe(&client, deployment).await {
@@ -62,7 +62,7 @@ impl RedisQueue {
         _ = self.outbox.try_send(Outgoing::Signal(signal));
     }
 
-    /// It writes, because a server that has become a replica still answers `PING`.
+    /// Checks Redis with a write, because a server that has become a replica still answers `PING`.
     pub async fn check(&self) -> RedisResult<()> {
         let mut write = redis::cmd("SET");
         write.arg(format!("{}:ready", self.prefix)).arg(1).arg("EX").arg(1);
@@ -97,7 +97,8 @@ impl RedisQueue {
     }
 }
 
-/// Tries the newest command that is needed, which came with Redis 6.2, on a stream that is not there.
+/// Checks the Redis version by running the newest command that we need, from Redis 6.2, on a stream that does not
+/// exist.
 async fn probe(client: &Client, key: &str) -> RedisResult<()> {
     let config =
         AsyncConnectionConfig::new().set_connection_timeout(Some(PATIENCE)).set_response_timeout(Some(PATIENCE));
@@ -105,7 +106,8 @@ async fn probe(client: &Client, key: &str) -> RedisResult<()> {
     redis::cmd("XAUTOCLAIM").arg(key).arg(&["group", "consumer", "0", "0"]).exec_async(&mut connection).await
 }
 
-/// Waiting mends a start or a failover, but not a certificate or a password.
+/// Whether waiting may end this error. It helps during a start or a failover, but not with a wrong certificate or
+/// password.
 fn is_away(error: &redis::RedisError) -> bool {
     (error.is_io_error() && !error.to_string().contains("certificate"))
         || matches!(error.code(), Some("LOADING" | "READONLY" | "MASTERDOWN"))

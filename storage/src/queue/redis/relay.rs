@@ -58,7 +58,8 @@ async fn send_batch(queue: &RedisQueue, batch: Vec<Outgoing>) -> RedisResult<()>
     redis::cmd("PUBLISH").arg(&queue.prefix).arg(message).exec_async(&mut queue.shared.clone()).await
 }
 
-/// A process can die between its commit and its signal, so everyone is also woken now and then.
+/// Receives the signals of other processes. A process can die between its commit and its signal, so all listeners are
+/// also woken at intervals.
 pub(super) async fn listen(queue: Arc<RedisQueue>, signals: Arc<Signals>) {
     let hear = async {
         loop {
