@@ -1,4 +1,4 @@
-//! Why a field has no answer, as a stable code and a message that shows nothing internal.
+//! A fault says why a field has no answer. It has a stable code, and a message that shows nothing internal.
 
 use async_graphql::{ErrorExtensionValues, Response, ServerError};
 use shelfgraph_domain::refusal::{At, Code, Refusal};
@@ -8,7 +8,7 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug)]
 pub enum Fault {
-    /// A mutation gives this as a `UserError`.
+    /// A mutation returns this fault as a `UserError`.
     Refused(Refusal),
     InvalidRequest(String),
     Unauthenticated,

@@ -1,4 +1,5 @@
-//! What requests share and can run out of. Each pool has a total, of which one tenant can take only a part.
+//! Pools of the resources that requests share and can run out of. Each pool has a total, of which one tenant can take
+//! only a part.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,18 +11,18 @@ use tokio::sync::Notify;
 
 use crate::fault::{Fault, Result};
 
-/// A request needs no pool for this many bytes. The limit on connections bounds their sum.
+/// A request may use this many bytes without taking them from a pool. The limit on connections limits their sum.
 pub const FREE_BYTES: usize = 32 << 10;
 const SMALL_BYTES: usize = 1 << 20;
 
-/// The bodies and messages that clients are sending. They are apart from [`MEMORY`], so that the requests which wait
-/// for that hold none of it.
+/// The pool for the bodies and messages that clients are sending. It is separate from [`MEMORY`], so that a request
+/// which waits for that pool holds no part of it.
 pub static ARRIVING: Pool = Pool::new("bytes of requests that are arriving", Duration::from_secs(2), || {
     let share = limits::UPLOAD_BYTES.get().saturating_add(limits::REQUEST_BYTES.get());
     Size { share, total: share.saturating_mul(2), reserve: share / 8 }
 });
 
-/// What requests build, and the answers that clients have not yet taken.
+/// The pool for the data that requests build, and for the answers that clients have not yet read.
 pub static MEMORY: Pool = Pool::new("bytes of memory", Duration::from_secs(10), || {
     let total = limits::TOTAL_MEMORY_BYTES.get();
     let share = limits::TENANT_MEMORY_BYTES.get().min(total);
@@ -31,7 +32,8 @@ pub static MEMORY: Pool = Pool::new("bytes of memory", Duration::from_secs(10), 
 pub struct Size {
     pub share: usize,
     pub total: usize,
-    /// Small requests may go this far past both, so that large ones cannot stall a scan or a gateway.
+    /// Small requests may exceed both `share` and `total` by this amount, so that large requests cannot stall a scan or
+    /// a gateway.
     pub reserve: usize,
 }
 
@@ -48,7 +50,7 @@ struct Taken {
     by_tenant: BTreeMap<TenantKey, usize>,
 }
 
-/// A part of a pool, which goes back when this is dropped.
+/// A part of a pool, which returns to the pool when the hold is dropped.
 pub struct Hold {
     pool: &'static Pool,
     tenant: TenantKey,
@@ -70,7 +72,7 @@ impl Pool {
         Hold { pool: self, tenant, amount: 0 }
     }
 
-    /// Repeats `attempt` whenever something is returned, for a short time.
+    /// Repeats `attempt` whenever a hold returns something to the pool, until it succeeds or `longest_wait` is over.
     pub async fn wait_for(&self, mut attempt: impl FnMut() -> Result<()>) -> Result<()> {
         if attempt().is_ok() {
             return Ok(());
@@ -99,7 +101,8 @@ impl Hold {
         self.take(amount, false)
     }
 
-    /// For a request that is starting. Beside many others, it leaves a quarter of the share for them to grow into.
+    /// Takes the first amount for a request that is starting. If the tenant already uses over a quarter of its share, a
+    /// large request must leave a quarter free, so that the running requests can grow.
     pub fn start_with(&mut self, amount: usize) -> Result<()> {
         self.take(amount, self.amount == 0 && amount > SMALL_BYTES)
     }
@@ -127,7 +130,7 @@ impl Hold {
         Ok(())
     }
 
-    /// Moves at most `amount` to a hold of its own.
+    /// Moves at most `amount` from this hold to a new hold.
     pub fn split_off(&mut self, amount: usize) -> Self {
         let amount = amount.min(self.amount);
         self.amount -= amount;

@@ -1,4 +1,4 @@
-//! What every request shares.
+//! The state that all requests share.
 
 use std::sync::Arc;
 
@@ -14,10 +14,10 @@ use crate::request::MeterFields;
 use crate::schema;
 use crate::schema::Schema;
 
-/// Who may call, besides programs with keys.
+/// Says who may call the API, in addition to programs with keys.
 #[derive(Default)]
 pub struct Access {
-    /// The origins of the pages that browsers may let call it.
+    /// The origins of the web pages that browsers may allow to call the API.
     pub origins: Vec<HeaderValue>,
     pub issuer: Option<Issuer>,
 }
@@ -28,7 +28,7 @@ pub struct Server {
     pub(crate) metrics: PrometheusHandle,
     pub(crate) stop: CancellationToken,
     pub(crate) schema: Schema,
-    /// It is the same schema, and also counts the memory of each field.
+    /// This is the same schema as `schema`, but it also counts the memory of each field.
     pub(crate) metered_schema: Schema,
     pub(crate) image_key: [u8; 32],
     pub(crate) requests: TaskTracker,

@@ -1,4 +1,4 @@
-//! Who is asking, what they may do, and the loader of their request.
+//! The session of a request: who the caller is, what the caller may do, and the request's loader.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub struct Session {
     pub server: Arc<Server>,
     pub caller: Caller,
     pub edges: Edges,
-    /// The client has gone, or the server is stopping.
+    /// This token is cancelled when the client has gone, or when the server is stopping.
     pub abandoned: CancellationToken,
 }
 
@@ -33,7 +33,7 @@ impl Session {
         self.server.storage.now()
     }
 
-    /// Every root field starts here or at [`Self::store`].
+    /// Returns the caller's tenant if the key allows `action`. Every root field starts here or at [`Self::store`].
     pub fn tenant(&self, action: Action) -> Result<&TenantScope> {
         if !self.caller.grant.allows(action) {
             return Err(Fault::Forbidden(format!("this key may not {action}")));
@@ -46,8 +46,8 @@ impl Session {
         self.edges.library().await
     }
 
-    /// Runs work that keeps a core busy, within the tenant's share of the threads. For a query whose client has gone,
-    /// it does not begin.
+    /// Runs work that keeps a core busy, within the tenant's share of the threads. The work does not begin if it is for
+    /// a query whose client has gone.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         tokio::select! {
             biased;
@@ -90,7 +90,7 @@ impl Session {
         format!("t/{}/jobs/{number}", self.caller.tenant.id).into()
     }
 
-    /// `t/{tenant}/s/{store}/{kind}/{name}`
+    /// Returns an id of the form `t/{tenant}/s/{store}/{kind}/{name}`.
     pub fn id(&self, store: &StoreScope, kind: &str, name: impl std::fmt::Display) -> ID {
         format!("t/{}/s/{}/{kind}/{name}", self.caller.tenant.id, store.store.settings.id).into()
     }

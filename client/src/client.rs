@@ -32,17 +32,18 @@ impl Client {
         Ok(Self { http: reqwest::Client::builder().build()?, url, key })
     }
 
-    /// For a server on this machine, which no proxy should stand before.
+    /// Creates a client for a server on this machine. It ignores proxy settings, because no proxy should be in between.
     pub fn local(url: String, key: String) -> Result<Self> {
         Ok(Self { http: reqwest::Client::builder().no_proxy().build()?, url, key })
     }
 
-    /// The value of the operation's one root field.
+    /// Runs an operation, and returns the value of its only root field.
     pub async fn ask(&self, query: &str, variables: Value) -> Result<Value> {
         self.ask_for(query, variables).await
     }
 
-    /// [`Self::ask`], for lists that are too long to go through `Value`.
+    /// Works like [`Self::ask`], but parses the answer directly into `T`. Use it for lists that are too long for
+    /// `Value`.
     pub async fn ask_for<T: DeserializeOwned>(&self, query: &str, variables: impl Serialize) -> Result<T> {
         let request = self.http.post(format!("{}/graphql", self.url)).bearer_auth(&self.key);
         let response = request.json(&Request { query, variables }).send().await;
@@ -59,7 +60,7 @@ impl Client {
         answer.data.and_then(|fields| fields.into_values().next()).context("the server's answer is empty")
     }
 
-    /// A mutation of which nothing may be refused.
+    /// Runs a mutation, and fails if the server refuses any part of it.
     pub async fn change(&self, mutation: &str, variables: Value) -> Result<()> {
         match self.ask(mutation, variables).await?["userErrors"][0]["message"].as_str() {
             Some(message) => bail!("{message}"),

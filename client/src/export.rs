@@ -1,4 +1,4 @@
-//! Writes a store's items or links as a file that imports back.
+//! Writes a store's items or links as a file that can be imported again.
 
 use std::io::Write;
 
@@ -42,7 +42,7 @@ pub async fn items(client: &Client, store: &str, out: impl Write) -> Result<()> 
     Ok(export.finish()?)
 }
 
-/// An ESL that has neither a link nor a place is left out.
+/// Exports a store's links. An ESL that has no link and is not placed on an asset is left out.
 pub async fn links(client: &Client, store: &str, out: impl Write) -> Result<()> {
     let query = "query($store: ID!, $first: Int, $after: String) { store(id: $store) {
         esls(first: $first, after: $after) { pageInfo { endCursor hasNextPage } nodes {

@@ -1,4 +1,4 @@
-//! What talks to a Shelfgraph server. It speaks GraphQL, and cannot see the database.
+//! The commands that talk to a Shelfgraph server. They use GraphQL, and cannot see the database.
 
 mod client;
 pub mod demo;

@@ -1,4 +1,4 @@
-//! Says how a server's stores are doing.
+//! Prints the status of a server's stores.
 
 use std::io::Write;
 
@@ -69,7 +69,7 @@ fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-/// With nothing that a terminal would obey.
+/// Returns the value as text. Control characters become spaces, so that a terminal does not run them as commands.
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.replace(char::is_control, " "))
 }

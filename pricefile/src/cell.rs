@@ -4,16 +4,17 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-/// Starts a cell that a workbook holds as a number, so that its point is never taken for a thousands mark.
+/// This character starts a cell that a workbook holds as a number, so that its point is never mistaken for a thousands
+/// separator.
 pub const NUMBER: char = '\u{1}';
-/// Ends such a cell if its format hides some of its decimals.
+/// This character ends a number cell whose format hides some of its decimals.
 pub const ROUNDED: char = '\u{2}';
 
 pub fn trimmed(cell: &str) -> &str {
     cell.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
 }
 
-/// On one line, with plain spaces and composed accents.
+/// Returns the cell's text on one line, with plain spaces and composed accents (NFC).
 pub fn text(cell: &str) -> Cow<'_, str> {
     let cell = trimmed(cell);
     let is_odd_space = |c: char| c.is_control() || c == '\u{a0}';
@@ -23,12 +24,12 @@ pub fn text(cell: &str) -> Cow<'_, str> {
     cell.replace("\r\n", " ").replace(is_odd_space, " ").nfc().collect()
 }
 
-/// In ASCII, if it has characters that were typed in full width.
+/// Converts full-width characters to ASCII. Returns `None` if the cell has none.
 pub fn narrowed(cell: &str) -> Option<String> {
     (!cell.is_ascii() && cell.contains(|c| ('！'..='～').contains(&c))).then(|| cell.nfkc().collect())
 }
 
-/// What a spreadsheet or a script writes where it has failed to find a value.
+/// Returns whether the text is what a spreadsheet or a script writes when it has failed to find a value.
 pub fn is_failure(text: &str) -> bool {
     let is_error = text.starts_with('#') && text.ends_with(['!', '?']) && !text.contains(' ');
     is_error || ["#N/A", "#NV", "n/a", "NaN", "null"].iter().any(|word| word.eq_ignore_ascii_case(text))
@@ -38,7 +39,7 @@ pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// An id or a barcode, without the `="007"` or `'007` that keeps its zeros in a spreadsheet.
+/// Returns an id or a barcode, without the `="007"` or `'007` notation that keeps its zeros in a spreadsheet.
 pub fn code(cell: &str) -> Cow<'_, str> {
     let cell = trimmed(cell);
     if let Some(digits) = narrowed(cell).filter(|narrow| is_digits(narrow)) {
@@ -48,18 +49,18 @@ pub fn code(cell: &str) -> Cow<'_, str> {
     text(in_formula.or(cell.strip_prefix('\'').filter(|rest| is_digits(rest))).unwrap_or(cell))
 }
 
-/// 1001 of 1001.0 or 1001,00.
+/// Returns 1001 for 1001.0 or 1001,00. Returns `None` if the code has no such fraction.
 pub fn without_zero_fraction(code: &str) -> Option<&str> {
     let (whole, fraction) = code.rsplit_once(['.', ','])?;
     (matches!(fraction, "0" | "00") && !whole.is_empty()).then_some(whole)
 }
 
-/// Whether it is an id such as 10.5.
+/// Returns whether the id has a real fraction, as 10.5 does.
 pub fn has_fraction(id: &str) -> bool {
     id.contains('.') && without_zero_fraction(id).is_none() && !is_exponential(id)
 }
 
-/// The digits of a whole number that one of `marks` groups in threes.
+/// Returns the digits of a whole number that is written in groups of three, separated by one of `marks`.
 pub fn ungrouped(code: &str, marks: &[char]) -> Option<String> {
     let (first, rest) = code.split_once(marks)?;
     let is_grouped = is_digits(first)
@@ -69,14 +70,15 @@ pub fn ungrouped(code: &str, marks: &[char]) -> Option<String> {
     is_grouped.then(|| code.replace(marks, ""))
 }
 
-/// Such as 7.31007E+12.
+/// Returns whether the code is in exponential notation, such as 7.31007E+12.
 pub fn is_exponential(code: &str) -> bool {
     code.contains('+')
         && code.split_once(['E', 'e']).is_some_and(|(_, power)| power.starts_with('+'))
         && code.replace(',', ".").parse::<f64>().is_ok()
 }
 
-/// With an apostrophe before it, if a spreadsheet would run it, or take it for a number or a date and rewrite it.
+/// Puts an apostrophe before the text if a spreadsheet would run it as a formula, or would rewrite it as a number or a
+/// date.
 pub fn guarded(text: &str) -> Cow<'_, str> {
     let is_short_number = is_digits(text) && text.len() <= 11 && !text.starts_with('0');
     let looks_numeric = text.chars().all(|c| c.is_ascii_digit() || "+-./:,%Ee ".contains(c));

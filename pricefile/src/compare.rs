@@ -1,4 +1,5 @@
-//! Walks a file beside a store, both in the order of their ids, to find what has to be sent and what to be removed.
+//! Compares a file with a store, reading both in the order of their ids, to find which items to send and which to
+//! remove.
 
 use std::collections::HashSet;
 use std::io;
@@ -10,7 +11,7 @@ use crate::table::report;
 use crate::{Destination, PriceFile, Progress, Remark, Rules, Spool, Summary, cell};
 
 impl PriceFile {
-    /// An item whose tag is that of its rows is unchanged, and is not even parsed.
+    /// If a stored item's tag equals the tag of its rows, the item is unchanged and its rows need not be parsed.
     pub(crate) async fn compare<D: Destination>(
         &mut self,
         store: &D,
@@ -60,21 +61,23 @@ impl PriceFile {
 #[derive(Default)]
 pub(crate) struct Comparison {
     pub differing: Spool,
-    /// Unchanged entries that are sent only for their date, and so need no check.
+    /// These entries are unchanged. They are sent only for their date, and so need no check.
     pub confirmed: Spool,
     /// The ids that are to be removed.
     pub lacking: Spool,
     /// How many items the store has.
     pub held: usize,
-    /// The numbers of the ids with leading zeros that the file lacks. Those sort before all without.
+    /// The numeric values of the store's ids that have leading zeros and that the file lacks. Such ids sort before all
+    /// numeric ids without leading zeros, so the set is complete when it is needed.
     lacking_with_zeros: HashSet<u64>,
-    /// A refused row of which it is not known which item it is for.
+    /// The first refused row for which it is not known which item it was meant for.
     pub unidentified: Option<u64>,
-    /// The numbers of the new ids such as 1.101, each of which sorts before the same id without points.
+    /// The numeric values of the new ids that have thousands points, such as 1.101. Each of these ids sorts before the
+    /// same id without points.
     new_with_points: HashSet<u64>,
-    /// An id that the file lacks, but for one of those.
+    /// An id of the store that the file has only with thousands points, as recorded in `new_with_points`.
     pub held_without_points: Option<u64>,
-    /// An id such as 10.0 that the file lacks.
+    /// An id of the store, such as 10.0, that the file lacks.
     pub held_with_fraction: Option<String>,
 }
 
@@ -90,7 +93,8 @@ impl Comparison {
         if rules.full { self.lacking.push(&id) } else { Ok(()) }
     }
 
-    /// An id is doubted if the store lacks it, unless the import is forced.
+    /// Records the outcome for one id. `check_for_mangled_id` is true if the store lacks the id and the import is not
+    /// forced. The id is then checked for changes that a spreadsheet makes.
     fn take(
         &mut self,
         outcome: Outcome,

@@ -25,7 +25,7 @@ impl<W: Write> Export<W> {
     }
 
     fn with_header(mut out: W, header: &[&str]) -> io::Result<Self> {
-        // Without the byte order mark, Excel reads a code page.
+        // Without the byte order mark, Excel reads the file in a legacy code page instead of UTF-8.
         out.write_all("\u{feff}".as_bytes())?;
         // Where a spreadsheet splits at semicolons, an unquoted `a;=1+1` would become a formula.
         let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(out);
@@ -56,7 +56,7 @@ impl<W: Write> Export<W> {
         ])?)
     }
 
-    /// `cells` are under the headers of a file of links.
+    /// Writes one row of a file of links. `cells` are in the order of that file's headers.
     pub fn link(&mut self, cells: [&Value; links::EXPORTED.len()]) -> io::Result<()> {
         Ok(self.0.write_record(cells.map(|cell| match cell {
             Value::Null => String::new(),
@@ -70,7 +70,8 @@ impl<W: Write> Export<W> {
     }
 }
 
-/// The offer that a price file made, if the promotion column can say all of it. It is read back as the last.
+/// Removes the offer that a price file created and returns its price, if the promotion column can express the whole
+/// offer. An import reads that offer back as the last one.
 fn take_plain_offer(offers: &mut Vec<Offer>) -> Option<Decimal> {
     let at = offers.iter().rposition(|offer| offer.period.from.is_none())?;
     let Offer { id, price, properties, period } = &offers[at];

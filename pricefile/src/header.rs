@@ -9,7 +9,7 @@ use crate::{Options, cell, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
-    /// What rows are grouped by: an item's id, or in a file of links the ESL's.
+    /// The column by which rows are grouped. It has the item's id or, in a file of links, the ESL's id.
     Id,
     Name,
     Price,
@@ -17,17 +17,18 @@ pub enum Role {
     PriorPrice,
     UnitPrice,
     Gtin,
-    /// Any other, by the name of its field in the API.
+    /// Any other column, identified by the name of its field in the API.
     Field(&'static str),
 }
 
 /// A column that a kind of file may have.
 pub struct Wanted {
     pub role: Role,
-    /// The option that names it. One with none is taken under the first of its usual names that the file has.
+    /// The option that names the column. If there is no such option, the column is the one with the first of its usual
+    /// names that the file has.
     pub flag: &'static str,
     pub is_needed: bool,
-    /// As [`folded`] gives them.
+    /// The usual names of the column, in the form that [`folded`] returns.
     pub usual: &'static str,
 }
 
@@ -37,10 +38,10 @@ impl Wanted {
     }
 }
 
-/// What the user has to say before the file can be read.
+/// A question that the user must answer before the file can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Doubt {
-    /// `None` if it is about a column to ignore.
+    /// The role is `None` if the question is about a column to ignore.
     pub role: Option<Role>,
     pub message: String,
 }
@@ -55,11 +56,11 @@ impl Doubt {
     }
 }
 
-/// The top of a table, and what was made of it.
+/// The first rows of a table, and the roles that were found for its columns.
 #[derive(Clone, Debug, Default)]
 pub struct Heading {
     pub headers: Vec<String>,
-    /// The first few rows.
+    /// The first few rows below the header.
     pub sample: Vec<Vec<String>>,
     pub(crate) roles: BTreeMap<Role, usize>,
     pub(crate) ignored: Vec<usize>,
@@ -108,7 +109,8 @@ impl Heading {
         }
     }
 
-    /// Those spelled just so, or else those that differ only in case, accents or punctuation.
+    /// Returns the columns whose header is exactly `name`. If there are none, it returns those that differ only in
+    /// case, accents or punctuation.
     fn called(&self, name: &str) -> Vec<usize> {
         let those = |is_it: &dyn Fn(&str) -> bool| {
             Vec::from_iter((0..self.headers.len()).filter(|&at| is_it(&self.headers[at])))
@@ -143,12 +145,12 @@ impl Heading {
     }
 }
 
-/// Without case, accents, spaces or punctuation.
+/// Returns the header in lower case, without accents, spaces or punctuation.
 pub fn folded(header: &str) -> String {
     search::folded(header).replace(|c: char| !c.is_alphanumeric() && c != '%', "")
 }
 
-/// `Price` and `EUR` of `Price (EUR)` or `Price in EUR`.
+/// Splits a header such as `Price (EUR)` or `Price in EUR` into `Price` and `EUR`.
 pub fn without_currency(header: &str) -> (&str, &str) {
     let parts = header.trim_end_matches([')', ']', '）']).rsplit_once([' ', '(', '[', '（', '_']);
     match parts.filter(|(_, last)| number::is_currency(last)) {

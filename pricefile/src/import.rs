@@ -8,7 +8,7 @@ use shelfgraph_domain::items::ItemPatch;
 use crate::spool::{Spool, parsed};
 use crate::{Entry, PriceFile, Progress, Remark, Summary};
 
-/// One batch is made ready while the store is busy with another.
+/// Two batches are in progress at once, so that one is prepared while the store is busy with the other.
 const IN_FLIGHT: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ pub struct Rules {
     pub full: bool,
     /// The percentage of the rows that may be refused, and of the store's items that may be removed.
     pub tolerance: u8,
-    /// The rows are sent with an `asOf`, which the store has to hear of also where nothing changes.
+    /// The rows are sent with an `asOf`. The store must receive that date even for the items that do not change.
     pub is_dated: bool,
     pub force: bool,
     /// Compares the file with the store, and writes nothing.
@@ -28,18 +28,18 @@ pub struct Rules {
 pub trait Destination: Sync {
     type Error: From<io::Error> + Send;
 
-    /// A page of ids with their tags, in the order of the ids. The one after the last is empty.
+    /// Returns a page of ids with their tags, in the order of the ids. The page after the last one is empty.
     fn tags(&self, after: &str) -> impl Future<Output = Result<Vec<(String, String)>, Self::Error>> + Send;
     fn set(&self, items: Vec<ItemPatch>, dry_run: bool) -> impl Future<Output = Result<Verdict, Self::Error>> + Send;
-    /// Returns how many were removed.
+    /// Deletes items, and returns how many were removed.
     fn delete(&self, ids: Vec<String>) -> impl Future<Output = Result<usize, Self::Error>> + Send;
 }
 
-/// What a store said to a batch.
+/// A store's answer to one batch.
 #[derive(Debug, Default)]
 pub struct Verdict {
     pub created: usize,
-    /// With those that were created.
+    /// This count includes the items that were created.
     pub changed: usize,
     pub objections: Vec<Objection>,
 }
@@ -47,7 +47,7 @@ pub struct Verdict {
 #[derive(Debug)]
 pub struct Objection {
     pub index: usize,
-    /// The store has something newer. That is no fault of the file's.
+    /// The store has newer data for the item. That is not a mistake in the file.
     pub is_stale: bool,
     pub message: String,
 }
@@ -102,7 +102,8 @@ pub(crate) fn fraction_doubt(held: &str) -> String {
     format!("the store has the id {held}, so the file's .0 may be part of its ids; {cure}")
 }
 
-/// With `accepted`, it is a dry run that keeps there the entries to which the store has no objection.
+/// Sends the entries to the store. If `accepted` is given, this is a dry run, and the entries that the store does not
+/// refuse are added to `accepted`.
 async fn send<D: Destination>(
     store: &D,
     entries: Spool,

@@ -1,7 +1,8 @@
 //! Reads the files that retailers already have, in bounded memory, and holds the rules of importing one.
 //!
 //! A file is read twice: once to learn how each column is written, and once to sort its rows by id on disk. From then
-//! on it is a stream of items in the order of their ids, which an import walks beside the store's own.
+//! on it is a stream of items in the order of their ids. An import compares that stream with the store's items, which
+//! it reads in the same order.
 
 mod cell;
 mod compare;
@@ -35,18 +36,19 @@ pub use self::summary::{Remark, Remarks, Summary};
 /// What the user has said about a file.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Headers. The other roles are looked for under their usual names.
+    /// The headers that the user has named for some roles. The other roles are looked for under their usual names.
     pub named: Vec<(Role, String)>,
-    /// The headers of columns to pass over.
+    /// The headers of the columns to skip.
     pub ignored: Vec<String>,
     pub sheet: Option<String>,
-    /// Settles a number such as 1.299 where the rest of its column does not.
+    /// The locale decides how to read a number such as 1.299, if the rest of its column does not show that.
     pub locale: Option<String>,
-    /// The store's. A price in another is refused.
+    /// The store's currency. A price in another currency is refused.
     pub currency: Option<String>,
 }
 
-/// Is told what is being done, how many rows of it are done, and how many there are if that is known.
+/// A callback that receives the name of the current step, the number of rows that are done, and the total if it is
+/// known.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, Option<usize>) + Sync);
 
 #[derive(Debug, thiserror::Error)]

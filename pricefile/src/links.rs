@@ -55,15 +55,15 @@ pub struct LinkFile {
 /// One ESL of a file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LinkEntry {
-    /// The first of its rows.
+    /// The number of the ESL's first row.
     pub row: u64,
     pub rows: usize,
-    /// A `LinkInput`.
+    /// The link, as the JSON of a `LinkInput`.
     pub link: Value,
 }
 
 impl LinkFile {
-    /// Its role of naming the item's id.
+    /// The role of the column that has the item's id.
     pub const ITEM: Role = ITEM;
 
     pub fn read(source: impl Source, options: &Options, progress: Progress) -> Result<Self, Unreadable> {
@@ -85,7 +85,8 @@ impl LinkFile {
         self.shape.rows
     }
 
-    /// Why the file's item ids may mean other items of this store than they are read as.
+    /// Returns a message if the file's item ids may be misread for this store. That is so if ids such as 10.0 are read
+    /// as 10, and the store has an id with such a fraction.
     pub async fn doubt<D: Destination>(&self, store: &D) -> Result<Option<String>, D::Error> {
         let mut after = self.item_fractions.are_dropped(&self.shape).then(String::new);
         while let Some(last) = after {
@@ -98,7 +99,7 @@ impl LinkFile {
         Ok(None)
     }
 
-    /// Those that are refused on the way go to `summary`.
+    /// Returns the next ESL's link. Refused rows are skipped and added to `summary`.
     pub fn next_entry(&mut self, summary: &mut Summary) -> io::Result<Option<LinkEntry>> {
         while let Some(group) = self.sorted.next_group()? {
             match self.link(&group) {
@@ -109,7 +110,7 @@ impl LinkFile {
         Ok(None)
     }
 
-    /// The ESL's own fields are those of its first row.
+    /// Makes one link from the rows of one ESL. The fields that are not about an item come from the first row.
     fn link(&self, group: &Group) -> Result<Value, Remark> {
         let mut link = Map::new();
         let mut items = Vec::new();
@@ -134,7 +135,7 @@ impl LinkFile {
             if !has("assetId") {
                 return Err(Remark { row: group.rows[0].number, message: "it names no item".into() });
             }
-            // It only places the ESL.
+            // The row only places the ESL on an asset, so the fields of a link are removed.
             link.retain(|field, _| !["location", "forcedDesignId", "active", "system"].contains(&field.as_str()));
         } else {
             link.insert("items".into(), items.into());

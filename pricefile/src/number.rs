@@ -1,4 +1,4 @@
-//! Numbers as people write them. One that reads two ways is never guessed.
+//! Reads numbers as people write them. If a number can be read in two ways, its value is never guessed.
 
 use shelfgraph_domain::money::{Decimal, MoneyFormat, Spelling, is_currency_code, parse_decimal};
 use shelfgraph_domain::refusal::Checked;
@@ -6,7 +6,7 @@ use shelfgraph_domain::refusal::Checked;
 use crate::cell;
 use crate::cell::{NUMBER, ROUNDED, is_digits};
 
-/// Each sign, and the currencies that it may stand for.
+/// Each entry has a currency sign, and the currencies that it may stand for.
 const SIGNS: [(&str, &str); 14] = [
     ("€", "EUR"),
     ("$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"),
@@ -49,7 +49,7 @@ impl Mark {
             }
             _ => true,
         };
-        // `12.` is what is left of a line that was cut off.
+        // A number such as `12.` is refused, because it is the remainder of a line that was cut off.
         decimal(&groups.concat(), fraction).filter(|_| is_grouped_well && !text.ends_with(mark))
     }
 }
@@ -62,7 +62,8 @@ fn decimal(whole: &str, fraction: &str) -> Option<Decimal> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Reading {
-    /// With the decimal mark that it shows its column to have, if it shows one.
+    /// The number has only one reading. The mark is the decimal mark that it proves its column to use, if it proves
+    /// one.
     OneWay(Decimal, Option<Mark>),
     TwoWays {
         point: Decimal,
@@ -71,7 +72,7 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// `text` is trimmed, but for the sign of a workbook's number.
+    /// `text` must be trimmed, except that a workbook's number keeps its leading `NUMBER` character.
     fn of(text: &str) -> Option<Self> {
         if let Some(number) = text.strip_prefix(NUMBER) {
             return Some(Self::OneWay(parse_decimal(number).ok()?, None));
@@ -100,14 +101,14 @@ impl Reading {
     }
 }
 
-/// With a larger exponent, a spreadsheet has cut its digits off.
+/// Reads a number with an exponent from -5 to 5. A larger exponent means that a spreadsheet has cut off digits.
 fn with_small_exponent(text: &str) -> Option<Decimal> {
     let (_, power) = text.split_once(['E', 'e']).filter(|(_, power)| power.starts_with(['+', '-']))?;
     power.parse::<i8>().ok().filter(|power| (-5..=5).contains(power))?;
     Some(Decimal::from_scientific(&text.replace(',', ".")).ok()?.normalize())
 }
 
-/// A cell's number, and the currency before or after it.
+/// Returns a cell's number, and the currency that stands before or after it.
 pub fn amount(cell: &str) -> Option<(Reading, &str)> {
     let cell = if cell.starts_with(NUMBER) { cell.trim_end_matches(ROUNDED) } else { cell::trimmed(cell) };
     if let Some(reading) = Reading::of(cell).or_else(|| Reading::of(&cell::narrowed(cell)?)) {
@@ -120,7 +121,7 @@ pub fn amount(cell: &str) -> Option<(Reading, &str)> {
     let after = [",-", ".-", ":-", ",–", ".–"].iter().find_map(|dash| cell[end..].strip_prefix(dash));
     match (cell[..start].trim(), after.unwrap_or(&cell[end..]).trim()) {
         (sign, "") | ("", sign) if sign.is_empty() || is_currency(sign) => {
-            // A number before a dash is whole, so its marks are for thousands.
+            // A number before a dash is a whole number, so any marks in it are thousands separators.
             let reading = match Reading::of(&cell[start..end])? {
                 Reading::TwoWays { point, comma } if after.is_some() => Reading::OneWay(point.max(comma), None),
                 reading => reading,
@@ -140,7 +141,7 @@ pub fn may_be_one_currency(a: &str, b: &str) -> bool {
     a.is_empty() || b.is_empty() || a == b || stands_for(a, b) || stands_for(b, a)
 }
 
-/// Which decimal marks a column has shown.
+/// Records which decimal marks the cells of a column have used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
     point: bool,
@@ -153,7 +154,8 @@ impl Marks {
         self.comma |= mark == Some(Mark::Comma);
     }
 
-    /// The cells that read only one way settle the others, if they agree with each other and with `expected`.
+    /// Returns the column's decimal mark. The cells that have only one reading decide it for the others, if they agree
+    /// with each other and with `expected`.
     pub fn settled(mut self, expected: Option<Mark>) -> Option<Mark> {
         self.add(expected);
         (self.point != self.comma).then_some(if self.point { Mark::Point } else { Mark::Comma })
@@ -164,12 +166,12 @@ impl Marks {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Numbers {
     pub mark: Option<Mark>,
-    /// The store's, or else the first that the column has.
+    /// The store's currency or, if that is not known, the first currency in the column.
     pub currency: String,
 }
 
 impl Numbers {
-    /// `None` for an empty cell. The cause of a failure reads on from the cell's name.
+    /// Returns `None` for an empty cell. An error is the end of a sentence that the caller starts with the cell's name.
     pub fn read(&self, cell: &str) -> Result<Option<Decimal>, String> {
         if cell::trimmed(cell).is_empty() {
             return Ok(None);

@@ -10,17 +10,18 @@ use csv::StringRecord;
 use tempfile::SpooledTempFile;
 
 const RUN_BYTES: usize = if cfg!(test) { 1 << 10 } else { 16 << 20 };
-/// A run that is smaller stays in memory.
+/// A run that is smaller than this stays in memory.
 pub const UNSPILLED_BYTES: usize = 1 << 20;
-/// No byte of UTF-8 is either of these.
+/// These two bytes never occur in UTF-8, so they can be used as separators.
 const CELL_END: u8 = 0xfe;
 const ROW_END: u8 = 0xff;
-/// The rows of one id are held together, so those after this many are cut off, which the reader is told.
+/// The rows of one id are held in memory together, so any rows after this many are dropped. `Group::count` still
+/// includes them, so the reader can notice that.
 const ROWS_OF_AN_ID: usize = 2_000;
 
 #[derive(Default)]
 pub struct Sorter {
-    /// Each row as its id, its number and its cells.
+    /// Each row is stored here as its id, its number and its cells.
     bytes: Vec<u8>,
     /// Where each row is in `bytes`, and where its id ends.
     rows: Vec<(Range<usize>, usize)>,
@@ -69,7 +70,7 @@ impl Sorter {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Row {
     pub number: u64,
-    /// Its cells, as they are in a run.
+    /// The row's cells, encoded as they are in a run.
     pub bytes: Vec<u8>,
 }
 
@@ -78,7 +79,7 @@ impl Row {
         let cells = self.bytes.split(|&byte| byte == CELL_END);
         let mut row = StringRecord::with_capacity(self.bytes.len(), 16);
         row.extend(cells.map(String::from_utf8_lossy));
-        // What follows the last cell is the end of the row.
+        // The last piece is the `ROW_END` byte and not a cell, so it is removed.
         row.truncate(row.len() - 1);
         row
     }
@@ -88,7 +89,7 @@ impl Row {
 pub struct Group {
     pub id: String,
     pub rows: Vec<Row>,
-    /// With those that were cut off.
+    /// The number of rows, including those that were dropped because there were too many.
     pub count: usize,
 }
 

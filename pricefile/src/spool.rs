@@ -9,7 +9,7 @@ use tempfile::SpooledTempFile;
 
 use crate::sorted::UNSPILLED_BYTES;
 
-/// Well within what the server takes in one request.
+/// The limits of a batch are well below what the server accepts in one request.
 const BATCH_ROWS: usize = 1_000;
 const BATCH_BYTES: usize = 2 << 20;
 

@@ -1,4 +1,4 @@
-//! What an import did, and the cap past which it does nothing.
+//! The summary of an import, and the limit on refusals and removals above which an import writes nothing.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -19,7 +19,7 @@ impl fmt::Display for Remark {
 
 #[derive(Debug, Default)]
 pub struct Remarks {
-    /// Those of the earliest rows.
+    /// Only the remarks about the earliest rows are kept.
     pub first: BTreeSet<Remark>,
     pub count: usize,
 }
@@ -33,7 +33,7 @@ impl Remarks {
     }
 }
 
-/// `rows` and `refused` count rows, and the others count items or ESLs, each of which may have several.
+/// `rows` and `refused` count rows. The other numbers count items or ESLs, each of which may have several rows.
 #[derive(Debug, Default)]
 pub struct Summary {
     pub applied: bool,
@@ -44,14 +44,14 @@ pub struct Summary {
     pub removed: usize,
     pub refused: usize,
     pub refusals: Remarks,
-    /// Of rows that apply with something left out.
+    /// The remarks about rows that are applied with something left out.
     pub warnings: Remarks,
-    /// Why nothing may be written.
+    /// If nothing may be written, this is the reason.
     pub stopped: Option<String>,
 }
 
 impl Summary {
-    /// `rows` is how many go with the one that the remark names.
+    /// Records a refusal. `rows` is the number of rows that are refused, including the one that the remark names.
     pub fn refuse(&mut self, rows: usize, remark: Remark) {
         self.refused += rows;
         self.refusals.add(remark);

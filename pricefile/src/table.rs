@@ -1,4 +1,4 @@
-//! The table in a file: where its header is, and which of its rows can be trusted to lie under it.
+//! Finds the table in a file: where its header is, and which rows have their cells in the right columns.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -13,7 +13,7 @@ use crate::{Options, Progress, Unreadable, cell};
 
 const ROWS_ABOVE_A_HEADER: usize = 50;
 const SAMPLE_ROWS: usize = 5;
-/// What no id has between its digits, but a spreadsheet puts there.
+/// No id has these characters between its digits, but a spreadsheet puts them there as thousands separators.
 const THOUSANDS_MARKS: [char; 5] = [',', '\u{a0}', '\u{202f}', '\'', '’'];
 
 pub struct Table<S> {
@@ -26,25 +26,25 @@ pub struct Table<S> {
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     pub heading: Heading,
-    /// `None` in a workbook.
+    /// The separator is `None` for a workbook.
     pub separator: Option<u8>,
-    /// We wrote it, so its cells are taken as they are.
+    /// The file is an export from Shelfgraph, so its cells are taken exactly as they are.
     pub is_export: bool,
     pub rows: usize,
     pub last_row: u64,
     /// Some row has another number of cells than the header.
     pub is_ragged: bool,
-    /// Up to the last header that is not empty.
+    /// The number of columns up to the last header that is not empty.
     named_width: usize,
-    /// What the header has or most rows have, with the empty cells at their end.
+    /// The number of cells in the header or in most rows, whichever is larger. It includes empty cells at the end.
     full_width: usize,
     pub id_fractions: Fractions,
 }
 
-/// What the ids in one column have after a point.
+/// Records what the ids in one column have after a decimal point.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fractions {
-    /// Some id is like 10.5. Beside it, 10.0 is an id too, and not a spreadsheet's way to write 10.
+    /// Some id is like 10.5. In that case 10.0 is also a real id, and not a spreadsheet's way to write 10.
     pub are_meant: bool,
     some_are_zero: bool,
 }
@@ -62,7 +62,8 @@ impl Fractions {
 }
 
 impl<S: Source> Table<S> {
-    /// The header is the early row that leaves the least in doubt, with any separator or on any sheet.
+    /// Finds the header. It tries the first rows with every separator or on every sheet, and chooses the row that
+    /// leaves the fewest open questions.
     pub fn find(source: S, wanted: &[Wanted], exported: &[&str], options: &Options) -> Result<Self, Unreadable> {
         let mut grid = Grid::open(source, options)?;
         let mut candidates = Vec::new();
@@ -119,7 +120,7 @@ impl<S: Source> Table<S> {
         })
     }
 
-    /// The first reading. `inspect` sees the rows that lie under the header and have an id.
+    /// Reads the file for the first time. `inspect` receives the rows that match the header's columns and have an id.
     pub fn survey(&mut self, progress: Progress, mut inspect: impl FnMut(&StringRecord)) -> Result<(), Unreadable> {
         let mut widths = BTreeMap::<_, usize>::new();
         let mut rows = 0;
@@ -149,7 +150,7 @@ impl<S: Source> Table<S> {
         Ok(())
     }
 
-    /// The second reading.
+    /// Reads the file for the second time, and sorts its rows by id.
     pub fn sort(mut self, progress: Progress) -> Result<(Shape, Sorted), Unreadable> {
         let mut sorter = Sorter::default();
         let mut done = 0;
@@ -174,12 +175,12 @@ pub fn report(progress: Progress, what: &'static str, done: usize, total: Option
 }
 
 impl Shape {
-    /// Empty if the file has no such column.
+    /// Returns the row's cell for `role`. The result is empty if the file has no such column.
     pub fn cell<'a>(&self, row: &'a StringRecord, role: Role) -> &'a str {
         self.heading.at(role).and_then(|at| row.get(at)).unwrap_or_default()
     }
 
-    /// `None` if it is empty.
+    /// Returns the text of the row's cell for `role`, or `None` if the cell is empty.
     pub fn text<'a>(&self, row: &'a StringRecord, role: Role) -> Option<Cow<'a, str>> {
         match self.cell(row, role) {
             exact if self.is_export => cell::unguarded(exact).map(Into::into),
@@ -191,7 +192,7 @@ impl Shape {
         self.identifier(row, Role::Id, self.id_fractions.are_meant)
     }
 
-    /// As it was before a spreadsheet took it for a number.
+    /// Returns an id as it was before a spreadsheet formatted it as a number.
     pub fn identifier<'a>(&self, row: &'a StringRecord, role: Role, may_have_fraction: bool) -> Cow<'a, str> {
         let written = self.cell(row, role);
         if self.is_export || cell::is_digits(written) {
@@ -203,7 +204,7 @@ impl Shape {
         digits.map_or_else(|| cell::code(written), Into::into)
     }
 
-    /// Why a row's cells cannot be trusted to be under their headers.
+    /// Returns the reason why a row's cells may be in the wrong columns, if there is one.
     pub fn fault(&self, row: &StringRecord) -> Option<&'static str> {
         let separator = char::from(self.separator?);
         let holds_rows = |text: &str| {
@@ -226,7 +227,7 @@ impl Shape {
         }
     }
 
-    /// Why an id that [`Self::identifier`] gave is not the one that was meant.
+    /// Returns the reason why an id from [`Self::identifier`] is not the id that was meant, if there is one.
     pub fn damage(&self, row: &StringRecord, role: Role, id: &str) -> Option<String> {
         if self.is_export && self.cell(row, role).starts_with('\'') {
             return None;

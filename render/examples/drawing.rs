@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let uploads = &Default::default();
     let params = &Default::default();
 
-    // Nothing is warm: preparing the design and drawing each glyph for the first time are counted.
+    // All caches start empty, so the time includes preparing the design and drawing each glyph for the first time.
     let renderer = Renderer::default();
     let start = Instant::now();
     for items in items.chunks(1) {

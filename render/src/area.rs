@@ -47,7 +47,7 @@ impl Area {
         other.within(self) == other
     }
 
-    /// The part of it that lies in `other`, which may be empty.
+    /// Returns the part of this area that lies in `other`. The result may be empty.
     #[must_use]
     pub fn within(self, other: Self) -> Self {
         let right = self.right().min(other.right());
@@ -72,14 +72,14 @@ impl Area {
         Self::new(self.x + across, self.y + down, self.width - 2 * across, self.height - 2 * down)
     }
 
-    /// The box at the origin that has this one's shape once it is turned.
+    /// Returns the box at the origin that has this box's shape after `rotation` is applied to it.
     #[must_use]
     pub fn upright(self, rotation: Rotation) -> Self {
         let (width, height) = rotation.size((self.width, self.height));
         Self::new(0, 0, width, height)
     }
 
-    /// Where a part of [`Self::upright`] comes to lie in this box.
+    /// Returns where a part of [`Self::upright`] lies in this box after `rotation` is applied.
     #[must_use]
     pub fn turned_in(self, part: Self, rotation: Rotation) -> Self {
         match rotation.degrees() {

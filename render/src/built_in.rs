@@ -23,7 +23,7 @@ pub fn layout(panel: &Panel, items: usize) -> Value {
             width: cell_width,
             height: cell_height,
         };
-        // Rules go between items and nowhere else, so that no price can be read as its neighbour's.
+        // Lines are drawn between items and nowhere else, so that no price seems to belong to the item beside it.
         let rules =
             [(cell.y > 0).then_some(Area { height: 1, ..cell }), (cell.x > 0).then_some(Area { width: 1, ..cell })];
         elements.extend(rules.into_iter().flatten().map(|rule| placed(rule, json!({ "type": "rect" }))));

@@ -1,4 +1,4 @@
-//! Pixels, packed as an indexed PNG packs them, so that encoding converts nothing.
+//! A canvas holds pixels in the packed form of an indexed PNG, so that encoding needs no conversion.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::area::Area;
 /// Pixels are written a word at a time, and the last word may reach this far past the last row.
 const SLACK: usize = 8;
 
-/// A colour, as its place in the panel's palette.
+/// A colour, given as its index in the panel's palette.
 pub type Index = u8;
 pub const WHITE: Index = 0;
 pub const BLACK: Index = 1;
@@ -18,13 +18,14 @@ pub const BLACK: Index = 1;
 #[derive(Clone, Debug)]
 pub struct Canvas {
     panel: Panel,
-    /// Bits a pixel: 1, 2 or 4.
+    /// The number of bits per pixel: 1, 2 or 4.
     depth: usize,
     stride: usize,
     bytes: Vec<u8>,
 }
 
-/// The bytes that some pixels of one row are in, and which bits of the first and of the last are theirs.
+/// The range of bytes that holds some pixels of one row. The masks say which bits of the first and the last byte belong
+/// to those pixels.
 #[derive(Clone, Copy)]
 struct Bytes {
     first: usize,
@@ -75,7 +76,7 @@ impl Canvas {
         self.stamp(x, y, &[u64::MAX << (64 - self.depth)], color);
     }
 
-    /// The area must lie on the canvas, as for all that follows.
+    /// Fills an area with one colour. The area must lie on the canvas, here and in all the methods below.
     pub fn fill(&mut self, area: Area, color: Index) {
         if area.is_empty() {
             return;
@@ -90,7 +91,8 @@ impl Canvas {
         }
     }
 
-    /// Paints a strip downwards from a point. Each mask is a row of it, packed as pixels are, in its top 56 bits.
+    /// Paints a strip downwards from a point. Each mask holds one row of the strip in its top 56 bits, packed in the
+    /// same way as the pixels.
     #[inline]
     pub fn stamp(&mut self, x: i32, y: i32, masks: &[u64], color: Index) {
         let bit = x as usize * self.depth;
@@ -105,7 +107,7 @@ impl Canvas {
         }
     }
 
-    /// Makes every row of the area like its first.
+    /// Copies the first row of the area to all its other rows.
     pub fn repeat_first_row(&mut self, area: Area) {
         let top = self.locate(area.y, area.x..area.right());
         let left = self.bytes[top.first];
@@ -119,7 +121,7 @@ impl Canvas {
         }
     }
 
-    /// Lays `pixels` over the canvas wherever `mask` is set. Both are as wide as the bytes that the area is in.
+    /// Copies `pixels` onto the canvas wherever `mask` is set. Both must be as wide as the bytes that hold the area.
     pub fn overlay(&mut self, area: Area, pixels: &Self, mask: &Self) {
         let rows = pixels.bytes().chunks(pixels.stride).zip(mask.bytes().chunks(mask.stride));
         for (Bytes { first, last, .. }, (pixels, mask)) in self.rows(area).zip(rows) {
@@ -129,12 +131,12 @@ impl Canvas {
         }
     }
 
-    /// How many of the area's rows differ between two canvases of one panel.
+    /// Counts the rows of the area that differ between two canvases of the same panel.
     pub fn rows_unlike(&self, other: &Self, area: Area) -> i32 {
         self.rows(area).filter(|&row| self.differs(row, |at| other.bytes[at])).count() as i32
     }
 
-    /// How many of the area's rows hold any other colour.
+    /// Counts the rows of the area that hold any colour other than `color`.
     pub fn rows_not_all(&self, color: Index, area: Area) -> i32 {
         let ink = self.repeated(color);
         self.rows(area).filter(|&row| self.differs(row, |_| ink)).count() as i32
@@ -169,7 +171,7 @@ impl Canvas {
         Bytes { first, last, first_mask, last_mask }
     }
 
-    /// A byte whose pixels all have one colour.
+    /// Returns a byte in which every pixel has this colour.
     fn repeated(&self, color: Index) -> u8 {
         color
             * match self.depth {

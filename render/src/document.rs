@@ -102,7 +102,8 @@ impl Document {
     }
 }
 
-/// Gives an element its box. That keeps one pixel where there is no room, so that a price is reported as not fitting.
+/// Sets an element's box. The box is at least one pixel wide and high even if there is no room, so that a price is
+/// reported as not fitting.
 pub fn placed(area: Area, mut element: Value) -> Value {
     for (key, number) in
         [("x", area.x.max(0)), ("y", area.y.max(0)), ("width", area.width.max(1)), ("height", area.height.max(1))]

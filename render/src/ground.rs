@@ -5,13 +5,14 @@ use shelfgraph_domain::esls::esl_type::Color;
 use crate::area::Area;
 use crate::canvas::{BLACK, Canvas, Index, WHITE};
 
-/// How thick a line may be that crosses lettering of this height and leaves it readable.
+/// Returns the greatest thickness of a line that can cross lettering of this height and leave it readable.
 pub fn thin_line(height: i32) -> i32 {
     1 + height / 8
 }
 
 impl Canvas {
-    /// The colour in which glyphs with these boxes stand out. A ground that no one colour would do for is cleared.
+    /// Returns a colour in which glyphs with these boxes are readable. If no single colour is readable on their
+    /// background, the background is cleared first.
     pub fn make_way(&mut self, glyphs: &[Area], wanted: Index, clip: Area) -> Index {
         let Some(hull) = glyphs.iter().copied().reduce(Area::union) else { return wanted };
         let corner = self.pixel(hull.x, hull.y);

@@ -1,4 +1,4 @@
-//! Indexed PNGs: of a canvas, and turned for the panel that will show them.
+//! Encodes a canvas as an indexed PNG, and rotates such a PNG for the panel that will show it.
 
 use std::io::Cursor;
 
@@ -80,7 +80,8 @@ fn encode([width, height]: [usize; 2], depth: BitDepth, palette: &[u8], rows: &[
     png
 }
 
-/// The deflater packs only runs of zeros, and PNG's filter `Up` makes zeros of whatever repeats the row above.
+/// Applies the PNG filter `Up`, which writes zeros wherever a row repeats the row above. That helps because the
+/// deflater compresses only runs of zeros.
 fn filtered(rows: &[u8], stride: usize) -> Vec<u8> {
     const UP: u8 = 2;
     let mut filtered = Vec::with_capacity(rows.len() + rows.len() / stride);

@@ -1,4 +1,5 @@
-//! A cache of bounded size. When it is full, the tenant who has put most into it loses that, and the others keep theirs.
+//! A cache of bounded size. When it is full, it drops all entries of the tenant that uses most of it. The other tenants
+//! keep their entries.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ const KEPT_BYTES: usize = 32 << 20;
 pub struct Kept<K, V>(RwLock<Contents<K, V>>);
 
 struct Contents<K, V> {
-    /// Each with the tenant who made it.
+    /// Each value is stored with the tenant that made it.
     values: HashMap<K, (Arc<V>, i64)>,
     bytes_by_tenant: HashMap<i64, usize>,
     bytes: usize,

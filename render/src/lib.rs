@@ -1,4 +1,4 @@
-//! From an ESL's inputs to its images: `Document` -> `PreparedDesign` -> `Canvas` -> PNG. No I/O.
+//! Converts an ESL's inputs to images: `Document` -> `PreparedDesign` -> `Canvas` -> PNG. This crate does no I/O.
 
 mod area;
 mod built_in;

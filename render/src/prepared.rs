@@ -14,7 +14,8 @@ use crate::document::Document;
 use crate::element::{Bound, Element, Fault, PaintedPrice, Painting, Pictures};
 use crate::renderer::Subject;
 
-/// Raise it when the same design and values come to give other pixels, so that no old image is reused.
+/// Raise this number when a change makes the same design and values give different pixels, so that no old image is
+/// reused.
 const PAINTER_VERSION: u32 = 3;
 
 pub struct PreparedDesign {
@@ -33,16 +34,16 @@ struct PreparedPage {
 
 struct Live {
     element: Element,
-    /// It shows a price, and a later element's box overlaps its own.
+    /// The element shows a price, and a later element's box overlaps its box.
     may_be_covered: bool,
 }
 
 /// A page as a design draws it for one ESL.
 pub struct Drawn {
     pub image: Image,
-    /// `None` if the stored image is this one.
+    /// The PNG is `None` if the stored image already has the same pixels.
     pub png: Option<Vec<u8>>,
-    /// A price that the design asks for is not on it.
+    /// The page lacks a price that the design asks for.
     pub lacks_a_price: bool,
 }
 
@@ -95,7 +96,8 @@ impl PreparedDesign {
         Painting { canvas, money, uploads, pictures: &self.pictures, colors_merged, glyphs: Vec::new() }
     }
 
-    /// Whether its first `pages` show some items, and not this one. A sign shows none, and so leaves none out.
+    /// Returns whether the first `pages` pages show some items, but not this item. A sign shows no items, and so leaves
+    /// none out.
     pub fn leaves_out(&self, item: usize, pages: usize) -> bool {
         let shown = || self.pages.iter().take(pages).map(|page| &page.items_shown);
         !shown().any(|items| items.has(item)) && !shown().all(ItemsRead::is_empty)
@@ -106,7 +108,8 @@ impl PreparedDesign {
         self.pages.iter().map(|page| page.background.bytes().len()).chain(live).sum()
     }
 
-    /// `None` if the design has no such page. One with the fingerprint of `previous` is not painted again.
+    /// Draws a page, or returns `None` if the design has no such page. A page with the same fingerprint as `previous`
+    /// is not painted again.
     pub fn draw(&self, number: usize, subject: Subject, previous: Option<&Image>) -> Option<Drawn> {
         let page = self.pages.get(number)?;
         let values: Vec<_> = page.live.iter().map(|live| live.element.bind(subject)).collect();
@@ -168,7 +171,7 @@ fn surely_has_its_prices(image: &Image) -> bool {
     image.problems.iter().all(|problem| matches!(problem.code, BarcodeInvalid | GlyphMissing | PictureMissing))
 }
 
-/// Collects what is hashed, since one pass over all of it is several times as fast as a stream of small parts.
+/// Collects the bytes to hash, because hashing them all at once is several times as fast as hashing many small parts.
 struct Inputs(Vec<u8>);
 
 impl Hasher for Inputs {

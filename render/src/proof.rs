@@ -18,7 +18,7 @@ use crate::renderer::{Renderer, Subject};
 
 pub struct Proof<'a> {
     pub store: &'a Store,
-    /// White and black first, as a panel has them.
+    /// The colours must start with white and black, as the colours of a panel do.
     pub colors: &'a [Color],
     pub uploads: &'a Uploads,
     pub items: &'a [SampleItem],
@@ -28,11 +28,11 @@ pub struct Proof<'a> {
 pub struct ProofPage {
     pub png: Vec<u8>,
     pub problems: Vec<Problem>,
-    /// An ESL would get the built-in layout instead.
+    /// The page lacks a price, so an ESL would get the built-in layout instead.
     pub lacks_a_price: bool,
 }
 
-/// Read from JSON with the names of `ItemInput`, without offers.
+/// A made-up item. It is read from JSON with the field names of `ItemInput`, and has no offers.
 #[derive(Deserialize)]
 #[serde(try_from = "SampleFields")]
 pub struct SampleItem(ItemId, Item);
@@ -61,7 +61,7 @@ impl TryFrom<SampleFields> for SampleItem {
 }
 
 impl Renderer {
-    /// Each page as the design draws it, before any rotation and with no fallback.
+    /// Returns each page as the design draws it, before any rotation and with no fallback.
     pub fn proof(&self, document: &DesignDocument, proof: &Proof) -> Checked<Vec<ProofPage>> {
         let &Proof { store, colors, uploads, items, params } = proof;
         let (width, height) = document.rotation.size((document.width, document.height));

@@ -25,7 +25,7 @@ pub struct Renderer {
     pictures: Arc<Pictures>,
 }
 
-/// One ESL, as a design is drawn for it.
+/// The data of the ESL for which a design is drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a, 'facts> {
     pub scope: &'a Scope<'facts>,
@@ -34,7 +34,7 @@ pub(crate) struct Subject<'a, 'facts> {
 }
 
 impl Renderer {
-    /// At the document's own size, in the colours of the subject's panel.
+    /// Returns the design, prepared at the document's own size and in the colours of the subject's panel.
     pub(crate) fn designed(
         &self,
         document: &DesignDocument,

@@ -1,4 +1,4 @@
-//! Checks the image of an outside renderer, which is taken pixel for pixel or not at all.
+//! Checks the image of an outside renderer. The image is either accepted with exactly its own pixels, or refused.
 
 use std::io::Cursor;
 
@@ -11,7 +11,7 @@ use shelfgraph_domain::refusal::{Checked, Code, Refusal};
 use crate::canvas::{Canvas, Index};
 use crate::indexed_png::rgb;
 
-/// Gives the hash of its pixels, and the indexed PNG that we would have made of them.
+/// Returns the hash of the image's pixels, and the indexed PNG that the server would have made of them.
 pub fn accept_image(png: &[u8], panel: &Panel) -> Checked<(Hash, Vec<u8>)> {
     let refusal = |message: String| Refusal::new(Code::InvalidImage, message);
     let broken = |error| refusal(format!("the image is not a sound PNG ({error}); encode it again"));

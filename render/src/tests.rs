@@ -1,4 +1,4 @@
-//! What must hold of any label, whatever the design and the item.
+//! Tests the rules that must hold for every label, with any design and any item.
 
 mod barcodes;
 mod gallery;
@@ -84,7 +84,7 @@ fn png_of(refreshed: &Refreshed) -> Vec<u8> {
     refreshed.images[0].1.clone().unwrap()
 }
 
-/// Where the image is not white.
+/// Returns the positions of the pixels that are not white.
 fn marks(png: Vec<u8>) -> Vec<(u32, u32)> {
     let mut decoder = png::Decoder::new(std::io::Cursor::new(png));
     decoder.set_transformations(png::Transformations::EXPAND);

@@ -13,12 +13,12 @@ use super::connection::client_time;
 use crate::fault::{Fault, Result};
 use crate::memory_pool::{ARRIVING, FREE_BYTES, Hold};
 
-/// A client may fall behind this rate by [`client_time`] and no more.
+/// A client may fall behind this rate by at most [`client_time`].
 const BYTES_A_SECOND: u32 = 1024;
 const TIME_TO_DISCARD: Duration = Duration::from_secs(10);
 
 pub struct Arriving {
-    /// Returns `None` once the body has ended.
+    /// The stream is `None` once the body has ended.
     stream: Option<BodyDataStream>,
     what: &'static str,
     limit: usize,
@@ -29,7 +29,7 @@ pub struct Arriving {
 }
 
 impl Arriving {
-    /// Waits for room for a body whose length is announced.
+    /// Starts to read a body. If its length is announced, this first waits until the memory pool has room for it.
     pub async fn admit(body: Body, what: &'static str, limit: usize, caller: &Caller) -> Result<Self> {
         let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
         let hold = ARRIVING.empty_hold(caller.tenant.key());
@@ -65,7 +65,7 @@ impl Arriving {
         Ok(whole)
     }
 
-    /// For bytes that are kept after the body has ended.
+    /// Returns the body's hold on the memory pool, for a caller that keeps the bytes after the body has ended.
     pub fn into_hold(mut self) -> Hold {
         self.hold.split_off(usize::MAX)
     }
@@ -79,7 +79,8 @@ impl Arriving {
     }
 }
 
-/// Many clients read no answer until they have sent their whole request, so a refused one is read on and thrown away.
+/// Many clients read no answer until they have sent their whole request. So the rest of a refused request is still
+/// read, and then discarded.
 impl Drop for Arriving {
     fn drop(&mut self) {
         if let Some(mut stream) = self.stream.take() {

@@ -1,4 +1,4 @@
-//! Images by signed URL, for an `<img>`, which can send no header. A URL opens one set of pixels and nothing else.
+//! Serves images by signed URL, because an `<img>` cannot send a header. A URL gives access to one exact image only.
 
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, Uri, header};

@@ -1,4 +1,4 @@
-//! The routes.
+//! The HTTP routes of the server.
 
 mod body;
 mod connection;
@@ -47,7 +47,7 @@ pub fn routes(server: &Arc<Server>) -> Router {
         .layer(axum::middleware::from_fn(request_id::assign))
 }
 
-/// Keys travel in a header and never in a cookie, so no credentials are allowed.
+/// Keys are sent in a header and never in a cookie, so CORS credentials are not allowed.
 fn cross_origin(server: &Server) -> CorsLayer {
     CorsLayer::new()
         .allow_origin(AllowOrigin::list(server.origins.clone()))

@@ -1,4 +1,4 @@
-//! Requests with files, by the GraphQL multipart request specification.
+//! Reads requests with files, as the GraphQL multipart request specification defines them.
 
 use std::collections::HashMap;
 use std::io;
@@ -13,7 +13,7 @@ use crate::fault::{Fault, Result};
 use crate::request::{Meter, Parameters, from_json};
 use crate::schema::upload::Files;
 
-/// Each file's place in the variables gets the name of its part.
+/// Reads a multipart request. Each variable that stands for a file is set to the name of the part that holds the file.
 pub async fn read(content_type: &str, mut body: Arriving, meter: &Meter) -> Result<Parameters> {
     let mut refusal = None;
     let parts = read_parts(content_type, &mut body, &mut refusal).await;
@@ -37,7 +37,7 @@ pub async fn read(content_type: &str, mut body: Arriving, meter: &Meter) -> Resu
     Ok(Parameters { files: parts, files_hold: Some(body.into_hold()), ..parameters })
 }
 
-/// The parser can only pass on that the body has failed, so the reason is left in `refusal`.
+/// The multipart parser can only report that the body has failed, so the reason is stored in `refusal`.
 async fn read_parts(content_type: &str, body: &mut Arriving, refusal: &mut Option<Fault>) -> Result<Files> {
     let pieces = stream::try_unfold((body, refusal), |(body, refusal)| async move {
         match body.next().await {

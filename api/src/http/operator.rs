@@ -18,14 +18,15 @@ pub struct Readiness {
     exclude: Option<Excluded>,
 }
 
-/// Without Redis a process still takes changes, so a load balancer may leave it out.
+/// A process still accepts changes without Redis, so a load balancer may exclude Redis from the readiness check.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Excluded {
     Redis,
 }
 
-/// Whether a change would be accepted and would reach its ESLs. Anyone may ask, so only the log has the details.
+/// Reports whether a change would be accepted and would reach its ESLs. This route needs no key, so only the log has
+/// the details of a failure.
 pub async fn ready(State(server): Shared, Query(readiness): Query<Readiness>) -> (StatusCode, &'static str) {
     if let Err(error) = server.storage.check_database().await {
         tracing::warn!(%error, "not ready");

@@ -1,4 +1,4 @@
-//! The console's files. They hold no data: the console asks the API, with a key.
+//! Serves the console's files. They hold no data, because the console reads all data from the API with a key.
 
 use axum::Router;
 use axum::extract::Path;
@@ -11,7 +11,8 @@ use super::text_of;
 
 static CONSOLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/console/web");
 
-/// Previews come as `data:` URLs. With Trusted Types and no policy, the browser refuses to parse any string as markup.
+/// The policy allows `data:` images, because previews arrive in that form. It requires Trusted Types and allows no
+/// Trusted Types policy, so the browser refuses to parse any string as markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
@@ -27,7 +28,7 @@ fn file(path: &str, request: &HeaderMap) -> Response {
     let Some(file) = CONSOLE.get_file(path) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    // Weak, because the same tag goes out with each compression.
+    // The ETag is weak, because the same tag is sent with every kind of compression.
     let tag = format!("\"{}\"", blake3::hash(file.contents()));
     let headers = [
         (header::ETAG, format!("W/{tag}")),

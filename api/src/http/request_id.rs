@@ -1,4 +1,4 @@
-//! Gives each request an id, which its answer, its log lines and its trace all have.
+//! Gives each request an id, which appears in its answer, its log lines and its trace.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 pub const HEADER: HeaderName = HeaderName::from_static("x-request-id");
 
-/// An id that the caller sends is kept, if it is a plain word.
+/// An id that the caller sends is kept if it consists of 1 to 64 ASCII letters, digits, `-`, `_` or `.`.
 pub async fn assign(request: Request, next: Next) -> Response {
     let is_plain =
         |id: &&str| (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));

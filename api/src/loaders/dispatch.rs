@@ -23,13 +23,14 @@ pub struct Dispatcher(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     waiting: Mutex<Vec<FutureObj<'static, ()>>>,
-    /// The request can go on without any load.
+    /// This is true if the request was woken, and so can continue without any load.
     woken: AtomicBool,
     task: AtomicWaker,
 }
 
 impl Dispatcher {
-    /// Loads run in the request's own task, so all their answers are out before it asks for the next level.
+    /// Runs a request and its loads. Loads run in the request's own task, so all their results are delivered before the
+    /// request asks for the next level of fields.
     pub async fn drive<T>(&self, request: impl Future<Output = T>) -> T {
         let mut request = pin!(request);
         let mut loads = FuturesUnordered::new();
@@ -43,7 +44,8 @@ impl Dispatcher {
                 let answer = request.as_mut().poll(&mut Context::from_waker(&waker));
                 let mut waiting = shared.waiting.lock();
                 if answer.is_ready() || shared.woken.load(Ordering::SeqCst) || !loads.is_empty() || waiting.is_empty() {
-                    // After a failed field there may be loads that nobody awaits. The loader counts on their running.
+                    // After a field has failed, there may be loads that nobody awaits. They are still run, because the
+                    // loader expects every load to run.
                     if answer.is_ready() {
                         for load in waiting.drain(..).chain(std::mem::take(&mut loads)) {
                             tokio::spawn(Share::inherited_by(load));

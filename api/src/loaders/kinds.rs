@@ -1,4 +1,4 @@
-//! Each kind of edge, and the one storage call that loads it for many.
+//! Lists each kind of edge, with the one storage call that loads it for many objects.
 
 use std::collections::HashMap;
 use std::sync::Arc;

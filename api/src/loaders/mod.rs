@@ -22,7 +22,7 @@ pub use self::kinds::*;
 use crate::fault::{Fault, Result};
 use crate::request::Meter;
 
-/// One kind of read within a store. The value holds its arguments, and reads with equal ones are made together.
+/// One kind of read within a store. The value holds the read's arguments. Reads with equal arguments form one batch.
 pub trait Edge: Clone + Eq + Hash + Send + Sync + 'static {
     type From: Clone + Eq + Hash + Send + Sync + 'static;
     type To: Clone + Send + Sync + 'static;

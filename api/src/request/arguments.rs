@@ -1,4 +1,5 @@
-//! Weighs arguments. The executor copies a variable wherever it is used, and arguments each time their field runs.
+//! Estimates the memory of arguments. The executor copies a variable wherever it is used, and copies arguments each
+//! time their field runs.
 
 use std::collections::HashMap;
 
@@ -8,7 +9,7 @@ use async_graphql_value::Value;
 use super::size;
 use super::size::{CONTAINER, KEY, PLACE};
 
-/// Validation keeps a note of each use of a variable, or an error.
+/// Each use of a variable costs this many bytes, because validation keeps a record or an error for it.
 const USE: usize = 256;
 
 /// The size of each variable.
@@ -17,7 +18,7 @@ pub struct Sizes(HashMap<Name, usize>);
 impl Sizes {
     pub fn of(variables: &Variables) -> Self {
         let sizes = variables.iter().map(|(name, value)| (name, size::of_value(value)));
-        // Small ones are left out, so that an ordinary request builds no table.
+        // Small variables are left out, so that an ordinary request builds no table.
         Self(sizes.filter(|(_, size)| *size > USE).map(|(name, size)| (name.clone(), size)).collect())
     }
 

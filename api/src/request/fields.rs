@@ -9,10 +9,11 @@ use async_graphql::{QueryPathSegment, ServerError, ServerResult, Value};
 use super::arguments::Sizes;
 use super::{Meter, size};
 
-/// The futures and contexts of a field that waits for its records.
+/// The bytes that the futures and contexts of a field take while it waits for its records.
 const RUNNING: usize = 1536;
 const ERROR: usize = 512;
-/// A finished object leaves little room to grow, and shares its names with the document.
+/// The bytes for each member of a finished object. They are few, because such an object has little spare capacity and
+/// shares its names with the document.
 const MEMBER: usize = 128;
 
 pub struct MeterFields;

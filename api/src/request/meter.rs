@@ -13,9 +13,9 @@ pub struct Meter(Mutex<State>);
 
 struct State {
     hold: Hold,
-    /// The document and the variables, which last as long as the request.
+    /// The bytes of the document and the variables, which last as long as the request.
     input: usize,
-    /// Records and unfinished fields, which are gone once the answer is complete.
+    /// The bytes of records and unfinished fields, which are freed once the answer is complete.
     work: usize,
     answer: usize,
     /// The first refusal is final, because a part of the answer is missing after it.
@@ -40,7 +40,8 @@ impl Meter {
         MEMORY.wait_for(|| self.0.lock().hold.start_with(wanted)).await
     }
 
-    /// For an operation on a socket. One socket has many, so none of their input is free.
+    /// Takes all of the input's memory from the pool, for an operation on a socket. One socket can have many
+    /// operations, so they do not get `FREE_BYTES` for their input.
     pub fn hold_input(&self) -> Result<()> {
         let mut state = self.0.lock();
         let input = state.input;
@@ -70,7 +71,8 @@ impl Meter {
         Err(refusal)
     }
 
-    /// The answer has become a text of this length, which is held by itself until it is sent.
+    /// Call this when the answer has become a text of `bytes` bytes. The returned hold covers the text until it is
+    /// sent.
     pub fn hand_over(&self, bytes: usize) -> Hold {
         let mut state = self.0.lock();
         state.answer = 0;
@@ -92,7 +94,7 @@ impl State {
     fn cover(&mut self) -> Result<()> {
         let used = self.input.saturating_add(self.work).saturating_add(self.answer);
         if self.refusal.is_none() && used > self.hold.amount() + FREE_BYTES {
-            // It grows in steps, so that few of a request's fields come to the pool.
+            // The hold grows in steps, so that only a few of a request's fields need to lock the pool.
             let wanted = (used - FREE_BYTES).saturating_add(used / 16).min(MEMORY.share());
             self.refusal = check_fits(used).and_then(|()| self.hold.grow_to(wanted)).err();
         }

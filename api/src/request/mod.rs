@@ -61,7 +61,7 @@ pub struct Operation {
     is_light: bool,
 }
 
-/// Waits until there is room for the parsed values, and for one copy of them.
+/// Parses JSON. It first waits until there is memory for the parsed values, and for one copy of them.
 pub async fn from_json<T: DeserializeOwned>(json: &[u8], meter: &Meter) -> Result<T> {
     let size = size::of_json(json);
     meter.admit(size, size).await?;
@@ -97,7 +97,8 @@ impl Parameters {
     }
 }
 
-/// The executor overlooks defaults in `@include` and `@skip`, and takes a missing variable for a field that is left out.
+/// Fills in the defaults of variables, and refuses a required variable that has no value. The executor ignores defaults
+/// in `@include` and `@skip`, and treats a missing variable as a field that is left out.
 fn complete(variables: &mut Variables, operation: &OperationDefinition) -> Result<()> {
     at_most(operation.variable_definitions.len(), limits::QUERY_SELECTIONS.get(), "variables")?;
     for definition in operation.variable_definitions.iter().map(|definition| &definition.node) {
@@ -123,8 +124,8 @@ fn chosen<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'
 }
 
 impl Operation {
-    /// Runs in a task of its own: a client that hangs up must not cut a mutation off between commit and queue.
-    /// A query ends soon after, because its reads fail.
+    /// Runs the operation in a task of its own, because a client that disconnects must not stop a mutation between its
+    /// commit and the queuing of its tasks. A query ends soon after its client has gone, because its reads fail.
     pub async fn execute(self, server: &Arc<Server>, caller: Caller) -> Answer {
         let start = Instant::now();
         let kind = self.kind;
@@ -140,7 +141,8 @@ impl Operation {
         let span =
             tracing::info_span!("request", tenant = %caller.tenant.id, %kind, name = self.request.operation_name);
         let schema = self.schema(server).clone();
-        // A mutation reads a part at a time and keeps none, except through its edges.
+        // Only a query's reads are metered here. A mutation reads a part at a time and keeps none of it, except for
+        // what it loads through edges.
         let allowance = (kind == OperationType::Query).then(|| self.meter.clone() as _);
         let (request, dispatcher) = self.with_session(server, caller, abandoned);
         let id = REQUEST_ID.try_get().unwrap_or_default();
@@ -176,7 +178,8 @@ impl Operation {
     }
 }
 
-/// The reason for an answer that the meter has stopped. The caller must know that a mutation has run all the same.
+/// Returns the fault for an answer that the meter has stopped. For a mutation, the message adds that it may have been
+/// applied, because the mutation has still run.
 pub fn cut_off(mut fault: Fault, kind: OperationType) -> Fault {
     if kind == OperationType::Mutation
         && let Fault::Busy(message) | Fault::Refused(Refusal { message, .. }) = &mut fault
@@ -186,7 +189,7 @@ pub fn cut_off(mut fault: Fault, kind: OperationType) -> Fault {
     fault
 }
 
-/// A response as the specification has it: without `data` if the request was never run.
+/// A response in the form that the GraphQL specification defines. It has no `data` if the request was never run.
 #[derive(Serialize)]
 pub struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -9,7 +9,7 @@ use async_graphql::parser::types::{
 
 use crate::fault::{Fault, Result};
 
-/// `document` must have been weighed, so that its fragments are known to end.
+/// `document` must have been accepted by `weight::check`, which proves that its fragments have no cycle.
 pub fn merge(document: &mut ExecutableDocument) -> Result<()> {
     let operations = match &mut document.operations {
         DocumentOperations::Single(only) => vec![only],
@@ -47,7 +47,8 @@ fn is_same_call(a: &Field, b: &Field) -> bool {
             .all(|(one, other)| one.arguments.iter().all(|(name, value)| other.get_argument(&name.node) == Some(value)))
 }
 
-/// What is left has other arguments, or stands behind a fragment or a directive.
+/// Refuses the repeats that could not be merged. They have different arguments, or are inside a fragment, or have a
+/// directive.
 fn check_each_runs_once<'a>(
     document: &'a ExecutableDocument,
     set: &'a SelectionSet,

@@ -2,11 +2,11 @@
 
 use async_graphql::Value;
 
-/// A value's place in its list or object, with the room that these leave when they grow.
+/// The bytes that a value takes in its list or object, including the spare capacity that these have after growing.
 pub const PLACE: usize = 96;
-/// What a member of an object takes besides: its name and its hash.
+/// The extra bytes that a member of an object takes for its name and its hash.
 pub const KEY: usize = 64;
-/// A list or an object starts with room for several values.
+/// The bytes of an empty list or object, which starts with room for several values.
 pub const CONTAINER: usize = 192;
 
 pub fn of_json(text: &[u8]) -> usize {

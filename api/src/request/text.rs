@@ -1,4 +1,4 @@
-//! An answer as JSON. It is made of pieces, so that a long one is never copied in order to grow.
+//! An answer as JSON text. The text is kept in pieces, so that a long text is never copied in order to grow.
 
 use std::io;
 use std::io::Write;
@@ -12,7 +12,7 @@ use crate::memory_pool::{FREE_BYTES, Hold};
 const FIRST_BYTES: usize = 512;
 
 pub struct Text {
-    /// They are empty unless the text is long.
+    /// This list is empty unless the text is long.
     pub first_pieces: Vec<Vec<u8>>,
     pub last_piece: Vec<u8>,
     pub hold: Hold,

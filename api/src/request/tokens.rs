@@ -1,12 +1,13 @@
-//! Looks at a document before it is parsed, for what would exhaust the parser's stack or the memory.
+//! Checks a document before it is parsed, and refuses one that would exhaust the parser's stack or the memory.
 
 use shelfgraph_domain::refusal::{Checked, at_most};
 
 const BRACKETS: usize = 100;
 const NAME_BYTES: usize = 256;
-/// What the parser takes for a name, a number, a string or a bracket. It is measured, with some room.
+/// The bytes that the parser needs for a name, a number, a string or a bracket. This is a measured value plus a margin.
 const TOKEN: usize = 320;
-/// For an unknown name, validation compares each of its letters with every name that it knows.
+/// The bytes that are counted for each extra letter of a long name. For an unknown name, validation compares each of
+/// its letters with every name that it knows.
 const LETTER: usize = 256;
 const USUAL_NAME_BYTES: usize = 32;
 
@@ -20,7 +21,7 @@ pub fn check(document: &str) -> Checked<usize> {
         rest = match (byte, after) {
             (b'"', [b'"', b'"', block @ ..]) => {
                 let after = past(block, b"\"\"\"", |rest| rest.starts_with(b"\\\"\"\"").then_some(4));
-                // The parser makes a list of its lines.
+                // The parser makes a list of the lines of a block string.
                 size += block[..block.len() - after.len()].iter().filter(|byte| is_line_end(byte)).count() * 32;
                 after
             }
@@ -42,7 +43,7 @@ pub fn check(document: &str) -> Checked<usize> {
         if matches!(byte, b'(' | b')') {
             is_in_arguments = byte == b'(';
         } else if matches!(byte, b'"' | b'{' | b'[' | b'$' | b'-') || is_in_word(&byte) {
-            // A field takes more than a part of a value does.
+            // A field takes more memory than a token inside an argument does.
             size += if is_in_arguments { TOKEN } else { 2 * TOKEN };
         }
         at_most(depth, BRACKETS, "levels of brackets")?;
@@ -58,7 +59,8 @@ fn is_in_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
-/// What follows the end of a string. `escape` gives the length of an escape sequence that starts here.
+/// Returns the bytes after the end of a string. `escape` gives the length of the escape sequence at the start of its
+/// input, if there is one.
 fn past<'a>(mut rest: &'a [u8], end: &[u8], escape: impl Fn(&[u8]) -> Option<usize>) -> &'a [u8] {
     while !rest.is_empty() && !rest.starts_with(end) {
         rest = rest.get(escape(rest).unwrap_or(1)..).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Weighs a document before it is validated, visiting each fragment once: validation expands them first.
+//! Estimates the cost of a document before it is validated, because validation expands all fragments first. This module
+//! visits each fragment only once.
 
 use std::collections::HashMap;
 
@@ -16,7 +17,7 @@ use crate::schema::paging::DEFAULT_PAGE;
 /// A light document cannot have a large answer, so its fields run without being metered.
 const LIGHT_SELECTIONS: usize = 32;
 const LIGHT_COST: usize = 64;
-/// It takes nine levels to come from a link's items to another link's items.
+/// A query needs nine levels to get from a link's items to another link's items, so a light document cannot do that.
 const LIGHT_DEPTH: usize = 8;
 const LIGHT_ARGUMENT_BYTES: usize = 4 << 10;
 /// These fields can be large: their values are long texts, or long lists that have no pages.
@@ -40,18 +41,20 @@ const LARGE_FIELDS: [&str; 18] = [
     "properties",
     "scenarios",
 ];
-/// What a value of the answer and its part of a record usually take.
+/// The bytes that one value of the answer usually takes, together with its part of a record.
 const VALUE_BYTES: usize = 384;
-/// Nested pages are seldom full, so no more than this is set aside before they are read.
+/// At most this much memory is reserved for an answer before it is read, because nested result pages are seldom full.
 const MOST_SET_ASIDE: usize = 16 << 20;
 const ERROR_BYTES: usize = 512;
-/// No field has half as many, and validation compares each with each.
+/// The most arguments that a field may be given, because validation compares each argument with every other. No field
+/// of the schema has half as many.
 const ARGUMENTS: usize = 32;
 
-/// The memory that a document needs besides its own.
+/// The memory that a request needs in addition to its parsed document.
 pub struct Needs {
     pub arguments: usize,
-    /// This is a guess, which lets requests wait for their turn instead of running out of room together.
+    /// The answer's size is an estimate. Reserving it makes requests wait in order, so that they do not all run out of
+    /// memory together.
     pub answer: usize,
     pub is_light: bool,
 }
@@ -62,12 +65,13 @@ struct Weight {
     selections: usize,
     aliases: usize,
     depth: usize,
-    /// Roughly the values in the answer, besides those under `nodes`.
+    /// The approximate number of values in the answer, without those under `nodes`.
     cost: usize,
     cost_of_a_node: usize,
     argument_bytes: usize,
     has_large_field: bool,
-    /// The fields of this level, with those of its fragments, and the most arguments that one of them has.
+    /// `siblings` counts the fields of this level, including those of its fragments. `most_arguments` is the largest
+    /// number of arguments that one of them has.
     siblings: usize,
     most_arguments: usize,
 }
@@ -77,7 +81,8 @@ struct Scales<'a> {
     variables: &'a Variables,
     sizes: &'a Sizes,
     fragments: HashMap<&'a Name, Weight>,
-    /// Validation can report one for each argument of each sibling, at every level of fragments.
+    /// The number of conflicts that validation could report: one for each argument of each sibling field, at every
+    /// level of fragments.
     conflicts: usize,
 }
 

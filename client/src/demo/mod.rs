@@ -32,7 +32,7 @@ pub struct Settings {
 
 struct Item {
     id: ItemId,
-    /// `None` if the file has put it on offer.
+    /// The price is `None` if the item has an offer from the file.
     price: Option<Decimal>,
 }
 
@@ -47,7 +47,7 @@ impl Demo {
         Ok(Self { file, settings })
     }
 
-    /// Fits out the store, and then keeps a few prices changing for as long as it is polled.
+    /// Sets up the store, and then keeps changing a few prices for as long as the future is polled.
     pub async fn run(self, client: &Client) -> Result<()> {
         let start = Instant::now();
         let Self { file, settings: Settings { locale, currency, time_zone } } = self;

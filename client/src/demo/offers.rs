@@ -1,4 +1,4 @@
-//! Puts a few of the first items on offer, and keeps taking them off and on again.
+//! Puts a few of the first items on offer, and keeps ending and restarting those offers.
 
 use std::time::Duration;
 
@@ -13,11 +13,11 @@ use crate::Client;
 const PROMOTED: usize = 9;
 const PACE: Duration = Duration::from_secs(2);
 
-/// Each item, its regular price, and whether it is on offer now.
+/// Each entry has an item, its regular price, and whether it is on offer now.
 pub struct Promotions<'a>(Vec<(&'a ItemId, Decimal, bool)>);
 
 impl<'a> Promotions<'a> {
-    /// The very first item is left alone, for the user to change.
+    /// The first item gets no offer, because the user is invited to change its price.
     pub async fn start(client: &Client, items: &'a [Item]) -> Result<Self> {
         let regular = items.iter().filter_map(|item| Some((&item.id, item.price?, false)));
         let mut promotions = Self(regular.skip(1).step_by(3).take(PROMOTED).collect());
@@ -32,7 +32,7 @@ impl<'a> Promotions<'a> {
     pub async fn keep_changing(&mut self, client: &Client) -> Result<()> {
         for round in 0.. {
             tokio::time::sleep(PACE).await;
-            // Each in turn is switched and switched back, so that most stay as they were.
+            // Each item is switched and then switched back before the next one, so that most items stay as they were.
             if let Some(promotion) = (round / 2_usize).checked_rem(self.0.len()).map(|index| &mut self.0[index]) {
                 switch(client, promotion).await?;
             }

@@ -14,7 +14,7 @@ use crate::{Client, export, import};
 
 const ROWS: usize = 1_000;
 
-/// Pricer types, in the order in which they go round the shelves.
+/// The Pricer types that are given to the ESLs, in this order. The list repeats.
 const PANELS: [u16; 11] = [1328, 1328, 1327, 1328, 1339, 1315, 1328, 1327, 1328, 1339, 1336];
 
 fn progress(what: &'static str, length: usize) -> Result<ProgressBar> {
@@ -23,7 +23,7 @@ fn progress(what: &'static str, length: usize) -> Result<ProgressBar> {
         .with_message(what))
 }
 
-/// However many rows are refused, the others are shown.
+/// Imports the file and returns the store's items. The valid rows are imported, however many others are refused.
 pub async fn set_items(client: &Client, file: PriceFile) -> Result<Vec<Item>> {
     let rules = Rules { full: false, tolerance: 100, is_dated: false, force: false, check_only: false };
     import::remark_on(&import::prices(client, STORE, file, rules, None).await?);

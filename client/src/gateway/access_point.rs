@@ -1,4 +1,4 @@
-//! The calls of an OpenEPaperLink access point.
+//! The calls that the gateway makes to an OpenEPaperLink access point.
 
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ use super::record::{FULL_REFRESH, Record};
 use super::tag_type::TagType;
 use super::upload::Signature;
 
-/// It also ends a silent socket, on which a live access point sends its status every five seconds.
+/// The timeout of each call. It also ends a silent WebSocket, because a working access point sends its status there
+/// every five seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 pub struct AccessPoint {
@@ -33,18 +34,19 @@ struct Listed {
     next_position: Option<usize>,
 }
 
-/// The tags that the pages of `/get_db` reach.
+/// The tags that can be read through the result pages of `/get_db`.
 pub struct Listing {
     pub records: Vec<Record>,
     pub is_complete: bool,
 }
 
-/// An LED's pattern, in the twelve bytes that a tag takes.
+/// An LED pattern, in the twelve bytes that a tag expects.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pattern(u128);
 
 impl Pattern {
-    /// Rounds of two green flashes, half a second apart. A count of 255 rounds would never end.
+    /// Makes a pattern that repeats a round of two green flashes, half a second apart. It has at most 254 rounds,
+    /// because a count of 255 would never end.
     pub fn lasting(seconds: u32) -> Self {
         const ROUNDS: u32 = 254;
         // The high four bits are a flash's length in milliseconds, but 15 keeps the LED on and drains the battery.
@@ -56,7 +58,8 @@ impl Pattern {
         Self(SHORT_FLASHES << 88 | GREEN_TWICE << 72 | u128::from(pause_tenths) << 64 | u128::from(repeats) << 8)
     }
 
-    /// The first eight bytes take the place of the image's hash once the tag has the command.
+    /// Returns the hash that a tag has once it has received this command. The pattern's first eight bytes replace the
+    /// hash of the image.
     pub fn hash(self) -> String {
         format!("{:016x}{:016x}", self.0 >> 32, 0)
     }
@@ -65,12 +68,14 @@ impl Pattern {
 impl AccessPoint {
     pub fn new(url: &Url) -> Result<Self> {
         ensure!(url.scheme() == "http", "an access point speaks plain HTTP; give its address as http://HOST");
-        // It is on the shop's own network, and has few sockets to spare.
+        // The access point is on the store's own network, so no proxy is used. It has few sockets, so no idle
+        // connection is kept.
         let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(LONGEST_WAIT).build()?;
         Ok(Self { http, url: url.as_str().trim_end_matches('/').to_owned() })
     }
 
-    /// A page's position has eight bits, so no page can start after the 256th tag.
+    /// Lists the tags. The list may be incomplete: a result page's position has eight bits, so no page can start after
+    /// the 256th tag.
     pub async fn list_tags(&self) -> Result<Listing> {
         let mut records = Vec::new();
         let mut position = 0_u8;
@@ -84,7 +89,8 @@ impl AccessPoint {
         }
     }
 
-    /// This has every tag, but each call writes the whole list to the access point's flash memory, and wears it.
+    /// Returns every tag. Use it rarely: each call writes the whole list to the access point's flash memory, which
+    /// wears that memory out.
     pub async fn back_up_tags(&self) -> Result<Vec<Record>> {
         let rows: Vec<Vec<Record>> = self.json(self.send(self.get("backup_db")).await?).await?;
         Ok(rows.into_iter().flatten().collect())
@@ -95,7 +101,7 @@ impl AccessPoint {
         Ok(listed.tags.into_iter().find(|record| record.mac == mac))
     }
 
-    /// `None` if its file is missing or broken, or if it shows no image.
+    /// Returns `None` if the type's file is missing or broken, or if the type cannot show an image.
     pub async fn tag_type(&self, code: u8) -> Result<Option<TagType>> {
         let response = self.send(self.get(&format!("tagtypes/{code:02X}.json"))).await?;
         if response.status() == StatusCode::NOT_FOUND {
@@ -105,7 +111,8 @@ impl AccessPoint {
         Ok(serde_json::from_slice(&file).ok().filter(TagType::has_pixels))
     }
 
-    /// Saved is not shown. `before` is the tag's record as it was read just now.
+    /// Uploads an image. Success means that the access point has saved it, and not that the tag shows it. `before` is
+    /// the tag's record as it was read just now.
     pub async fn upload(&self, before: &Record, signature: Signature, rotation: u8, jpeg: Vec<u8>) -> Result<()> {
         let file = Part::bytes(jpeg).file_name("frame.jpg").mime_str("image/jpeg")?;
         // The access point reads only the fields that come before the file.
@@ -118,7 +125,7 @@ impl AccessPoint {
             .text("lut", FULL_REFRESH.to_string())
             .part("file", file);
         self.order(self.post("imgupload").multipart(form)).await?;
-        // It answers 200 also when it has refused the file, so only the record tells.
+        // The access point also answers 200 when it has refused the file, so only the tag's record shows the result.
         let is_ignored = self.tag(&before.mac).await?.is_some_and(|now| now.upload == before.upload);
         ensure!(!is_ignored, "the access point ignored an upload; if it is paused, resume it on its web page");
         Ok(())
@@ -128,7 +135,8 @@ impl AccessPoint {
         self.order(self.post("tag_cmd").form(&[("mac", mac), ("cmd", "clear")])).await
     }
 
-    /// No upload is then skipped as equal to what the tag shows.
+    /// Makes the access point forget the tag's hash, so that it does not skip the next upload as equal to what the tag
+    /// shows.
     pub async fn forget_hash(&self, mac: &str) -> Result<()> {
         self.order(self.post("tag_cmd").form(&[("mac", mac), ("cmd", "refresh")])).await
     }
@@ -166,7 +174,8 @@ impl AccessPoint {
 }
 
 impl Pushes {
-    /// The tags that have changed. Logs and the status come the same way, and have none.
+    /// Waits for the next message, and returns the tags that have changed. Log and status messages arrive on the same
+    /// socket, and give an empty list.
     pub async fn next(&mut self) -> Result<Vec<Record>> {
         let message = timeout(LONGEST_WAIT, self.0.next()).await.context("its socket has gone silent")?;
         let data = message.context("it closed its socket")??.into_data();

@@ -1,6 +1,6 @@
-//! The mark of each tag whose image is acknowledged, kept in a file so that a change during a restart is noticed.
+//! Keeps the mark of each tag whose image is acknowledged in a file, so that a change during a restart is noticed.
 //!
-//! A file that is outdated or gone costs airtime and nothing else: a tag whose mark differs is sent its frame again.
+//! An outdated or missing file only costs radio time, because a tag whose mark differs is sent its frame again.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-/// By MAC address.
+/// The mark of each tag, by the tag's MAC address.
 pub type Marks = BTreeMap<String, String>;
 
 pub struct Memory {

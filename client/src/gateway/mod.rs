@@ -1,7 +1,8 @@
 //! The gateway between a server and an OpenEPaperLink access point.
 //!
-//! [`Tags`] holds all that is known. The [`Radio`] works it off against the access point and the [`Uplink`] against
-//! the server, each at its own pace, so that an outage on one side never stalls the other.
+//! [`Tags`] holds all of the gateway's state. [`Radio`] makes the calls to the access point that this state requires,
+//! and [`Uplink`] makes the calls to the server. Each runs at its own pace, so that an outage on one side never stalls
+//! the other.
 
 mod access_point;
 mod memory;
@@ -39,7 +40,7 @@ pub struct Settings {
 
 #[derive(Clone, Copy)]
 pub struct Timing {
-    /// Between two uploads. Whatever waits for the access point itself is a multiple of it.
+    /// The time between two uploads. Every wait for the access point itself is a multiple of this time.
     pub pace: Duration,
     /// How long a tag may take to fetch a frame.
     pub patience: Duration,
@@ -51,23 +52,23 @@ impl Timing {
         tokio::time::sleep(self.pace.min(Duration::from_millis(100))).await;
     }
 
-    /// Long enough for the access point to convert an upload, or to hear the end of a transfer.
+    /// Returns a time that is long enough for the access point to convert an upload, or to hear the end of a transfer.
     fn settling(&self) -> Duration {
         self.pace * 3
     }
 
-    /// How often the tags' health is reported, and the memory is written.
+    /// Returns how often the tags' health is reported and the memory file is written.
     fn round(&self) -> Duration {
         self.pace * 60
     }
 
-    /// How often a busy tag is read, in case its push was dropped.
+    /// Returns how often a busy tag's record is read, in case a push message about it was lost.
     fn poll(&self) -> Duration {
         self.patience / 15
     }
 }
 
-/// Runs until `stop` is ready, and then takes back the frames that it holds.
+/// Runs the gateway until `stop` is ready, and then withdraws the frames that it still holds.
 pub async fn run(client: Client, settings: Settings, stop: impl Future) -> Result<()> {
     let access_point = AccessPoint::new(&settings.access_point)?;
     let mut memory = Memory::open(settings.memory.clone())?;
@@ -107,12 +108,12 @@ pub async fn run(client: Client, settings: Settings, stop: impl Future) -> Resul
     memory.keep(tags.lock().marks())
 }
 
-/// Logs a lasting fault once, and its end.
+/// Logs a lasting fault only once, and logs again when the fault ends.
 #[derive(Default)]
 struct Outage(Option<String>);
 
 impl Outage {
-    /// After a fault it waits, so that the caller can try again at once.
+    /// Records an outcome. After a fault this method waits, so that the caller can try again as soon as it returns.
     async fn note(&mut self, task: &str, outcome: Result<()>, timing: Timing) {
         let fault = outcome.err().map(|error| format!("{error:#}"));
         match &fault {

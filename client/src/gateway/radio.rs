@@ -1,4 +1,4 @@
-//! Works the tags off against the access point, one call at a time.
+//! Makes the calls to the access point that the tags need, one call at a time.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use super::tags::Tags;
 use super::upload::Signature;
 use super::{Outage, Timing, tag_type};
 
-/// How often the whole list is read, in case a push was dropped.
+/// The whole list of tags is read this often, in case a push message was lost.
 const SURVEYS: Duration = Duration::from_mins(5);
 
 pub struct Radio<'a> {
@@ -67,7 +67,7 @@ impl Radio<'_> {
         }
     }
 
-    /// False if there was nothing to do.
+    /// Returns false if there was nothing to do.
     async fn serve_next_tag(&self, due: &mut Schedule) -> Result<bool> {
         self.tags.lock().give_up_overdue();
         if std::mem::take(&mut self.tags.lock().wants_survey) {
@@ -84,13 +84,14 @@ impl Radio<'_> {
             }
             self.tags.lock().learn_type(code, tag_type);
         } else if let Some((mac, may_send)) = next {
-            // A call that fails may have had its effect all the same.
+            // The tag is read again after a failed call, because the call may still have had its effect.
             let read_again = |_: &_| _ = self.tags.lock().change(&mac, Tag::read_soon);
             let attended = self.attend(&mac, may_send).await.inspect_err(read_again);
             if !may_send {
                 return attended.map(|()| true);
             }
-            // One that is paused refuses uploads, and still answers.
+            // Refusals are tracked as a separate outage, because a paused access point refuses uploads but still
+            // answers other calls.
             due.refusals.note("sending to a tag", attended, self.timing).await;
             due.sending = Instant::now() + self.timing.pace;
         } else {
@@ -99,7 +100,8 @@ impl Radio<'_> {
         Ok(true)
     }
 
-    /// The tags that no page reaches are taken from a backup once. After that, a new one is pushed when it checks in.
+    /// Reads the list of tags. The tags that no result page reaches are read from a backup, but only once. After that,
+    /// the access point pushes each new tag when it checks in.
     async fn survey(&self, due: &mut Schedule) -> Result<()> {
         let Listing { mut records, is_complete } = self.access_point.list_tags().await?;
         if !due.has_listed_all {
@@ -139,14 +141,15 @@ impl Radio<'_> {
         };
         self.tags.lock().change(mac, |tag| match is_taken {
             true => tag.took(&step, record),
-            // A push that overtook the answer may be the newer of the two.
+            // A push that arrived before the answer may be newer than the answer, so the tag is read again.
             false if tag.is_stirred => tag.read_soon(),
             false => {}
         });
         Ok(())
     }
 
-    /// False unless the tag's present frame went up: it may be taken away, or replaced, during the call.
+    /// Returns true only if the tag's current frame was uploaded. The frame may be withdrawn or replaced during the
+    /// call.
     async fn upload(&self, record: &Record, signature: Signature) -> Result<bool> {
         let mac = &record.mac;
         let held = || self.tags.lock().change(mac, |tag| tag.frame.as_ref().map(|it| (it.id.clone(), it.png.clone())));

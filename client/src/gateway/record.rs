@@ -1,18 +1,18 @@
-//! What the access point says of one tag, and what that means.
+//! The record that the access point keeps for one tag, and what its fields mean.
 
 use serde::Deserialize;
 
-/// The `nextupdate` of a still image that has been converted for its tag, or found missing.
+/// A still image has this `nextupdate` once the access point has converted it for its tag, or has found it missing.
 const NEVER: u64 = 3_216_153_600;
 const UPLOADED_IMAGE: u8 = 24;
 const STILL_IMAGES: [u8; 5] = [0, 22, 23, UPLOADED_IMAGE, 25];
-/// The only `lut` that every tag draws. With 0, which is "automatic", the access point asks for a quick refresh after
-/// the day's first image, and a tag with an EFR32xG22 chip confirms such an image without drawing it.
+/// This is the only `lut` that every tag draws. With 0, which means "automatic", the access point asks for a quick
+/// refresh after the day's first image. A tag with an EFR32xG22 chip confirms such an image without drawing it.
 pub const FULL_REFRESH: u8 = 1;
 /// The types under which an access point lists its own display.
 const OWN_SCREENS: [u8; 4] = [0xE0, 0xE1, 0xE2, 0xE5];
 const FIRST_REBOOT_REASON: u8 = 0xE0;
-/// What tags without a battery gauge report.
+/// Tags that cannot measure their battery report one of these voltages.
 const NO_GAUGE: [u32; 2] = [0, 1337];
 const LOW_MILLIVOLTS: u32 = 2400;
 /// An earlier time comes from an access point whose clock is not set.
@@ -23,7 +23,7 @@ const YEAR_2020: i64 = 1_577_836_800;
 pub struct Record {
     pub mac: String,
     pub hw_type: u8,
-    /// Of whatever the tag confirmed last, which may be a command and not an image.
+    /// The hash of whatever the tag confirmed last, which may be a command and not an image.
     pub hash: String,
     pub pending: u32,
     #[serde(rename = "updatecount")]
@@ -32,13 +32,13 @@ pub struct Record {
     pub last_seen: i64,
     #[serde(rename = "RSSI")]
     pub signal: i32,
-    /// Another access point hears it.
+    /// This is true if another access point hears the tag.
     #[serde(rename = "isexternal")]
     pub is_external: bool,
-    /// Names the file of the last upload, so it tells one upload from another.
+    /// This text names the file of the last upload, so it is different for each upload.
     #[serde(rename = "modecfgjson")]
     pub upload: String,
-    /// In quarter turns.
+    /// The tag's rotation, in steps of 90 degrees.
     pub rotate: u8,
     /// The kind of refresh that the tag is asked for.
     pub lut: u8,
@@ -50,7 +50,8 @@ pub struct Record {
 }
 
 impl Record {
-    /// An upload is saved first and converted later. Till then it is not pending, and cannot be cleared.
+    /// The access point saves an upload first and converts it later. Until then the upload is not pending, and cannot
+    /// be cleared.
     pub fn is_converting(&self) -> bool {
         STILL_IMAGES.contains(&self.content_mode) && self.next_update != NEVER
     }
@@ -59,12 +60,13 @@ impl Record {
         self.content_mode == UPLOADED_IMAGE && (self.pending > 0 || self.is_converting())
     }
 
-    /// Changes with every confirmation and reboot. The hash alone would not: each flash leaves the same one.
+    /// Returns the tag's mark, a text that changes with every confirmation and reboot. The hash alone is not enough,
+    /// because each LED flash leaves the same hash.
     pub fn mark(&self) -> String {
         mark(&self.hash, self.update_count)
     }
 
-    /// The mark that it will have if the next thing that it confirms has this hash.
+    /// Returns the mark that the tag will have if the next thing that it confirms has this hash.
     pub fn next_mark(&self, hash: &str) -> String {
         mark(hash, self.update_count + 1)
     }
@@ -73,12 +75,13 @@ impl Record {
         self.hash.bytes().any(|digit| digit != b'0')
     }
 
-    /// The hash tells it too, but only if nothing was pending.
+    /// Checks the wake-up reason. The hash also shows a reboot, but only if nothing was pending.
     pub fn has_rebooted(&self) -> bool {
         self.wakeup_reason >= FIRST_REBOOT_REASON
     }
 
-    /// Until then `hw_type` is zero, which is also a real type.
+    /// Until a tag has reported its type, `hw_type` is zero. Zero is also a real type, so the signal is checked
+    /// instead.
     pub fn has_told_its_type(&self) -> bool {
         self.signal != 0
     }
@@ -87,7 +90,7 @@ impl Record {
         OWN_SCREENS.contains(&self.hw_type)
     }
 
-    /// All that a delivery changes.
+    /// Returns all the fields that a delivery changes.
     pub fn progress(&self) -> impl PartialEq {
         (&self.hash, self.pending, self.update_count, self.next_update, &self.upload, self.is_external)
     }
@@ -104,7 +107,8 @@ impl Record {
         jiff::Timestamp::from_second(self.last_seen).ok().filter(|_| self.last_seen > YEAR_2020)
     }
 
-    /// Solum's twelve digits are padded to an address. Chroma's two letters and eight digits are packed into one.
+    /// Returns the number that is printed on the tag. A Solum tag's MAC address is its twelve digits, padded with
+    /// zeros. A Chroma tag's address has its two letters and eight digits in packed form.
     pub fn printed_number(&self) -> Option<String> {
         if let Some(number) = self.mac.strip_prefix("0000") {
             return Some(number.to_owned());
@@ -118,7 +122,8 @@ impl Record {
     }
 }
 
-/// Marks of version 0.1.0 lack the ending and so match no tag. Their images may have been confirmed and never drawn.
+/// The marks of version 0.1.0 lack the ending `/full`, and so match no tag. This is intended, because their images may
+/// have been confirmed and never drawn.
 fn mark(hash: &str, count: u64) -> String {
     format!("{hash}/{count}/full")
 }

@@ -1,7 +1,7 @@
-//! One tag's rules: what to do next, and when its image is lost.
+//! The rules for one tag: what to do next, and when its image counts as lost.
 //!
-//! The access point never says which image a tag has confirmed. So a tag is sent one thing at a time, and only once
-//! nothing else is on its way: the next confirmation can then be of nothing else.
+//! The access point never says which image a tag has confirmed. So a tag is sent one thing at a time, and only when
+//! nothing else is on its way. The next confirmation must then be for that thing.
 
 use std::time::Instant;
 
@@ -14,7 +14,7 @@ pub struct Frame {
     pub id: String,
     pub png: String,
     pub claimed_at: Instant,
-    /// Somewhat before its lease ends.
+    /// The time at which the frame is withdrawn, which is a little before its lease ends.
     pub withdraw_at: Instant,
 }
 
@@ -41,18 +41,19 @@ pub enum Step {
 }
 
 pub struct Tag {
-    /// As it was last read or pushed. Only a fresh read leads to a step, since a push may be late.
+    /// The record as it was last read or pushed. Only a fresh read leads to a step, because a push may arrive late.
     pub record: Record,
     pub frame: Option<Frame>,
     pub flash: Option<Flash>,
-    /// The mark that it has for as long as the server is right about its glass.
+    /// The mark that the tag keeps for as long as its glass shows what the server believes.
     pub shown: Option<String>,
-    /// The server has yet to be told that it is wrong.
+    /// The tag has lost its image, and the server has not yet been told.
     pub is_lost: bool,
     pub read_at: Option<Instant>,
-    /// Only the pace, or the radio's room, keeps it from being sent something.
+    /// The tag is ready to be sent something. It waits only for the time between uploads, or for a free slot in the
+    /// radio.
     pub is_ready: bool,
-    /// Something has changed since its last read began.
+    /// The tag's record has changed since its last read began.
     pub is_stirred: bool,
     phase: Phase,
     /// The name of the last upload that was seen pending.
@@ -79,7 +80,8 @@ impl Tag {
     }
 
     pub fn hear(&mut self, record: Record) {
-        // A crash of the access point could wipe out the signs of either before they are read.
+        // A reboot or an unexpected confirmation is handled at once, because a crash of the access point could erase
+        // the signs of either before the next read.
         let has_rebooted = record.has_rebooted() && record.update_count >= self.record.update_count;
         let has_moved_on =
             record.update_count > self.record.update_count && self.shown.as_ref() != Some(&record.mark());
@@ -96,7 +98,8 @@ impl Tag {
         self.record = record;
     }
 
-    /// A flash replaces the hash, so a reboot just before it shows only in a push.
+    /// Call this when pushes may have been missed. An LED flash replaces the hash, so a reboot just before the flash is
+    /// visible only in a push. A flashing tag therefore counts as having lost its image.
     pub fn miss_pushes(&mut self) {
         if matches!(self.phase, Phase::Flashing { .. }) {
             self.lose();
@@ -118,7 +121,7 @@ impl Tag {
         self.shown = None;
     }
 
-    /// Whatever of it is still on its way is cleared by the next step.
+    /// Removes the tag's frame. If its upload is still on its way, the next step clears it.
     pub fn take_frame(&mut self) -> Option<Frame> {
         if matches!(self.phase, Phase::Uploaded(_)) {
             self.phase = Phase::Idle;
@@ -131,12 +134,12 @@ impl Tag {
         !self.record.is_external && (self.record.pending > 0 || !matches!(self.phase, Phase::Idle))
     }
 
-    /// It has a frame that is not yet with the radio.
+    /// Returns whether the tag has a frame that has not yet reached the radio.
     pub fn is_queued(&self) -> bool {
         self.frame.is_some() && self.record.pending == 0
     }
 
-    /// `record` was read just now.
+    /// Decides the next step for the tag. `record` must have been read just now.
     pub fn step(&mut self, record: Record, may_send: bool, timing: Timing) -> Step {
         let is_stirred = self.is_stirred;
         self.hear(record);
@@ -168,11 +171,11 @@ impl Tag {
         }
     }
 
-    /// The access point has taken the step.
+    /// Records that the access point has carried out the step.
     pub fn took(&mut self, step: &Step, before: Record) {
         match step {
             Step::Upload(signature) => self.phase = Phase::Uploaded(Upload::after(before, *signature)),
-            // Another may have been given during the call.
+            // The tag may have been given another flash during the call, and that one must stay.
             Step::Flash(sent) => _ = self.flash.take_if(|flash| flash == sent),
             Step::Clear => self.cleared_at = Some(Instant::now()),
             _ => {}
@@ -193,7 +196,8 @@ impl Tag {
         if self.record.pending > 0 {
             return self.clear();
         }
-        // The end of a transfer that was cleared too late would be taken for that of the next.
+        // The gateway waits after a clear. If the clear came too late, the end of the old transfer could otherwise be
+        // mistaken for the end of the next one.
         let is_settling = self.cleared_at.is_some_and(|at| at.elapsed() < timing.settling());
         if is_settling || self.record.is_converting() {
             return self.wait(timing);
@@ -202,7 +206,8 @@ impl Tag {
         match self.flash {
             _ if !may_send => Step::Rest,
             Some(flash) if self.frame.is_none() => {
-                // Before the call, since the push of the tag's confirmation can overtake its answer.
+                // The phase is set before the call, because the push with the tag's confirmation can arrive before the
+                // call's answer.
                 self.phase = Phase::Flashing { mark: self.record.next_mark(&flash.pattern.hash()), at: Instant::now() };
                 Step::Flash(flash)
             }
@@ -222,7 +227,7 @@ impl Tag {
         step
     }
 
-    /// While anything is pending, a reboot leaves the hash as it is.
+    /// The image counts as lost, because a reboot does not change the hash while anything is pending.
     fn clear(&mut self) -> Step {
         self.lose();
         Step::Clear

@@ -11,10 +11,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 const COLORS: [&str; 7] = ["white", "black", "red", "yellow", "orange", "green", "blue"];
-/// The encoder keeps colour at full resolution, so at this quality each pixel stays nearest to its own colour.
+/// The JPEG encoder keeps colour at full resolution. At this quality, the palette colour that is nearest to each pixel
+/// is still its original colour.
 const QUALITY: u8 = 95;
 
-/// The size is the shopper's. The access point itself turns an image for a panel that lies on its side.
+/// A type of tag. Its size is as the shopper sees it, because the access point itself rotates the image for a panel
+/// that is mounted sideways.
 #[derive(Clone, Deserialize)]
 pub struct TagType {
     width: u32,
@@ -27,13 +29,14 @@ pub struct TagType {
 }
 
 impl TagType {
-    /// A type of one bit a pixel may list a third colour, which is never sent.
+    /// Returns the colours that the type can show. A type with one bit per pixel may list a third colour, which is
+    /// never sent.
     fn colors(&self) -> impl Iterator<Item = (&str, &[u8; 3])> {
         let usable = COLORS.into_iter().take(if self.bpp == 1 { 2 } else { COLORS.len() });
         usable.filter_map(|name| Some((name, self.colortable.get(name)?)))
     }
 
-    /// Segment displays and sensors have none.
+    /// Segment displays and sensors have no pixels.
     pub fn has_pixels(&self) -> bool {
         self.colors().count() >= 2
     }
@@ -47,12 +50,14 @@ impl TagType {
         json!({ "id": id(code), "width": self.width, "height": self.height, "colors": colors })
     }
 
-    /// A tag that hangs upside down stays so. A quarter turn would crop any image that is not square.
+    /// Returns the rotation for an upload. A tag that hangs upside down keeps its rotation. A rotation by 90 or 270
+    /// degrees is dropped unless the panel is square, because it would crop the image.
     pub fn rotation(&self, chosen: u8) -> u8 {
         if chosen.is_multiple_of(2) || self.width == self.height { chosen } else { 0 }
     }
 
-    /// The access point would crop an image of another size, and might turn a colour that the tag lacks white.
+    /// Converts a frame to a JPEG, and refuses a frame that does not suit the tag. The access point would crop an image
+    /// of another size, and might replace a colour that the tag lacks with white.
     pub fn jpeg(&self, code: u8, png: &str) -> Result<Vec<u8>> {
         let frame = image::load_from_memory_with_format(&STANDARD.decode(png)?, ImageFormat::Png)?.into_rgb8();
         let (width, height) = frame.dimensions();

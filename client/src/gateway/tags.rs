@@ -1,4 +1,4 @@
-//! All the access point's tags: whose turn it is, and what the server has yet to be told.
+//! The state of all the access point's tags: which tag is served next, and what the server has not yet been told.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Instant;
@@ -11,16 +11,16 @@ use super::tag::{Flash, Frame, Tag};
 use super::tag_type::TagType;
 use super::{Timing, tag_type};
 
-/// The radio turns away any more, and the access point does not say so.
+/// The radio has room for this many pending tags. It refuses any more, and the access point does not report that.
 const SLOTS: usize = 250;
-/// Few frames are held back here, so that an urgent one waits at the server, where it goes first.
+/// The gateway queues only a few frames. The others wait at the server, which hands out urgent frames first.
 const QUEUE: usize = 12;
 
 pub struct Tags {
     by_mac: BTreeMap<String, Tag>,
-    /// `None` is a type that the access point was asked for in vain.
+    /// A value of `None` means that the access point was asked for the type, and had no usable description of it.
     types: HashMap<u8, Option<TagType>>,
-    /// Of the tags that have not been heard of since the start.
+    /// The saved marks of the tags that the access point has not reported since the gateway started.
     remembered: Marks,
     pub is_on_air: bool,
     pub wants_survey: bool,
@@ -28,13 +28,13 @@ pub struct Tags {
     timing: Timing,
 }
 
-/// Each entry stays until the server has answered.
+/// The messages for the server. Each entry stays until the server has answered.
 #[derive(Default)]
 pub struct Outbox {
     pub lost: Vec<Value>,
     pub receipts: Vec<Value>,
     pub heard: BTreeSet<String>,
-    /// Some tag in `heard` is new, and cannot be linked until it is reported.
+    /// The report should be sent at once, because a tag in `heard` is new and cannot be linked until it is reported.
     pub is_urgent: bool,
 }
 
@@ -67,7 +67,7 @@ impl Tags {
         Self { by_mac, types, remembered, is_on_air: false, wants_survey: true, outbox, timing }
     }
 
-    /// Every change to a tag goes through here, so that no loss goes untold.
+    /// Every change to a tag goes through this method, so that every lost image is reported to the server.
     pub fn change<T>(&mut self, mac: &str, change: impl FnOnce(&mut Tag) -> T) -> Option<T> {
         let tag = self.by_mac.get_mut(mac)?;
         let outcome = change(tag);
@@ -88,7 +88,8 @@ impl Tags {
         self.change(&mac, |tag| tag.hear(record));
     }
 
-    /// A tag that the list lacks is read by itself, since the list may be incomplete.
+    /// Takes in the list of tags. A known tag that is not in the list is read separately, because the list may be
+    /// incomplete.
     pub fn survey(&mut self, records: Vec<Record>) {
         let listed = BTreeSet::from_iter(records.iter().map(|record| &record.mac));
         self.by_mac.iter_mut().filter(|(mac, _)| !listed.contains(mac)).for_each(|(_, tag)| tag.read_soon());
@@ -126,7 +127,8 @@ impl Tags {
         self.types.get(&record.hw_type)?.as_ref().filter(|_| record.has_told_its_type())
     }
 
-    /// A tag that is long silent gets no slot. The access point's clock may be wrong, so the latest check-in is now.
+    /// Gives a frame to its tag, or fails it. A tag that has been silent for long gets no slot. The access point's
+    /// clock may be wrong, so the latest check-in of any tag is used as the current time.
     pub fn give_frame(&mut self, mac: &str, page: u8, frame: Frame) {
         let latest = self.by_mac.values().map(|tag| tag.record.last_seen).max().unwrap_or(0);
         let now = latest.min(jiff::Timestamp::now().as_second());
@@ -196,7 +198,8 @@ impl Tags {
         self.by_mac.values_mut().filter_map(|tag| tag.frame.as_mut())
     }
 
-    /// The tag to read next, and whether it may be sent something. Flashes go first, and frames in their order.
+    /// Returns the tag to read next, and whether it may be sent something. LED flashes go first, and then frames in the
+    /// order in which they were claimed.
     pub fn next(&self, is_pace_kept: bool) -> Option<(String, bool)> {
         let tags = self.by_mac.values();
         let now = Instant::now();
@@ -207,7 +210,8 @@ impl Tags {
         sender.or_else(due).map(|tag| (tag.record.mac.clone(), sender.is_some()))
     }
 
-    /// How many frames to claim. None before a loss is told, since that would void them.
+    /// Returns how many frames to claim. It is zero until every lost image is reported, because such a report would
+    /// make the claimed frames invalid.
     pub fn room(&self) -> usize {
         let queued = self.by_mac.values().filter(|tag| tag.is_queued()).count();
         let is_open = self.is_on_air && self.outbox.lost.is_empty() && queued <= QUEUE / 2;
@@ -224,7 +228,7 @@ impl Tags {
         shown.chain(self.remembered.clone()).collect()
     }
 
-    /// `None` for a tag that is not this gateway's, or that cannot be an ESL.
+    /// Returns the tag's `EslReport`, or `None` if the tag belongs to another gateway or cannot be an ESL.
     pub fn report(&self, mac: &str) -> Option<Value> {
         let record = &self.by_mac.get(mac).filter(|tag| !tag.record.is_external)?.record;
         Some(json!({

@@ -15,7 +15,8 @@ use super::tags::Tags;
 use super::{Outage, Settings};
 use crate::Client;
 
-/// SEND_AGAIN needs no asking for: the server hands the frames out again, and none is ever skipped here.
+/// The claim does not ask for `SEND_AGAIN` commands. The server hands the frames out again, and this gateway never
+/// skips a frame.
 const CLAIM: &str = "mutation($store: ID!, $gateway: ID, $max: Int!, $wait: Int!, $lease: Int!) {
     transmissionsClaim(storeId: $store, gatewayId: $gateway, max: $max, waitSeconds: $wait, leaseSeconds: $lease,
         commands: [FLASH]) {
@@ -67,14 +68,14 @@ struct UserError {
 }
 
 impl UserError {
-    /// `None` if the whole call is refused.
+    /// Returns the index of the refused row, or `None` if the whole call is refused.
     fn row(&self) -> Option<usize> {
         self.path.get(1)?.parse().ok()
     }
 }
 
 impl Uplink<'_> {
-    /// One claim at a time, so a page's frames arrive in the order of their sequence numbers.
+    /// Makes one claim at a time, so that a page's frames arrive in the order of their sequence numbers.
     pub async fn claim(&self) {
         let mut outage = Outage::default();
         let timing = self.settings.timing;
@@ -124,12 +125,12 @@ impl Uplink<'_> {
         }
     }
 
-    /// Leaves a quarter of the lease for taking the frame back.
+    /// Returns when to withdraw a frame. The last quarter of the lease is left for withdrawing it.
     fn withdrawal(&self, leased_at: Instant) -> Instant {
         leased_at + self.settings.timing.lease * 3 / 4
     }
 
-    /// Returns when the new leases began.
+    /// Renews the leases of all frames, and returns the time at which the new leases began.
     async fn renew(&self) -> Result<Instant> {
         let ids = Vec::from_iter(self.tags.lock().frames().map(|frame| frame.id.clone()));
         let asked_at = Instant::now();
@@ -142,7 +143,8 @@ impl Uplink<'_> {
         Ok(asked_at)
     }
 
-    /// In rows of their own, which nothing else can get refused. An ESL that the server lacks has nothing to lose.
+    /// Reports lost images in rows of their own, so that no other field can cause such a row to be refused. A refusal
+    /// is ignored, because an ESL that the server does not know has no image to lose.
     async fn tell_losses(&self) -> Result<()> {
         let rows = self.tags.lock().outbox.lost.clone();
         self.send_rows(REPORT, &rows).await?;

@@ -1,11 +1,11 @@
-//! When an upload counts as shown.
+//! Decides when an upload counts as shown.
 
 use std::time::Instant;
 
 use super::record::{FULL_REFRESH, Record};
 
-/// Tells an upload from anyone else's. It goes as the `ttl`, which the access point repeats in the tag's record, and
-/// of which it uses only the low 16 bits.
+/// A number that distinguishes this upload from those of other programs. It is sent as the `ttl`. The access point
+/// repeats the `ttl` in the tag's record, and uses only its low 16 bits.
 #[derive(Clone, Copy)]
 pub struct Signature(pub i64);
 
@@ -17,10 +17,11 @@ impl Signature {
 
 pub struct Upload {
     pub at: Instant,
-    /// The tag as it last was while the image could not have reached it.
+    /// The last record of the tag from the time when the image could not yet have reached it.
     before: Record,
     signature: Signature,
-    /// An image is skipped if it has the tag's hash, and none has a hash of zero.
+    /// The access point skips an image whose hash equals the tag's hash. No image has a hash of zero, so this is false
+    /// if the tag's hash is zero.
     may_be_skipped: bool,
 }
 
@@ -28,7 +29,8 @@ pub enum Fate {
     Converting,
     Pending,
     Shown,
-    /// Nothing is on its way, and nothing proves that it arrived: it was skipped as equal to the last, or dropped.
+    /// Nothing is on its way, and nothing proves that the image arrived. It was either skipped as equal to the last
+    /// image, or dropped.
     Unconfirmed,
     Lost(&'static str),
 }
@@ -47,14 +49,15 @@ impl Upload {
             return Fate::Lost("something else set the tag to a quick refresh, which it may confirm and not draw");
         }
         if now.is_converting() || now.pending > 0 {
-            // A confirmation that comes while the image still waits is of something else.
+            // A confirmation that arrives while the image is still waiting must be for something else.
             self.before = now.clone();
             return if now.is_converting() { Fate::Converting } else { Fate::Pending };
         }
         if !now.has_hash() {
             return Fate::Lost("the tag rebooted, or the access point lost the image");
         }
-        // After a skip the radio still offers a cleared image, whose confirmation looks just the same.
+        // After a skipped upload, the radio still offers an earlier image that was cleared. The confirmation of that
+        // image looks the same, so this upload must be known to have been queued.
         let was_queued = !self.may_be_skipped || now.upload == last_queued;
         let has_confirmed = now.update_count > self.before.update_count && now.hash != self.before.hash;
         if was_queued && has_confirmed { Fate::Shown } else { Fate::Unconfirmed }

@@ -58,7 +58,7 @@ pub async fn links(client: &Client, store: &str, mut file: LinkFile, rules: Rule
     Ok(summary)
 }
 
-/// With its barcode as the server spells it.
+/// Returns the next valid entry, with its barcode in the form that the server uses.
 pub fn next_entry(file: &mut LinkFile, summary: &mut Summary) -> Result<Option<LinkEntry>> {
     while let Some(mut entry) = file.next_entry(summary)? {
         match Barcode::parse(entry.link["barcode"].as_str().unwrap_or_default()) {
@@ -80,7 +80,7 @@ fn variables(store: &str, batch: &[LinkEntry]) -> Value {
     json!({ "store": store, "links": Vec::from_iter(batch.iter().map(|entry| &entry.link)) })
 }
 
-/// Takes those that the store would refuse out of `batch`, and returns how many of the others would change.
+/// Removes the entries that the store would refuse from `batch`, and returns how many of the others would change.
 async fn try_out(client: &Client, store: &str, batch: &mut Vec<LinkEntry>, summary: &mut Summary) -> Result<usize> {
     let mutation = "mutation($store: ID!, $links: [LinkInput!]!) { bulkLinksSet(
         input: { storeId: $store, links: $links, dryRun: true }) { job { id } userErrors { message path } } }";

@@ -1,4 +1,4 @@
-//! Sends a price file or a file of links to a store, and says what became of it.
+//! Sends a price file or a file of links to a store, and reports the result.
 
 mod links;
 mod options;
@@ -23,7 +23,7 @@ use crate::Client;
 
 const WARNINGS_SHOWN: usize = 20;
 
-/// Draws only on a terminal, and is wiped when it is dropped.
+/// Creates a progress bar. It is drawn only on a terminal, and is erased when it is dropped.
 fn progress_bar() -> Result<impl Fn(&'static str, usize, Option<usize>) + Sync> {
     let style = ProgressStyle::with_template("{msg:10} {bar:40} {human_pos}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);

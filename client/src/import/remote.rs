@@ -43,7 +43,7 @@ struct UserError {
 }
 
 impl Payload {
-    /// Fails on an error that is not about one row.
+    /// Converts the payload to a verdict. Fails if there is an error that is not about a single row.
     pub fn verdict(self) -> Result<Verdict> {
         let objection = |UserError { code, message, path }| match path.get(1).and_then(|index| index.parse().ok()) {
             Some(index) => Ok(Objection { index, is_stale: code == "STALE", message }),
@@ -60,7 +60,7 @@ impl Destination for Remote<'_> {
     async fn tags(&self, after: &str) -> Result<Vec<(String, String)>> {
         let query = "query($store: ID!, $after: ID) { itemTags(storeId: $store, after: $after) }";
         let variables = json!({ "store": self.store, "after": Some(after).filter(|after| !after.is_empty()) });
-        // In a task of its own, so that it goes on while the page before is compared.
+        // The request runs in a task of its own, so that it continues while the previous page is compared.
         let client = self.client.clone();
         tokio::spawn(async move { client.ask_for(query, variables).await }).await?
     }

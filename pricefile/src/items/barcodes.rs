@@ -1,4 +1,4 @@
-//! Gathers an item's barcodes from its rows. A bad one never holds up its price.
+//! Gathers an item's barcodes from its rows. A bad barcode never stops the item's price from being imported.
 
 use csv::StringRecord;
 use shelfgraph_domain::id::ItemId;
@@ -9,7 +9,8 @@ use super::columns::CODES;
 use crate::table::Shape;
 use crate::{Remark, Role, cell};
 
-/// The first GTIN is the one to print. The others, and a shop's own numbers, are codes that a scanner finds it by.
+/// The first GTIN becomes the one that is printed. Other GTINs and a store's own numbers become the item's `codes`, by
+/// which a scanner finds it.
 pub fn merge(
     patch: &mut ItemPatch,
     shape: &Shape,
@@ -32,7 +33,7 @@ pub fn merge(
             warnings.push(Remark { row: *number, message: cause });
         }
     }
-    // What the store has is better than what is left of a damaged list.
+    // The store's barcodes are kept, because they are better than the remains of a damaged list.
     if warnings.len() > warned && (codes.is_empty() || shape.is_export) {
         return;
     }
@@ -44,7 +45,8 @@ pub fn merge(
     } else if has(Role::Gtin) || has(CODES) {
         let first_gtin = codes.iter().position(|code| gtin::is_valid(code));
         patch.gtin = has(Role::Gtin).then(|| first_gtin.map(|at| codes.remove(at)));
-        // A file with one barcode for each item says nothing of the codes that the item has from elsewhere.
+        // A file with one barcode for each item says nothing about the codes that the item has from other sources, so
+        // those are kept.
         patch.codes = (file_repeats_ids || has(CODES) || !codes.is_empty()).then_some(codes);
     }
 }

@@ -27,7 +27,8 @@ pub const EXPORTED: [&str; 12] = [
     "properties",
 ];
 
-/// A name that is not certain to mean the shelf price, such as "unit price" or "list price", is never among its names.
+/// The usual names of the price column include only names that are certain to mean the shelf price. So "unit price" and
+/// "list price" are not among them.
 pub const WANTED: &[Wanted] = &[
     Wanted {
         role: Role::Id,
@@ -88,17 +89,18 @@ pub const WANTED: &[Wanted] = &[
     Wanted::optional(PROPERTIES, "properties"),
 ];
 
-/// A column of amounts in whose header a word starts with one of these may hold what the shopper pays.
+/// A column of amounts may hold what the shopper pays, if a word in its header starts with one of these words.
 pub const PROMOTION_WORDS: &str = "promo offer special campaign reduced discountprice discountedprice newprice \
     currentprice aktion angebot sonderpreis kampan tilbud tarjous oferta akcij poseb aanbieding";
 
-/// A header that has one of these anywhere names a price, of the kinds below if a word in it starts with one of theirs.
+/// A header that contains one of these words names a price. If a word in the header also starts with a word from one of
+/// the next two lists, the price is of that list's kind.
 pub const PRICE_WORDS: &str = "price preis prix prezzo precio preco prijs pris cena cijena hinta";
 pub const REDUCED_WORDS: &str = "sale deal discount clearance rabat scont solde reduit rebaj extra akcn actie";
 pub const GROSS_OR_NEW_WORDS: &str = "incl inkl incvat withvat withtax gross brut ttc lordo ivato coniva \
     new neu nouveau nuovo nuevo nieuw ny nov nowa uusi";
 
-/// A column of dates in whose header a word starts with one of these may say when a price holds.
+/// A column of dates may say when a price is valid, if a word in its header starts with one of these words.
 pub const PERIOD_WORDS: &str = "valid effective start begin end from until todate dateto period sale deal gultig \
     gueltig giltig gyldig geldig valable debut vrijedi voimassa platn";
 

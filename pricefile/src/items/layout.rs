@@ -1,4 +1,4 @@
-//! How a file's columns are to be read, decided once from all their cells.
+//! Decides how a file's columns are read. The decision is made once, from all their cells.
 
 use std::collections::BTreeMap;
 
@@ -19,12 +19,12 @@ use crate::{Doubt, Heading, Options, Role, Unreadable};
 pub struct Layout {
     pub numbers: BTreeMap<Role, Numbers>,
     pub properties: Vec<Property>,
-    /// The price columns in which `2` before a cell `49` may be `2,49` without its quotes.
+    /// The price columns in which a cell `2` followed by a cell `49` may be the price `2,49`, written without quotes.
     pub may_be_split: Vec<Role>,
 }
 
 impl Layout {
-    /// Takes its role from a column whose cells do not bear it out, which makes it a property.
+    /// Decides the layout. A column whose cells do not match its role loses that role, and becomes a property.
     pub fn decide(
         shape: &mut Shape,
         survey: &Survey,
@@ -96,7 +96,7 @@ fn doubts(heading: &Heading, survey: &Survey, is_export: bool, options: &Options
     doubts
 }
 
-/// A column that may change what the shopper pays, or when, does not become a property unasked.
+/// A column that may change what the shopper pays, or when, does not become a property without a question to the user.
 fn doubt_about_property(heading: &Heading, at: usize, profile: &Profile, options: &Options) -> Option<Doubt> {
     let header = &heading.headers[at];
     let says = |words| has_word_starting(header, words);

@@ -29,24 +29,24 @@ pub struct PriceFile {
     pub(crate) shape: Shape,
     layout: Layout,
     sorted: Sorted,
-    /// Stands for all that gives a row its meaning, apart from its own cells.
+    /// A hash of everything that affects the meaning of a row, apart from the row's own cells.
     seed: u64,
 }
 
 /// One item of a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
-    /// The first of its rows.
+    /// The number of the item's first row.
     pub row: u64,
     pub rows: usize,
     pub patch: ItemPatch,
 }
 
-/// What became of the rows of one id.
+/// The result of reading the rows of one id.
 pub(crate) enum Outcome {
     Read(Box<Entry>),
     Refused,
-    /// They are refused, and may have been meant for any item.
+    /// The rows are refused, and they may have been meant for any item.
     Unidentified,
 }
 
@@ -71,7 +71,7 @@ impl PriceFile {
         self.shape.rows
     }
 
-    /// For reading it without a store. Those that are refused on the way go to `summary`.
+    /// Returns the next item, for reading the file without a store. Refused rows are skipped and added to `summary`.
     pub fn next_entry(&mut self, summary: &mut Summary) -> io::Result<Option<Entry>> {
         while let Some(group) = self.next_group()? {
             if let Outcome::Read(mut entry) = self.entry(&group, summary) {
@@ -86,7 +86,8 @@ impl PriceFile {
         self.sorted.next_group()
     }
 
-    /// The same for the same rows in a file with the same layout, and far cheaper than reading them.
+    /// Returns a hash that is equal for equal rows in files with the same layout. It is much cheaper than parsing the
+    /// rows.
     pub(crate) fn tag(&self, group: &Group) -> String {
         format!("{:x}", group.rows.iter().fold(self.seed, |seed, row| xxh3_64_with_seed(&row.bytes, seed)))
     }

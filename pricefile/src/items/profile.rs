@@ -1,4 +1,4 @@
-//! What the first reading learns of each column.
+//! Records what the first reading of a file learns about each column.
 
 use csv::StringRecord;
 use shelfgraph_domain::time::StoreTime;
@@ -17,33 +17,33 @@ const TEXTS_THAT_DECIDE: usize = 100;
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub marks: Marks,
-    /// The first that it has.
+    /// The first currency that appears in the column.
     pub currency: String,
     pub amounts: usize,
     pub texts: usize,
     pub booleans: usize,
-    /// Amounts that are a bare 0, and a bare 1.
+    /// The number of cells that are exactly 0, and the number that are exactly 1.
     pub bits: [usize; 2],
     pub has_fractions: bool,
     pub reads_two_ways: bool,
-    /// A number with a leading zero, or a very long one.
+    /// Some cell is a number with a leading zero, or a very long number.
     pub has_codes: bool,
     /// Some cell may be a date, however it is written.
     pub has_dates: bool,
-    /// Some cell is anything but a date such as 2027-03-01.
+    /// Some cell is not a date of the form 2027-03-01.
     pub has_more_than_days: bool,
     /// Some quantity has its unit in the same cell.
     pub has_units: bool,
-    /// It is shown that amounts without cents are written without decimals here.
+    /// Some cell proves that this column writes amounts without cents as whole numbers.
     pub has_whole_amounts: bool,
-    /// It is shown that the next column holds numbers of its own.
+    /// Some row proves that the next column holds numbers of its own.
     pub is_followed_by_numbers: bool,
 }
 
 pub struct Survey {
     pub columns: Vec<Profile>,
     quantity: Option<usize>,
-    /// The columns whose numbers matter.
+    /// The columns whose numbers matter, each with whether it holds prices.
     loaded: Vec<(usize, bool)>,
 }
 
@@ -88,7 +88,7 @@ impl Profile {
             return;
         }
         self.has_more_than_days = self.has_more_than_days || start_of_day(text).is_none();
-        // 20270301, or a spreadsheet's count of days.
+        // A date may be written as 20270301, or as a spreadsheet's count of days.
         self.has_dates |=
             matches!(text.as_bytes(), [b'2', b'0', _, _, _, _, _, _] | [b'4', _, _, _, _]) && is_digits(text);
         let Some((reading, sign)) = number::amount(written) else {
@@ -116,20 +116,20 @@ impl Profile {
         }
     }
 
-    /// Such as A, yes, or 0 and 1.
+    /// Returns whether the column holds only flags, such as A, yes, or 0 and 1.
     pub fn holds_flags(&self) -> bool {
         let prices = self.amounts - self.bits[0] - self.bits[1];
         prices == 0 && self.texts + self.booleans + self.bits[1] > 0
     }
 }
 
-/// Whether two cells could be `2,49` or `,69`.
+/// Returns whether two cells could be one number that was split at its comma, such as `2,49` or `,69`.
 pub fn may_be_split(first: &str, next: &str) -> bool {
     let next = next.trim_end();
     next.len() <= 2 && is_digits(next) && first.trim_start().bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Of a date such as 2027-03-01, on the store's clock.
+/// Returns the start of a date such as 2027-03-01, in the store's time zone.
 pub fn start_of_day(text: &str) -> Option<StoreTime> {
     let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
     StoreTime::parse(&format!("{text}T00:00:00")).ok()

@@ -71,7 +71,8 @@ impl Kind {
     }
 }
 
-/// A name that a rule can write after `item.`: `Country of origin` gives `countryOfOrigin`.
+/// Converts a header to a name that a rule can write after `item.`. For example, `Country of origin` gives
+/// `countryOfOrigin`.
 fn key(header: &str) -> String {
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut key = String::new();

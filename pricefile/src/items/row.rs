@@ -1,4 +1,5 @@
-//! From one row to an item. A doubt about what the shopper pays refuses the row, and any other leaves a figure out.
+//! Converts one row to an item. If it is uncertain what the shopper pays, the row is refused. Any other uncertain
+//! figure is only left out.
 
 use std::fmt;
 
@@ -20,9 +21,9 @@ use crate::{Role, cell};
 
 /// The id of the offer that a file's promotion price becomes.
 pub const OFFER: &str = "import";
-/// How an export writes the price of an item that has none, since an empty cell is more often a slip.
+/// An export writes this word for an item that has no price, because an empty cell is more often a mistake.
 pub const NO_PRICE: &str = "none";
-/// A price with more is the unrounded result of a formula.
+/// A price with more decimals than this is the unrounded result of a formula.
 const PRICE_DECIMALS: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +107,7 @@ impl Layout {
         }
     }
 
-    /// All but its barcodes.
+    /// Reads all fields of the item except its barcodes.
     pub fn item(
         &self,
         id: ItemId,
@@ -116,7 +117,8 @@ impl Layout {
         warn: &mut dyn FnMut(String),
     ) -> Result<ItemPatch, String> {
         let mut patch = ItemPatch::new(id);
-        // A promotion price never stands in for a missing regular one, which would outlast it.
+        // A promotion price never replaces a missing regular price, because it would then remain after the promotion
+        // ends.
         patch.price = (prices.regular.is_some() || shape.is_export).then_some(prices.regular);
         let name =
             shape.text(row, Role::Name).filter(|name| shape.is_export || !cell::is_failure(name)).map(String::from);
@@ -139,7 +141,7 @@ impl Layout {
         Ok(patch)
     }
 
-    /// The net content, the unit price and the prior price.
+    /// Reads the net content, the unit price and the prior price.
     fn figures(
         &self,
         patch: &mut ItemPatch,
@@ -170,8 +172,8 @@ impl Layout {
         patch.quantity = Some(quantity);
         patch.unit = Some(unit);
 
-        // The file's unit price knows of deposits and of a rounded net content. But only one that is near ours is
-        // known to be for the same unit and the same price.
+        // The file's unit price can be better than the computed one, because it accounts for deposits and for a rounded
+        // net content. But it is only known to be for the same unit and the same price if it is near the computed one.
         let Some(given) = patch.unit_price.flatten().filter(|_| !shape.is_export) else { return };
         let within = |share: Decimal, ours: Option<Decimal>| {
             ours.map(|ours| (ours - given).abs()).filter(|gap| *gap <= given * share)
@@ -179,11 +181,11 @@ impl Layout {
         let gap = |ours| within(Decimal::new(1, 1), ours);
         let rounded = quantity.filter(|quantity| (2..6).contains(&quantity.scale()) && prices.offer.is_none());
         let rounding = rounded.and_then(|quantity| Decimal::new(5, quantity.scale() + 1).checked_div(quantity));
-        // Which of the two prices is paid depends on the day.
+        // If the promotion has dates, the day decides which of the two prices is paid.
         let is_dated = prices.offer.is_some() && period(shape, row) != Ok(Period::default());
         match (gap(paid), gap(regular)) {
             (Some(to_paid), to_regular) if !is_dated && to_regular.is_none_or(|to_regular| to_paid <= to_regular) => {}
-            // The content is too coarse to work out the unit price of a later price.
+            // The net content is rounded too much to compute the unit price of a later price, so it is left out.
             (None, None) if rounding.and_then(|share| within(share, paid)).is_some() => patch.quantity = Some(None),
             (None, None) if paid.is_some() => {
                 let content = quoted(cell::trimmed(written));
@@ -197,7 +199,7 @@ impl Layout {
     }
 }
 
-/// When the promotion price holds. Its last day is a part of it.
+/// Returns the period in which the promotion price is valid. The period includes its last day.
 pub fn period(shape: &Shape, row: &StringRecord) -> Result<Period, String> {
     let day = |role| {
         let refusal = |text: &str| format!("the promotion's date {} is not a date such as 2027-03-01", quoted(text));
@@ -212,7 +214,7 @@ pub fn period(shape: &Shape, row: &StringRecord) -> Result<Period, String> {
     }
 }
 
-/// Whether two cells could be `1,299.00`.
+/// Returns whether two cells could be one number that was split at its thousands comma, such as `1,299.00`.
 fn may_be_thousands(first: &str, next: &str) -> bool {
     cell::is_digits(first) && next.split('.').next().is_some_and(|group| group.len() == 3 && cell::is_digits(group))
 }

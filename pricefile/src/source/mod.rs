@@ -1,4 +1,4 @@
-//! From bytes to rows of cells, whether they are text or a workbook.
+//! Converts the bytes of a text file or a workbook to rows of cells.
 
 mod text;
 mod unpacked;
@@ -15,12 +15,13 @@ use crate::{Options, Unreadable};
 const ZIP: &[u8] = b"PK\x03\x04";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
-/// Such as `&File` or a `Cursor`.
+/// The bytes of a file, for example a `&File` or a `Cursor`.
 pub trait Source: Read + Seek + Clone {}
 
 impl<S: Read + Seek + Clone> Source for S {}
 
-/// Is given each row that has something in it, with its number as an editor shows it. Says whether to go on.
+/// A callback that receives each row that is not empty, with its number as an editor shows it. It returns whether to
+/// continue.
 pub type Visit<'a> = &'a mut dyn FnMut(u64, &StringRecord) -> Result<bool, Unreadable>;
 
 pub enum Grid<S> {

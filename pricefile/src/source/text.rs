@@ -1,4 +1,4 @@
-//! Rows of text, in any encoding and with any line ends.
+//! Reads the rows of a text file, in any encoding and with any line ends.
 
 use std::io;
 use std::io::{BufRead, BufReader, Read};
@@ -85,7 +85,8 @@ fn opens_a_late_quote(cell: &str) -> bool {
     cell.starts_with(' ') && cell.trim_start().starts_with('"')
 }
 
-/// To the reader, a quote after `, ` is only a character, so it has split the cell that the quote encloses.
+/// Repairs a row that has a space before an opening quote. The CSV reader treats a quote after `, ` as an ordinary
+/// character, so it has split the quoted cell.
 fn requoted(row: &StringRecord, separator: u8) -> StringRecord {
     let cells = Vec::from_iter(row);
     let mut mended = StringRecord::new();

@@ -12,7 +12,7 @@ use crate::Unreadable;
 const STREAMED_MIB: u64 = 1024;
 const HELD_MIB: u64 = 128;
 
-/// It unpacks and counts, since the sizes that an archive states need not be true.
+/// Unpacks the archive and counts the bytes, because the sizes that an archive states may be false.
 pub fn check_size(mut source: impl Source) -> Result<(), Unreadable> {
     let mut archive = ZipArchive::new(&mut source).map_err(unreadable)?;
     let mut streamed = 0;

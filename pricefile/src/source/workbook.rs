@@ -1,4 +1,4 @@
-//! Rows of a workbook. An XLSX sheet is streamed, and those of the older formats are read whole.
+//! Reads the rows of a workbook. An XLSX sheet is streamed, but a sheet in an older format is read whole.
 
 use std::fmt::Display;
 
@@ -9,7 +9,7 @@ use super::{Source, Visit};
 use crate::Unreadable;
 use crate::cell::{NUMBER, ROUNDED};
 
-/// One stray cell far to the right must not make every row that wide.
+/// Cells beyond this many columns are ignored, so that one stray cell far to the right cannot make every row that wide.
 const COLUMNS: u32 = 1_000;
 
 pub struct Workbook<S>(Sheets<S>);
@@ -23,7 +23,7 @@ impl<S: Source> Workbook<S> {
         calamine::open_workbook_auto_from_rs(source).map(Self).map_err(unreadable)
     }
 
-    /// Hidden ones hold last month's prices as often as not.
+    /// Returns the names of the visible sheets. Hidden sheets are skipped, because they often hold old prices.
     pub fn sheets(&self) -> Vec<String> {
         let sheets = self.0.sheets_metadata().iter();
         let shown = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
@@ -64,11 +64,12 @@ impl<S: Source> Workbook<S> {
 fn written(value: Data, style: Option<&Style>) -> String {
     let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
     match value {
-        // The format 000000 is how a number gets its leading zeros.
+        // A spreadsheet uses a format such as 000000 to show a number with leading zeros.
         Data::Float(number) if number.fract() == 0.0 && format.len() > 1 && format.bytes().all(|byte| byte == b'0') => {
             format!("{number:0width$}", width = format.len().min(30))
         }
-        // A spreadsheet keeps 15 digits: those after them are lost from a code, and noise in a sum.
+        // A spreadsheet keeps only 15 digits. Any later digits of a code are lost, and those of a sum are rounding
+        // errors.
         Data::Float(number) if number.abs() >= 1e15 => format!("{number:E}").replace('E', "E+"),
         Data::Float(number) => {
             let mut text = format!("{NUMBER}{}", format!("{number:.14e}").parse().unwrap_or(number));
@@ -88,7 +89,7 @@ fn written(value: Data, style: Option<&Style>) -> String {
     }
 }
 
-/// Of a number, or of a format such as `#,##0.00 "kr."`.
+/// Counts the decimals of a number, or of a format such as `#,##0.00 "kr."`.
 fn decimals(text: &str) -> usize {
     let fractions = text.split('.').skip(1);
     fractions

@@ -9,7 +9,7 @@ use crate::area::Area;
 use crate::canvas::Canvas;
 use crate::raster::{Fit, Sprite, Tones, dithered, svg};
 
-/// What parsing costs, beside filling a pixel.
+/// Parsing one byte of SVG costs as much as filling this many pixels.
 const WORK_A_BYTE: usize = 20;
 
 /// Vector art, reduced to the panel's colours with its outlines kept crisp.
@@ -29,9 +29,9 @@ pub struct Art {
     tree: Tree,
     fit: Fit,
     tones: Tones,
-    /// Of parsing and drawing it, in pixels touched.
+    /// The cost of parsing and drawing the SVG, counted in pixels touched.
     pub cost: usize,
-    /// Roughly the bytes of its tree.
+    /// The approximate size of the parsed tree in bytes.
     pub weight: usize,
 }
 

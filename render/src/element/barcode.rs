@@ -26,10 +26,11 @@ pub struct Barcode {
     resolver: Option<String>,
 }
 
-/// By symbology, resolver and code.
+/// A cache of matrix symbols. The key is the symbology, the resolver and the code.
 type Matrices = Kept<(Symbology, Option<String>, String), Symbol>;
 
-/// A matrix takes longer to work out than all the rest of a label, and is the same in every store and at every price.
+/// Matrices are cached because computing one takes longer than all the rest of a label. A matrix is the same in every
+/// store and at every price.
 static MATRICES: LazyLock<Matrices> = LazyLock::new(Kept::default);
 
 impl Barcode {
@@ -38,7 +39,7 @@ impl Barcode {
         if !matches!(self.symbology, Symbology::Qr | Symbology::Digitallink | Symbology::Datamatrix) {
             return encode().map(Arc::new);
         }
-        // A symbol is quickly made again, so all tenants count as one.
+        // A symbol can be made again quickly, so the cache counts all tenants as one tenant.
         MATRICES.get_or_make(0, (self.symbology, self.resolver.clone(), code.to_owned()), |_| {
             let symbol = encode()?;
             let bytes = symbol.modules.capacity() + code.len() + self.resolver.as_ref().map_or(0, String::len);

@@ -14,12 +14,12 @@ pub struct PaintedPrice {
 }
 
 impl PaintedPrice {
-    /// Of the element that was painted last.
+    /// Records how the price looks now. `element` must be the element that was painted last.
     pub fn new(element: &Element, painting: &Painting) -> Self {
         Self { area: element.area, glyphs: painting.glyphs.clone(), as_painted: painting.canvas.clone() }
     }
 
-    /// A line as thin as a strike-through may cross it.
+    /// Fails if the price has been painted over. A line as thin as a strike-through may cross the price.
     pub fn check(&self, finished: &Canvas) -> Result<(), Fault> {
         let thin = thin_line(self.glyphs.iter().map(|glyph| glyph.height).max().unwrap_or(0));
         if self.glyphs.iter().all(|&glyph| finished.rows_unlike(&self.as_painted, glyph) <= thin.min(glyph.height - 1))

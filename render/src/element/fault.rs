@@ -1,4 +1,4 @@
-//! A problem with an element, and whether it costs the label a price.
+//! A problem with an element, and whether the label loses a price because of it.
 
 use shelfgraph_domain::labels::problem::{Problem, ProblemCode};
 use shelfgraph_domain::scenarios::expression::ExpressionError;

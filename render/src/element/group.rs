@@ -51,7 +51,7 @@ pub struct Condition {
     pub item: Option<usize>,
 }
 
-/// Stands where a repeat was, and notices an item that has no cell.
+/// This element takes the place of a repeat, and reports a problem if a linked item has no cell.
 pub struct Capacity(usize);
 
 fn one() -> NonZeroU8 {
@@ -67,7 +67,7 @@ impl Repeat {
         (!self.partial).then(|| Capacity(usize::from(self.first) + self.cells()))
     }
 
-    /// The first one.
+    /// Returns the box of the first cell.
     pub fn cell(&self, area: Area) -> Checked<Area> {
         let side =
             |whole, count: NonZeroU8| (whole + i32::from(self.gap)) / i32::from(count.get()) - i32::from(self.gap);

@@ -79,7 +79,7 @@ impl TryFrom<i32> for Degrees {
     }
 }
 
-/// Colours in the order of preference. Black stands after the last.
+/// A list of colours in the order of preference. Black is used if the panel has none of them.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Ink(Vec<Color>);

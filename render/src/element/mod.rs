@@ -1,4 +1,4 @@
-//! The things on a page. Each is read once, bound to an ESL's facts, and then painted.
+//! The elements of a page. Each element is read once, bound to an ESL's facts, and then painted.
 
 mod art;
 mod barcode;
@@ -40,17 +40,18 @@ use crate::canvas::Canvas;
 use crate::raster::Sprite;
 use crate::renderer::Subject;
 
-/// Groups and repeats have been dissolved into these, each in its place on the page.
+/// One element, with its final position on the page. Groups and repeats have been replaced by the elements that they
+/// hold.
 #[derive(Clone)]
 pub struct Element {
     pub area: Area,
     rotation: Rotation,
-    /// Inside a repeat, the linked item that it is for.
+    /// For an element of a repeat, this is the index of the linked item that it shows.
     item: Option<usize>,
-    /// Those of its groups, and then its own.
+    /// The conditions of the element's groups, followed by its own condition.
     conditions: Vec<Condition>,
     kind: Arc<Kind>,
-    /// A shape or art, once it has been drawn.
+    /// The pixels of a shape or of art, which are kept once they have been drawn.
     sprite: OnceLock<Arc<Sprite>>,
 }
 
@@ -78,14 +79,15 @@ pub struct Painting<'a> {
     pub money: &'a MoneyFormat,
     pub uploads: &'a Uploads,
     pub pictures: &'a Pictures,
-    /// The panel lacks a colour of the design, so text may find itself on its own colour.
+    /// The panel lacks a colour of the design, so a text may get the same colour as its background.
     pub colors_merged: bool,
-    /// The boxes of the present element's glyphs, if it took care that they can be read.
+    /// The boxes of the current element's glyphs. They are recorded only if the element made sure that they are
+    /// readable.
     pub glyphs: Vec<Area>,
 }
 
 impl Element {
-    /// Whether it looks the same on every ESL of every store.
+    /// Returns whether the element looks the same on every ESL of every store.
     pub fn is_constant(&self) -> bool {
         self.conditions.is_empty()
             && self.item.is_none()
@@ -103,7 +105,7 @@ impl Element {
         }
     }
 
-    /// A price, or a text that reads one, with no `when`.
+    /// Returns whether the element has no `when`, and is a price or a text that reads a price.
     pub fn always_asks_for_a_price(&self) -> bool {
         self.conditions.is_empty() && self.shows_a_price()
     }
@@ -113,7 +115,7 @@ impl Element {
             Kind::Shape(shape) => shape.inks().any(|ink| ink.is_lacking_on(panel)),
             Kind::Text(text) => text.color.is_lacking_on(panel),
             Kind::Price(price) => price.color.is_lacking_on(panel),
-            // Whatever its colours, they may have become the text's.
+            // Any colour of art or of a picture may have been mapped to the text's colour.
             Kind::Art(_) | Kind::Picture(_) => true,
             Kind::Barcode(_) | Kind::Capacity(_) => false,
         }
@@ -123,7 +125,8 @@ impl Element {
         self.item.is_some()
     }
 
-    /// A repeat answers for its items itself: it has room for all, or says that they are shown elsewhere.
+    /// Records which items the element shows. A repeat counts as showing all items, because it either has room for all
+    /// of them or declares that they are shown elsewhere.
     pub fn note_items_shown(&self, items: &mut ItemsRead) {
         match &*self.kind {
             _ if self.is_repeated() => items.all = true,
@@ -145,7 +148,7 @@ impl Element {
         if let Kind::Picture(picture) = &*self.kind { picture.fixed() } else { None }
     }
 
-    /// Roughly the bytes that it holds, once it has been painted.
+    /// Returns the approximate number of bytes that the element holds once it has been painted.
     pub fn weight(&self) -> usize {
         match &*self.kind {
             Kind::Art(art) => art.weight + self.area.size(),
@@ -154,7 +157,7 @@ impl Element {
         }
     }
 
-    /// `None` if it is left out.
+    /// Works out what the element shows for one ESL. Returns `None` if the element is left out.
     pub fn bind<'a>(&self, Subject { scope, uploads, .. }: Subject<'_, 'a>) -> Result<Option<Bound<'a>>, Fault> {
         if self.item.is_some_and(|item| item >= scope.facts().items.len()) {
             return Ok(None);

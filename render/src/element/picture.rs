@@ -17,7 +17,8 @@ use crate::document::mistake;
 use crate::kept::Kept;
 use crate::raster::{Fit, Sprite, Tones, dithered, fitted_picture};
 
-/// By the file's digest, so that a replaced picture is never taken for the old one.
+/// A cache of drawn pictures. The key has the file's digest, so that a replaced picture is never mistaken for the old
+/// one.
 pub type Pictures = Kept<(Hash, Area, Fit, Tones, Vec<Color>), Sprite>;
 
 /// An uploaded picture, dithered to the panel's colours. It has either `picture` or `value`.

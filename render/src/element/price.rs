@@ -1,4 +1,4 @@
-//! The `price` element: shown whole, or not at all.
+//! The `price` element. A price is shown whole, or not at all.
 
 use std::borrow::Cow;
 
@@ -16,7 +16,7 @@ use crate::area::Area;
 use crate::text::{Align, Font, Lettering, Shaped, VerticalAlign};
 
 const SMALLEST: u16 = 8;
-/// Of the prefix and the suffix, which share one line with the amount.
+/// The limit on the bytes of the prefix and the suffix together, because they share one line with the amount.
 const WORDS_BYTES: usize = 1024;
 
 /// An amount of money, as the store writes it. It shrinks as far as 8 pixels, and is never cut or rounded.
@@ -71,7 +71,8 @@ pub struct PriceValue<'a> {
     suffix: Cow<'a, str>,
 }
 
-/// The price's text: all of it, or the part before the raised cents and the rest.
+/// The shaped text of a price. With raised cents, `main` is the part before the cents and `raised` is the rest.
+/// Otherwise, `main` is the whole text.
 struct Parts {
     main: Shaped,
     raised: Option<Shaped>,
@@ -100,7 +101,8 @@ impl Price {
                 ));
             }
         };
-        // An amount without the words that qualify it would say something else.
+        // If the prefix or the suffix fails, the price is not shown, because the amount alone would mean something
+        // else.
         let words = |key, source: &Option<Cel>| match source {
             Some(source) => {
                 source.text(scope).map_err(|error| Fault { loses_price: true, ..Fault::of_rule(key, &error) })
@@ -150,7 +152,7 @@ impl Price {
     ) -> Parts {
         let font = Font::new(self.font.as_ref(), self.bold, uploads).fit_for_prices();
         let shape = |parts: &[&str]| Shaped::line(&parts.concat(), &font);
-        // A direction override would turn 12.99 into 99.21.
+        // Direction controls are removed, because an override would show 12.99 as 99.21.
         let [prefix, suffix] = &[prefix, suffix]
             .map(|words| words.replace(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), ""));
         let written = match self.currency {
@@ -170,7 +172,7 @@ impl Price {
         Parts { main: shape(&[prefix, &written, suffix]), raised: None }
     }
 
-    /// At the largest size at which every pixel of it is inside the box.
+    /// Sets the price at the largest size at which all of its pixels are inside the box.
     fn fit(&self, parts: &Parts, area: Area) -> Option<(Vec<Lettering>, Area)> {
         let mut size = self.size.0;
         loop {
@@ -197,7 +199,7 @@ impl Parts {
         let raised = self.raised.as_ref().map(|raised| {
             let (mut raised, _) = Lettering::line(raised, (size * 11 / 20).max(SMALLEST).min(size));
             let [whole, cents] = [&main, &raised].map(|lettering| lettering.ink().unwrap_or_default());
-            // The cents stand over the decimal sign, if they clear it.
+            // The cents are placed above the decimal sign, if they do not touch it.
             let sign = main.inks().last().filter(|sign| sign.y > whole.y + cents.height + 1);
             raised.shift(sign.map_or(width, |sign| sign.x - cents.x), whole.y - cents.y);
             raised

@@ -1,4 +1,4 @@
-//! Reads a page's elements, and dissolves its groups and repeats.
+//! Reads a page's elements, and replaces its groups and repeats with the elements that they hold.
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,9 +18,10 @@ use crate::area::Area;
 use crate::document::{mistake, read};
 
 const GROUP_DEPTH: usize = 16;
-/// Of all a design's shapes, art, pictures and turned elements, which are worked out pixel by pixel.
+/// The limit on the work for all of a design's shapes, art, pictures and rotated elements, which are computed pixel by
+/// pixel.
 const PIXELS_OF_WORK: usize = 400_000_000;
-/// What dithering or turning a pixel costs, beside filling one.
+/// Dithering or rotating one pixel costs as much as filling this many pixels.
 const WORK_A_PIXEL: usize = 20;
 
 #[derive(Deserialize)]
@@ -69,7 +70,7 @@ pub(super) struct Head {
 
 const HEAD_KEYS: [&str; 8] = ["type", "x", "y", "width", "height", "when", "rotation", "note"];
 
-/// Keeps count over all of a design's pages.
+/// Reads a design's pages, and counts the elements and the drawing work of all pages together.
 pub struct Reader {
     page: Area,
     elements: usize,
@@ -85,7 +86,8 @@ impl Reader {
         self.list(elements, self.page, 0, 1)
     }
 
-    /// Places them from the origin of `room`. Each will be there `copies` times.
+    /// Reads a list of elements, whose positions are relative to the origin of `room`. Each element will appear
+    /// `copies` times.
     fn list(&mut self, elements: Vec<ElementKeys>, room: Area, depth: usize, copies: usize) -> Checked<Vec<Element>> {
         at_most(depth, GROUP_DEPTH, "levels of groups")?;
         Ok(each(elements, |keys| self.element(keys, room, depth, copies))?.into_iter().flatten().collect())

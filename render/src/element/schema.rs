@@ -1,4 +1,4 @@
-//! The JSON Schema of an element: for each type, the keys that all have and its own.
+//! The JSON Schema of an element. For each type, it has the keys that all elements share and the keys of that type.
 
 use std::borrow::Cow;
 

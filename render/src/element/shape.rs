@@ -1,4 +1,5 @@
-//! The `rect`, `ellipse` and `line` elements. A pixel is theirs if its centre is, so their edges are symmetric.
+//! The `rect`, `ellipse` and `line` elements. A pixel belongs to a shape if its centre is inside the shape, so the
+//! edges are symmetric.
 
 use std::num::NonZeroU16;
 
@@ -84,7 +85,7 @@ impl Shape {
         .flatten()
     }
 
-    /// Its colour, if it is just its box filled.
+    /// Returns the shape's colour if the shape simply fills its whole box.
     pub fn solid(&self) -> Option<&Ink> {
         match self {
             Self::Rect(Rect { fill, stroke: None, radius: 0, .. }) => Some(fill.as_ref().unwrap_or(Ink::BLACK)),

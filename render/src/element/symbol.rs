@@ -1,4 +1,4 @@
-//! From a code to the dark and light modules of its symbol.
+//! Converts a code to the dark and light modules of its symbol.
 
 use rxing::datamatrix::DataMatrixWriter;
 use rxing::datamatrix::encoder::SymbolShapeHint;
@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use shelfgraph_domain::items::gtin;
 
-/// How rxing is told to write Code 128's FNC1, which makes it GS1-128.
+/// This character tells rxing to write FNC1, which makes a Code 128 symbol a GS1-128 symbol.
 const FNC1: char = '\u{f1}';
-/// The digits that the largest QR code holds.
+/// The number of digits that the largest QR code holds.
 const LONGEST: usize = 7_089;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -36,10 +36,10 @@ pub enum Symbology {
 }
 
 pub struct Symbol {
-    /// Dark modules, row by row. Bars are one row, and a matrix is square.
+    /// The modules, row by row, with `true` for dark. A code with bars has one row, and a matrix is square.
     pub modules: Vec<bool>,
     pub columns: usize,
-    /// In modules, left and right. A matrix has the same above and below.
+    /// The widths of the left and right quiet zones, in modules. A matrix has the same zones above and below.
     pub quiet: [i32; 2],
 }
 
@@ -75,7 +75,8 @@ impl Symbology {
     }
 }
 
-/// EAN-8, UPC-A and EAN-13, whose first digit lies in which of the next six are mirrored.
+/// Encodes EAN-8, UPC-A and EAN-13. The first digit of an EAN-13 has no bars: it decides which of the next six digits
+/// are mirrored.
 fn ean(digits: &[u8], first: u8, quiet: [i32; 2]) -> Symbol {
     const LEFT: [u8; 10] = [0x0d, 0x19, 0x13, 0x3d, 0x23, 0x31, 0x2f, 0x3b, 0x37, 0x0b];
     const MIRRORED: [u8; 10] = [0x00, 0x0b, 0x0d, 0x0e, 0x13, 0x19, 0x1c, 0x15, 0x16, 0x1a];
@@ -109,7 +110,8 @@ fn qr(code: &str) -> Result<Symbol, &'static str> {
 
 fn data_matrix(code: &str) -> Option<Symbol> {
     let hints = EncodeHints { DataMatrixShape: Some(SymbolShapeHint::FORCE_SQUARE), ..EncodeHints::default() };
-    // rxing panics at what does not fit, and no encodation takes over two of the 1,558 codewords for a character.
+    // rxing panics if the data does not fit. 750 characters always fit, because the largest symbol has 1,558 codewords,
+    // and no encoding mode needs more than two for a character.
     (code.is_ascii() && code.len() <= 750)
         .then(|| matrix(&DataMatrixWriter, BarcodeFormat::DATA_MATRIX, code, hints, 1))?
 }

@@ -12,7 +12,7 @@ use super::{Fault, Painting};
 use crate::area::Area;
 use crate::text::{Align, Font, Paragraph, Placement, Shaped, VerticalAlign};
 
-/// More than can be read on any panel. It bounds the work of shaping.
+/// Only this many bytes of a text are shaped, to limit the work. That is more than can be read on any panel.
 const TEXT_BYTES: usize = 64 << 10;
 
 /// Text that wraps, then shrinks, then ends in an ellipsis.

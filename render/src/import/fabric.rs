@@ -11,7 +11,7 @@ use crate::area::Area;
 use crate::document::mistake;
 
 const OBJECTS: usize = 2_000;
-/// What fabric.js multiplies a font's size by, before `lineHeight`.
+/// fabric.js multiplies a font's size by this factor, before it applies `lineHeight`.
 const LINE: f64 = 1.13;
 
 pub(super) fn convert(source: &str, page: Area) -> Checked<Template> {
@@ -20,7 +20,7 @@ pub(super) fn convert(source: &str, page: Area) -> Checked<Template> {
     if !canvas["objects"].is_array() {
         return Err(mistake("the JSON has no objects; export it with the canvas's toJSON()"));
     }
-    // A canvas need not say its size. Editors clip it to their page.
+    // A canvas does not always state its size. Editors clip it to their page, so the clip path is used if there is one.
     let whole = Thing(&canvas);
     let clip = Thing(&canvas["clipPath"]);
     let [left, top, width, height] = if clip.0.is_object() {
@@ -65,7 +65,8 @@ impl<'a> Thing<'a> {
         ["scaleX", "scaleY"].map(|key| self.number(key, 1.0))
     }
 
-    /// From the point that `left` and `top` give to its centre, before it is turned. Its stroke counts.
+    /// Returns the offset from the point that `left` and `top` give to the object's centre, before rotation. The
+    /// object's size includes its stroke.
     fn to_centre(self) -> [f64; 2] {
         [0, 1].map(|axis| {
             let share = match self.text(["originX", "originY"][axis]) {
@@ -96,7 +97,7 @@ impl<'a> Thing<'a> {
         )
     }
 
-    /// Its outline around its centre, as the start of an SVG element.
+    /// Returns the start of an SVG element that draws the object's outline around its centre.
     fn shape(self, kind: &str) -> Option<String> {
         let [width, height] = self.size();
         let x = width / 2.0;

@@ -8,22 +8,23 @@ use super::escaped;
 use crate::text::{Font, Lettering, Shaped};
 
 const MEASURING_SIZE: u16 = 100;
-/// More than an SVG text may have, so that a longer one is refused and never cut.
+/// This is more characters than an SVG text may have, so a longer text is refused later and is never silently cut.
 const CHARACTERS: usize = 2_000;
 
 pub struct Flow<'a> {
     pub text: &'a str,
-    /// Left, top, width and height.
+    /// The frame's left edge, top edge, width and height.
     pub frame: [f64; 4],
     pub size: f64,
     pub line_height: f64,
     pub bold: bool,
-    /// As CSS has it.
+    /// The alignment, as a value of the CSS property `text-align`.
     pub align: &'a str,
 }
 
 impl Flow<'_> {
-    /// The built-in font is wider than most, so the text shrinks until it keeps to its frame.
+    /// Returns the text as SVG. The built-in font is wider than most fonts, so the text shrinks until it fits its
+    /// frame.
     pub fn svg(&self, attributes: &str) -> String {
         let [left, top, width, height] = self.frame;
         let text = String::from_iter(self.text.chars().take(CHARACTERS));
@@ -67,7 +68,7 @@ impl Flow<'_> {
     }
 }
 
-/// Each line with its width.
+/// Wraps the paragraphs, and returns each line with its width.
 fn wrapped(paragraphs: &[Vec<(&str, f64)>], width: f64, space: f64) -> Vec<(String, f64)> {
     let mut lines: Vec<(String, f64)> = Vec::new();
     for (index, &(word, length)) in paragraphs.iter().flat_map(|words| words.iter().enumerate()) {

@@ -1,4 +1,4 @@
-//! Makes a live element that stands where a template's object stood, and looks like it.
+//! Makes a live element, which shows a value, with the position and the appearance of a template's object.
 
 use foldhash::HashMap;
 use resvg::usvg::{Group, Node, Paint, Text, TextAnchor, Tree};
@@ -13,10 +13,10 @@ use crate::area::Area;
 use crate::document::placed;
 use crate::raster::{Fit, svg};
 
-/// The template, as it lies on the page.
+/// The template, with its position and scale on the page.
 pub struct Stage<'a> {
     nodes: HashMap<&'a str, &'a Node>,
-    /// The boxes of its filled shapes, and of its own page.
+    /// The boxes of the template's filled shapes, and the box of the template's own page.
     grounds: Vec<Area>,
     placement: Transform,
     page: Area,
@@ -42,7 +42,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Not the single bars of a drawn barcode, say.
+    /// Returns whether the object is large enough to be mapped. For example, a single bar of a drawn barcode is not.
     pub fn has_room_for(&self, object: &Object) -> bool {
         self.area(object).is_some_and(|area| object.text.is_some() || area.width.min(area.height) >= 8)
     }
@@ -117,7 +117,8 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// A sample says nothing of how long real values are, so its box grows along its ground up to the next object.
+    /// Widens the box of a text, because a sample text does not show how long real values are. The box grows along its
+    /// background, up to the next object.
     fn room(&self, area: Area, text: &Text, all: &[Object]) -> Area {
         let middle = Area::new(area.x + area.width / 2, area.y + area.height / 2, 1, 1);
         let grounds = self.grounds.iter().filter(|ground| ground.contains(middle) && ground.width >= area.width);
@@ -135,7 +136,8 @@ impl<'a> Stage<'a> {
         Area::between(area.x - before, area.y, area.right() + after, area.bottom()).within(self.page)
     }
 
-    /// One with a transform or an opacity is wrapped in a group, which takes its id.
+    /// Finds the object's text node. A text with a transform or an opacity is wrapped in a group, which gets the text's
+    /// id.
     fn text(&self, object: &Object) -> Option<&'a Text> {
         let inside = |node: &&'a Node| if let Node::Group(group) = *node { group.children().first() } else { None };
         std::iter::successors(self.nodes.get(&*object.id).copied(), inside)

@@ -5,7 +5,8 @@ use shelfgraph_domain::scenarios::facts::VARIABLES;
 
 use super::Mapping;
 
-/// A list of mappings or a map from objects to them. On an object, each is that object's. `None` is unreadable.
+/// Reads a list of mappings, or a map from objects to mappings. If `owner` is given, every mapping belongs to that
+/// object. An entry of the result is `None` if that mapping cannot be read.
 pub fn read(mappings: &Value, owner: Option<&str>) -> Vec<Option<Mapping>> {
     match mappings {
         Value::Null => Vec::new(),

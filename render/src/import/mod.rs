@@ -1,4 +1,4 @@
-//! Turns an SVG or a fabric.js canvas into a design: mapped objects become live elements, and the rest becomes art.
+//! Converts an SVG or a fabric.js canvas to a design. Mapped objects become live elements, and the rest becomes art.
 
 mod fabric;
 mod flow;
@@ -19,20 +19,21 @@ use crate::raster::svg;
 /// Makes one of a template's objects show a value.
 #[derive(Clone, Debug)]
 pub struct Mapping {
-    /// Its id, its name or label, or its whole text.
+    /// The object's id, its name or label, or its whole text.
     pub object: String,
-    /// CEL.
+    /// The value to show, as a CEL expression.
     pub value: String,
-    /// `text`, `price`, `barcode` or `picture`. It is guessed from the object and the value if it is `None`.
+    /// The kind of element: `text`, `price`, `barcode` or `picture`. If this is `None`, the kind is guessed from the
+    /// object and the value.
     pub element: Option<String>,
 }
 
 #[derive(Debug)]
 pub struct Imported {
     pub document: Value,
-    /// What can be mapped: the name of each, and its text.
+    /// The name and the text of each object that can be mapped.
     pub objects: Vec<(String, Option<String>)>,
-    /// What could not be carried over.
+    /// The parts of the template that could not be imported.
     pub left_out: Vec<String>,
 }
 
@@ -82,7 +83,7 @@ pub fn import_design(source: &str, (width, height): (u16, u16), mappings: &[Mapp
     Ok(Imported { document, objects, left_out })
 }
 
-/// A source as SVG, with the mappings that it holds itself.
+/// A source that has been converted to SVG, with the mappings that the source itself contains.
 #[derive(Default)]
 struct Template {
     svg: String,
@@ -108,14 +109,14 @@ fn no_such_object(mapping: &Mapping, objects: &[Object]) -> Refusal {
     Refusal::invalid(format!("the template has no object {}; it has {names}", quoted(&mapping.object))).at("object")
 }
 
-/// Left, top, width and height of some SVG elements.
+/// Returns the left edge, top edge, width and height of the box around some SVG elements.
 fn bounds(elements: &str) -> Option<[f64; 4]> {
     let (tree, _) = svg::read(&format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{elements}</svg>")).ok()?;
     let bounds = tree.root().bounding_box()?;
     Some([bounds.x(), bounds.y(), bounds.width(), bounds.height()].map(f64::from))
 }
 
-/// For the text or an attribute of an XML element.
+/// Escapes a text for use in the content or an attribute of an XML element.
 fn escaped(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")

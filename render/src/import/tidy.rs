@@ -13,12 +13,12 @@ const SVG: &str = "http://www.w3.org/2000/svg";
 const GEOMETRY: [&str; 12] = ["x", "y", "width", "height", "d", "points", "cx", "cy", "r", "rx", "ry", "transform"];
 
 pub struct Object {
-    /// In the rewritten SVG.
+    /// The object's id in the rewritten SVG.
     pub id: String,
     pub name: String,
     pub text: Option<String>,
     pub is_image: bool,
-    /// Left, top, width and height of the box in which its text wraps, and the size that the text has there.
+    /// The left edge, top edge, width and height of the box in which the object's text wraps, and the text's font size.
     pub frame: Option<([f64; 4], f64)>,
     node: NodeId,
 }
@@ -32,7 +32,7 @@ impl Object {
 pub struct Tidy<'a> {
     root: Node<'a, 'a>,
     by_id: HashMap<&'a str, Node<'a, 'a>>,
-    /// Those that were given one here.
+    /// The ids that this module has made for the nodes that had none.
     ids: HashMap<NodeId, String>,
     dropped: HashSet<NodeId>,
     pub objects: Vec<Object>,
@@ -91,7 +91,8 @@ impl<'a> Tidy<'a> {
         }
     }
 
-    /// Inkscape's flowed text has a region. What came from fabric.js has its frame written on it.
+    /// Returns a text's frame and font size. Inkscape's flowed text has a region for that. A text that came from
+    /// fabric.js has them in `data-frame` and `data-size`.
     fn frame(&self, node: Node<'a, 'a>) -> Option<([f64; 4], f64)> {
         if let Some(frame) = node.attribute("data-frame") {
             return Some((numbers(frame).try_into().ok()?, *numbers(node.attribute("data-size")?).first()?));
@@ -106,7 +107,8 @@ impl<'a> Tidy<'a> {
         Some((frame, numbers(style(first_paragraph(node), "font-size").unwrap_or("12")).first().copied()?))
     }
 
-    /// What a flowed text's region holds, and the shape that this is or refers to.
+    /// Returns the element inside a flowed text's region, and its shape. The shape is either that element or the one
+    /// that it refers to.
     fn region(&self, node: Node<'a, 'a>) -> Option<(Node<'a, 'a>, Node<'a, 'a>)> {
         let region = node.children().find(|child| child.has_tag_name("flowRegion"))?.first_element_child()?;
         Some((region, href(region).and_then(|href| self.by_id.get(href.strip_prefix('#')?)).copied().unwrap_or(region)))
@@ -143,7 +145,7 @@ impl<'a> Tidy<'a> {
         );
         for attribute in node.attributes().filter(|each| each.namespace().is_none() && each.name() != "href") {
             let value = match attribute.name() {
-                // An element whose filter is missing is not drawn at all.
+                // These attributes are removed, because an element whose filter is missing is not drawn at all.
                 "filter" | "mask" => continue,
                 "visibility" if is_dropped => continue,
                 "style" => without_effects(attribute.value()),
@@ -177,7 +179,7 @@ fn first_paragraph<'a, 'input>(node: Node<'a, 'input>) -> Node<'a, 'input> {
     node.children().find(|child| child.has_tag_name("flowPara")).unwrap_or(node)
 }
 
-/// With a space between its lines.
+/// Returns the node's text, with a space between its lines.
 fn text_of(node: Node) -> String {
     let pieces = node.descendants().map(|part| match part.text().filter(|_| part.is_text()) {
         Some(text) => text,
@@ -187,7 +189,7 @@ fn text_of(node: Node) -> String {
     Vec::from_iter(String::from_iter(pieces).split_whitespace()).join(" ")
 }
 
-/// A property as the element has or inherits it.
+/// Returns a style property that the element has or inherits.
 fn style<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     node.ancestors().find_map(|node| {
         let mut declared = node.attribute("style").unwrap_or("").split(';').filter_map(|part| part.split_once(':'));

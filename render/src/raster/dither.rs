@@ -16,12 +16,13 @@ pub enum Tones {
     Photograph,
 }
 
-/// `rgba` is premultiplied, and is seen as if on white. What is mostly transparent and comes out white is a hole.
+/// Reduces pixels to the palette. `rgba` has premultiplied alpha, and is treated as lying on white. A pixel that is
+/// mostly transparent and becomes white is returned as `None`, so it is not painted.
 pub fn dithered(rgba: &[u8], width: usize, colors: &[Color], tones: Tones) -> Vec<Option<Index>> {
     let palette: Vec<Rgb> = colors.iter().map(|&color| rgb(color).map(i32::from)).collect();
     let nearest = |tone: Rgb| (0..).zip(&palette).min_by_key(|&(_, &color)| distance(tone, color));
     let (pixels, _) = rgba.as_chunks::<4>();
-    // Sixteenths, for this row and the next, each with a spare entry at both ends.
+    // These rows hold the errors of this row and the next, in sixteenths. Each has a spare entry at both ends.
     let mut errors = vec![[0; 3]; width + 2];
     let mut below = vec![[0; 3]; width + 2];
     let mut indexes = Vec::with_capacity(pixels.len());
@@ -55,7 +56,8 @@ fn on_white([color @ .., alpha]: [u8; 4]) -> Rgb {
     color.map(|part| i32::from(part) + 255 - i32::from(alpha))
 }
 
-/// For a pixel that differs much from a neighbour. Sharpening keeps a stroke that lies between two pixels.
+/// Returns a sharpened colour if the pixel differs much from a neighbour. Sharpening keeps a stroke visible that lies
+/// between two pixels.
 fn sharpened_outline(pixels: &[[u8; 4]], at: usize, width: usize) -> Option<Rgb> {
     let x = at % width;
     let tone = on_white(pixels[at]);
@@ -68,7 +70,8 @@ fn sharpened_outline(pixels: &[[u8; 4]], at: usize, width: usize) -> Option<Rgb>
         .then(|| [0, 1, 2].map(|part| sharpened(part).clamp(0, 255)))
 }
 
-/// Squared, in lightness and hue, so that a grey is nearer to black and to white than to any colour.
+/// Returns the squared distance between two colours. It is measured in lightness and hue, so that a grey is nearer to
+/// black and to white than to any other colour.
 fn distance(a: Rgb, b: Rgb) -> i32 {
     let [red, green, blue] = std::array::from_fn(|part| a[part] - b[part]);
     let light = (77 * red + 150 * green + 29 * blue) / 256;

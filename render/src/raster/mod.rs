@@ -27,7 +27,7 @@ pub enum Fit {
 }
 
 impl Fit {
-    /// The scale across and down.
+    /// Returns the horizontal and the vertical scale factor.
     pub fn scale(self, [width, height]: [f32; 2], [box_width, box_height]: [f32; 2]) -> [f32; 2] {
         let across = box_width / width;
         let down = box_height / height;

@@ -1,4 +1,4 @@
-//! Decodes PNG and JPEG files, within limits that are checked before any pixel is.
+//! Decodes PNG and JPEG files. The limits are checked before any pixel is decoded.
 
 use std::io::Cursor;
 
@@ -9,11 +9,11 @@ use shelfgraph_domain::refusal::{Checked, Code, Refusal, at_most};
 
 use super::Fit;
 
-/// A little over 4,096 × 4,096.
+/// The most pixels that a picture may have, which is a little over 4,096 × 4,096.
 pub(super) const PIXELS: usize = 17_000_000;
 const SIDE: usize = 16_384;
 
-/// Checks a picture that a caller sent, and gives its size as it is seen.
+/// Checks a picture that a caller sent, and returns its size after its orientation is applied.
 pub fn accept_picture(bytes: &[u8]) -> Checked<(u32, u32)> {
     at_most(bytes.len(), limits::UPLOAD_BYTES.get(), "bytes of picture")?;
     decode(bytes).map(|picture| (picture.width(), picture.height()))
@@ -28,7 +28,7 @@ fn broken(error: ImageError) -> Refusal {
     }
 }
 
-/// Has read the header alone.
+/// Returns a decoder that has read only the header, and has checked the picture's size.
 pub(super) fn decoder(bytes: &[u8]) -> Checked<impl ImageDecoder> {
     let mut reader =
         ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| broken(error.into()))?;
@@ -51,7 +51,7 @@ fn decode(bytes: &[u8]) -> Checked<DynamicImage> {
     Ok(picture)
 }
 
-/// Premultiplied, and of exactly this size.
+/// Decodes and scales a picture. The result has premultiplied alpha, and has exactly this size.
 pub fn fitted_picture(bytes: &[u8], size: [u32; 2], fit: Fit) -> Checked<RgbaImage> {
     let mut source = decode(bytes)?.into_rgba8();
     for image::Rgba([color @ .., alpha]) in source.pixels_mut().filter(|pixel| pixel[3] < u8::MAX) {
@@ -62,7 +62,8 @@ pub fn fitted_picture(bytes: &[u8], size: [u32; 2], fit: Fit) -> Checked<RgbaIma
     let taken = [0, 1].map(|axis| ((size[axis] as f32 / scale[axis]).round() as u32).clamp(1, whole[axis]));
     let shown = [0, 1].map(|axis| ((taken[axis] as f32 * scale[axis]).round() as u32).clamp(1, size[axis]));
     let cropped = imageops::crop_imm(&source, (whole[0] - taken[0]) / 2, (whole[1] - taken[1]) / 2, taken[0], taken[1]);
-    // A cheap pass first: the filter keeps 16 bytes for each pixel of the old width by the new height.
+    // The picture is first reduced with a cheap method, because the filter needs 16 bytes for each pixel of the old
+    // width times the new height.
     let coarse = imageops::thumbnail(&*cropped, taken[0].min(2 * shown[0]), taken[1].min(2 * shown[1]));
     let scaled = imageops::resize(&coarse, shown[0], shown[1], FilterType::Triangle);
     let mut fitted = RgbaImage::new(size[0], size[1]);

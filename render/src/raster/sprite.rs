@@ -1,4 +1,5 @@
-//! Pixels with holes, packed for one place on a canvas, so that painting them is a masked copy.
+//! A sprite is an image with transparent pixels. It is packed for one position on a canvas, so painting it is a masked
+//! copy.
 
 use shelfgraph_domain::esls::esl_type::Panel;
 
@@ -12,7 +13,7 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// `colors` runs through the area row by row, with `None` for a hole.
+    /// `colors` has the area's pixels row by row, with `None` for a transparent pixel.
     pub fn new(area: Area, canvas: &Canvas, colors: impl IntoIterator<Item = Option<Index>>) -> Self {
         let lead = area.x % (8 / canvas.depth() as i32);
         let panel = Panel { width: (lead + area.width) as u16, height: area.height as u16, ..canvas.panel().clone() };

@@ -17,7 +17,8 @@ use crate::text::built_in_file;
 
 const NODES: u32 = 100_000;
 
-/// Refuses what would be slow to convert, before any of it is. Gives its size with each reference expanded.
+/// Parses the XML, and refuses an SVG that would be slow to convert before any conversion starts. It also returns the
+/// SVG's size with each reference expanded.
 pub fn read_xml(source: &str) -> Checked<(Document<'_>, usize)> {
     if source.contains("<!ENTITY") {
         return Err(mistake("the SVG declares entities; save it as plain SVG"));
@@ -47,7 +48,8 @@ pub fn href<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     node.attributes().find(|attribute| attribute.name() == "href").map(|attribute| attribute.value().trim())
 }
 
-/// What this element is, if it reaches outside the file, or could multiply the work of drawing it.
+/// Describes the element if it is not supported, because it refers to something outside the file or could multiply the
+/// work of drawing.
 pub fn unsupported(node: Node) -> Option<String> {
     match (node.tag_name().name(), href(node)) {
         (tag @ ("filter" | "mask" | "pattern" | "marker" | "foreignObject" | "script" | "tref"), _) => {
@@ -75,7 +77,7 @@ fn embedded(data: Arc<Vec<u8>>) -> Option<ImageKind> {
     })
 }
 
-/// From the tree's own units to the pixels of a box at the origin.
+/// Returns the transform from the tree's own units to the pixels of a box at the origin.
 pub fn placement(tree: &Tree, area: Area, fit: Fit) -> Transform {
     let size = [tree.size().width(), tree.size().height()];
     let room = [area.width as f32, area.height as f32];
@@ -84,12 +86,12 @@ pub fn placement(tree: &Tree, area: Area, fit: Fit) -> Transform {
     Transform::from_row(scale[0], 0.0, 0.0, scale[1], left, top)
 }
 
-/// The work of [`draw`], in pixels touched. It is refused if that is out of all proportion.
+/// Returns the work of [`draw`], counted in pixels touched. The SVG is refused if that work is over the limits.
 pub fn cost(tree: &Tree, area: Area, fit: Fit) -> Checked<usize> {
     svg_work::of_drawing(tree, placement(tree, area, fit), area)
 }
 
-/// Premultiplied pixels of the area's size. Nothing is drawn outside the SVG's own page.
+/// Draws the SVG as premultiplied pixels of the area's size. Nothing is drawn outside the SVG's own page.
 pub fn draw(tree: &Tree, area: Area, fit: Fit) -> Option<Pixmap> {
     let transform = placement(tree, area, fit);
     let whole = Area { x: 0, y: 0, ..area };

@@ -11,27 +11,27 @@ const CLIP_PATHS: usize = 100;
 const STOPS: usize = 64;
 const TEXT_CHARACTERS: usize = 1_000;
 const TAG_ATTRIBUTES: usize = 1_000;
-/// Of an attribute that children may inherit, and so copy.
+/// The size limit for an attribute that children may inherit, because each child then copies it.
 const ATTRIBUTE_BYTES: usize = 4 << 10;
 const STYLE_SHEET_BYTES: usize = 16 << 10;
-/// Matching backtracks over the ancestors for each part.
+/// The parts of a CSS selector are limited, because matching backtracks over the ancestors for each part.
 const SELECTOR_PARTS: usize = 3;
 const EXPANDED_BYTES: usize = 8 << 20;
-/// What an element counts for.
+/// Each element counts as this many bytes.
 const ELEMENT_BYTES: usize = 400;
 
 pub(super) fn limit(count: usize, most: usize, what: &str) -> Checked<()> {
     at_most(count, most, what).map_err(|refusal| refusal.cured("simplify the SVG"))
 }
 
-/// The XML parser compares each of a tag's attributes with all the others.
+/// Limits the number of attributes, because the XML parser compares each of a tag's attributes with all the others.
 pub(super) fn check_tags(source: &str) -> Checked<()> {
     let attributes = source.split('<').map(|tag| tag.matches('=').count()).max();
     limit(attributes.unwrap_or(0), TAG_ATTRIBUTES, "attributes of one element")?;
     limit(source.matches("xmlns:").count(), TAG_ATTRIBUTES, "namespaces")
 }
 
-/// Its size in bytes, with every reference replaced by what it refers to.
+/// Returns the document's size in bytes, with every reference replaced by what it refers to.
 pub(super) fn expanded_size(xml: &Document) -> Checked<usize> {
     let named = |name| xml.descendants().filter(move |node| node.tag_name().name() == name);
     limit(named("clipPath").count(), CLIP_PATHS, "clip paths")?;
@@ -50,7 +50,7 @@ pub(super) fn expanded_size(xml: &Document) -> Checked<usize> {
     expansion.of(xml.root(), 0).map(|(bytes, _)| bytes)
 }
 
-/// The classes that a style sheet gives a clip path, each with its declarations.
+/// Returns the classes to which a style sheet gives a clip path, each with its declarations.
 fn clipping_classes(sheet: &str) -> Checked<Vec<(&str, &str)>> {
     let mut classes = Vec::new();
     for (selectors, style) in sheet.split('}').filter_map(|rule| rule.rsplit_once('{')) {
@@ -75,7 +75,7 @@ fn hidden_clip() -> Refusal {
 struct Expansion<'a, 'input> {
     ids: HashMap<&'a str, Vec<Node<'a, 'input>>>,
     class_styles: Vec<(&'a str, &'a str)>,
-    /// Bytes and levels.
+    /// The expanded size in bytes, and the number of levels, of each node that has been measured.
     sizes: HashMap<NodeId, (usize, usize)>,
     per_element: usize,
 }
@@ -89,7 +89,7 @@ impl<'a, 'input> Expansion<'a, 'input> {
         }
         let mut bytes = self.own_size(node)?;
         let mut levels = 0;
-        // Each of its characters is looked for along the whole path.
+        // A `textPath` costs more, because the position of each character is searched along the whole path.
         let times = if node.tag_name().name() == "textPath" { 100 } else { 1 };
         for part in node.children().chain(self.referred_to(node)?) {
             let (more, below) = self.of(part, depth + 1)?;
@@ -115,13 +115,13 @@ impl<'a, 'input> Expansion<'a, 'input> {
             let pieces = || node.descendants().filter(Node::is_text).filter_map(|piece| piece.text());
             let characters = pieces().map(|piece| piece.trim().chars().count() + 1).sum();
             limit(characters, TEXT_CHARACTERS, "characters in a text")?;
-            // All of it is shaped once for each piece.
+            // The whole text is shaped once for each of its pieces.
             bytes += characters * (2 * ELEMENT_BYTES + characters + 50 * pieces().count());
         }
         Ok(bytes)
     }
 
-    /// What it shows through `href`, and is clipped by.
+    /// Returns the nodes that this node shows through `href`, and the nodes that clip it.
     fn referred_to(&self, node: Node<'a, 'input>) -> Checked<Vec<Node<'a, 'input>>> {
         let values = |name| node.attributes().filter(move |each| each.name() == name).map(|each| each.value());
         let is_its = |class| values("class").flat_map(str::split_whitespace).any(|own| own == class);

@@ -12,7 +12,7 @@ use crate::area::Area;
 const PIXELS_TOUCHED: usize = 200_000_000;
 const PIXELS_IN_LAYERS: usize = 32_000_000;
 
-/// The rasteriser loses count of its pixels for a shape that reaches much further.
+/// The rasteriser miscounts its pixels if a shape reaches much further from the page than this many pixels.
 const REACH: usize = 1_000_000;
 
 pub(super) fn of_drawing(tree: &Tree, placement: Transform, area: Area) -> Checked<usize> {

@@ -15,11 +15,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{Attempt, DesignChoice, render_failed};
 
 pub struct Evaluated<'a> {
-    /// It has no pages yet.
+    /// The label has no pages yet.
     pub(super) label: Label,
     pub(super) studio: Option<&'a DesignDocument>,
     pub(super) ecc: Option<Projection<'a>>,
-    /// There is one for each track that an outside renderer draws.
+    /// There is one brief for each track that an outside renderer draws.
     pub(super) briefs: Vec<Brief>,
     /// The merger waits for an outside renderer.
     pub(super) waits: bool,

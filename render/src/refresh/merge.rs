@@ -16,7 +16,7 @@ use crate::prepared::Drawn;
 #[derive(Default)]
 pub(super) struct Merged {
     top: Option<Drawn>,
-    /// The ECC drawing, if the Studio one has won.
+    /// The ECC drawing, if the Studio drawing was chosen as `top`.
     beneath: Option<Drawn>,
 }
 
@@ -58,7 +58,8 @@ pub(super) fn can_be_shown(drawn: &Drawn) -> bool {
     !drawn.lacks_a_price
 }
 
-/// Takes the Studio drawing, else the ECC one, else the built-in layout. It adds the problems of all that it tried.
+/// Chooses the Studio drawing, or else the ECC drawing, or else the built-in layout. The problems of every drawing that
+/// it tried are added to `problems`.
 fn merge_page(Drawings { studio, ecc, built_in }: Drawings, problems: &mut Vec<Problem>) -> Merged {
     problems.extend(studio.iter().flat_map(|drawn| drawn.image.problems.clone()));
     if let Some(studio) = studio.filter(can_be_shown) {
@@ -92,7 +93,8 @@ fn not_shown(item: &ItemId) -> Problem {
     Problem::new(ProblemCode::ItemNotShown, message)
 }
 
-/// Names each deleted item, which explains its missing price too, and names no problem twice.
+/// Completes the label's problems. Each deleted item gets a problem, which also explains its missing price. Duplicate
+/// problems are removed.
 fn tidy(label: &mut Label, facts: &Facts) {
     if label.image(0).is_some_and(|image| image.source != ImageSource::Fallback) {
         label.problems.retain(|problem| problem.code != ProblemCode::NoDesign);

@@ -1,4 +1,4 @@
-//! From an ESL's inputs to its label, in three steps: evaluate, render and merge. None of them does any I/O.
+//! Converts an ESL's inputs to its label, in three steps: evaluate, render and merge. None of them does any I/O.
 //!
 //! The label worker calls the steps one by one. Previews call [`Renderer::refresh`], which runs the same three.
 

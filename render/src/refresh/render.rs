@@ -1,4 +1,4 @@
-//! The second step: draws each page on both tracks, and with the built-in layout where neither drawing will do.
+//! The second step: draws each page on both tracks. It draws the built-in layout if neither drawing can be used.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::renderer::Subject;
 #[derive(Default)]
 pub struct Rendered {
     pub(super) pages: Vec<Drawings>,
-    /// Each is `None` unless its track was drawn here.
+    /// Each of the two designs is `None` unless the server drew its track itself.
     pub(super) studio_design: Option<Arc<PreparedDesign>>,
     pub(super) ecc_design: Option<Arc<PreparedDesign>>,
 }

@@ -1,4 +1,4 @@
-//! One track of a label, Studio or ECC: drawn here, or by an outside renderer.
+//! One track of a label, Studio or ECC. A track is drawn either by the server or by an outside renderer.
 
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ impl Track<'_, '_> {
         }
     }
 
-    /// `previous` is the image in the place where this one would be kept.
+    /// `previous` is the stored image that the new image would replace.
     pub fn draw(&self, page: usize, previous: Option<&Image>) -> Option<Drawn> {
         match *self {
             Self::Absent => None,

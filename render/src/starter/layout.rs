@@ -1,8 +1,8 @@
-//! Where things go on a starter label of any size.
+//! Works out the positions of the parts of a starter label, for a panel of any size.
 
 use crate::area::Area;
 
-/// An EAN-13 with its quiet zones, at one pixel a module.
+/// The width of an EAN-13 with its quiet zones, at one pixel per module.
 const EAN_WIDTH: i32 = 113;
 
 pub struct Layout {
@@ -12,11 +12,12 @@ pub struct Layout {
     pub small: i32,
     pub name: Area,
     pub name_size: i32,
-    /// Brand and contents, on a panel with room for them.
+    /// The box for the brand and the net content, if the panel has room for them.
     pub detail: Option<Area>,
     /// The whole band between the name and the foot.
     pub band: Area,
-    /// When the band has more than a price: a flag, a lesser price, and a plate for the main one.
+    /// If the band shows more than one price, it is divided into `flag` for a short text, `aside` for a smaller price,
+    /// and `plate` for the main price.
     pub flag: Area,
     pub aside: Area,
     pub plate: Area,

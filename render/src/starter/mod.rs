@@ -21,7 +21,7 @@ struct Purpose {
     elements: fn(&Layout) -> Vec<Value>,
 }
 
-/// In the order in which they are tried.
+/// The purposes are listed in the order in which their scenarios are tried.
 const PURPOSES: [Purpose; 5] = [
     Purpose { name: "multi-item", condition: Some("has(items[1].itemId)"), elements: multi_item::list },
     Purpose { name: "sold-out", condition: Some("item.soldOut"), elements: single_item::sold_out },
@@ -40,7 +40,8 @@ impl Purpose {
     }
 }
 
-/// Each with its id, such as `starter-regular-296x128`. It suits every ESL type of its size.
+/// Returns each starter design with its id, such as `starter-regular-296x128`. A design suits every ESL type of its
+/// size.
 pub fn starter_designs() -> Vec<(String, Value)> {
     let designs = |size @ (width, height): (u16, u16)| {
         PURPOSES.iter().rev().map(move |purpose| {

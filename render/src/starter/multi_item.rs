@@ -14,7 +14,7 @@ pub fn list(layout: &Layout) -> Vec<Value> {
     let counts = Vec::from_iter([2, 3, 4, 6, 8].into_iter().filter(|rows| page.height / rows >= LOWEST_ROW));
     let repeat = |(index, &rows): (usize, &i32)| {
         let more_than = index.checked_sub(1).map(|fewer| format!("has(items[{}].itemId)", counts[fewer]));
-        // The longest list takes any number, so that too many items are a problem and never a blank.
+        // The longest list accepts any number of items, so that too many items cause a problem and never a blank label.
         let at_most = (index + 1 < counts.len()).then(|| format!("!has(items[{rows}].itemId)"));
         let when = Vec::from_iter(more_than.into_iter().chain(at_most)).join(" && ");
         let elements = row(Area { height: page.height / rows, ..page }, layout);

@@ -6,15 +6,16 @@ use super::layout::Layout;
 use crate::area::Area;
 use crate::document::placed;
 
-/// Only then may a reduction be announced: the price is below the lowest of the 30 days before.
+/// A reduction may only be announced if the price is below the prior price, which is the lowest of the 30 days before.
 pub const IS_REDUCED: &str = "has(item.reduction)";
-/// It must save something. The margin keeps 3 × 0.10, which is not exact in a rule, from being more than 0.30.
+/// A multi-buy price must be lower than the sum of the single prices. A rule computes 3 × 0.10 inexactly, and the
+/// margin keeps that result from counting as more than 0.30.
 pub const IS_MULTI_BUY: &str = "item.multiBuyQuantity > 1 && double(item.multiBuyPrice) > 0.0 \
     && double(item.multiBuyPrice) + 0.00005 < double(item.multiBuyQuantity) * double(item.price)";
 
 const ACCENT: [&str; 2] = ["red", "yellow"];
 
-/// For each language: "sold out", and the "for" of "3 for".
+/// Each entry has a language, its words for "sold out", and its word for the "for" in "3 for".
 const WORDS: [(&str, [&str; 2]); 11] = [
     ("da", ["Udsolgt", "for"]),
     ("de", ["Ausverkauft", "für"]),
@@ -29,7 +30,7 @@ const WORDS: [(&str, [&str; 2]); 11] = [
     ("sv", ["Slutsåld", "för"]),
 ];
 
-/// An expression for a word in the store's language.
+/// Returns a CEL expression that gives a word in the store's language.
 fn word(index: usize, english: &str) -> String {
     let choices = WORDS.map(|(language, words)| format!("'{language}': '{}'", words[index])).join(", ");
     format!("{{{choices}}}[?store.locale.split('-')[0]].orValue('{english}')")
@@ -56,7 +57,7 @@ pub fn multi_buy(layout: &Layout) -> Vec<Value> {
     around(layout, vec![offer, aside(layout, json!({ "value": "item.price", "prefix": "'1 × '" }))])
 }
 
-/// The price stays, for whatever is still on the shelf.
+/// The sold-out label still shows the price, because some packages may still be on the shelf.
 pub fn sold_out(layout: &Layout) -> Vec<Value> {
     let band = layout.band;
     let margin = layout.margin;
@@ -78,7 +79,7 @@ pub fn main_price(area: Area, value: &str, align: &str, color: &str) -> Value {
     placed(area, keys)
 }
 
-/// What every label has above and below its band.
+/// Adds the elements that every label has above and below its band.
 fn around(layout: &Layout, band: Vec<Value>) -> Vec<Value> {
     let Layout { name, name_size, small, .. } = *layout;
     let text = |area, value: &str, size: i32, align: &str| {

@@ -1,4 +1,4 @@
-//! Every barcode decodes, by readers that share no code with the writers.
+//! Tests that every barcode can be decoded by readers that share no code with the writers.
 
 use std::io::ErrorKind;
 use std::process::Command;
@@ -13,14 +13,14 @@ use super::studio::Studio;
 use super::{element, seeded};
 use crate::ProofPage;
 
-/// On a black page, so that the quiet zones must be its own.
+/// Draws a barcode on a black page, so that the barcode must paint its own quiet zones.
 fn draw(symbology: &str, code: &str, rotation: u32) -> ProofPage {
     let keys = json!({ "value": "item.code", "symbology": symbology, "rotation": rotation });
     let elements = [element("rect", [0, 0, 480, 480], json!({})), element("barcode", [3, 5, 470, 470], keys)];
     Studio::with(json!({ "properties": { "code": code } })).pages(super::studio::design(480, 480, &elements)).remove(0)
 }
 
-/// Passes where the reader is not installed, unless `CI` is set.
+/// The check is skipped if the reader is not installed, unless `CI` is set.
 fn assert_scans(symbology: &str, code: &str, rotation: u32, expected: &str) {
     let page = draw(symbology, code, rotation);
     let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();

@@ -1,4 +1,4 @@
-//! Templates from Inkscape and from fabric.js.
+//! Tests the import of templates from Inkscape and from fabric.js.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -43,7 +43,7 @@ fn mapping(object: &str, value: &str) -> Mapping {
     Mapping { object: object.into(), value: value.into(), element: None }
 }
 
-/// Of each live element.
+/// Returns the values of the named keys for each live element.
 fn keys(imported: &Imported, names: &[&str]) -> Value {
     let live = &imported.document["pages"][0]["elements"].as_array().unwrap()[1..];
     live.iter().map(|element| Value::from_iter(names.iter().map(|&name| element[name].clone()))).collect()
@@ -103,7 +103,7 @@ fn a_fabric_canvas_keeps_its_geometry_and_brings_its_own_mappings() {
 const ODD_WORDS: [&str; 14] =
     ["0", "-1", "1e30", "-1e30", "1e-30", "99999", "null", "[]", "{}", "true", "é", "region", "Group", ""];
 
-/// With some of its words and numbers replaced.
+/// Returns the template with some of its words and numbers replaced.
 fn damaged(template: &str, damage: Vec<(Index, &str)>) -> String {
     let ends_word = |letter: char| !letter.is_alphanumeric();
     let mut words = Vec::from_iter(template.split_inclusive(ends_word).map(str::to_owned));

@@ -1,4 +1,5 @@
-//! Elements among others: each keeps to its box and its panel, and none takes a price away unnoticed.
+//! Tests elements in combination. Each must stay within its box and its panel's colours, and none may hide or remove a
+//! price without a problem being reported.
 
 use proptest::prelude::*;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Mistakes in a design, and SVG that asks for too much.
+//! Tests that mistakes in a design are refused, and so is SVG that needs too much work or memory.
 
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ fn svg(body: &str) -> String {
     format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 99">{body}</svg>"#)
 }
 
-/// Each level refers to the one below it ten times.
+/// Builds nine levels of markup. In these tests, each level refers to the level below it ten times.
 fn tower(level: impl Fn(u32, u32) -> String) -> String {
     (1..10).map(|n| level(n, n - 1)).collect()
 }

@@ -1,4 +1,4 @@
-//! The starter set, on every panel that it is for.
+//! Tests the starter set on every panel that it is made for.
 
 use image::{ImageFormat, RgbImage, imageops};
 use serde_json::{Value, json};

@@ -59,7 +59,7 @@ impl Studio {
         self.renderer.proof(&accept(document).unwrap(), &proof).unwrap()
     }
 
-    /// On a page of 296 × 128.
+    /// Draws the elements on a page of 296 × 128 pixels.
     pub fn draw(&self, elements: &[Value]) -> ProofPage {
         self.pages(design(296, 128, elements)).remove(0)
     }
@@ -96,7 +96,7 @@ pub fn picture(id: &str, image: RgbaImage) -> Picture {
     Picture { id: PictureId::known(id), width, height, file }
 }
 
-/// A shaded ball with a leaf, on nothing.
+/// Returns a picture of a shaded ball with a leaf, on a transparent background.
 pub fn orange() -> RgbaImage {
     RgbaImage::from_fn(120, 120, |x, y| {
         let from = |left: i32, top: i32| (x as i32 - left).pow(2) + (y as i32 - top).pow(2);

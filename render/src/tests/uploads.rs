@@ -1,4 +1,4 @@
-//! Fonts, pictures and submitted images: what is accepted, and what becomes of it.
+//! Tests which fonts, pictures and submitted images are accepted, and how they are drawn.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use super::studio::{Studio, WHITE, encoded, font, orange, picture};
 use super::{COLORS, element, seeded};
 use crate::{accept_font, accept_image, accept_picture};
 
-/// DejaVu Serif has it, and DejaVu Sans does not.
+/// DejaVu Serif has this character, and DejaVu Sans does not.
 const RARE: &str = "\u{1d434}";
 
 #[test]

@@ -1,4 +1,4 @@
-//! One font file: what it covers, how it shapes, and its strikes.
+//! A face is one font file. It knows which characters it has, shapes text, and keeps a strike for each size in use.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +15,8 @@ use unicode_script::Script;
 use super::pairs::Pairs;
 use super::strike::Strike;
 
-/// A tenant's designs use a few dozen sizes and a few megabytes of glyphs. This bounds what odd ones can cost.
+/// A tenant's designs normally use a few dozen sizes and a few megabytes of glyphs. This limit bounds the memory that
+/// unusual designs can take.
 const STRIKE_BYTES: usize = 32 << 20;
 
 thread_local! {
@@ -25,7 +26,8 @@ thread_local! {
 #[derive(Clone)]
 pub(super) enum FontFile {
     BuiltIn(&'static [u8]),
-    /// The outer `Arc` is the face's own, so that the inner one counts the face once.
+    /// Only the face clones the outer `Arc`. So the face adds exactly one to the count of the inner `Arc`, which it
+    /// shares with the libraries.
     #[expect(clippy::redundant_allocation)]
     Uploaded(Arc<Arc<Vec<u8>>>),
 }
@@ -57,7 +59,7 @@ pub(super) struct Face {
     shaper: harfrust::Font,
     charmap: MappingIndex,
     units_per_em: f32,
-    /// In ems above and below the baseline.
+    /// The height of a line above and below the baseline, in ems.
     line: [f32; 2],
     draws_every_figure: OnceLock<bool>,
     plans: RwLock<Plans>,
@@ -69,10 +71,11 @@ pub(super) struct Face {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cut {
     pub id: u16,
-    /// What shaping added to the glyph's own advance, which hinting will replace. `None` takes no room.
+    /// The amount that shaping added to the glyph's own advance. It is kept separately, because hinting will replace
+    /// that advance. A glyph with `None` takes no room.
     pub kerning: Option<i16>,
     pub offset: [i16; 2],
-    /// Where its character starts in the text.
+    /// The byte offset in the text at which the glyph's character starts.
     pub cluster: u32,
 }
 
@@ -117,7 +120,7 @@ impl Face {
         self.strike(32).glyph(id).ink.is_some()
     }
 
-    /// The pixels that a line needs above its baseline, and below.
+    /// Returns how many pixels a line needs above and below its baseline.
     pub fn line(&self, size: u16) -> [i32; 2] {
         self.line.map(|ems| (ems * f32::from(size)).round() as i32)
     }
@@ -137,7 +140,7 @@ impl Face {
         strikes.entry(size).or_insert_with(strike).clone()
     }
 
-    /// Shapes characters, each with its place in the text. The glyphs come from left to right.
+    /// Shapes characters, each of which comes with its offset in the text. The glyphs are returned from left to right.
     pub fn shape(
         &self,
         characters: impl Iterator<Item = (usize, char)>,

@@ -18,7 +18,8 @@ static BUILT_IN: LazyLock<[Arc<Face>; 2]> = LazyLock::new(|| {
     [false, true].map(|bold| Arc::new(Face::new(FontFile::BuiltIn(built_in_file(bold))).expect("DejaVu is sound")))
 });
 
-/// Each is loaded when it is first asked for a character, and shared by all who have uploaded the same file.
+/// The uploaded faces. Each is loaded when it is first asked for a character, and is shared by all tenants that have
+/// uploaded the same file.
 static UPLOADED: LazyLock<RwLock<HashMap<Hash, Arc<Face>>>> = LazyLock::new(RwLock::default);
 
 pub fn built_in_file(bold: bool) -> &'static [u8] {
@@ -39,7 +40,8 @@ fn uploaded(file: &File) -> Option<Arc<Face>> {
     Some(UPLOADED.write().entry(file.digest).or_insert(Arc::new(face)).clone())
 }
 
-/// The named font, then the built-in one, then the uploaded ones: those of the wanted weight first.
+/// A character is looked for in the named font, then in the built-in font, and then in the uploaded fonts. Uploaded
+/// fonts of the wanted weight are tried first.
 #[derive(Clone)]
 pub struct Font<'a> {
     pub(super) named: Option<Arc<Face>>,
@@ -52,7 +54,7 @@ impl<'a> Font<'a> {
         Self { named: id.and_then(|id| uploaded(&uploads.font(id)?.file)), bold, uploads }
     }
 
-    /// Without a named face in which a digit or a decimal sign would be blank.
+    /// Drops the named face if a digit or a decimal sign would be blank in it.
     #[must_use]
     pub fn fit_for_prices(self) -> Self {
         Self { named: self.named.filter(|face| face.draws_every_figure()), ..self }
@@ -62,7 +64,8 @@ impl<'a> Font<'a> {
         &BUILT_IN[usize::from(self.bold)]
     }
 
-    /// The first to have the character, of the faces after the built-in one of the wanted weight.
+    /// Returns the first fallback face that has the character. The fallbacks are the built-in face of the other weight,
+    /// and then the uploaded faces.
     pub(super) fn fallback(&self, character: char) -> Option<Arc<Face>> {
         let of_weight = |bold| self.uploads.fonts.iter().filter(move |font| font.bold == bold);
         let uploads = of_weight(self.bold).chain(of_weight(!self.bold)).filter_map(|font| uploaded(&font.file));
@@ -70,7 +73,8 @@ impl<'a> Font<'a> {
     }
 }
 
-/// Checks a font that a caller sent, and gives its family and whether it is bold. Of a collection, the first counts.
+/// Checks a font that a caller sent, and returns its family and whether it is bold. If the file is a collection, only
+/// its first font is used.
 pub fn accept_font(bytes: &[u8]) -> Checked<(String, bool)> {
     at_most(bytes.len(), limits::UPLOAD_BYTES.get(), "bytes of font")?;
     let refusal = |cause: &str| Refusal::new(Code::InvalidFile, cause);

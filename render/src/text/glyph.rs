@@ -5,17 +5,17 @@ use std::sync::OnceLock;
 use crate::area::Area;
 use crate::canvas::{Canvas, Index};
 
-/// What a word holds of a row, wherever in its first byte that starts.
+/// A 64-bit word can hold this many bits of a row, wherever in its first byte the row starts.
 const STRIP_BITS: usize = 56;
 
-/// Measured from the point on the baseline where the glyph starts, with y downwards.
+/// A glyph's coordinates are measured from the point on the baseline where it starts, with y growing downwards.
 #[derive(Default)]
 pub(super) struct Glyph {
     pub advance: i32,
     pub ink: Option<Area>,
-    /// Each is one pixel high.
+    /// The glyph's pixels as horizontal runs. Each run is one pixel high.
     runs: Vec<Area>,
-    /// For each depth of canvas: upright strips, each with a mask for every row of `ink`.
+    /// For each depth of canvas, the glyph is cut into vertical strips. Each strip has a mask for every row of `ink`.
     strips: [OnceLock<Box<[u64]>>; 3],
 }
 
@@ -24,7 +24,7 @@ impl Glyph {
         Self { advance, ink: runs.iter().copied().reduce(Area::union), runs, strips: Default::default() }
     }
 
-    /// At most, once it has been painted at every depth.
+    /// Returns the most bytes that the glyph can hold, which is after it has been painted at every depth.
     pub fn weight(&self) -> usize {
         size_of_val(&*self.runs) + self.ink.map_or(0, |ink| ink.size() + 24 * ink.height as usize)
     }

@@ -27,7 +27,7 @@ impl Lettering {
         Self { strikes: shaped.faces.iter().map(|face| face.strike(size)).collect(), placed: Vec::new() }
     }
 
-    /// One line that starts at the origin, and its width.
+    /// Sets one line that starts at the origin, and returns it with its width.
     pub fn line(shaped: &Shaped, size: u16) -> (Self, i32) {
         let mut lettering = Self::empty(shaped, size);
         let width = lettering.set(&shaped.glyphs, 0, 0);
@@ -39,7 +39,7 @@ impl Lettering {
         self.strikes[usize::from(face)].glyph(id)
     }
 
-    /// Kerning is cut toward zero: at small sizes a pixel too much makes letters touch.
+    /// Kerning is rounded toward zero, because at small sizes one pixel too much makes letters touch.
     #[inline]
     pub(super) fn advance(&self, ShapedGlyph { face, cut, .. }: &ShapedGlyph) -> i32 {
         let strike = &self.strikes[usize::from(*face)];
@@ -76,7 +76,7 @@ impl Lettering {
         x
     }
 
-    /// How far a glyph such as J reaches left of where it starts.
+    /// Returns how far a glyph such as J reaches to the left of its starting point.
     pub(super) fn overhang(&self, glyph: &ShapedGlyph) -> i32 {
         self.glyph(glyph.face, glyph.cut.id).ink.map_or(0, |ink| (-ink.x).max(0))
     }

@@ -1,4 +1,5 @@
-//! Shapes plain Latin text from a table of pairs. In the built-in font such a glyph depends on the next one alone.
+//! Shapes plain Latin text from a table of character pairs. That works because, in the built-in font, the position of
+//! such a glyph depends only on its pair with the next character.
 
 use std::sync::atomic::{AtomicI16, Ordering};
 
@@ -7,18 +8,20 @@ use unicode_script::{Script, UnicodeScript};
 
 use super::face::{Cut, Face};
 
-/// Up to the end of Latin Extended-A.
+/// The table has a slot for each character up to the end of Latin Extended-A.
 const SLOTS: usize = 0x180;
-/// Signs that prices and names use. They take the slots of control characters.
+/// Prices and names also use these signs. They take the slots of control characters.
 const SIGNS: [char; 6] = ['€', '\u{202f}', '−', '–', '’', '…'];
 
 const UNKNOWN: i16 = 0;
-/// A ligature, say. Any other entry is twice the kerning, plus one.
+/// This entry marks a pair that the table cannot shape, such as a ligature. Any other known entry is twice the kerning,
+/// plus one.
 const NOT_PLAIN: i16 = 2;
 
 pub(super) struct Pairs {
     ids: [u16; SLOTS],
-    /// Filled by the shaper as pairs are met: for text without letters, and then for Latin text.
+    /// Each entry is filled from the shaper when its pair is first met. The first half is for text without letters, and
+    /// the second half is for Latin text.
     kerning: Box<[AtomicI16]>,
 }
 
@@ -38,7 +41,8 @@ impl Pairs {
         }
     }
 
-    /// Gives what the shaper would, or stops with `None` at anything that is not plain.
+    /// Gives the same glyphs as the shaper would. It stops and returns `None` at any character or pair that is not
+    /// plain.
     pub fn shape(face: &Face, text: &str, mut add: impl FnMut(Cut, char)) -> Option<()> {
         let pairs = face.pairs.get_or_init(|| Self::new(face));
         let is_latin =

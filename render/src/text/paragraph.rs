@@ -9,7 +9,7 @@ use super::lettering::Lettering;
 use super::shape::{Boundary, Shaped, ShapedGlyph};
 use crate::area::Area;
 
-/// Below this, one-bit letters are hard to read.
+/// Below this size in pixels, one-bit letters are hard to read.
 const SMALLEST_CLEAN: u16 = 9;
 const SMALLEST_CLEAN_INTRICATE: u16 = 12;
 const SMALLEST: u16 = 7;
@@ -57,14 +57,14 @@ pub struct Placement {
     pub largest: u16,
     pub smallest: Option<u16>,
     pub most_lines: usize,
-    /// `None` is the side where the text's script starts.
+    /// With `None`, the text is aligned to the side where its script starts.
     pub align: Option<Align>,
     pub valign: VerticalAlign,
 }
 
 pub struct Paragraph {
     pub lettering: Lettering,
-    /// For each line, where a stroke through it would go.
+    /// For each line, this is the box in which a strike-through would be drawn.
     pub middles: Vec<Area>,
     pub is_whole: bool,
 }
@@ -110,13 +110,14 @@ impl Paragraph {
     }
 }
 
-/// The pixels above and below the baseline: the font's own, and more where marks or other faces reach further.
+/// Returns how many pixels a line needs above and below the baseline. These are the font's own values, or more if
+/// accents or other faces reach further.
 fn line_extent(shaped: &Shaped, lettering: &Lettering, size: u16, area: Area) -> [i32; 2] {
     let [above, below] = shaped.faces[0].line(size);
     if shaped.is_plain {
         return [above, below];
     }
-    // Measuring a glyph draws it, so those that the box cannot possibly hold are left alone.
+    // Measuring a glyph draws it, so the glyphs that the box cannot possibly hold are skipped.
     let shown = shaped.glyphs.iter().take(32 + 16 * area.size() / usize::from(size).pow(2));
     let room = area.height;
     let ink = shown.filter_map(|glyph| lettering.ink_of(glyph)).reduce(Area::union).unwrap_or_default();
@@ -135,7 +136,7 @@ struct Wrap<'a> {
 }
 
 impl Wrap<'_> {
-    /// Up to `room` lines, and what is left over.
+    /// Returns the glyph ranges of up to `room` lines, and the range that is left over.
     fn lines(&self, room: usize) -> (Vec<Range<usize>>, Range<usize>) {
         let mut lines = Vec::new();
         let mut start = 0;
@@ -148,7 +149,7 @@ impl Wrap<'_> {
         (lines, start..self.glyphs.len())
     }
 
-    /// How many of `glyphs` go on one line. Spaces may hang over its end.
+    /// Returns how many of `glyphs` fit on one line. Spaces may extend past the end of the line.
     fn fitting(&self, glyphs: &[ShapedGlyph], width: i32) -> usize {
         let mut x = glyphs.first().map_or(0, |first| self.lettering.overhang(first));
         let fits = |(index, glyph): &(usize, &ShapedGlyph)| {
@@ -158,7 +159,8 @@ impl Wrap<'_> {
         glyphs.iter().enumerate().take_while(fits).count()
     }
 
-    /// The line is cut between words, unless it has just one: half a number would read as a whole one.
+    /// Ends a line with an ellipsis. The line is cut between words unless it has only one word, because a part of a
+    /// number would look like a complete number.
     fn with_ellipsis(&self, line: &Range<usize>, shaped: &Shaped) -> Vec<ShapedGlyph> {
         let ellipsis = shaped.ellipsis();
         let onward = &self.glyphs[line.start..];
@@ -168,7 +170,8 @@ impl Wrap<'_> {
     }
 }
 
-/// How many glyphs, up to `most`, come before the last place where a line can end: between words, if it can be.
+/// Returns how many glyphs, up to `most`, come before the last place where a line can end. A place between words is
+/// preferred.
 fn last_break(glyphs: &[ShapedGlyph], most: usize) -> Option<usize> {
     let last = |kind| (1..=most).rev().find(|&end| glyphs.get(end).is_none_or(|next| next.before >= kind));
     last(Boundary::Word).or_else(|| last(Boundary::InsideWord))

@@ -1,4 +1,5 @@
-//! From characters to glyphs, in reading order and in font units, so that it is done once for all sizes.
+//! Converts characters to glyphs, in reading order. The result is in font units, so a text is shaped once for all
+//! sizes.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
@@ -24,11 +25,11 @@ pub struct Shaped {
     pub(super) faces: Vec<Arc<Face>>,
     built_in: u8,
     pub(super) glyphs: Vec<ShapedGlyph>,
-    /// The direction of the whole.
+    /// The direction of the text as a whole.
     pub(super) level: Level,
-    /// Latin in the built-in font, which keeps within that font's line.
+    /// The text is Latin and uses the built-in font, so it stays within that font's line height.
     pub(super) is_plain: bool,
-    /// It has characters of so many strokes that they need more pixels than letters do.
+    /// The text has characters with so many strokes that they need more pixels than letters do.
     pub(super) is_intricate: bool,
     /// The first character that no face has.
     pub missing: Option<char>,
@@ -58,7 +59,7 @@ impl ShapedGlyph {
 }
 
 impl Shaped {
-    /// As one line, with no places to break it.
+    /// Shapes the text as one line, with no places at which it can break.
     pub fn line(text: &str, font: &Font) -> Self {
         Self::plain(text, font).unwrap_or_else(|| Self::by_the_shaper(&composed(text), font))
     }

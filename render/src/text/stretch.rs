@@ -20,7 +20,8 @@ pub(super) fn is_blank(character: char) -> bool {
     character.is_control() || matches!(character, ' ' | '\u{2028}' | '\u{2029}')
 }
 
-/// Joiners, direction marks and variation selectors, which the shaper uses and then hides.
+/// Returns whether the character is a joiner, a direction mark or a variation selector. The shaper uses these, and then
+/// hides them.
 fn is_invisible(character: char) -> bool {
     matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
         || matches!(character, '\u{fe00}'..='\u{fe0f}')
@@ -40,7 +41,7 @@ pub(super) fn stretches(
     for (at, character) in text.char_indices() {
         let script = character.script();
         let last = stretches.last().map(|(_, style)| *style);
-        // A mark stays with its letter, and a word with the fallback in which it began.
+        // A combining mark uses the face of its letter, and a word stays in the fallback face in which it began.
         let stays = |last: &Style| {
             let goes_on = script == Script::Inherited || (script == last.script && usize::from(last.face) >= leading);
             is_invisible(character) || (goes_on && faces[usize::from(last.face)].has(character))

@@ -1,4 +1,5 @@
-//! One face at one size: its glyphs, hinted for one-bit pixels and drawn when first asked for.
+//! A strike is one face at one size. Its glyphs are hinted for one-bit pixels, and each is drawn when it is first
+//! needed.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -13,7 +14,7 @@ use super::glyph::Glyph;
 use crate::area::Area;
 
 const BLOCK: usize = 256;
-/// In ems. A glyph that reaches further from its origin is broken, and is left blank.
+/// A glyph that reaches further than this many ems from its origin is broken, and is left blank.
 const REACH: f32 = 8.0;
 
 type Block = Box<[OnceLock<Glyph>; BLOCK]>;
@@ -21,7 +22,7 @@ type Block = Box<[OnceLock<Glyph>; BLOCK]>;
 pub(super) struct Strike {
     file: FontFile,
     size: u16,
-    /// Pixels a font unit.
+    /// The number of pixels per font unit.
     pub scale: f32,
     hinting: Option<HintingInstance>,
     glyphs: [OnceLock<Block>; BLOCK],
@@ -68,8 +69,8 @@ impl Strike {
     }
 }
 
-/// Hints are written for a rasteriser that lights the pixels whose centres are inside, and that lets
-/// no thin stroke drop out. A pixel that is mostly covered stands in for the second rule.
+/// A font's hints expect a rasteriser with two rules: it sets each pixel whose centre is inside the outline, and it
+/// never drops a thin stroke. The second rule is approximated by also setting each pixel that is mostly covered.
 fn rasterise(path: &Path) -> Option<Vec<Area>> {
     let bounds = path.bounds().round_out()?;
     let [centres, coverage] = [false, true].map(|smooth| {
@@ -94,7 +95,7 @@ fn rasterise(path: &Path) -> Option<Vec<Area>> {
     Some(runs)
 }
 
-/// Fonts have y upwards.
+/// This pen negates y, because y grows upwards in a font and downwards on a canvas.
 struct Outline(PathBuilder);
 
 impl OutlinePen for Outline {

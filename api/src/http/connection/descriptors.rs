@@ -1,10 +1,10 @@
-//! How many connections the process has file descriptors for.
+//! Works out how many connections the process has file descriptors for.
 
 use std::sync::LazyLock;
 
 use shelfgraph_domain::limits;
 
-/// These are kept for the database, Redis and temporary files.
+/// This many descriptors are reserved for the database, Redis and temporary files.
 const RESERVED: usize = 128;
 
 pub static MOST_CONNECTIONS: LazyLock<usize> = LazyLock::new(|| {

@@ -25,7 +25,7 @@ pub use self::table::Peer;
 use self::table::Table;
 pub use self::wire::Wire;
 
-/// It bounds a request's head, and leaves room for the longest URL that the `http` crate takes.
+/// This size limits the head of a request. It leaves room for the longest URL that the `http` crate accepts.
 const BUFFER_BYTES: usize = 72 << 10;
 const PAUSE: Duration = Duration::from_millis(50);
 
@@ -34,7 +34,7 @@ pub fn client_time() -> Duration {
     Duration::from_secs(limits::CLIENT_SECONDS.get() as u64)
 }
 
-/// Serves until `stop`, and then lets the requests that have begun finish.
+/// Serves until `stop` is cancelled, and then lets the requests that have begun finish.
 pub fn serve(listener: TcpListener, routes: Router, stop: CancellationToken) -> BoxFuture<'static, ()> {
     Box::pin(async move {
         let connections = TaskTracker::new();

@@ -1,4 +1,4 @@
-//! The open connections. When there are too many, an idle one makes room for a new one.
+//! The table of open connections. When there are too many, an idle connection is closed to make room for a new one.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -16,13 +16,15 @@ use super::descriptors::MOST_CONNECTIONS;
 use crate::fault::Result;
 use crate::memory_pool::{Hold, Pool, Size};
 
-/// Connections that have shown no key. Each can fill its buffer, so they are fewer than the rest.
+/// The limit on connections that have not shown a key. It is lower than the limit on all connections, because each of
+/// them can fill its buffer.
 const MOST_STRANGERS: usize = 1_500;
-/// A connection has at least this long to send a request, so that a burst of clients do not push each other out.
+/// A connection has at least this long to send a request. Otherwise, clients that connect at the same time would cause
+/// each other's connections to be closed.
 const GRACE: Duration = Duration::from_secs(1);
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
 
-/// Sockets, and connections whose request is running. They are never closed to make room.
+/// This pool counts WebSockets, and connections whose request is running. They are never closed to make room.
 static BUSY: Pool = Pool::new("connections", Duration::ZERO, || {
     let total = *MOST_CONNECTIONS;
     Size { share: total - total / 8, total, reserve: 0 }
@@ -30,7 +32,7 @@ static BUSY: Pool = Pool::new("connections", Duration::ZERO, || {
 
 pub struct Table {
     most: usize,
-    /// It is never locked while a [`Peer`] is dropped, since that locks it too.
+    /// This mutex must not be held while a [`Peer`] is dropped, because the drop locks it too.
     peers: Mutex<HashMap<u64, Weak<Peer>>>,
     next_number: AtomicU64,
     strangers: AtomicUsize,
@@ -48,7 +50,7 @@ pub struct Peer {
 struct State {
     is_stranger: bool,
     has_asked: bool,
-    /// `None` while the server works for it.
+    /// This is `None` while the server is working for the connection.
     idle_since: Option<Instant>,
 }
 
@@ -96,7 +98,7 @@ impl Table {
         peer
     }
 
-    /// A flood of connections must not become a flood of lines.
+    /// Logs a warning at most once in `BETWEEN_WARNINGS`, so that a large number of connections cannot fill the log.
     pub fn warn(&self, message: std::fmt::Arguments) {
         let mut warned_at = self.warned_at.lock();
         if warned_at.is_none_or(|last| last.elapsed() >= BETWEEN_WARNINGS) {
@@ -125,14 +127,14 @@ impl Peer {
         self.state.lock().idle_since = Some(Instant::now());
     }
 
-    /// A client that is still taking a long answer is not idle.
+    /// Restarts the idle time, because a client that is still reading a long answer is not idle.
     pub fn restart_idle_time(&self) {
         if let Some(since) = &mut self.state.lock().idle_since {
             *since = Instant::now();
         }
     }
 
-    /// Ends when the connection has been idle for too long, or has to make room.
+    /// Returns when the connection has been idle for too long, or must close to make room for another.
     pub async fn dismissed(&self) {
         tokio::select! {
             () = self.dismissal.notified() => {}
@@ -140,7 +142,8 @@ impl Peer {
         }
     }
 
-    /// It looks at the state when its timer ends, so that a request sets no timer.
+    /// Returns when the connection has been idle for too long. It checks the state only when its own timer ends, so
+    /// that a request does not need to set a timer.
     async fn idle_too_long(&self) {
         let between_requests = Duration::from_secs(limits::IDLE_SECONDS.get() as u64);
         loop {

@@ -1,4 +1,4 @@
-//! A TCP stream whose writes fail when the client takes nothing for too long.
+//! A TCP stream whose writes fail when the client reads nothing for too long.
 
 use std::io;
 use std::io::IoSlice;
@@ -17,7 +17,7 @@ pub struct Wire {
     stream: TcpStream,
     peer: Arc<Peer>,
     pub time_to_read: Duration,
-    /// It runs only while a write waits.
+    /// This timer runs only while a write is waiting.
     stall: Option<Pin<Box<Sleep>>>,
 }
 

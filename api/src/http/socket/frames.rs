@@ -1,4 +1,5 @@
-//! Admits each WebSocket frame by its header, because tungstenite reserves memory for a frame as soon as it sees that.
+//! Checks each WebSocket frame's header before tungstenite sees it, because tungstenite reserves memory for the whole
+//! frame as soon as it has read the header.
 
 use std::io;
 use std::io::Cursor;
@@ -28,9 +29,9 @@ pub struct Frames {
     left_in_frame: usize,
     message_bytes: usize,
     hold: Option<Hold>,
-    /// It runs only while a message waits for its next bytes.
+    /// This timer runs only while an incomplete message waits for its next bytes.
     stall: Option<Pin<Box<Sleep>>>,
-    /// `None` until the client has shown a key.
+    /// The tenant is `None` until the client has shown a key.
     pub tenant: Option<TenantKey>,
     pub refusal: Option<Closing>,
 }
@@ -41,7 +42,7 @@ impl Frames {
         Self { wire, unread, left_in_frame: 0, message_bytes: 0, hold: None, stall: None, tenant: None, refusal: None }
     }
 
-    /// Returns what the message holds, if it is large.
+    /// Ends the current message. If the message is large, this returns its hold on the memory pool.
     pub fn end_message(&mut self) -> Option<Hold> {
         self.message_bytes = 0;
         self.hold.take()
@@ -59,7 +60,7 @@ impl Frames {
         }
         if let Some(tenant) = self.tenant.filter(|_| self.message_bytes > FREE_BYTES) {
             let hold = self.hold.get_or_insert_with(|| ARRIVING.empty_hold(tenant));
-            // The fragments of a message are copied together.
+            // The message counts twice, because its fragments are copied into one buffer.
             hold.grow_to(self.message_bytes * 2).map_err(|fault| (1013, fault.message().to_owned().into()))?;
         }
         Ok(())

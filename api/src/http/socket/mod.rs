@@ -74,7 +74,8 @@ struct Connection {
     server: Arc<Server>,
     peer: Arc<Peer>,
     caller: Option<(Caller, Hold)>,
-    /// Passes the caller to the code that watches its key. An expired or revoked key then closes even an unread socket.
+    /// Sends the caller to the code that watches its key. An expired or revoked key then closes the socket, even if the
+    /// client is not reading.
     announce: Option<oneshot::Sender<Caller>>,
     operations: HashMap<Arc<str>, AbortOnDropHandle<()>>,
     outbox: Outbox,
@@ -82,7 +83,7 @@ struct Connection {
 
 type Socket = WebSocketStream<Frames>;
 
-/// `None` if the request does not ask for a WebSocket.
+/// Upgrades the request to a WebSocket. Returns `None` if the request does not ask for one.
 pub fn accept(server: &Arc<Server>, peer: &Arc<Peer>, request: &mut Request) -> Option<Response> {
     let mut response = create_response_with_body(request, Body::empty).ok()?;
     let offers = request.headers().get_all(header::SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|it| it.to_str().ok());
@@ -102,7 +103,8 @@ pub fn accept(server: &Arc<Server>, peer: &Arc<Peer>, request: &mut Request) -> 
     Some(response)
 }
 
-/// [`Frames`] limits what is read. The limit on writes is for the pongs of a client that pings and never reads.
+/// [`Frames`] limits what is read, so tungstenite's read limits are off. The write buffer is limited because a client
+/// that pings and never reads would fill it with pongs.
 async fn open(frames: Frames) -> Socket {
     let config = WebSocketConfig::default().read_buffer_size(READ_BYTES).max_message_size(None).max_frame_size(None);
     let config = config.write_buffer_size(8 << 10).max_write_buffer_size(2 * FREE_BYTES);
@@ -135,7 +137,8 @@ async fn converse(server: Arc<Server>, peer: Arc<Peer>, mut socket: Socket, has_
             () = stop.cancelled() => Err(GONE),
         };
         match outcome {
-            // Tungstenite would keep a buffer as large as the largest message for as long as the socket is open.
+            // The socket is rebuilt after a large message. Otherwise, tungstenite would keep a buffer of that size for
+            // as long as the socket is open.
             Ok(()) => socket = open(socket.into_inner()).await,
             Err(closing) => break closing,
         }
@@ -146,7 +149,8 @@ async fn converse(server: Arc<Server>, peer: Arc<Peer>, mut socket: Socket, has_
 }
 
 impl Connection {
-    /// Returns `Ok` after a large message, with everything flushed.
+    /// Serves the socket. Returns `Ok` after it has received a large message and flushed all output, so that the caller
+    /// can rebuild the socket.
     async fn run(
         &mut self,
         socket: &mut Socket,
@@ -221,7 +225,8 @@ impl Connection {
         if matches!(parameters, Err(Fault::InvalidRequest(_))) {
             return Err(INVALID);
         }
-        // Refused operations count until their errors are sent. So this client keeps sending, and does not read.
+        // Refused operations count until their errors are sent. So a client only reaches this limit if it keeps sending
+        // and does not read.
         if self.operations.len() >= limits::SUBSCRIPTIONS_PER_SOCKET.get().saturating_mul(10) {
             return Err((1013, "Too many operations".into()));
         }
@@ -251,7 +256,7 @@ impl Connection {
     }
 }
 
-/// Each piece is a fragment of one message, so that the socket's buffer stays small.
+/// Sends each piece of the text as a fragment of one message, so that the socket's buffer stays small.
 async fn feed(socket: &mut Socket, text: Text) -> Result<(), Closing> {
     let Text { first_pieces, last_piece, hold: _hold } = text;
     let mut kind = Data::Text;

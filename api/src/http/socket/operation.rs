@@ -14,7 +14,8 @@ use crate::fault::Result;
 use crate::memory_pool::FREE_BYTES;
 use crate::request::{Answer, Meter, Parameters, Text, cut_off};
 
-/// An operation waits when this many bytes of a socket's messages are unsent, so a slow client holds no more.
+/// An operation waits when this many bytes of a socket's messages are unsent. This limits the memory that a slow client
+/// can hold.
 const UNSENT_BYTES: usize = FREE_BYTES;
 
 #[derive(Serialize)]
@@ -47,7 +48,7 @@ impl Outbox {
     async fn send(&self, id: &Arc<str>, message: Message<'_>, meter: &Meter) -> Result<()> {
         let is_last = !matches!(message, Message::Next { .. });
         let text = Text::of(&message, meter)?;
-        // As text, an answer that waits takes a tenth of the memory.
+        // The message is dropped before the wait, because its text takes only a tenth of the memory.
         drop(message);
         let room = self.room.clone().acquire_many_owned(text.bytes().min(UNSENT_BYTES) as u32).await.ok();
         _ = self.messages.send(Outgoing { id: id.clone(), is_last, text, _room: room });
@@ -64,7 +65,8 @@ pub struct Running {
 }
 
 impl Running {
-    /// It needs a task of its own, so that a full socket stops it between events and never in the middle of a read.
+    /// Each operation needs a task of its own. A full socket then stops it between events, and never in the middle of a
+    /// database read.
     pub async fn run(self, parameters: Result<Parameters>) {
         let id = &self.id;
         if let Err(fault) = self.answer(parameters).await {
