@@ -163,3 +163,20 @@ async fn new_prices_for_items_that_swell_when_they_are_parsed_take_little_memory
     assert_eq!(shop.item("i59", "price").await["price"], "2.60");
     assert!(site.processes.iter().filter_map(Process::peak_mib).all(|peak| peak <= 256));
 }
+
+#[tokio::test]
+async fn a_plain_page_is_stopped_when_its_links_repeat_many_items_or_long_names() {
+    let site = Site::start_with(Place::new().await, 0, &[("SHELFGRAPH_LIMIT", "tenant-memory-bytes=20000000")]).await;
+    let shop = Shop::open(&site, "chain", "SIMULATOR").await;
+    let long = "x".repeat(4_000);
+    let item = |n| json!({ "itemId": format!("i{n}"), "name": long, "gtin": long, "unit": long, "price": "1.00" });
+    shop.items((0..10).map(item).collect()).await;
+    let items = Value::from_iter((0..10).map(|n| json!({ "itemId": format!("i{n}") })));
+    let link = |n| json!({ "barcode": format!("e{n}"), "eslTypeId": "t", "items": items });
+    shop.links((0..200).map(link).collect()).await;
+    let page =
+        |first| format!("esls(first: {first}) {{ nodes {{ link {{ items {{ item {{ name gtin unit }} }} }} }} }}");
+    assert_eq!(shop.read(&page(20)).await["nodes"][19]["link"]["items"][9]["item"]["name"], long);
+    let query = format!(r#"{{ store(id: "s") {{ {} }} }}"#, page(200));
+    assert_eq!(message(&shop, &query, json!({})).await, OVER.replace("167772160", "20000000"));
+}

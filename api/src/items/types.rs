@@ -14,6 +14,7 @@ use shelfgraph_storage::{ItemFilter, StoreScope};
 use crate::fault::Result;
 use crate::links::types::Link;
 use crate::loaders::{ItemById, ItemCount, ItemsOfStore, LinksOfItem, PriceHistory};
+use crate::request::PlainPage;
 use crate::schema::paging::{Connection, PageInfo, page};
 use crate::schema::scalars::{DateTime, Decimal, Json, StoreTime};
 use crate::session::Session;
@@ -69,7 +70,9 @@ impl Item {
     }
 
     pub async fn find(ctx: &Context<'_>, store: &StoreScope, id: ItemId) -> Result<Option<Self>> {
-        Ok(Session::of(ctx).edges.follow(store, ItemById {}, id.clone()).await?.map(|item| Self::new(store, id, item)))
+        let Some(item) = Session::of(ctx).edges.follow(store, ItemById {}, id.clone()).await? else { return Ok(None) };
+        PlainPage::count_text(ctx, item.fields.text_bytes())?;
+        Ok(Some(Self::new(store, id, item)))
     }
 
     pub async fn find_all(ctx: &Context<'_>, store: &StoreScope, ids: Vec<ItemId>) -> Result<Vec<Self>> {

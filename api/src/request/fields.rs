@@ -10,7 +10,7 @@ use super::arguments::Sizes;
 use super::{Meter, size};
 
 /// The bytes that the futures and contexts of a field take while it waits for its records.
-const RUNNING: usize = 1536;
+pub(super) const RUNNING: usize = 1536;
 const ERROR: usize = 512;
 /// The bytes for each member of a finished object. They are few, because such an object has little spare capacity and
 /// shares its names with the document.

@@ -3,6 +3,7 @@
 mod arguments;
 mod fields;
 mod meter;
+mod plain_page;
 mod repeats;
 mod size;
 mod text;
@@ -27,6 +28,7 @@ use tracing::Instrument;
 use self::arguments::Sizes;
 pub use self::fields::MeterFields;
 pub use self::meter::Meter;
+pub use self::plain_page::PlainPage;
 pub use self::text::Text;
 use crate::Server;
 use crate::fault::{Fault, Result};
@@ -58,7 +60,7 @@ pub struct Operation {
     request: Request,
     pub kind: OperationType,
     meter: Arc<Meter>,
-    is_light: bool,
+    meters_fields: bool,
 }
 
 /// Parses JSON. It first waits until there is memory for the parsed values, and for one copy of them.
@@ -81,6 +83,9 @@ impl Parameters {
         let sizes = Sizes::of(&variables);
         let needs = weight::check(&document, &variables, &sizes)?;
         meter.admit(needs.arguments, if kind == OperationType::Subscription { 0 } else { needs.answer }).await?;
+        let may_be_plain = kind == OperationType::Query && !needs.is_light && needs.is_light_but_for_pages;
+        let page = may_be_plain.then(|| PlainPage::of(&document, &operation.selection_set.node, meter)).flatten();
+        let meters_fields = !needs.is_light && page.is_none();
         repeats::merge(&mut document)?;
         let mut request = Request::new("").variables(variables);
         request.operation_name = self.operation_name;
@@ -88,12 +93,16 @@ impl Parameters {
         if let Some(hold) = self.files_hold {
             request.data.insert(hold);
         }
-        if !needs.is_light {
+        if let Some(page) = page {
+            meter.add_answer(needs.answer, 0)?;
+            request.data.insert(page);
+        }
+        if meters_fields {
             request.data.insert(meter.clone());
             request.data.insert(sizes);
         }
         request.set_parsed_query(document);
-        Ok(Operation { request, kind, meter: meter.clone(), is_light: needs.is_light })
+        Ok(Operation { request, kind, meter: meter.clone(), meters_fields })
     }
 }
 
@@ -167,7 +176,7 @@ impl Operation {
     }
 
     fn schema<'a>(&self, server: &'a Server) -> &'a Schema {
-        if self.is_light { &server.schema } else { &server.metered_schema }
+        if self.meters_fields { &server.metered_schema } else { &server.schema }
     }
 
     fn with_session(self, server: &Arc<Server>, caller: Caller, abandoned: CancellationToken) -> (Request, Dispatcher) {

@@ -21,7 +21,7 @@ const LIGHT_COST: usize = 64;
 const LIGHT_DEPTH: usize = 8;
 const LIGHT_ARGUMENT_BYTES: usize = 4 << 10;
 /// These fields can be large: their values are long texts, or long lists that have no pages.
-const LARGE_FIELDS: [&str; 18] = [
+const LARGE_FIELDS: [&str; 17] = [
     "__schema",
     "children",
     "codes",
@@ -34,7 +34,6 @@ const LARGE_FIELDS: [&str; 18] = [
     "inputs",
     "itemInputs",
     "itemTags",
-    "nodes",
     "offers",
     "parameters",
     "png",
@@ -42,7 +41,7 @@ const LARGE_FIELDS: [&str; 18] = [
     "scenarios",
 ];
 /// The bytes that one value of the answer usually takes, together with its part of a record.
-const VALUE_BYTES: usize = 384;
+pub(super) const VALUE_BYTES: usize = 384;
 /// At most this much memory is reserved for an answer before it is read, because nested result pages are seldom full.
 const MOST_SET_ASIDE: usize = 16 << 20;
 const ERROR_BYTES: usize = 512;
@@ -57,6 +56,8 @@ pub struct Needs {
     /// memory together.
     pub answer: usize,
     pub is_light: bool,
+    /// Only its result pages keep it from being light, and `answer` covers all of them.
+    pub is_light_but_for_pages: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,6 +71,7 @@ struct Weight {
     cost_of_a_node: usize,
     argument_bytes: usize,
     has_large_field: bool,
+    has_page: bool,
     /// `siblings` counts the fields of this level, including those of its fragments. `most_arguments` is the largest
     /// number of arguments that one of them has.
     siblings: usize,
@@ -88,7 +90,7 @@ struct Scales<'a> {
 
 pub fn check(document: &ExecutableDocument, variables: &Variables, sizes: &Sizes) -> Result<Needs> {
     let mut scales = Scales { document, variables, sizes, fragments: HashMap::new(), conflicts: 0 };
-    let mut needs = Needs { arguments: 0, answer: 0, is_light: true };
+    let mut needs = Needs { arguments: 0, answer: 0, is_light: true, is_light_but_for_pages: true };
     let mut selections = 0;
     for (_, operation) in document.operations.iter() {
         let weight = scales.weigh(&operation.node.selection_set.node, 0)?;
@@ -99,7 +101,8 @@ pub fn check(document: &ExecutableDocument, variables: &Variables, sizes: &Sizes
         let in_directives = scales.weigh_directives(&operation.node.directives);
         needs.arguments = needs.arguments.saturating_add(weight.argument_bytes).saturating_add(in_directives);
         needs.answer = needs.answer.max(weight.cost.saturating_mul(VALUE_BYTES).min(MOST_SET_ASIDE));
-        needs.is_light &= weight.is_light();
+        needs.is_light &= weight.is_simple() && !weight.has_page && weight.cost <= LIGHT_COST;
+        needs.is_light_but_for_pages &= weight.is_simple() && weight.cost <= MOST_SET_ASIDE / VALUE_BYTES;
     }
     check_fits(scales.conflicts.saturating_mul(ERROR_BYTES))?;
     match document.fragments.keys().find(|name| !scales.fragments.contains_key(name)) {
@@ -109,12 +112,8 @@ pub fn check(document: &ExecutableDocument, variables: &Variables, sizes: &Sizes
 }
 
 impl Weight {
-    fn is_light(&self) -> bool {
-        self.aliases == 0
-            && !self.has_large_field
-            && self.selections <= LIGHT_SELECTIONS
-            && self.cost <= LIGHT_COST
-            && self.depth <= LIGHT_DEPTH
+    fn is_simple(&self) -> bool {
+        self.aliases == 0 && !self.has_large_field && self.selections <= LIGHT_SELECTIONS && self.depth <= LIGHT_DEPTH
     }
 }
 
@@ -137,6 +136,7 @@ impl<'a> Scales<'a> {
                 cost_of_a_node: total.cost_of_a_node.saturating_add(part.cost_of_a_node),
                 argument_bytes: total.argument_bytes.saturating_add(part.argument_bytes).saturating_add(in_directives),
                 has_large_field: total.has_large_field || part.has_large_field,
+                has_page: total.has_page || part.has_page,
                 siblings: total.siblings + part.siblings,
                 most_arguments: total.most_arguments.max(part.most_arguments),
             };
@@ -165,7 +165,7 @@ impl<'a> Scales<'a> {
         let cost =
             inner.cost_of_a_node.saturating_mul(self.page_size(field)).saturating_add(inner.cost).saturating_add(1);
         Ok(match field.name.node.as_str() {
-            "nodes" => Weight { cost: 0, cost_of_a_node: cost, ..inner },
+            "nodes" => Weight { cost: 0, cost_of_a_node: cost, has_page: true, ..inner },
             // Each of these fields reads many links or a whole store.
             "impact" | "unlinkPreview" | "designImport" => {
                 Weight { cost: cost.saturating_add(200_000), cost_of_a_node: 0, ..inner }

@@ -34,6 +34,7 @@ pub use self::unit::exact_unit_price;
 pub use self::view::ItemView;
 use crate::id::check_id;
 use crate::money::Decimal;
+use crate::scenarios::facts::Fact;
 use crate::time::Moment;
 
 pub type Properties = serde_json::Map<String, serde_json::Value>;
@@ -119,6 +120,11 @@ impl Item {
 }
 
 impl ItemFields {
+    /// The length of all its plain fields that are texts.
+    pub fn text_bytes(&self) -> usize {
+        let length = |&field: &Field| if let Some(Fact::Text(text)) = self.fact(field) { text.len() } else { 0 };
+        Field::ALL.iter().map(length).sum()
+    }
     /// Returns the open offers in the order in which they are applied. The offer with the latest start is last, so it
     /// wins. Among offers with the same start, the one with the lowest price is last.
     fn open_offers(&self, now: Moment, zone: &TimeZone) -> Vec<&Offer> {

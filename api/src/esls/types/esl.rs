@@ -16,6 +16,7 @@ use crate::fault::{Fault, Result, nullable};
 use crate::labels::types::{EslImage, Problem, RenderRequest};
 use crate::links::types::{Link, RenderSystem};
 use crate::loaders::{BarcodeOfAlias, EslByBarcode, GatewaysOfStore};
+use crate::request::PlainPage;
 use crate::scenarios::types::Explanation;
 use crate::schema::scalars::DateTime;
 use crate::session::Session;
@@ -168,7 +169,7 @@ impl Esl {
             );
             problems.extend(silent.map(|gateway| Problem::from(&gateway.problem())));
         }
-        Ok(problems)
+        PlainPage::count_entries(ctx, problems)
     }
 
     /// Explains how the ESL's design is chosen, by evaluating the scenarios now. Null if the ESL has no active link.

@@ -15,6 +15,7 @@ use crate::fault::{Result, nullable};
 use crate::items::types::Item;
 use crate::legacy::types::EccLink;
 use crate::loaders::{EslByKey, HistoryOfLink, LinkByKey};
+use crate::request::PlainPage;
 use crate::scenarios::types::Scenario;
 use crate::schema::paging::{Connection, page};
 use crate::schema::scalars::{DateTime, Json};
@@ -88,8 +89,8 @@ impl Link {
     }
 
     /// The linked items, in the order in which a design receives them.
-    async fn items(&self) -> Vec<LinkedItem> {
-        LinkedItem::all(&self.store, &self.record.link)
+    async fn items(&self, ctx: &Context<'_>) -> Result<Vec<LinkedItem>> {
+        PlainPage::count_entries(ctx, LinkedItem::all(&self.store, &self.record.link))
     }
 
     /// Whether the ESL shows this link.
