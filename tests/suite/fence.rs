@@ -35,7 +35,12 @@ impl Worker {
         Self { store: tenant.store(&StoreId::known(shop.store)).await.unwrap().unwrap(), tenant, storage, time }
     }
 
+    fn skip(&self, time: Duration) {
+        self.time.send_modify(|now| *now = *now + time);
+    }
+
     async fn reprice(&self, item: &str, price: &str) {
+        self.skip(Duration::from_millis(1));
         let patch = ItemPatch { price: Some(price.parse().ok()), ..ItemPatch::new(ItemId::known(item)) };
         self.store.items().set(vec![Ok(patch)], Occasion { as_of: None, force: false }).await.unwrap();
     }
@@ -92,7 +97,7 @@ async fn an_esl_whose_price_never_rests_gets_an_image_after_five_seconds_and_sta
     worker.reprice("milk", "1.11").await;
     for (seconds, next_price, committed) in [(4, "2.22", 0), (2, "3.33", 1), (1, "4.44", 0)] {
         let pass = worker.begin().await;
-        worker.time.send_modify(|now| *now = *now + Duration::from_secs(seconds));
+        worker.skip(Duration::from_secs(seconds));
         worker.reprice("milk", next_price).await;
         assert_eq!(worker.finish(pass).await, committed, "{next_price}");
     }
