@@ -11,6 +11,9 @@ use crate::{Error, Result};
 
 /// Most records are structs, whose first few objects take no more memory than their text.
 const PLAIN_OBJECTS: usize = 8;
+const SHORT_BYTES: usize = 1024;
+/// A short record with few objects takes about this many times its length once it is parsed.
+const USUAL_GROWTH: usize = 4;
 /// A JSON object is a B-tree, whose first node has room for eleven members.
 const OBJECT_BYTES: usize = 640;
 const LIST_BYTES: usize = 128;
@@ -89,6 +92,12 @@ fn size_of_row(row: RawRow) -> usize {
 fn size_of_column(bytes: &[u8]) -> usize {
     if !bytes.starts_with(b"{") {
         return bytes.len();
+    }
+    // Counting one byte is many times faster than the scan below, and most records need no more.
+    if bytes.len() <= SHORT_BYTES
+        && bytes.iter().map(|&byte| u16::from(byte == b'{')).sum::<u16>() <= PLAIN_OBJECTS as u16
+    {
+        return bytes.len() * USUAL_GROWTH;
     }
     let mut size = bytes.len();
     let mut objects = 0_usize;
